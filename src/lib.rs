@@ -1,0 +1,16 @@
+//! A small typed language in which a game's rules are data, and its engine.
+
+// Without `internals`, the parts that only the command's tools use have no caller.
+#![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
+#![deny(unsafe_code)]
+
+mod source;
+
+/// The stages, for this repository's own tools. Nothing here is stable.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub mod source {
+        pub use crate::source::*;
+    }
+}
