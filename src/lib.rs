@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 
 mod source;
+mod syntax;
 
 /// The stages, for this repository's own tools. Nothing here is stable.
 #[cfg(feature = "internals")]
@@ -12,5 +13,8 @@ mod source;
 pub mod internals {
     pub mod source {
         pub use crate::source::*;
+    }
+    pub mod syntax {
+        pub use crate::syntax::*;
     }
 }
