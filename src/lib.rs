@@ -4,17 +4,33 @@
 #![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
 #![deny(unsafe_code)]
 
+mod check;
+mod number;
+mod runtime;
 mod source;
 mod syntax;
+mod types;
 
 /// The stages, for this repository's own tools. Nothing here is stable.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
+    pub mod check {
+        pub use crate::check::*;
+    }
+    pub mod number {
+        pub use crate::number::*;
+    }
+    pub mod runtime {
+        pub use crate::runtime::*;
+    }
     pub mod source {
         pub use crate::source::*;
     }
     pub mod syntax {
         pub use crate::syntax::*;
+    }
+    pub mod types {
+        pub use crate::types::*;
     }
 }

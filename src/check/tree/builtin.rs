@@ -1,0 +1,76 @@
+//! The built-in functions, as the typed tree names them.
+
+/// An argument that is a collection is a list, a set or a `Range` of Ints.
+/// Only `Len`, `Keys`, `Values` and `Random` take a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    /// An Int or a Number, and the same back.
+    Abs,
+    /// An Int or a Number.
+    Sign,
+    /// One collection, which makes it a lookup, or several values of one type.
+    Min,
+    Max,
+    /// A value and a `Range` whose ends have its type.
+    Clamp,
+    /// A Number, and perhaps the places.
+    Floor,
+    Ceil,
+    Round,
+    /// A Number.
+    Sqrt,
+    Ln,
+    Exp,
+    /// Two Ints.
+    Gcd,
+
+    /// A collection, map or text.
+    Len,
+    Sum,
+    Product,
+    Any,
+    All,
+    /// A collection, which makes it a lookup; or a collection and a count, giving a list.
+    First,
+    Last,
+    Count,
+    Counts,
+    /// A lookup.
+    IndexOf,
+    /// These give lists.
+    Sorted,
+    Reversed,
+    Distinct,
+    /// A collection of lists or sets.
+    Flatten,
+    List,
+    Set,
+    Keys,
+    Values,
+
+    Chunks,
+    Windows,
+    Runs,
+    Combinations,
+    Subsets,
+    Permutations,
+
+    Chars,
+    Split,
+    /// A collection of any type, each shown as a hole shows it, and a text.
+    Join,
+    Upper,
+    Lower,
+    Trim,
+    Replace,
+    StartsWith,
+    EndsWith,
+
+    Ordinal,
+
+    /// A collection, or a map to Ints or Numbers.
+    Random,
+    /// A Number.
+    Chance,
+    Shuffle,
+}

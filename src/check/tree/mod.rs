@@ -1,0 +1,213 @@
+//! The typed tree: a script with every name resolved and every conversion written out.
+
+mod builtin;
+mod expr;
+mod step;
+
+use std::ops::Index;
+
+pub use builtin::Builtin;
+pub use expr::{
+    Arithmetic, Comparison, Expr, ExprKind, Link, Match, Pattern, PatternKind, Range, Row, TextPart,
+};
+pub use step::{Clause, Effect, EffectKind, Mode, Over, Query, Rule, SortKey, Source, State, Step, Timing};
+
+use crate::source::Span;
+use crate::types::{Shape, Type, Types};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VarId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ActionId(pub u32);
+
+/// Rules are numbered in written order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RuleId(pub u32);
+
+/// The rows of every `table` and `match` are numbered together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RowId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Script {
+    pub types: Types,
+    /// By record, then by field.
+    pub field_values: Vec<Vec<FieldValue>>,
+    pub vars: Vec<Var>,
+    /// Each after those that it reads.
+    pub params: Vec<Param>,
+    pub inputs: Vec<Input>,
+    pub functions: Vec<Function>,
+    pub actions: Vec<Action>,
+    pub rules: Vec<RuleInfo>,
+    pub rows: Vec<RowInfo>,
+    pub steps: Vec<Step>,
+    /// Missing from a file that is only there to be used.
+    pub result: Option<Outcome>,
+    pub goal: Option<Goal>,
+    pub invariants: Vec<Claim>,
+    pub ensures: Vec<Claim>,
+    pub sample: Option<Sample>,
+    pub tests: Vec<Test>,
+}
+
+/// Anything that has a name and a value. Each declaration is its own `Var`.
+#[derive(Clone, Debug)]
+pub struct Var {
+    pub name: String,
+    pub span: Span,
+    pub doc: Option<String>,
+    pub kind: VarKind,
+    pub ty: Type,
+    /// As declared. Where no type is written it has no bounds.
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VarKind {
+    Param,
+    Input,
+    State,
+    Let,
+    /// Named by a query's source.
+    Bound,
+    /// Named by a pattern.
+    Matched,
+    /// Of a function or action. A written one stands for its argument.
+    Parameter { written: bool },
+    /// A record's own field, as its later defaults and clamps read it.
+    Field,
+    /// `result`, as an `ensure` or the goal reads it.
+    Result,
+}
+
+#[derive(Clone, Debug)]
+pub struct FieldValue {
+    pub var: VarId,
+    /// The default, or a `state` field's first value.
+    pub value: Option<Expr>,
+    pub clamp: Option<Range>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub var: VarId,
+    /// A `Constant` where the caller overrides it.
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub var: VarId,
+    pub default: Option<Expr>,
+}
+
+/// A `fn`, or a `table`, whose body is a `Match` on its parameters.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    pub doc: Option<String>,
+    pub is_table: bool,
+    pub parameters: Vec<VarId>,
+    pub returns: Shape,
+    pub body: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub name: String,
+    pub span: Span,
+    pub doc: Option<String>,
+    pub parameters: Vec<VarId>,
+    pub body: Vec<Effect>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RuleInfo {
+    pub name: String,
+    /// Of the name.
+    pub span: Span,
+    /// From `rule` to the closing brace.
+    pub extent: Span,
+    pub doc: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RowInfo {
+    /// The table that it is a row of; none for a row of a `match`.
+    pub table: Option<FunctionId>,
+    /// Of its patterns and guard.
+    pub span: Span,
+    /// Counting from 0 in its table or `match`.
+    pub position: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub var: VarId,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub maximize: bool,
+    pub value: Expr,
+}
+
+/// An `invariant`, `ensure` or `require`.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub condition: Expr,
+    pub message: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub span: Span,
+    /// Its writes are all to inputs.
+    pub body: Vec<Effect>,
+    /// The inputs that it sets whichever way it goes. The rest are drawn from their types first.
+    pub sets: Vec<VarId>,
+}
+
+/// A `test` line. Its values stay JSON text, at these spans, until it runs.
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub name: String,
+    pub span: Span,
+    pub inputs: Vec<Span>,
+    /// Params by name, and `seed`.
+    pub settings: Vec<(String, Span)>,
+    pub expect: Expectation,
+}
+
+#[derive(Clone, Debug)]
+pub enum Expectation {
+    Result { json: Span, within: Option<crate::number::Number> },
+    Error { containing: Option<String> },
+}
+
+macro_rules! index_by {
+    ($($id:ty => $list:ident: $item:ty),*) => {$(
+        impl Index<$id> for Script {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+index_by! {
+    VarId => vars: Var,
+    FunctionId => functions: Function,
+    ActionId => actions: Action,
+    RuleId => rules: RuleInfo,
+    RowId => rows: RowInfo
+}

@@ -1,0 +1,127 @@
+//! Typed stages, rules, queries and effects.
+
+use super::{ActionId, Arithmetic, Claim, Expr, Match, Range, RuleId, VarId};
+use crate::source::Span;
+use crate::types::EnumId;
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Let(VarId, Expr),
+    State(Box<State>),
+    Require(Claim),
+    /// A rule and the `else rule`s after it.
+    Rules(Vec<Rule>),
+    Each(Query, Vec<Step>),
+    /// The range has a low end.
+    Timeline(Range, Vec<Step>),
+    /// The span is the keyword's.
+    Repeat(Span, Vec<Step>),
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub var: VarId,
+    pub value: Expr,
+    /// Its ends have the state's type.
+    pub clamp: Option<Range>,
+    /// What a map's missing key reads as. It is worked out once, with the state.
+    pub default: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub id: RuleId,
+    pub timing: Option<Timing>,
+    pub when: Option<Expr>,
+    pub query: Option<(Mode, Query)>,
+    pub body: Vec<Effect>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Timing {
+    At(Expr),
+    Every(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Each,
+    Pick,
+    Choose,
+}
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// The first is a source.
+    pub clauses: Vec<Clause>,
+    pub order: Vec<SortKey>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Clause {
+    Source(Source),
+    Where(Expr),
+    Let(VarId, Expr),
+    At(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// A list's index or a map's key. A map always has one.
+    pub key: Option<VarId>,
+    /// `_` is a `Var` too.
+    pub item: VarId,
+    pub over: Over,
+    /// Whether `item` stands for the item itself: the list or map is a path, and nothing in the
+    /// name's scope can resize or replace it. The flow pass settles this.
+    pub stands_for_item: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Over {
+    /// A list, set or map, as its type says.
+    Collection(Expr),
+    /// Of Ints, with a low end.
+    Range(Range),
+    /// A plain enum's variants.
+    Enum(EnumId),
+}
+
+#[derive(Clone, Debug)]
+pub struct SortKey {
+    pub value: Expr,
+    pub descending: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Effect {
+    pub kind: EffectKind,
+    pub span: Span,
+}
+
+/// A place is a `Var` or `Neighbour` under any `Field`, `Index` and `Present`, with no `Catch`.
+/// If what stands left of a `?.` is missing, the effect does nothing.
+#[derive(Clone, Debug)]
+pub enum EffectKind {
+    /// With an operator, `value` is typed as a `Link`'s operand, and the outcome has the place's
+    /// type or is an `Int` for a `Number`. Without one it has the place's type.
+    Write { place: Expr, operator: Option<Arithmetic>, value: Expr },
+    Let(VarId, Expr),
+    /// Conditions with their effects, and then the `else`.
+    If(Vec<(Expr, Vec<Effect>)>, Vec<Effect>),
+    Each(Query, Vec<Effect>),
+    Match(Match<Vec<Effect>>),
+    /// With the arguments in the parameters' order; a written parameter's is a place.
+    Call(ActionId, Vec<Expr>),
+    /// `remove xs[i]` or `remove m[k]`.
+    Remove { place: Expr, index: Expr },
+    /// `remove first(xs)` or `remove last(xs, n)`, from a list or set.
+    RemoveEnd { place: Expr, last: bool, count: Option<Expr> },
+    After(Expr, Vec<Effect>),
+    Skip,
+    Stop,
+    Finish,
+    Reject(Expr),
+}

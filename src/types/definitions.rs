@@ -1,0 +1,147 @@
+//! A script's records and enums, with the notations in which they are read and written.
+
+use std::ops::Index;
+
+use super::{Shape, Type};
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RecordId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EnumId(pub u32);
+
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    pub records: Vec<Record>,
+    pub enums: Vec<Enum>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub name: String,
+    pub span: Span,
+    pub doc: Option<String>,
+    /// In declared order, `state` fields included.
+    pub fields: Vec<Field>,
+    pub notation: Option<Notation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub span: Span,
+    pub doc: Option<String>,
+    pub shape: Shape,
+    pub is_state: bool,
+    /// A plain field with a default. The expression is in the typed tree.
+    pub has_default: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: String,
+    pub span: Span,
+    pub doc: Option<String>,
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub name: String,
+    pub span: Span,
+    pub doc: Option<String>,
+    /// None is a `state` field or has a default.
+    pub fields: Vec<Field>,
+    pub spellings: Vec<Notation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notation {
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    /// Text with no space in it.
+    Literal(String),
+    /// This many spaces when written; any run of them when read.
+    Spaces(usize),
+    /// The field with this index. `{minute:02}` has 2 `digits`.
+    Field { index: usize, digits: Option<usize> },
+}
+
+impl Record {
+    pub fn has_state(&self) -> bool {
+        self.fields.iter().any(|field| field.is_state)
+    }
+}
+
+impl Enum {
+    /// Whether no variant has fields.
+    pub fn is_plain(&self) -> bool {
+        self.variants.iter().all(|variant| variant.fields.is_empty())
+    }
+}
+
+impl Index<RecordId> for Types {
+    type Output = Record;
+
+    fn index(&self, id: RecordId) -> &Record {
+        &self.records[id.0 as usize]
+    }
+}
+
+impl Index<EnumId> for Types {
+    type Output = Enum;
+
+    fn index(&self, id: EnumId) -> &Enum {
+        &self.enums[id.0 as usize]
+    }
+}
+
+impl Types {
+    /// The names and types of a record's fields, named or unnamed. Other types have none.
+    pub fn fields_of(&self, ty: &Type) -> Vec<(String, Type)> {
+        match ty {
+            Type::Record(id) => {
+                self[*id].fields.iter().map(|field| (field.name.clone(), field.shape.ty())).collect()
+            }
+            Type::Unnamed(fields) => fields.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A type as a script writes it.
+    pub fn type_name(&self, ty: &Type) -> String {
+        self.shape_name(&Shape::of(ty))
+    }
+
+    /// A declared type as a script writes it.
+    pub fn shape_name(&self, shape: &Shape) -> String {
+        let name = |shape: &Shape| self.shape_name(shape);
+        match shape {
+            Shape::Int(bounds) if bounds.is_any() => "Int".into(),
+            Shape::Int(bounds) => bounds.to_string(),
+            Shape::Number(bounds) if bounds.is_any() => "Number".into(),
+            Shape::Number(bounds) => bounds.to_string(),
+            Shape::Bool => "Bool".into(),
+            Shape::Text => "Text".into(),
+            Shape::List(item, length) => match length.ends() {
+                _ if length.is_any() => format!("[{}]", name(item)),
+                (low, high) if low == high => format!("[{}; {low}]", name(item)),
+                _ => format!("[{}; {length}]", name(item)),
+            },
+            Shape::Set(member) => format!("Set<{}>", name(member)),
+            Shape::Map(key, value) => format!("Map<{}, {}>", name(key), name(value)),
+            Shape::Optional(inner) => format!("{}?", name(inner)),
+            Shape::Record(id) => self[*id].name.clone(),
+            Shape::Unnamed(fields) => {
+                let fields = fields.iter().map(|(field, shape)| format!("{field}: {}", name(shape)));
+                format!("({})", fields.collect::<Vec<_>>().join(", "))
+            }
+            Shape::Enum(id) => self[*id].name.clone(),
+            Shape::Unknown => "_".into(),
+        }
+    }
+}

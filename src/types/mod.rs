@@ -1,0 +1,11 @@
+//! The language's types, the bounds that declarations put on them, and values as plain trees.
+
+mod definitions;
+mod shape;
+mod ty;
+mod value;
+
+pub use definitions::{Enum, EnumId, Field, Notation, Piece, Record, RecordId, Types, Variant};
+pub use shape::{Bounds, Shape};
+pub use ty::Type;
+pub use value::{Format, Padding, Value};
