@@ -3,6 +3,7 @@
 mod builtin;
 mod expr;
 mod step;
+mod walk;
 
 use std::ops::Index;
 
@@ -11,6 +12,8 @@ pub use expr::{
     Arithmetic, Comparison, Expr, ExprKind, Link, Match, Pattern, PatternKind, Range, Row, TextPart,
 };
 pub use step::{Clause, Effect, EffectKind, Mode, Over, Query, Rule, SortKey, Source, State, Step, Timing};
+
+pub use walk::Node;
 
 use crate::source::Span;
 use crate::types::{Shape, Type, Types};
