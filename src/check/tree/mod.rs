@@ -187,6 +187,15 @@ pub struct Test {
     /// Params by name, and `seed`.
     pub settings: Vec<(String, Span)>,
     pub expect: Expectation,
+    /// The JSON at each of the spans above, with comments and trailing commas blanked.
+    pub texts: Vec<(Span, String)>,
+}
+
+impl Test {
+    /// The valid JSON at one of this test's spans. It is as long as the span.
+    pub fn json(&self, span: Span) -> &str {
+        self.texts.iter().find(|(at, _)| *at == span).map_or("", |(_, text)| text)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,114 @@
+//! Reads and parses a script and the files that it uses.
+
+use rustc_hash::FxHashMap;
+
+use crate::source::{Diagnostic, FileId, Sources};
+use crate::syntax::{self, ast};
+
+/// A loader that gives one file many names could otherwise be asked for ever.
+const MAX_FILES: usize = 256;
+
+/// How the host finds the files that a script uses.
+pub trait Loader {
+    /// Finds `path` as the file named `from` writes it. Gives the file's name, which is the same
+    /// however it was reached, and its text; or else why it cannot be read.
+    fn load(&self, from: &str, path: &str) -> Result<(String, String), String>;
+}
+
+/// A loader for a host that has no files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoFiles;
+
+impl Loader for NoFiles {
+    fn load(&self, _from: &str, _path: &str) -> Result<(String, String), String> {
+        Err("no other files are available here".into())
+    }
+}
+
+pub(super) struct Module {
+    pub syntax: ast::File,
+    /// By file: whether this one uses it, directly or not. A file sees itself.
+    pub sees: Vec<bool>,
+    finished: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    pub sources: Sources,
+    /// By `FileId`.
+    pub modules: Vec<Module>,
+    /// Each file after those that it uses.
+    pub order: Vec<FileId>,
+    /// The path of each `use`, and the file that it names.
+    pub links: Vec<(crate::source::Span, FileId)>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether some file could not be read, so that any unknown name may be one of its own.
+    pub incomplete: bool,
+    by_name: FxHashMap<String, FileId>,
+}
+
+impl Loaded {
+    pub fn new(name: &str, text: &str, loader: &dyn Loader) -> Self {
+        let mut loaded = Self::default();
+        loaded.add(name.into(), text.into(), loader);
+        loaded
+    }
+
+    fn add(&mut self, name: String, text: String, loader: &dyn Loader) -> FileId {
+        let file = self.sources.add(name.clone(), text);
+        let (syntax, diagnostics) = syntax::parse(file, &self.sources.file(file).text);
+        self.diagnostics.extend(diagnostics);
+        self.by_name.insert(name.clone(), file);
+        let paths: Vec<ast::PlainText> = (syntax.decls.iter())
+            .filter_map(|decl| match &decl.kind {
+                ast::DeclKind::Use(path) => Some(path.clone()),
+                _ => None,
+            })
+            .collect();
+        self.modules.push(Module { syntax, sees: Vec::new(), finished: false });
+
+        let mut sees = vec![false; MAX_FILES];
+        sees[file.0 as usize] = true;
+        for path in &paths {
+            match self.follow(&name, path, loader) {
+                Ok(used) => {
+                    self.links.push((path.span, used));
+                    let theirs = &self.modules[used.0 as usize].sees;
+                    sees.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours |= theirs);
+                }
+                Err(diagnostic) => {
+                    self.incomplete = true;
+                    self.diagnostics.push(*diagnostic);
+                }
+            }
+        }
+        let module = &mut self.modules[file.0 as usize];
+        (module.sees, module.finished) = (sees, true);
+        self.order.push(file);
+        file
+    }
+
+    fn follow(
+        &mut self,
+        from: &str,
+        path: &ast::PlainText,
+        loader: &dyn Loader,
+    ) -> Result<FileId, Box<Diagnostic>> {
+        let (name, text) = loader.load(from, &path.text).map_err(|reason| {
+            Diagnostic::error("unreadable-use", format!("cannot use `{}`: {reason}", path.text))
+                .label(path.span, "this file")
+                .help("a path is relative to the file that holds the `use`")
+        })?;
+        let problem = match self.by_name.get(&name) {
+            Some(&known) if self.modules[known.0 as usize].finished => return Ok(known),
+            Some(_) => Diagnostic::error("circular-use", format!("`{}` uses itself", path.text))
+                .label(path.span, "this closes the circle")
+                .help("move what the files share into a file that uses neither"),
+            None if self.modules.len() < MAX_FILES => return Ok(self.add(name, text, loader)),
+            None => Diagnostic::error("too-many-files", format!("a script may be made of {MAX_FILES} files at most"))
+                .label(path.span, "this is one more")
+                .help("put some of the files together"),
+        };
+        Err(Box::new(problem))
+    }
+}
