@@ -1,1 +1,9 @@
-fn main() {}
+//! The `houserules` command. All IO and all terminal code is here; the library has none.
+
+#![deny(unsafe_code)]
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,69 @@
+//! How a command ends: its exit code, and what went wrong if it could not do its job.
+
+use houserules::internals::source::{Diagnostic, Sources};
+
+use super::report;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done = 0,
+    /// A failed test, a counterexample, a difference, an unformatted file or a bad row.
+    Finding = 1,
+    /// Wrong usage, a missing input, or a file that cannot be read.
+    Usage = 2,
+    Script = 3,
+    Refused = 4,
+    Failed = 5,
+    Limit = 6,
+}
+
+pub type Outcome = Result<Exit, Failure>;
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub exit: Exit,
+    pub diagnostics: Vec<Diagnostic>,
+    /// What the diagnostics' spans point into.
+    pub sources: Sources,
+    /// The part of the input at fault, like `attacks[2].damage`.
+    pub path: Option<String>,
+}
+
+impl Failure {
+    pub fn new(exit: Exit, diagnostics: Vec<Diagnostic>, sources: Sources) -> Self {
+        Self { exit, diagnostics, sources, path: None }
+    }
+
+    /// A failure that points at no text.
+    pub fn plain(exit: Exit, code: &'static str, message: impl Into<String>) -> Self {
+        Self::new(exit, vec![Diagnostic::error(code, message)], Sources::default())
+    }
+
+    pub fn usage(code: &'static str, message: impl Into<String>) -> Self {
+        Self::plain(Exit::Usage, code, message)
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        if let Some(error) = self.first_error() {
+            error.help = Some(text.into());
+        }
+        self
+    }
+
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        if let Some(error) = self.first_error() {
+            error.notes.push(text.into());
+        }
+        self
+    }
+
+    fn first_error(&mut self) -> Option<&mut Diagnostic> {
+        self.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
+    }
+
+    /// Tells the user, on standard error.
+    pub fn report(self) -> Exit {
+        report::emit_at(&self.diagnostics, &self.sources, self.path.as_deref());
+        self.exit
+    }
+}

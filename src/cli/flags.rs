@@ -1,0 +1,95 @@
+//! The flags that apply wherever a script runs.
+
+use clap::{Args, ValueEnum};
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Running")]
+pub struct RunFlags {
+    /// Override a param; may be given again
+    #[arg(long, value_name = "PARAM=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+
+    /// Where chance starts: the same seed gives the same draws [default: 0]
+    #[arg(long, value_name = "N", value_parser = whole_number, allow_negative_numbers = true)]
+    pub seed: Option<u64>,
+
+    /// Give up on a run after this much work, like 1e9
+    #[arg(long, value_name = "N", value_parser = whole_number, allow_negative_numbers = true)]
+    pub max_steps: Option<u64>,
+
+    /// Give up on a run that holds more than this, like 64M or 2G
+    #[arg(long, value_name = "SIZE", value_parser = size, allow_negative_numbers = true)]
+    pub max_memory: Option<u64>,
+
+    /// How to run; every engine gives the same result
+    #[arg(long, value_enum, default_value_t)]
+    pub engine: EngineName,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum EngineName {
+    /// The interpreter, and machine code once a script is hot
+    #[default]
+    Auto,
+    /// The interpreter with no query plans and no time skipping: the reference
+    Plain,
+    /// The interpreter
+    Vm,
+    /// Machine code from the start
+    Jit,
+}
+
+impl RunFlags {
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(0)
+    }
+}
+
+/// Parses `PARAM=VALUE`.
+pub fn setting(word: &str) -> Result<(String, String), String> {
+    match word.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.into())),
+        _ => Err("write the param's name, `=` and its value, like `crit=2`".into()),
+    }
+}
+
+/// Parses a count as a script writes it: `1000`, `1_000` or `1e3`.
+pub fn whole_number(word: &str) -> Result<u64, String> {
+    let as_in_a_script = || word.replace('_', "").parse::<f64>().ok().map(|n| n as u64);
+    word.parse()
+        .ok()
+        .or_else(as_in_a_script)
+        .ok_or_else(|| "write a whole number of at least 0, like 1000 or 1e6".into())
+}
+
+/// Parses a number of bytes. `K`, `KB` and `KiB` all mean 1024, and so on.
+fn size(word: &str) -> Result<u64, String> {
+    let lower = word.to_ascii_lowercase();
+    let rest = lower.strip_suffix("ib").or(lower.strip_suffix('b')).unwrap_or(&lower);
+    let (amount, shift) = [('k', 10), ('m', 20), ('g', 30), ('t', 40)]
+        .into_iter()
+        .find_map(|(unit, shift)| Some((rest.strip_suffix(unit)?, shift)))
+        .unwrap_or((rest, 0));
+    match amount.trim().replace('_', "").parse::<f64>() {
+        Ok(amount) if amount.is_finite() && amount >= 0.0 => {
+            Ok((amount * (1_u64 << shift) as f64) as u64)
+        }
+        _ => Err("write a size like 500000, 64M or 1.5G".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_take_units() {
+        assert_eq!(size("512"), Ok(512));
+        assert_eq!(size("64M"), Ok(64 << 20));
+        assert_eq!(size("1.5 GiB"), Ok(3 << 29));
+        assert_eq!(size("2kb"), Ok(2048));
+        for wrong in ["", "M", "-1", "lots", "inf", "1X"] {
+            assert!(size(wrong).is_err(), "{wrong}");
+        }
+    }
+}
