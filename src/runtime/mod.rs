@@ -12,6 +12,8 @@ mod operation;
 pub use fault::Fault;
 pub use heap::{HEADER, Heap};
 pub use layout::{Cell, LayoutId, Layouts};
-pub use operation::{Operation, Rounding};
+pub use operation::Operation;
+
+pub use crate::number::Rounding;
 
 pub type Word = i64;

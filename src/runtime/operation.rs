@@ -9,15 +9,8 @@
 //! does an argument that it hands back whole. An argument marked `own` is moved in as it is.
 
 use super::{Cell, LayoutId};
+use crate::number::Rounding;
 use crate::types::{Format, Shape, Type};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rounding {
-    Floor,
-    Ceil,
-    /// Halves away from zero.
-    Nearest,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operation {

@@ -1,0 +1,301 @@
+//! Values as text: the JSON of a result or an input, a notation, and what a hole shows.
+
+use std::fmt::Write;
+
+use super::{Field, Format, Notation, Padding, Piece, Type, Types, Value};
+use crate::number::Number;
+
+impl Types {
+    /// A result, on one line.
+    pub fn to_json(&self, value: &Value, ty: &Type) -> String {
+        let mut out = String::new();
+        self.write_json(&mut out, value, ty);
+        out
+    }
+
+    pub fn write_json(&self, out: &mut String, value: &Value, ty: &Type) {
+        Writer { types: self, as_input: false }.json(out, value, ty);
+    }
+
+    /// An input as it was before the run: without `state` fields, so records are in their notation.
+    pub fn input_json(&self, value: &Value, ty: &Type) -> String {
+        let mut out = String::new();
+        Writer { types: self, as_input: true }.json(&mut out, value, ty);
+        out
+    }
+
+    /// A value as `{x}` shows it: as a result writes it, unquoted.
+    pub fn show(&self, value: &Value, ty: &Type) -> String {
+        self.show_with(value, ty, Format::default())
+    }
+
+    pub fn show_with(&self, value: &Value, ty: &Type, format: Format) -> String {
+        let mut out = String::new();
+        self.write_hole(&mut out, value, ty, format);
+        out
+    }
+
+    pub fn write_hole(&self, out: &mut String, value: &Value, ty: &Type, format: Format) {
+        let start = out.len();
+        match (value, format.places) {
+            (Value::Int(whole), Some(places)) => {
+                out.push_str(&Number::from(*whole).to_fixed(places))
+            }
+            (Value::Number(number), Some(places)) => out.push_str(&number.to_fixed(places)),
+            _ => Writer { types: self, as_input: false }.bare(out, value, ty),
+        }
+        if let Some((padding, width)) = format.padding {
+            pad(out, start, padding, width, matches!(value, Value::Int(_) | Value::Number(_)));
+        }
+    }
+}
+
+/// Widens what `out` holds from `start` on to `width` code points.
+fn pad(out: &mut String, start: usize, padding: Padding, width: usize, is_number: bool) {
+    let missing = width.saturating_sub(out[start..].chars().count());
+    let (at, filler) = match padding {
+        Padding::Zeros => (start + usize::from(is_number && out[start..].starts_with('-')), "0"),
+        Padding::SpacesBefore => (start, " "),
+        Padding::SpacesAfter => (out.len(), " "),
+    };
+    out.insert_str(at, &filler.repeat(missing));
+}
+
+/// Adds a JSON string.
+pub fn write_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    for character in text.chars() {
+        match character {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            control if control.is_control() => _ = write!(out, "\\u{:04x}", u32::from(control)),
+            other => out.push(other),
+        }
+    }
+    out.push('"');
+}
+
+struct Writer<'a> {
+    types: &'a Types,
+    as_input: bool,
+}
+
+/// How a value that is written as a string is spelt.
+enum Spelling<'a> {
+    Text(&'a str),
+    Notation(&'a Notation, &'a [Field], &'a [Value]),
+}
+
+impl<'a> Writer<'a> {
+    fn spelling(&self, value: &'a Value, ty: &Type) -> Option<Spelling<'a>> {
+        let (notation, fields, values) = match (value, ty.present()) {
+            (Value::Text(text), _) => return Some(Spelling::Text(text)),
+            (Value::Record(values), Type::Record(id)) => {
+                let record = &self.types[*id];
+                (
+                    record.notation.as_ref().filter(|_| self.as_input || !record.has_state())?,
+                    &record.fields,
+                    values,
+                )
+            }
+            (Value::Variant(ordinal, values), Type::Enum(id)) => {
+                let variant = &self.types[*id].variants[*ordinal];
+                match variant.spellings.first() {
+                    Some(notation) => (notation, &variant.fields, values),
+                    None => {
+                        return variant.fields.is_empty().then_some(Spelling::Text(&variant.name));
+                    }
+                }
+            }
+            _ => return None,
+        };
+        // An input is read again, so it may not lose a field that its notation leaves out.
+        let is_written = |field: usize| {
+            notation
+                .pieces
+                .iter()
+                .any(|piece| matches!(piece, Piece::Field { index, .. } if *index == field))
+        };
+        let loses_a_field = || {
+            fields.iter().enumerate().any(|(index, field)| !field.is_state && !is_written(index))
+        };
+        (!(self.as_input && loses_a_field()))
+            .then_some(Spelling::Notation(notation, fields, values))
+    }
+
+    fn bare(&self, out: &mut String, value: &'a Value, ty: &Type) {
+        match self.spelling(value, ty) {
+            Some(Spelling::Text(text)) => out.push_str(text),
+            Some(Spelling::Notation(notation, fields, values)) => {
+                self.notation(out, notation, fields, values)
+            }
+            None => self.json(out, value, ty),
+        }
+    }
+
+    fn notation(
+        &self,
+        out: &mut String,
+        notation: &Notation,
+        fields: &[Field],
+        values: &'a [Value],
+    ) {
+        let mut end = out.len();
+        for piece in &notation.pieces {
+            let start = out.len();
+            match piece {
+                Piece::Literal(text) => out.push_str(text),
+                Piece::Spaces(count) => {
+                    out.extend(std::iter::repeat_n(' ', *count));
+                    continue;
+                }
+                Piece::Field { index, digits } => {
+                    self.in_notation(out, &values[*index], &fields[*index].shape.ty());
+                    if let Some(width) = digits.filter(|_| out.len() > start) {
+                        let sign = usize::from(out[start..].starts_with('-'));
+                        pad(out, start, Padding::Zeros, width + sign, true);
+                    }
+                }
+            }
+            if out.len() > start {
+                end = out.len();
+            }
+        }
+        // The space before an absent last field goes with it.
+        out.truncate(end);
+    }
+
+    fn in_notation(&self, out: &mut String, value: &'a Value, ty: &Type) {
+        match value {
+            Value::None => {}
+            Value::List(items) | Value::Set(items) => {
+                let item_type = ty.present().item().unwrap_or(&Type::Unknown);
+                let mut parts = vec![String::new(); items.len()];
+                for (part, item) in parts.iter_mut().zip(items) {
+                    self.in_notation(part, item, item_type);
+                }
+                // A text that ends an item runs on to the next comma.
+                let needs_commas =
+                    parts.iter().any(|part| part.contains(' ')) || self.has_text_field(item_type);
+                out.push_str(&parts.join(if needs_commas { ", " } else { " " }));
+            }
+            _ => self.bare(out, value, ty),
+        }
+    }
+
+    fn has_text_field(&self, ty: &Type) -> bool {
+        let holds_text = |field: &Field| {
+            let ty = field.shape.ty();
+            *ty.present() == Type::Text || self.has_text_field(&ty)
+        };
+        match ty.present() {
+            Type::Record(id) => self.types[*id].fields.iter().any(holds_text),
+            Type::Enum(id) => {
+                self.types[*id].variants.iter().flat_map(|variant| &variant.fields).any(holds_text)
+            }
+            _ => false,
+        }
+    }
+
+    fn json(&self, out: &mut String, value: &'a Value, ty: &Type) {
+        match self.spelling(value, ty) {
+            Some(Spelling::Text(text)) => return write_quoted(out, text),
+            Some(Spelling::Notation(..)) => return self.quoted(out, value, ty),
+            None => {}
+        }
+        match (value, ty.present()) {
+            (Value::Bool(truth), _) => _ = write!(out, "{truth}"),
+            (Value::Int(whole), _) => _ = write!(out, "{whole}"),
+            (Value::Number(number), _) => _ = write!(out, "{number}"),
+            (Value::List(items) | Value::Set(items), ty) => {
+                let item_type = ty.item().unwrap_or(&Type::Unknown);
+                enclose(out, ['[', ']'], items, |out, item| self.json(out, item, item_type));
+            }
+            (Value::Map(entries), Type::Map(key, value)) => self.map(out, entries, key, value),
+            (Value::Record(values), Type::Unnamed(fields)) => {
+                enclose(out, ['{', '}'], fields.iter().zip(values), |out, ((name, ty), value)| {
+                    self.member(out, name, value, ty);
+                });
+            }
+            (Value::Record(values), Type::Record(id)) => {
+                let fields = self.types[*id].fields.iter().zip(values);
+                let written = fields.filter(|(field, _)| !(self.as_input && field.is_state));
+                enclose(out, ['{', '}'], written, |out, (field, value)| {
+                    self.member(out, &field.name, value, &field.shape.ty());
+                });
+            }
+            (Value::Variant(ordinal, values), Type::Enum(id)) => {
+                let variant = &self.types[*id].variants[*ordinal];
+                out.push_str("{\"type\":");
+                write_quoted(out, &variant.name);
+                for (field, value) in variant.fields.iter().zip(values) {
+                    out.push(',');
+                    self.member(out, &field.name, value, &field.shape.ty());
+                }
+                out.push('}');
+            }
+            _ => out.push_str("null"),
+        }
+    }
+
+    fn quoted(&self, out: &mut String, value: &'a Value, ty: &Type) {
+        let mut text = String::new();
+        self.bare(&mut text, value, ty);
+        write_quoted(out, &text);
+    }
+
+    fn member(&self, out: &mut String, name: &str, value: &'a Value, ty: &Type) {
+        write_quoted(out, name);
+        out.push(':');
+        self.json(out, value, ty);
+    }
+
+    fn map(
+        &self,
+        out: &mut String,
+        entries: &'a [(Value, Value)],
+        key_type: &Type,
+        value_type: &Type,
+    ) {
+        let is_object = match key_type {
+            Type::Text | Type::Int | Type::Unknown => true,
+            // Two fractions may have one nearest double, and an object would keep only one.
+            Type::Number => entries.windows(2).all(|pair| {
+                self.types.show(&pair[0].0, key_type) != self.types.show(&pair[1].0, key_type)
+            }),
+            Type::Enum(id) => self.types[*id].is_plain(),
+            _ => false,
+        };
+        if is_object {
+            return enclose(out, ['{', '}'], entries, |out, (key, value)| {
+                self.quoted(out, key, key_type);
+                out.push(':');
+                self.json(out, value, value_type);
+            });
+        }
+        enclose(out, ['[', ']'], entries, |out, (key, value)| {
+            enclose(out, ['[', ']'], [(key, key_type), (value, value_type)], |out, (part, ty)| {
+                self.json(out, part, ty)
+            });
+        });
+    }
+}
+
+fn enclose<T>(
+    out: &mut String,
+    [open, close]: [char; 2],
+    parts: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut String, T),
+) {
+    out.push(open);
+    for (index, part) in parts.into_iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        write(out, part);
+    }
+    out.push(close);
+}
