@@ -1,13 +1,31 @@
 //! Text to syntax tree, and the formatter. The only user of pest.
+//!
+//! `parser` applies the grammar to one declaration at a time, and `build` turns each parse tree
+//! into `ast`. Only when one fails does `tokens` scan the text, for `recover` to find where to go
+//! on and for `errors` to say what was meant.
 
 pub mod ast;
+mod build;
+mod errors;
+mod parser;
+mod recover;
+pub mod tokens;
+mod tree;
+pub mod words;
 
-use crate::source::{Diagnostic, FileId};
+pub use parser::parse;
 
-/// Deeper nesting is refused, so that every later pass may recurse on the tree.
+/// Deeper nesting is refused, so that every later pass may recurse on the tree. The grammar's
+/// `room` holds the same number.
 pub const MAX_NESTING: usize = 256;
 
-/// Parses a script. What does not parse is reported, and is `Broken` in the tree.
-pub fn parse(_file: FileId, _text: &str) -> (ast::File, Vec<Diagnostic>) {
-    (ast::File::default(), vec![Diagnostic::error("syntax", "the parser is not built yet")])
+/// The tree takes some fifty times the bytes of its script; data this large belongs in an input.
+pub const MAX_SCRIPT_BYTES: usize = 8 << 20;
+
+/// What the deepest legal script needs, with room to spare. Frames are far larger unoptimised.
+const STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 3 << 20 };
+
+/// Runs a pass that recurses on nesting, on a new stack if the caller's is too small.
+fn with_stack<T>(pass: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES, STACK_BYTES, pass)
 }

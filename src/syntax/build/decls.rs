@@ -1,0 +1,257 @@
+//! Declarations, and the steps that run from top to bottom.
+
+use super::{Builder, Built, error};
+use crate::syntax::ast::{
+    self, Action, Assertion, Decl, DeclKind, Enum, Expectation, Field, Function, Goal, Input, Let,
+    Member, Param, Parameter, Record, SampleStep, Selection, SelectionMode, Stage, StageKind,
+    State, Step, StepKind, Table, Test, Timing, TypeAlias, Variant,
+};
+use crate::syntax::recover;
+use crate::syntax::tree::{Children, Node, Rule};
+
+impl Builder<'_> {
+    pub fn declaration(&mut self, node: Node) -> Decl {
+        let span = self.span(node);
+        let kind = self.decl_kind(node).unwrap_or_else(|error| {
+            self.errors.push(*error);
+            DeclKind::Broken(recover::broken(span, self.text))
+        });
+        let doc = if matches!(kind, DeclKind::Step(_)) { None } else { self.doc(node.start()) };
+        Decl { kind, doc, span }
+    }
+
+    fn decl_kind(&mut self, node: Node) -> Built<DeclKind> {
+        let parts = &mut node.children();
+        Ok(match node.rule() {
+            Rule::import => DeclKind::Use(self.plain_text(parts.expect())?),
+            Rule::alias => DeclKind::Type(TypeAlias {
+                name: self.name(parts.expect()),
+                ty: self.ty(parts.expect())?,
+            }),
+            Rule::enumeration => DeclKind::Enum(Enum {
+                name: self.name(parts.expect()),
+                variants: self.many(parts, Rule::variant, Self::variant)?,
+            }),
+            Rule::record => DeclKind::Record(Record {
+                name: self.name(parts.expect()),
+                notation: self.optional(parts, Rule::text, Self::notation)?,
+                members: parts.map(|member| self.member(member)).collect::<Built<_>>()?,
+            }),
+            Rule::param => DeclKind::Param(Param {
+                name: self.name(parts.expect()),
+                ty: self.optional(parts, Rule::ty, Self::ty)?,
+                value: self.expr(parts.expect())?,
+            }),
+            Rule::input => DeclKind::Input(Input {
+                name: self.name(parts.expect()),
+                ty: self.ty(parts.expect())?,
+                default: self.optional(parts, Rule::expr, Self::expr)?,
+            }),
+            Rule::table => DeclKind::Table(Table {
+                name: self.name(parts.expect()),
+                parameters: self.parameters(parts.expect())?,
+                returns: self.optional(parts, Rule::ty, Self::ty)?,
+                rows: self.many(parts, Rule::row, |this, row| this.row(row, Self::expr))?,
+            }),
+            Rule::function => DeclKind::Fn(self.function(parts)?),
+            Rule::action => DeclKind::Action(Action {
+                name: self.name(parts.expect()),
+                parameters: self.parameters(parts.expect())?,
+                body: self.block(parts.expect())?,
+            }),
+            Rule::result => DeclKind::Result(self.expr(parts.expect())?),
+            Rule::test => DeclKind::Test(self.test(parts)?),
+            Rule::invariant => DeclKind::Invariant(self.assertion(parts)?),
+            Rule::ensure => DeclKind::Ensure(self.assertion(parts)?),
+            Rule::sample => {
+                DeclKind::Sample(parts.map(|step| self.sample_step(step)).collect::<Built<_>>()?)
+            }
+            Rule::goal => DeclKind::Goal(Goal {
+                maximize: self.keyword(node) == "maximize",
+                value: self.expr(parts.expect())?,
+            }),
+            _ => DeclKind::Step(Step { kind: self.step_kind(node)?, span: self.span(node) }),
+        })
+    }
+
+    fn variant(&mut self, node: Node) -> Built<Variant> {
+        let parts = &mut node.children();
+        let name = self.name(parts.expect());
+        let fields = match parts.next_if(Rule::fields) {
+            Some(fields) => self.many(&mut fields.children(), Rule::field, Self::field)?,
+            None => Vec::new(),
+        };
+        let spellings = self.many(parts, Rule::text, Self::notation)?;
+        Ok(Variant { doc: self.doc(node.start()), name, fields, spellings, span: self.span(node) })
+    }
+
+    fn member(&mut self, node: Node) -> Built<Member> {
+        match node.rule() {
+            Rule::state => self.state(node).map(Member::State),
+            _ => self.field(node).map(Member::Field),
+        }
+    }
+
+    fn field(&mut self, node: Node) -> Built<Field> {
+        let parts = &mut node.children();
+        Ok(Field {
+            doc: self.doc(node.start()),
+            name: self.name(parts.expect()),
+            ty: self.ty(parts.expect())?,
+            default: self.optional(parts, Rule::expr, Self::expr)?,
+            span: self.span(node),
+        })
+    }
+
+    pub(super) fn parameters(&mut self, node: Node) -> Built<Vec<Parameter>> {
+        self.many(&mut node.children(), Rule::parameter, |this, parameter| {
+            let parts = &mut parameter.children();
+            Ok(Parameter { name: this.name(parts.expect()), ty: this.ty(parts.expect())? })
+        })
+    }
+
+    fn function(&mut self, parts: &mut Children) -> Built<Function> {
+        let name = self.name(parts.expect());
+        let parameters = self.parameters(parts.expect())?;
+        let returns = self.optional(parts, Rule::ty, Self::ty)?;
+        let body = &mut parts.next_if(Rule::function_body).map_or(parts.clone(), Node::children);
+        let lets = self.many(body, Rule::binding, Self::binding)?;
+        Ok(Function { name, parameters, returns, lets, value: self.expr(body.expect())? })
+    }
+
+    fn assertion(&mut self, parts: &mut Children) -> Built<Assertion> {
+        let condition = self.expr(parts.expect())?;
+        Ok(Assertion { condition, message: self.optional(parts, Rule::expr, Self::expr)? })
+    }
+
+    fn sample_step(&mut self, node: Node) -> Built<SampleStep> {
+        if node.rule() == Rule::binding {
+            return self.binding(node).map(SampleStep::Let);
+        }
+        let parts = &mut node.children();
+        Ok(SampleStep::Set { input: self.name(parts.expect()), value: self.expr(parts.expect())? })
+    }
+
+    fn test(&mut self, parts: &mut Children) -> Built<Test> {
+        let name = self.plain_text(parts.expect())?;
+        let mut inputs = Vec::new();
+        let mut settings = Vec::new();
+        let mut within = None;
+        let mut failure = None;
+        for part in parts {
+            match part.rule() {
+                Rule::json => inputs.push(self.json(part)),
+                Rule::setting => {
+                    let parts = &mut part.children();
+                    settings.push((self.name(parts.expect()), self.json(parts.expect())));
+                }
+                Rule::tolerance => within = Some(self.json(part.first())),
+                _ => failure = Some(part),
+            }
+        }
+        if let Some(within) = &within
+            && !within.text.starts_with(|first: char| first.is_ascii_digit())
+        {
+            let message = "`within` takes a number of at least 0";
+            return Err(error("bad-test", message, within.span).help("as in `within 0.01`").into());
+        }
+        let expectation = match failure {
+            Some(node) => Expectation::Error {
+                words: self.optional(&mut node.children(), Rule::plain_text, Self::plain_text)?,
+                span: self.span(node),
+            },
+            None => {
+                Expectation::Value { value: inputs.pop().expect("a test has a result"), within }
+            }
+        };
+        Ok(Test { name, inputs, settings, expectation })
+    }
+
+    pub fn step(&mut self, node: Node) -> Step {
+        let span = self.span(node);
+        let kind = self.step_kind(node).unwrap_or_else(|error| {
+            self.errors.push(*error);
+            StepKind::Broken(recover::broken(span, self.text))
+        });
+        Step { kind, span }
+    }
+
+    fn step_kind(&mut self, node: Node) -> Built<StepKind> {
+        let parts = &mut node.children();
+        Ok(match node.rule() {
+            Rule::binding => StepKind::Let(self.binding(node)?),
+            Rule::state => StepKind::State(self.state(node)?),
+            Rule::require => StepKind::Require(self.assertion(parts)?),
+            Rule::stage => {
+                let header = self.stage_header(parts.expect())?;
+                let steps = parts.map(|step| self.step(step.first())).collect();
+                StepKind::Stage(Stage { steps, ..header })
+            }
+            _ => StepKind::Rules(self.many(parts, Rule::one_rule, Self::rule)?),
+        })
+    }
+
+    pub(super) fn binding(&mut self, node: Node) -> Built<Let> {
+        let parts = &mut node.children();
+        Ok(Let {
+            doc: self.doc(node.start()),
+            name: self.name(parts.expect()),
+            ty: self.optional(parts, Rule::ty, Self::ty)?,
+            value: self.expr(parts.expect())?,
+            span: self.span(node),
+        })
+    }
+
+    fn state(&mut self, node: Node) -> Built<State> {
+        let parts = &mut node.children();
+        let name = self.name(parts.expect());
+        let ty = self.optional(parts, Rule::ty, Self::ty)?;
+        let value = self.expr(parts.expect())?;
+        let (mut clamp, mut default) = (None, None);
+        for part in parts {
+            let slot = if part.rule() == Rule::clamp { &mut clamp } else { &mut default };
+            *slot = Some(self.expr(part.first())?);
+        }
+        let (doc, span) = (self.doc(node.start()), self.span(node));
+        Ok(State { doc, name, ty, value, clamp, default, span })
+    }
+
+    /// A stage that has no steps yet.
+    pub fn stage_header(&mut self, node: Node) -> Built<Stage> {
+        let kind = match node.children().next() {
+            Some(query) if query.rule() == Rule::query => StageKind::Each(self.query(query)?),
+            Some(range) => StageKind::Timeline(self.expr(range)?),
+            None => StageKind::Repeat,
+        };
+        Ok(Stage { doc: self.doc(node.start()), kind, header: self.span(node), steps: Vec::new() })
+    }
+
+    fn rule(&mut self, node: Node) -> Built<ast::Rule> {
+        let parts = &mut node.children();
+        let before = self.text[..node.start()].trim_end_matches([' ', '\t']);
+        let line_start = before.strip_suffix("else").map_or(node.start(), str::len);
+        Ok(ast::Rule {
+            doc: self.doc(line_start),
+            name: self.name(parts.expect()),
+            timing: self.optional(parts, Rule::timing, |this, timing| {
+                let make = if this.keyword(timing) == "at" { Timing::At } else { Timing::Every };
+                this.expr(timing.first()).map(make)
+            })?,
+            when: self.optional(parts, Rule::when, |this, when| this.expr(when.first()))?,
+            selection: self.optional(parts, Rule::selection, Self::selection)?,
+            body: self.block(parts.expect())?,
+            span: self.span(node),
+        })
+    }
+
+    fn selection(&mut self, node: Node) -> Built<Selection> {
+        let word = self.keyword(node);
+        let mode = match word {
+            "each" => SelectionMode::Each,
+            "pick" => SelectionMode::Pick,
+            _ => SelectionMode::Choose,
+        };
+        let keyword = self.span_of(node.start()..node.start() + word.len());
+        Ok(Selection { mode, keyword, query: self.query(node.first())? })
+    }
+}

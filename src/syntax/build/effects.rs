@@ -1,0 +1,134 @@
+//! Effects and queries.
+
+use super::operators::arithmetic_op;
+use super::{Builder, Built, error};
+use crate::source::{Diagnostic, closest};
+use crate::syntax::ast::{
+    Block, Call, Clause, Effect, EffectKind, Expr, ExprKind, OrderKey, Query, Source,
+};
+use crate::syntax::tree::{Children, Node, Rule};
+
+impl Builder<'_> {
+    pub(super) fn block(&mut self, node: Node) -> Built<Block> {
+        let effects = match node.rule() {
+            Rule::block => {
+                node.children().map(|effect| self.effect(effect)).collect::<Built<_>>()?
+            }
+            _ => vec![self.effect(node)?],
+        };
+        Ok(Block { effects, span: self.span(node) })
+    }
+
+    fn effect(&mut self, node: Node) -> Built<Effect> {
+        let parts = &mut node.children();
+        let kind = match node.rule() {
+            Rule::write => self.write(parts)?,
+            Rule::binding => EffectKind::Let(self.binding(node)?),
+            Rule::if_effect => {
+                let mut branches = Vec::new();
+                while let Some(condition) = parts.next_if(Rule::expr) {
+                    branches.push((self.expr(condition)?, self.block(parts.expect())?));
+                }
+                let otherwise = self.optional(parts, Rule::block, Self::block)?;
+                EffectKind::If { branches, otherwise }
+            }
+            Rule::each_effect => EffectKind::Each {
+                query: self.query(parts.expect())?,
+                body: self.block(parts.expect())?,
+            },
+            Rule::match_effect => EffectKind::Match {
+                subjects: self.many(parts, Rule::expr, Self::expr)?,
+                rows: self.many(parts, Rule::effect_row, |this, row| this.row(row, Self::block))?,
+            },
+            Rule::remove => EffectKind::Remove(self.expr(parts.expect())?),
+            Rule::after => EffectKind::After {
+                delay: self.expr(parts.expect())?,
+                body: self.block(parts.expect())?,
+            },
+            _ => EffectKind::Reject(self.expr(parts.expect())?),
+        };
+        Ok(Effect { kind, span: self.span(node) })
+    }
+
+    fn write(&mut self, parts: &mut Children) -> Built<EffectKind> {
+        let place = self.expr(parts.expect())?;
+        if let Some(assign) = parts.next() {
+            let op = arithmetic_op(self.source(assign).trim_end_matches('='));
+            let value = self.expr(parts.expect())?;
+            return Ok(EffectKind::Assign { place, op, op_span: self.span(assign), value });
+        }
+        match place.kind {
+            ExprKind::Name(name) if name.text == "skip" => Ok(EffectKind::Skip),
+            ExprKind::Name(name) if name.text == "stop" => Ok(EffectKind::Stop),
+            ExprKind::Name(name) if name.text == "finish" => Ok(EffectKind::Finish),
+            ExprKind::Call(call) => Ok(self.call_effect(*call)),
+            _ => Err(no_effect(&place).into()),
+        }
+    }
+
+    /// `reject("why")` is the effect with brackets, unless the script has such an action.
+    fn call_effect(&self, mut call: Call) -> EffectKind {
+        let effect = match call.name.text.as_str() {
+            "reject" => EffectKind::Reject,
+            "remove" => EffectKind::Remove,
+            _ => return EffectKind::Call(call),
+        };
+        match (&call.qualifier, call.arguments.as_slice()) {
+            (None, [only]) if only.name.is_none() && !self.declares_action(&call.name.text) => {
+                effect(call.arguments.remove(0).value)
+            }
+            _ => EffectKind::Call(call),
+        }
+    }
+
+    pub(super) fn query(&mut self, node: Node) -> Built<Query> {
+        let mut query = Query { clauses: Vec::new(), order: Vec::new(), span: self.span(node) };
+        for part in node.children() {
+            let parts = &mut part.children();
+            let clause = match part.rule() {
+                Rule::source => Clause::Source(self.query_source(part)?),
+                Rule::filter => Clause::Where(self.expr(parts.expect())?),
+                Rule::binding => Clause::Let(self.binding(part)?),
+                Rule::at => Clause::At(self.expr(parts.expect())?),
+                _ => {
+                    while let Some(key) = parts.next() {
+                        let descending = parts.next_if(Rule::desc).is_some();
+                        query.order.push(OrderKey { value: self.expr(key)?, descending });
+                    }
+                    continue;
+                }
+            };
+            query.clauses.push(clause);
+        }
+        Ok(query)
+    }
+
+    fn query_source(&mut self, node: Node) -> Built<Source> {
+        let parts = &mut node.children();
+        let first = self.name(parts.expect());
+        let (key, item) = match parts.next_if(Rule::name) {
+            Some(second) => (Some(first), self.name(second)),
+            None => (None, first),
+        };
+        Ok(Source { key, item, collection: self.expr(parts.expect())?, span: self.span(node) })
+    }
+}
+
+fn no_effect(place: &Expr) -> Diagnostic {
+    let unused = error("expected-effect", "this is no effect: it changes nothing", place.span)
+        .help("write to it, as in `x = 1` or `x += 1`, or call an action, as in `heal(unit)`");
+    let ExprKind::Name(name) = &place.kind else { return unused };
+    let meant = match name.text.as_str() {
+        "break" => Some("stop"),
+        "continue" => Some("skip"),
+        "return" | "exit" => Some("finish"),
+        "pass" => return unused.help("leave the braces empty: `{}`"),
+        "reject" => return unused.help("say why, as in `reject \"too many cards\"`"),
+        word => closest(word, ["skip", "stop", "finish"]),
+    };
+    match meant {
+        Some(meant) => error("expected-effect", format!("`{}` is no effect", name.text), name.span)
+            .did_you_mean(name.span, meant),
+        None => unused,
+    }
+}

@@ -1,0 +1,197 @@
+//! Statements in the wrong place, and misspelt keywords.
+
+use super::{Place, Scene, quote};
+use crate::source::{Diagnostic, closest};
+use crate::syntax::tokens::TokenKind;
+use crate::syntax::tree::Rule;
+use crate::syntax::words::{DECLARATIONS, EFFECTS, RESERVED, STEPS};
+
+/// The declaration that starts with `word`, or that `word` was meant to start.
+pub fn meant_declaration(word: &str) -> Option<&'static str> {
+    let meant = match word {
+        "def" | "func" | "function" | "fun" => "fn",
+        "var" => "state",
+        "const" | "val" => "let",
+        "struct" | "class" => "record",
+        "import" | "include" => "use",
+        "return" | "output" | "print" => "result",
+        "for" | "foreach" => "each",
+        "loop" => "repeat",
+        "assert" => "require",
+        "parameter" => "param",
+        _ if RESERVED.contains(&word) && word != "let" => return None,
+        _ => {
+            let exact = DECLARATIONS.iter().copied().find(|keyword| *keyword == word);
+            return exact.or_else(|| closest(word, DECLARATIONS.iter().copied()));
+        }
+    };
+    Some(meant)
+}
+
+pub fn explain(scene: &Scene) -> Option<Diagnostic> {
+    let starts_step = scene.missed(Rule::step);
+    if scene.at == 0 || starts_step {
+        let place = if scene.at == 0 { scene.place } else { Place::Stage };
+        return scene.token(0).map(|_| bad_start(scene, place));
+    }
+    bad_effect(scene).or_else(|| header_order(scene)).or_else(|| misspelt_clause(scene))
+}
+
+fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
+    let (word, next) = (scene.word(0), scene.word(1));
+    let found = scene.token(0).map(quote).unwrap_or_default();
+    let is_write = scene.is(0, TokenKind::Word)
+        && matches!(next, "=" | "+=" | "-=" | "*=" | "/=" | "//=" | "%=" | "." | "[" | "(");
+    let meant = meant_declaration(word).filter(|meant| *meant != word);
+    let is_effect = EFFECTS.contains(&word)
+        || (is_write && (meant.is_none() || scene.touches(0)) || is_write && next.ends_with('='));
+    if is_effect && meant != Some("result") {
+        let help = match next {
+            "=" => format!(
+                "to declare it, write `let {word} = …` or `state {word} = …`; to change it, write `rule NAME {{ … }}` round this"
+            ),
+            _ if word == "if" => "write `rule NAME when COND { … }`".to_owned(),
+            _ => "write `rule NAME { … }` round it".to_owned(),
+        };
+        return scene.error("effect-outside-rule", "an effect must stand inside a rule").help(help);
+    }
+    if place == Place::Stage && DECLARATIONS.contains(&word) && !STEPS.contains(&word) {
+        return scene
+            .error("misplaced-declaration", format!("`{word}` cannot stand inside a stage"))
+            .help("move it to the top level; a stage holds rules, stages, `let`, `state` and `require`");
+    }
+    let what = if place == Place::File { "a declaration" } else { "a rule" };
+    let error = scene.error("expected-declaration", format!("expected {what}, found {found}"));
+    match (meant, word) {
+        (Some(meant), _) => error.did_you_mean(scene.here(), meant),
+        (_, "while") => error.help("write `repeat { rule NAME when COND { … } }`"),
+        (_, "else") => error.help("`else rule` follows the `}` of another rule"),
+        (_, "clamp" | "default" | "within") => error.help("move it to the end of the line above"),
+        _ if scene.is(0, TokenKind::Symbol) && scene.token(0).is_some_and(|t| t.closer().is_none()) => {
+            error.help("to go on from the line above, end that line with the operator")
+        }
+        _ if place == Place::Stage => error.help("a stage holds rules, stages, `let`, `state` and `require`"),
+        _ => error.help("a declaration starts with a word such as `input`, `let`, `state`, `rule`, `fn` or `result`"),
+    }
+}
+
+fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
+    // An unknown word is read as a place, and fails on the token after it.
+    let step = match scene.missed(Rule::no_effect) {
+        true => 0,
+        false if scene.missed(Rule::no_assign) && scene.is(-1, TokenKind::Word) => -1,
+        false => return None,
+    };
+    if step == -1 && matches!(scene.word(-2), "." | "?.") {
+        return None;
+    }
+    let (word, span) = (scene.word(step), scene.span(step, step));
+    let error = |message: String| Diagnostic::error("expected-effect", message).label(span, "");
+    let unknown = || error(format!("`{word}` starts no effect"));
+    Some(match word {
+        "for" | "foreach" => unknown().did_you_mean(span, "each"),
+        "var" | "const" | "val" => unknown().did_you_mean(span, "let"),
+        "switch" => unknown().did_you_mean(span, "match"),
+        "when" => unknown().did_you_mean(span, "if"),
+        "del" | "delete" => unknown().did_you_mean(span, "remove"),
+        "throw" | "raise" | "error" => unknown().did_you_mean(span, "reject"),
+        "while" | "loop" => {
+            unknown().help("to go on until nothing changes, put the rule in `repeat { … }`")
+        }
+        "return" => unknown().help("write the value to a `state`; `finish` then goes to `result`"),
+        "pick" | "choose" => unknown()
+            .help(format!("it belongs in a rule's header: `rule NAME {word} x in xs {{ … }}`")),
+        "else" => error("this `else` follows no `if`".to_owned())
+            .help("`else rule` comes after the rule's own `}`"),
+        _ if EFFECTS.contains(&word) => return None,
+        _ if DECLARATIONS.contains(&word) => {
+            let help = match word {
+                "require" => "write `if not COND { reject \"why\" }`, or move it out of the rule",
+                "state" => "declare it before the rule, or name a value with `let`",
+                "rule" => "close the rule before it with `}`, or write `if COND { … }`",
+                _ => "move it outside these braces",
+            };
+            Diagnostic::error(
+                "misplaced-declaration",
+                format!("`{word}` cannot stand among effects"),
+            )
+            .label(span, "")
+            .help(help)
+        }
+        _ if step == -1 && !scene.is(0, TokenKind::Symbol) => {
+            unknown().did_you_mean(span, closest(word, EFFECTS.iter().copied())?)
+        }
+        _ => return None,
+    })
+}
+
+fn header_order(scene: &Scene) -> Option<Diagnostic> {
+    let is_clause = |word| matches!(word, "at" | "every" | "when" | "each" | "pick" | "choose");
+    let wants_body = scene.missed(Rule::no_open_brace) || scene.missed(Rule::block);
+    if scene.word(-2) == "rule" && is_clause(scene.word(-1)) && wants_body {
+        let error = Diagnostic::error("expected-name", "this rule has no name");
+        let help = format!("write `rule NAME {} …`", scene.word(-1));
+        return Some(error.label(scene.span(-2, -2), "").help(help));
+    }
+    let help = match scene.word(0) {
+        "where" | "let" | "at" if scene.missed(Rule::desc) || scene.word(-1) == "desc" => {
+            "`order by` comes last in a query"
+        }
+        "where" if wants_body => {
+            "`where` follows a source; a rule's own condition starts with `when`"
+        }
+        "when" if scene.missed(Rule::filter) => {
+            "after a source, write `where`; `when` comes before `each`"
+        }
+        word if is_clause(word) && wants_body && !scene.at_line_end() => {
+            "a header goes `rule NAME [at E | every E] [when COND] [each | pick | choose QUERY]`"
+        }
+        _ => return None,
+    };
+    Some(
+        scene
+            .error("misplaced-clause", format!("`{}` cannot stand here", scene.word(0)))
+            .help(help),
+    )
+}
+
+/// The keywords that each rule of the grammar may start with.
+const STARTS: &[(Rule, &[&str])] = &[
+    (Rule::timing, &["at", "every"]),
+    (Rule::when, &["when"]),
+    (Rule::selection, &["each", "pick", "choose"]),
+    (Rule::filter, &["where"]),
+    (Rule::order, &["order"]),
+    (Rule::desc, &["desc"]),
+    (Rule::clamp, &["clamp"]),
+    (Rule::default, &["default"]),
+    (Rule::tolerance, &["within"]),
+    (Rule::failure, &["error"]),
+    (Rule::one_rule, &["rule"]),
+    (Rule::no_then, &["then"]),
+    (Rule::no_else, &["else"]),
+    (Rule::no_in, &["in"]),
+    (Rule::no_by, &["by"]),
+    (Rule::operator, &["and", "or", "else"]),
+];
+
+fn misspelt_clause(scene: &Scene) -> Option<Diagnostic> {
+    let token = scene.token(0).filter(|token| token.kind == TokenKind::Word)?;
+    if RESERVED.contains(&token.text) {
+        return None;
+    }
+    let possible =
+        STARTS.iter().filter(|(rule, _)| scene.missed(*rule)).flat_map(|(_, words)| *words);
+    let with = (scene.declaration() == "test").then_some("with");
+    // One letter is near to any short keyword.
+    let is_likely = |word: &&str| word.len() > 2 || word.eq_ignore_ascii_case(token.text);
+    let meant = match token.text {
+        "for" | "foreach" if scene.missed(Rule::selection) => "each",
+        "descending" if scene.missed(Rule::desc) => "desc",
+        "sort" | "sorted" if scene.missed(Rule::order) => "order",
+        "of" if scene.missed(Rule::no_in) => "in",
+        word => closest(word, possible.copied().chain(with).filter(is_likely))?,
+    };
+    let error = scene.error("unknown-keyword", format!("{} is no keyword", quote(token)));
+    Some(error.did_you_mean(scene.here(), meant))
+}
