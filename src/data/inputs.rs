@@ -1,0 +1,104 @@
+//! Reads all of a script's inputs at once. The reader is the one from `Readers::add_inputs`.
+//!
+//! The words of every input are added to `out` in declared order, zeros for one that is missing.
+//! `Scratch::given_inputs` then says which were given; a missing `T?` with no default was.
+
+use super::json::has_key;
+use super::plan::{Collection, Fields, Kind, ReaderId, Readers};
+use super::reading::{Reading, Scratch};
+use super::string::trimmed;
+use super::{Builder, Cause, Data, Read, Refusal};
+use crate::runtime::Word;
+
+impl Scratch {
+    /// By input, after a read of all of them.
+    pub fn given_inputs(&self) -> &[bool] {
+        &self.given_inputs
+    }
+}
+
+impl Readers {
+    /// Reads an object keyed by input name.
+    pub fn read_inputs(
+        &self,
+        id: ReaderId,
+        data: &Data,
+        builder: &mut dyn Builder,
+        scratch: &mut Scratch,
+        out: &mut Vec<Word>,
+    ) -> Result<(), Box<Refusal>> {
+        self.read(id, data, builder, scratch, out)
+    }
+
+    /// Reads an object keyed by input name or, for a script with one input, that value.
+    pub fn read_case(
+        &self,
+        id: ReaderId,
+        data: &Data,
+        builder: &mut dyn Builder,
+        scratch: &mut Scratch,
+        out: &mut Vec<Word>,
+    ) -> Result<(), Box<Refusal>> {
+        Reading::run(self, id, data, builder, scratch, out, |reading, at| {
+            reading.case(id, data, at)
+        })
+    }
+}
+
+impl<'a> Reading<'a> {
+    fn case(&mut self, id: ReaderId, data: &Data, at: usize) -> Read {
+        let inputs = match &self.readers[id].kind {
+            Kind::Record(inputs, _) if inputs.all.len() == 1 => inputs,
+            _ => return self.data(id, data, at),
+        };
+        let input = &inputs.all[0];
+        let kind = &self.readers.present(input.node).kind;
+        let object = match *data {
+            Data::File(_, data) => return self.case(id, data, at),
+            Data::Row(_) => return self.data(id, data, at),
+            Data::Json(text) if trimmed(text).1 == "null" && input.has_default => {
+                let record = self.open_record(inputs, at);
+                return self.close_record(record);
+            }
+            Data::Json(text) if trimmed(text).1.starts_with('{') => text,
+            Data::Argument(text) if !matches!(kind, Kind::Text) && has_key(text, &input.name) => {
+                text
+            }
+            _ => return self.only_input(inputs, data, at),
+        };
+        let (takes_object, has_namesake) = match kind {
+            Kind::Record(fields, _) => (true, fields.all.iter().any(|f| f.name == input.name)),
+            Kind::List(plan) => (matches!(plan.makes, Collection::Map { .. }), false),
+            Kind::Enum(_) => (has_key(object, "type"), false),
+            _ => (false, false),
+        };
+        if !takes_object {
+            return self.data(id, data, at);
+        }
+        if !has_key(object, &input.name) {
+            return self.only_input(inputs, data, at);
+        }
+        // The key may name the input, or be the value's own. The likelier reading goes first.
+        let read = |reading: &mut Self, as_value: bool| match as_value {
+            true => reading.only_input(inputs, data, at),
+            false => reading.data(id, data, at),
+        };
+        match self.attempt(id, at, |reading| read(reading, has_namesake)) {
+            Err(why) if why.cause == Cause::Data && (has_namesake || !is_record(kind)) => {
+                read(self, !has_namesake).map_err(|_| why)
+            }
+            first => first,
+        }
+    }
+
+    fn only_input(&mut self, inputs: &'a Fields, data: &Data, at: usize) -> Read {
+        let record = self.open_record(inputs, at);
+        self.field(record, 0, |reading, id, at| reading.data(id, data, at))?;
+        self.close_record(record)
+    }
+}
+
+/// A record ignores keys that it does not know, so reading one as a second try could hide an error.
+fn is_record(kind: &Kind) -> bool {
+    matches!(kind, Kind::Record(..))
+}

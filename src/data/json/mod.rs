@@ -1,0 +1,288 @@
+//! Reads JSON by the type that is wanted of it, in one pass over the text.
+
+mod scan;
+
+use std::ops::Range;
+
+pub use scan::MAX_DEPTH;
+use scan::{Quoted, Scanner};
+
+use super::plan::{Collection, EnumPlan, Fields, Kind, ListPlan, Node, ReaderId};
+use super::reading::{OpenRecord, Reading};
+use super::refusal::{excerpt, quoted};
+use super::string::{composed, variant_named};
+use super::value::too_many_values;
+use super::{Read, Refusal};
+
+/// The key that says which variant an object is.
+const VARIANT_KEY: &str = "type";
+
+/// Whether a text is one JSON value.
+pub fn check_json(text: &str) -> Result<(), Box<Refusal>> {
+    let mut json = Scanner::new(text);
+    json.skip_value()?;
+    json.finish()
+}
+
+/// Whether a text starts an object that has this key.
+pub fn has_key(text: &str, key: &str) -> bool {
+    let mut json = Scanner::new(text);
+    json.peek() == b'{' && find_key(&mut json, key).is_ok_and(|found| found)
+}
+
+/// Moves from the start of an object to the value of one of its keys.
+fn find_key(json: &mut Scanner, wanted: &str) -> Read<bool> {
+    let mut more = json.open(b'}');
+    while more {
+        let key = json.key()?;
+        if composed(&json.unescaped(&key)) == wanted {
+            return Ok(true);
+        }
+        json.skip_value()?;
+        more = json.next(b'}')?;
+    }
+    Ok(false)
+}
+
+impl<'a> Reading<'a> {
+    pub fn json(&mut self, id: ReaderId, text: &str, at: usize) -> Read {
+        let mut json = Scanner::new(text);
+        let is_inputs = matches!(&self.readers[id].kind, Kind::Record(all, _) if all.are_inputs);
+        if is_inputs && json.peek() != b'{' {
+            return Err(json.mismatch(&self.readers[id]));
+        }
+        self.json_value(id, &mut json, at)?;
+        json.finish()
+    }
+
+    pub fn json_lines(&mut self, id: ReaderId, text: &str, at: usize) -> Read {
+        let node = self.readers.present(id);
+        let Kind::List(plan) = &node.kind else { return self.json(id, text, at) };
+        let at = if self.readers.is_optional(id) { self.present(at) } else { at };
+        let mut json = Scanner::new(text);
+        let mut list = self.open_list(node, plan);
+        while !json.is_done() {
+            self.item(&mut list, |reading, id, at| reading.json_value(id, &mut json, at))?;
+            json.finish_line()?;
+        }
+        self.close_list(list, at)
+    }
+
+    #[inline(always)]
+    fn json_value(&mut self, id: ReaderId, json: &mut Scanner, at: usize) -> Read {
+        let node = &self.readers[id];
+        if let Kind::Int(plan) = &node.kind
+            && let Some(value) = json.small_int(plan)
+        {
+            self.out[at] = value;
+            return Ok(());
+        }
+        let first = json.peek();
+        let start = json.at;
+        self.json_other(id, first, json, at).map_err(|why| why.at(start..json.at.max(start)))
+    }
+
+    fn json_other(&mut self, id: ReaderId, first: u8, json: &mut Scanner, at: usize) -> Read {
+        let node = &self.readers[id];
+        match (&node.kind, first) {
+            (Kind::List(plan), b'[') => self.json_list(node, plan, json, at),
+            (Kind::Record(fields, _), b'[') => self.json_array(fields, json, at),
+            (Kind::Record(fields, _), b'{') => self.json_object(fields, json, at, None),
+            (_, b'"') => {
+                let string = json.string()?;
+                self.json_string(id, json, &string, at)
+            }
+            (Kind::Optional(_), b'n') => json.word("null"),
+            (Kind::Optional(inner), _) => {
+                let at = self.present(at);
+                self.json_other(*inner, first, json, at)
+            }
+            (Kind::Int(_) | Kind::Number(_), b'-' | b'0'..=b'9') => {
+                let digits = json.number()?;
+                self.numeral(node, digits, at)
+            }
+            (Kind::Bool, b't' | b'f') => {
+                json.word(if first == b't' { "true" } else { "false" })?;
+                self.bool(first == b't', at)
+            }
+            // A card may be spelt "7", and whatever wrote the JSON may have dropped the quotes.
+            (Kind::Enum(_), b'-' | b'0'..=b'9') => {
+                let start = json.at;
+                let digits = json.number()?;
+                self.string(id, digits, at).map_err(|why| why.shifted(start))
+            }
+            (Kind::Enum(plan), b'{') => self.json_variant(node, plan, json, at),
+            (Kind::List(plan), b'{') => self.json_map(node, plan, json, at),
+            _ => Err(json.mismatch(node)),
+        }
+    }
+
+    fn json_string(&mut self, id: ReaderId, json: &Scanner, string: &Quoted, at: usize) -> Read {
+        let range = string.range.clone();
+        if !string.has_escapes {
+            return self
+                .string(id, &json.text[range.clone()], at)
+                .map_err(|why| why.shifted(range.start));
+        }
+        let mut text = std::mem::take(&mut self.scratch.buffer);
+        text.clear();
+        text.extend(json.characters(string).map(|(_, character)| character));
+        let read = self.string(id, &text, at);
+        self.scratch.buffer = text;
+        read.map_err(|mut why| {
+            let place = |offset| json.offset_in(string, offset);
+            why.range = why.range.take().map(|range| place(range.start)..place(range.end));
+            why
+        })
+    }
+
+    fn json_list(
+        &mut self,
+        node: &'a Node,
+        plan: &'a ListPlan,
+        json: &mut Scanner,
+        at: usize,
+    ) -> Read {
+        let mut list = self.open_list(node, plan);
+        let mut more = json.open(b']');
+        while more {
+            let start = json.at;
+            self.item(&mut list, |reading, id, at| reading.json_value(id, json, at))
+                .map_err(|why| why.at(start..json.at))?;
+            more = json.next(b']')?;
+        }
+        self.close_list(list, at)
+    }
+
+    fn json_map(
+        &mut self,
+        node: &'a Node,
+        plan: &'a ListPlan,
+        json: &mut Scanner,
+        at: usize,
+    ) -> Read {
+        let Collection::Map { key: key_id, value: value_id, .. } = plan.makes else {
+            return Err(json.mismatch(node));
+        };
+        let mut map = self.open_list(node, plan);
+        let mut more = json.open(b'}');
+        while more {
+            let key = json.key()?;
+            let entry = self.next_item(&map)?;
+            self.json_string(key_id, json, &key, entry)
+                .and_then(|()| self.json_value(value_id, json, entry + self.readers[key_id].width))
+                .and_then(|()| self.keep_item(&mut map))
+                .map_err(|why| {
+                    let shown = format!("\"{}\"", excerpt(&json.unescaped(&key)));
+                    why.at(key.range.clone()).in_item(shown)
+                })?;
+            more = json.next(b'}')?;
+        }
+        self.close_list(map, at)
+    }
+
+    #[inline(always)]
+    fn json_field(&mut self, record: OpenRecord, index: usize, json: &mut Scanner) -> Read {
+        if json.peek() == b'n' && self.may_be_missing(record, index) {
+            return json.word("null");
+        }
+        self.field(record, index, |reading, id, at| reading.json_value(id, json, at))
+    }
+
+    fn json_array(&mut self, fields: &'a Fields, json: &mut Scanner, at: usize) -> Read {
+        let record = self.open_record(fields, at);
+        let mut more = json.open(b']');
+        for (index, field) in fields.all.iter().enumerate() {
+            if more && !field.is_state {
+                self.json_field(record, index, json)?;
+                more = json.next(b']')?;
+            }
+        }
+        if more {
+            let extra = json.skip_value()?;
+            return Err(too_many_values(fields).at(extra));
+        }
+        self.close_record(record)
+    }
+
+    /// `tag` is where the value of a variant's `type` key starts.
+    fn json_object(
+        &mut self,
+        fields: &'a Fields,
+        json: &mut Scanner,
+        at: usize,
+        tag: Option<usize>,
+    ) -> Read {
+        let record = self.open_record(fields, at);
+        let first_stray = self.scratch.strays.len();
+        let mut likely = 0;
+        let mut more = json.open(b'}');
+        while more {
+            let key = json.key()?;
+            let twice = |name: &str| {
+                let message = format!("the key {} is given twice", quoted(name));
+                Refusal::new("duplicate-key", message).at(key.range.clone())
+            };
+            json.peek();
+            match field_named(fields, likely, json, &key) {
+                _ if tag == Some(json.at) => drop(json.skip_value()?),
+                Some(index) if fields.all[index].is_state => drop(json.skip_value()?),
+                Some(index) if self.name_field(record, index) => {
+                    return Err(twice(&fields.all[index].name));
+                }
+                Some(index) => {
+                    self.json_field(record, index, json)?;
+                    likely = index + 1;
+                }
+                None if tag.is_some() && json.unescaped(&key) == VARIANT_KEY => {
+                    return Err(twice(VARIANT_KEY));
+                }
+                None => {
+                    json.skip_value()?;
+                    self.scratch.strays.push(key.range);
+                }
+            }
+            more = json.next(b'}')?;
+        }
+        for stray in first_stray..self.scratch.strays.len() {
+            let range: Range<usize> = self.scratch.strays[stray].clone();
+            let key = Quoted { has_escapes: json.text[range.clone()].contains('\\'), range };
+            self.stray_key(record, &json.unescaped(&key), key.range);
+        }
+        self.scratch.strays.truncate(first_stray);
+        self.close_record(record)
+    }
+
+    fn json_variant(
+        &mut self,
+        node: &Node,
+        plan: &'a EnumPlan,
+        json: &mut Scanner,
+        at: usize,
+    ) -> Read {
+        let mut ahead = json.clone();
+        if !find_key(&mut ahead, VARIANT_KEY)? || ahead.peek() != b'"' {
+            json.skip_value()?;
+            let message = format!("`{}` needs a `type` key with a variant's name", node.name);
+            return Err(Refusal::new("missing-field", message));
+        }
+        let tag = ahead.at;
+        let name = ahead.string()?;
+        let ordinal = variant_named(node, plan, &ahead.unescaped(&name))
+            .map_err(|why| why.at(name.range).in_field(VARIANT_KEY))?;
+        self.out[at] = ordinal as i64;
+        self.json_object(&plan.variants[ordinal].fields, json, at, Some(tag))
+    }
+}
+
+/// Keys tend to come in declared order, so `likely` is tried first.
+#[inline]
+fn field_named(fields: &Fields, likely: usize, json: &Scanner, key: &Quoted) -> Option<usize> {
+    let written = &json.text.as_bytes()[key.range.clone()];
+    if fields.all.get(likely).is_some_and(|field| field.name.as_bytes() == written) {
+        return Some(likely);
+    }
+    let key = json.unescaped(key);
+    let key = composed(&key);
+    fields.all.iter().position(|field| field.name == key)
+}

@@ -1,0 +1,114 @@
+//! Reads a string in a type's notation.
+//!
+//! `compile` turns the type into a `Pattern`, and holds the rules of reading. `matcher` runs it,
+//! and leaves a trail of tokens, from which this file builds the value. So nothing is built, and no
+//! default is worked out, for a reading that is then given up. `explain` says why none was found.
+
+mod compile;
+mod explain;
+mod lexical;
+mod matcher;
+mod pattern;
+
+pub use lexical::caseless_prefix;
+pub use matcher::Work;
+pub use pattern::Pattern;
+
+use super::plan::{Fields, Kind, ReaderId};
+use super::reading::Reading;
+use super::{Read, Refusal};
+use crate::types::{Notation, Piece};
+use explain::Furthest;
+use matcher::Matcher;
+use pattern::Token;
+
+struct Trail<'t> {
+    text: &'t str,
+    tokens: std::slice::Iter<'t, Token>,
+}
+
+impl Trail<'_> {
+    fn next(&mut self) -> Token {
+        self.tokens.next().copied().unwrap_or(Token::Absent)
+    }
+}
+
+impl<'a> Reading<'a> {
+    /// Reads all of a text that has been trimmed.
+    pub fn notation(&mut self, id: ReaderId, text: &str, at: usize) -> Read {
+        let readers = self.readers;
+        let pattern = readers[id].pattern.get_or_init(|| compile::compile(readers, id));
+        if pattern.ops.is_empty() {
+            let message = format!("the notation of `{}` has too many parts", readers[id].name);
+            return Err(Refusal::new("notation-too-large", message).help("give it as JSON"));
+        }
+        let (work, heap) = (&mut self.scratch.work, self.builder.heap());
+        if !Matcher::new(readers, pattern, text, work, ()).find(heap)? {
+            // Keeping track of failures would slow every match, so only a second run does.
+            let mut again = Matcher::new(readers, pattern, text, work, Furthest::default());
+            again.find(heap)?;
+            return Err(again.failures.refusal(readers, pattern, text));
+        }
+        let tokens = std::mem::take(&mut work.trail);
+        let built = self.build(id, &mut Trail { text, tokens: tokens.iter() }, at);
+        self.scratch.work.trail = tokens;
+        built
+    }
+
+    fn build(&mut self, id: ReaderId, trail: &mut Trail, at: usize) -> Read {
+        let node = &self.readers[id];
+        if let Kind::Record(fields, Some(notation)) = &node.kind {
+            return self.build_fields(fields, notation, trail, at);
+        }
+        match (&node.kind, trail.next()) {
+            (_, Token::Word(word)) => self.out[at] = word,
+            (_, Token::Number(words)) => self.out[at..at + 2].copy_from_slice(&words),
+            (_, Token::Text(start, end)) => self.text(&trail.text[start..end], at)?,
+            (Kind::Optional(inner), Token::Present) => {
+                let at = self.present(at);
+                self.build(*inner, trail, at)?;
+            }
+            (Kind::Enum(plan), Token::Variant { ordinal, spelling }) => {
+                let variant = &plan.variants[ordinal];
+                self.out[at] = ordinal as i64;
+                self.build_fields(&variant.fields, &variant.spellings[spelling], trail, at)?;
+            }
+            (Kind::List(plan), mut token) => {
+                let mut list = self.open_list(node, plan);
+                let mut first_extra = None;
+                while let Token::Item { start, .. } = token {
+                    if list.count as i64 == plan.length.ends().1 {
+                        first_extra = Some(start);
+                    }
+                    self.item(&mut list, |reading, id, at| reading.build(id, trail, at))?;
+                    token = trail.next();
+                }
+                let end = if let Token::End(end) = token { end } else { trail.text.len() };
+                self.close_list(list, at).map_err(|why| why.at(first_extra.unwrap_or(end)..end))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn build_fields(
+        &mut self,
+        fields: &'a Fields,
+        notation: &Notation,
+        trail: &mut Trail,
+        at: usize,
+    ) -> Read {
+        let record = self.open_record(fields, at);
+        for piece in &notation.pieces {
+            let Piece::Field { index, .. } = *piece else { continue };
+            if self.readers.is_optional(fields.all[index].node)
+                && let [Token::Absent, ..] = trail.tokens.as_slice()
+            {
+                trail.next();
+            } else {
+                self.field(record, index, |reading, id, at| reading.build(id, trail, at))?;
+            }
+        }
+        self.close_record(record)
+    }
+}

@@ -1,0 +1,229 @@
+//! Why data was not read, and where in it. A warning has the same form.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::Data;
+use super::plan::{Collection, Kind, Node};
+use crate::runtime::Fault;
+use crate::source::{Diagnostic, Severity, Sources, Span};
+
+/// Enough of a value to know it by, and short enough to leave a message on one line.
+const EXCERPT_CHARACTERS: usize = 40;
+
+/// A longer list of choices is no help to read.
+const MAX_CHOICES: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The data does not fit its type.
+    Data,
+    /// The data was read, but perhaps not as it was meant.
+    Warning,
+    /// Steps or memory ran out, which says nothing about the data.
+    Limit(Fault),
+    /// What `Builder::complete` failed with.
+    Script(Box<Diagnostic>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub cause: Cause,
+    pub code: &'static str,
+    /// Without the place.
+    pub message: String,
+    pub label: String,
+    pub help: Option<String>,
+    /// In the data's text.
+    pub range: Option<Range<usize>>,
+    /// In a table, the line and the column's name.
+    pub(super) cell: Option<String>,
+    pub(super) column: Option<usize>,
+    /// From the value that was being read, like `[2].damage`.
+    path: String,
+}
+
+impl Refusal {
+    #[cold]
+    pub(super) fn new(code: &'static str, message: impl Into<String>) -> Box<Self> {
+        Box::new(Self {
+            cause: Cause::Data,
+            code,
+            message: message.into(),
+            label: "here".into(),
+            help: None,
+            range: None,
+            cell: None,
+            column: None,
+            path: String::new(),
+        })
+    }
+
+    #[cold]
+    pub(super) fn wrong_type(node: &Node, found: &str) -> Box<Self> {
+        Self::new("wrong-type", format!("expected {}, found {found}", wanted(node)))
+    }
+
+    #[cold]
+    pub(super) fn outside(value: &str, bounds: impl std::fmt::Display) -> Box<Self> {
+        Self::new("out-of-bounds", format!("{} is outside {bounds}", excerpt(value)))
+    }
+
+    pub(super) fn because(mut self: Box<Self>, cause: Cause) -> Box<Self> {
+        self.cause = cause;
+        self
+    }
+
+    pub(super) fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Gives it a place, unless it has a closer one.
+    pub(super) fn at(mut self: Box<Self>, range: Range<usize>) -> Box<Self> {
+        self.range.get_or_insert(range);
+        self
+    }
+
+    /// Moves its place from a part of a text to the whole, in which that part starts at `start`.
+    pub(super) fn shifted(mut self: Box<Self>, start: usize) -> Box<Self> {
+        self.range = self.range.take().map(|range| range.start + start..range.end + start);
+        self
+    }
+
+    #[cold]
+    pub(super) fn in_field(mut self: Box<Self>, name: &str) -> Box<Self> {
+        self.path.insert_str(0, &format!(".{name}"));
+        self
+    }
+
+    #[cold]
+    pub(super) fn in_item(mut self: Box<Self>, index: impl std::fmt::Display) -> Box<Self> {
+        self.path.insert_str(0, &format!("[{index}]"));
+        self
+    }
+
+    /// Whether the run is undecided, rather than the data wrong.
+    pub fn is_limit(&self) -> bool {
+        matches!(self.cause, Cause::Limit(_))
+    }
+
+    /// Like `attacks[2].damage`, where `root` is `attacks`. It is empty for an object of inputs.
+    pub fn path(&self, root: &str) -> String {
+        format!("{root}{}", self.path).trim_start_matches('.').to_owned()
+    }
+
+    /// The message after its place.
+    pub fn describe(&self, root: &str) -> String {
+        match (&self.cell, self.path(root)) {
+            (Some(cell), _) => format!("{cell}: {}", self.message),
+            (None, path) if path.is_empty() => self.message.clone(),
+            (None, path) => format!("`{path}`: {}", self.message),
+        }
+    }
+
+    /// Points into the text of `data`, which it adds to `sources`. `root` names what was read.
+    pub fn to_diagnostic(&self, root: &str, data: &Data, sources: &mut Sources) -> Diagnostic {
+        let mut diagnostic = match &self.cause {
+            Cause::Script(failure) => match self.path(root) {
+                path if path.is_empty() => Diagnostic::clone(failure),
+                path => Diagnostic::clone(failure).note(format!("while reading `{path}`")),
+            },
+            _ => Diagnostic::error(self.code, self.describe(root)),
+        };
+        if self.cause == Cause::Warning {
+            diagnostic.severity = Severity::Warning;
+        }
+        diagnostic.help = diagnostic.help.or_else(|| self.help.clone());
+        let (Some(range), Some(text), false) = (&self.range, data.text(), self.is_limit()) else {
+            return diagnostic;
+        };
+        let name = match data {
+            Data::File(name, _) => name,
+            _ if root.is_empty() => "input",
+            _ => root,
+        };
+        let known = sources.files().find(|(_, file)| file.name == name && file.text == text);
+        let known = known.map(|(id, _)| id);
+        let file = known.unwrap_or_else(|| sources.add(name, text));
+        diagnostic.label(Span::new(file, range.start, range.end), &self.label)
+    }
+}
+
+impl From<Fault> for Box<Refusal> {
+    #[cold]
+    fn from(fault: Fault) -> Self {
+        let refusal = match fault {
+            Fault::OutOfSteps => Refusal::new("step-limit", "reading this takes too many steps")
+                .help("raise the limit with `--max-steps`"),
+            _ => Refusal::new("memory-limit", "reading this takes too much memory")
+                .help("raise the limit with `--max-memory`"),
+        };
+        refusal.because(Cause::Limit(fault))
+    }
+}
+
+/// What a type is read from, in words.
+pub fn wanted(node: &Node) -> String {
+    let name = &node.name;
+    match &node.kind {
+        Kind::Int(plan) if plan.bounds.is_any() => "a whole number".into(),
+        Kind::Int(_) => format!("a whole number in {name}"),
+        Kind::Number(bounds) if bounds.is_any() => "a number".into(),
+        Kind::Number(_) => format!("a number in {name}"),
+        Kind::Bool => "`true` or `false`".into(),
+        Kind::Text => "a text".into(),
+        Kind::Record(fields, _) if fields.are_inputs => "an object keyed by input name".into(),
+        Kind::List(plan) if matches!(plan.makes, Collection::Map { .. }) => {
+            format!("`{name}` as an object or an array of pairs")
+        }
+        Kind::List(_) => format!("`{name}` as an array"),
+        Kind::Record(_, None) => format!("`{name}` as an object or an array"),
+        _ => format!("`{name}`"),
+    }
+}
+
+/// The start of a text, safe to show: what a terminal would act on or hide is written as an escape.
+pub fn excerpt(text: &str) -> String {
+    let mut shown = String::new();
+    for (count, character) in text.chars().enumerate() {
+        match character {
+            _ if count == EXCERPT_CHARACTERS => return shown + "…",
+            '\u{a0}'
+            | '\u{200b}'
+            | '\u{200e}'
+            | '\u{200f}'
+            | '\u{2028}'..='\u{202f}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{feff}' => {
+                let _ = write!(shown, "{}", character.escape_unicode());
+            }
+            _ if character.is_control() => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+pub fn quoted(text: &str) -> String {
+    if text.is_empty() { "nothing".into() } else { format!("`{}`", excerpt(text)) }
+}
+
+/// `a, b or c`.
+pub fn one_of(choices: impl IntoIterator<Item = String>) -> String {
+    let mut distinct = Vec::new();
+    for choice in choices {
+        if distinct.len() == MAX_CHOICES {
+            distinct.push("others".into());
+            break;
+        }
+        if !distinct.contains(&choice) {
+            distinct.push(choice);
+        }
+    }
+    match distinct.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, rest)) => format!("{} or {last}", rest.join(", ")),
+        None => "nothing".into(),
+    }
+}
