@@ -1,7 +1,86 @@
-//! The static rules that are not about names or types.
+//! The static rules that are not about names or types: what may stand where, what a write may
+//! disturb, and whether a table covers every value.
+//!
+//! The tree may hold what an earlier error left behind, recursion included. Nothing here loops on
+//! that or reports it again.
 
-use super::tree::Script;
-use crate::source::{Diagnostic, Sources};
+mod calls;
+mod coverage;
+mod gaps;
+mod hazards;
+mod inlining;
+mod paths;
+mod placement;
+mod settle;
+mod uses;
+mod writes;
+
+use rustc_hash::FxHashSet;
+
+use super::tree::{Node, Script};
+use crate::source::{Diagnostic, Sources, Span};
 
 /// Checks a typed tree, and settles which bound names stand for their items.
-pub fn analyse(_script: &mut Script, _sources: &Sources, _diagnostics: &mut Vec<Diagnostic>) {}
+pub fn analyse(script: &mut Script, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
+    let mut report = Report { sources, diagnostics, seen: FxHashSet::default() };
+    let calls = calls::Calls::of(script);
+    placement::check(script, &uses::Summaries::of(script, &calls), &mut report);
+    gaps::check(script, &mut report);
+    if inlining::fits(script, &calls, &mut report) {
+        let copies = writes::check(script, &calls, &mut report);
+        settle::bound_names(script, &copies);
+    }
+}
+
+/// Collects diagnostics. An action is judged at each of its calls, but a fault is told once.
+struct Report<'a> {
+    sources: &'a Sources,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    seen: FxHashSet<(&'static str, Option<Span>)>,
+}
+
+impl Report<'_> {
+    fn add(&mut self, diagnostic: Diagnostic) {
+        if self.seen.insert((diagnostic.code, diagnostic.span())) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// The script's words at `span`, cut to fit in a message.
+    fn quote(&self, span: Span) -> String {
+        /// Enough for any ordinary place, like `teams[match.home].points`.
+        const LONGEST_QUOTE: usize = 40;
+        let text = self.sources.text(span);
+        let line = text.lines().next().unwrap_or_default();
+        let kept: String = line.chars().take(LONGEST_QUOTE).collect();
+        if kept.len() < text.len() { format!("{kept}…") } else { kept }
+    }
+}
+
+/// Every part of a script that no other part holds.
+fn roots(script: &Script) -> impl Iterator<Item = Node<'_>> {
+    let fields = script.field_values.iter().flatten();
+    let claims = script.invariants.iter().chain(&script.ensures);
+    let exprs = fields
+        .flat_map(|field| field.value.iter().chain(field.clamp.iter().flat_map(|it| it.ends())))
+        .chain(script.params.iter().map(|param| &param.value))
+        .chain(script.inputs.iter().filter_map(|input| input.default.as_ref()))
+        .chain(script.functions.iter().map(|function| &function.body))
+        .chain(script.result.iter().map(|result| &result.value))
+        .chain(script.goal.iter().map(|goal| &goal.value))
+        .chain(claims.flat_map(|claim| [&claim.condition].into_iter().chain(&claim.message)));
+    let bodies = script.actions.iter().map(|action| &action.body);
+    let effects = bodies.chain(script.sample.iter().map(|sample| &sample.body)).flatten();
+    exprs
+        .map(Node::Expr)
+        .chain(effects.map(Node::Effect))
+        .chain(script.steps.iter().map(Node::Step))
+}
+
+/// Runs one level of a recursion whose depth the script decides.
+fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    /// More than one level takes, even unoptimised.
+    const LEAST_STACK: usize = 256 << 10;
+    const STACK_GROWTH: usize = 2 << 20;
+    stacker::maybe_grow(LEAST_STACK, STACK_GROWTH, level)
+}
