@@ -7,12 +7,14 @@
 pub mod ast;
 mod build;
 mod errors;
+mod format;
 mod parser;
 mod recover;
 pub mod tokens;
 mod tree;
 pub mod words;
 
+pub use format::format;
 pub use parser::parse;
 
 /// Deeper nesting is refused, so that every later pass may recurse on the tree. The grammar's

@@ -61,6 +61,12 @@ impl Tree {
         Ok(Tree(entries))
     }
 
+    /// Whether both have the same nodes in the same places, wherever their text lies.
+    pub fn has_shape_of(&self, other: &Tree) -> bool {
+        let shape = |entry: &Entry| (entry.rule, entry.size);
+        self.0.iter().map(shape).eq(other.0.iter().map(shape))
+    }
+
     pub fn root(&self) -> Node<'_> {
         Node(&self.0)
     }

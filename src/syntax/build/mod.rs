@@ -9,6 +9,8 @@ mod patterns;
 mod texts;
 mod types;
 
+pub use operators::Level;
+
 use std::cell::OnceCell;
 use std::ops::Range;
 
