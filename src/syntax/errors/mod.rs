@@ -35,7 +35,8 @@ pub fn explain(
 ) -> Diagnostic {
     let at = tokens.partition_point(|token| token.end() <= failure.at);
     let scene = Scene { file, text, tokens, at, failure, place };
-    if scene.missed(Rule::no_room) {
+    // At the limit, one reading may fail for its depth and another get further.
+    if scene.missed(Rule::no_room) || scene.open_brackets().len() + 1 >= MAX_NESTING {
         return too_deep(scene.here());
     }
     lexical::explain(&scene)

@@ -15,7 +15,9 @@ struct Cell {
     width: usize,
 }
 
-fn head_width(cells: &[Cell]) -> usize { cells.iter().map(|cell| cell.width + 1).sum() }
+fn head_width(cells: &[Cell]) -> usize {
+    cells.iter().map(|cell| cell.width + 1).sum()
+}
 
 /// How the items of a list are laid out when it is broken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,22 +134,37 @@ impl Writer<'_> {
             widths[column] = widths[column].max(cell.width);
         }
         if widths.iter().sum::<usize>() <= MAX_ALIGNED_WIDTH {
- for (cell, width) in rows.iter().flat_map(|row| row.iter().zip(&widths)) { self.ops[cell.pad] = Op::Pad(width - cell.width); }
- return; }
- // Too wide for columns: only the arrows line up.
- let widest = rows.iter().map(|row| head_width(row)).max().unwrap_or(0);
- for row in rows { if let Some(last) = row.last() { self.ops[last.pad] = Op::Pad(widest - head_width(row)); } }
+            for (cell, width) in rows.iter().flat_map(|row| row.iter().zip(&widths)) {
+                self.ops[cell.pad] = Op::Pad(width - cell.width);
+            }
+            return;
+        }
+        // Too wide for columns: only the arrows line up.
+        let widest = rows.iter().map(|row| head_width(row)).max().unwrap_or(0);
+        for row in rows {
+            if let Some(last) = row.last() {
+                self.ops[last.pad] = Op::Pad(widest - head_width(row));
+            }
+        }
     }
 
     /// A bracketed list, which stays broken if its author broke the line after the bracket.
     /// `item` writes one and says whether another follows.
-    pub fn list(&mut self, style: ListStyle, trailing_comma: bool, mut item: impl FnMut(&mut Self) -> bool) {
+    pub fn list(
+        &mut self,
+        style: ListStyle,
+        trailing_comma: bool,
+        mut item: impl FnMut(&mut Self) -> bool,
+    ) {
         self.comments();
         let begin = self.ops.len();
         self.group(|this| {
             this.take(1);
             if this.rest().starts_with([')', ']', '}']) {
-                if this.has_comments() { this.indented(Self::comments); this.line(""); }
+                if this.has_comments() {
+                    this.indented(Self::comments);
+                    this.line("");
+                }
                 return this.take(1);
             }
             this.ops[begin] = Op::Begin { broken: this.starts_line() };

@@ -9,9 +9,23 @@ impl Writer<'_> {
         let parts = &mut node.children();
         match node.rule() {
             Rule::step => self.node(parts.expect()),
-            Rule::import | Rule::result | Rule::goal | Rule::remove | Rule::reject | Rule::clamp
-            | Rule::default | Rule::timing | Rule::when | Rule::filter | Rule::at | Rule::guard
-            | Rule::tolerance | Rule::failure | Rule::is | Rule::cast | Rule::stage_header => {
+            Rule::import
+            | Rule::result
+            | Rule::goal
+            | Rule::remove
+            | Rule::reject
+            | Rule::clamp
+            | Rule::default
+            | Rule::timing
+            | Rule::when
+            | Rule::filter
+            | Rule::at
+            | Rule::guard
+            | Rule::tolerance
+            | Rule::failure
+            | Rule::is
+            | Rule::cast
+            | Rule::stage_header => {
                 self.word();
                 for part in parts {
                     self.space();
@@ -166,7 +180,8 @@ impl Writer<'_> {
     }
 
     fn test(&mut self, parts: &mut Children) {
-        let expectation_parts = if parts.clone().any(|part| part.rule() == Rule::tolerance) { 2 } else { 1 };
+        let expectation_parts =
+            if parts.clone().any(|part| part.rule() == Rule::tolerance) { 2 } else { 1 };
         self.group(|this| {
             this.keyword();
             this.leaf(parts.expect());
@@ -208,7 +223,8 @@ impl Writer<'_> {
     }
 
     fn rule_chain(&mut self, rules: &mut Children) {
-        let body_of = |rule: Node<'_>| rule.children().last().is_some_and(|body| self.spans_lines(body));
+        let body_of =
+            |rule: Node<'_>| rule.children().last().is_some_and(|body| self.spans_lines(body));
         let broken = rules.clone().any(body_of);
         for (index, rule) in rules.enumerate() {
             if index > 0 {
@@ -249,7 +265,11 @@ impl Writer<'_> {
         self.group(|this| {
             while let Some(part) = parts.next() {
                 if this.rest().starts_with("else") {
-                    if broken && !this.has_comments() { this.space() } else { this.line(" ") }
+                    if broken && !this.has_comments() {
+                        this.space()
+                    } else {
+                        this.line(" ")
+                    }
                     this.keyword();
                 }
                 let mut body = part;

@@ -40,7 +40,9 @@ impl Writer<'_> {
                 self.symbol(":");
                 self.space();
             }
-            Rule::ty | Rule::cast_type | Rule::record_type => parts.for_each(|part| self.node(part)),
+            Rule::ty | Rule::cast_type | Rule::record_type => {
+                parts.for_each(|part| self.node(part))
+            }
             Rule::named_type | Rule::cast_generic => {
                 self.leaf(parts.expect());
                 if parts.peek().is_some() {
@@ -66,7 +68,8 @@ impl Writer<'_> {
     /// The value after `=` or `=>`. It moves to the next line unless it can break at a bracket.
     pub fn value_after_symbol(&mut self, value: Node) {
         let run: Vec<Node> = value.children().collect();
-        let has_operator = run.iter().any(|part| self.level(*part).is_some() || part.rule() == Rule::condition);
+        let has_operator =
+            run.iter().any(|part| self.level(*part).is_some() || part.rule() == Rule::condition);
         let ends_in_bracket = run.last().is_some_and(|last| {
             matches!(last.rule(), Rule::parens | Rule::brackets | Rule::match_value)
                 && last.children().peek().is_some()
@@ -94,7 +97,8 @@ impl Writer<'_> {
         let Some(level) = own.iter().filter_map(|part| self.level(*part)).min() else {
             return self.operand(run);
         };
-        let cuts: Vec<usize> = (0..own.len()).filter(|&at| self.level(own[at]) == Some(level)).collect();
+        let cuts: Vec<usize> =
+            (0..own.len()).filter(|&at| self.level(own[at]) == Some(level)).collect();
         let rest = |this: &mut Self| {
             for (index, &cut) in cuts.iter().enumerate() {
                 let end = cuts.get(index + 1).copied().unwrap_or(run.len());
@@ -116,8 +120,9 @@ impl Writer<'_> {
             }
             Rule::dots | Rule::open_dots => {
                 // With a comment after them, the dots keep their end only by a space before them.
-                let after = self.source[operator.end()..].trim_start_matches([' ', '\t', '\n', '\r']);
-                if  !operand.is_empty() && after.starts_with('#') {
+                let after =
+                    self.source[operator.end()..].trim_start_matches([' ', '\t', '\n', '\r']);
+                if !operand.is_empty() && after.starts_with('#') {
                     self.space();
                 }
                 self.leaf(operator);
@@ -200,7 +205,12 @@ impl Writer<'_> {
             return self.take(1);
         }
         let is_scalar = |part: Node| {
-            let is_plain = |atom: Node| matches!(atom.rule(), Rule::number | Rule::minus | Rule::name | Rule::constant | Rule::text);
+            let is_plain = |atom: Node| {
+                matches!(
+                    atom.rule(),
+                    Rule::number | Rule::minus | Rule::name | Rule::constant | Rule::text
+                )
+            };
             part.rule() == Rule::expr && part.children().all(is_plain)
         };
         let style = match only {

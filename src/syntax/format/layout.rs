@@ -21,8 +21,13 @@ pub enum Op<'s> {
     /// This many spaces if the group is broken.
     Pad(usize),
     /// It ends its line, and so breaks every group round it.
-    Comment { text: &'s str, own_line: bool },
-    Begin { broken: bool },
+    Comment {
+        text: &'s str,
+        own_line: bool,
+    },
+    Begin {
+        broken: bool,
+    },
     End,
     Indent,
     Dedent,
@@ -69,7 +74,11 @@ pub fn print(mut ops: Vec<Op>, line_end: &str) -> String {
             Op::Comment { text, own_line } => {
                 let interrupts = *interrupts.get_or_insert_with(|| text_comes_first(&ops[index..]));
                 let indent = indent + usize::from(interrupts) * INDENT_WIDTH;
-                if own_line { page.new_line(1, indent) } else { page.space() }
+                if own_line {
+                    page.new_line(1, indent)
+                } else {
+                    page.space()
+                }
                 page.write(text);
                 page.new_line(1, indent);
             }

@@ -37,7 +37,8 @@ pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
 
 /// Formats until nothing changes. `None` if that is not the same script.
 fn settle(original: &str) -> Option<String> {
-    let line_end = if original[line_length(original)..].starts_with("\r\n") { "\r\n" } else { "\n" };
+    let line_end =
+        if original[line_length(original)..].starts_with("\r\n") { "\r\n" } else { "\n" };
     let original_trees = declarations(original)?;
     let mut text = lay_out(original, &original_trees, line_end);
     if text == original {
@@ -52,7 +53,8 @@ fn settle(original: &str) -> Option<String> {
         }
         let again = lay_out(&text, &trees, line_end);
         if again == text {
-            let is_same = wording(&text) == wording(original) && parse(FileId(0), &text).1.is_empty();
+            let is_same =
+                wording(&text) == wording(original) && parse(FileId(0), &text).1.is_empty();
             return is_same.then_some(text);
         }
         text = again;

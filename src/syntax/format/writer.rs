@@ -25,7 +25,8 @@ pub struct Writer<'s> {
 impl<'s> Writer<'s> {
     pub fn new(source: &'s str) -> Self {
         let at = after_bom(source);
-        let mut writer = Self { source, ops: Vec::new(), at, comments: Vec::new(), lines_before: 1 };
+        let mut writer =
+            Self { source, ops: Vec::new(), at, comments: Vec::new(), lines_before: 1 };
         writer.skip_to_token();
         writer
     }
