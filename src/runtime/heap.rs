@@ -1,12 +1,13 @@
 //! One vector of words that holds every text and collection of a run, and the run's meter.
 //!
 //! A handle is the index of an object's first word. Every object starts with its length and its
-//! *room*: how many items it can take where it is, or 0 once it is shared. A list's items follow,
-//! and so do a text's UTF-8 bytes. Handle 0 is the empty object of every kind.
+//! *room*: how many items it can take where it is, or 0 once it is shared. A list's items follow;
+//! `text` and `table` describe the other kinds. Handle 0 is the empty object of every kind.
 
 use std::sync::Arc;
 
-use super::{Fault, Layouts, Word};
+use super::scratch::Scratch;
+use super::{Cell, Fault, LayoutId, Layouts, Word};
 
 /// The words before a list's first item: its length and its room.
 pub const HEADER: usize = 2;
@@ -29,6 +30,7 @@ pub struct Heap {
     pub collect_at: usize,
     pub max_words: usize,
     pub layouts: Arc<Layouts>,
+    pub(super) scratch: Scratch,
 }
 
 impl Heap {
@@ -42,6 +44,7 @@ impl Heap {
             collect_at: usize::MAX,
             max_words: usize::MAX / 16,
             layouts,
+            scratch: Scratch::default(),
         }
     }
 
@@ -65,6 +68,30 @@ impl Heap {
         }
         self.top = end;
         Ok(start)
+    }
+
+    /// Allocates `count` words, and pays for writing them.
+    #[inline]
+    pub(super) fn claim(&mut self, count: usize) -> Result<usize, Fault> {
+        self.afford(count)?;
+        self.charge(2 + count / 2)?;
+        self.allocate(count)
+    }
+
+    /// Fails unless this many more words are within the limit, in the heap or beside it.
+    #[inline]
+    pub(super) fn afford(&self, count: usize) -> Result<(), Fault> {
+        if self.top.saturating_add(count) > self.max_words {
+            Err(Fault::OutOfMemory)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The room to grow to: what is `wanted`, or less where that would come close to the limit.
+    pub(super) fn generous(&self, needed: usize, wanted: usize, width: usize) -> usize {
+        let spare = (self.max_words.saturating_sub(self.top) / width).saturating_sub(needed);
+        wanted.clamp(needed, needed + spare / 2)
     }
 
     #[cold]
@@ -97,6 +124,51 @@ impl Heap {
 
     #[inline]
     pub fn is_shared(&self, handle: Word) -> bool {
-        self.words[handle as usize + 1] == 0
+        self.room(handle) == 0
+    }
+
+    #[inline]
+    pub(super) fn room(&self, handle: Word) -> usize {
+        self.words[handle as usize + 1] as usize
+    }
+
+    /// Marks the handles in one value as shared.
+    #[inline]
+    pub(super) fn share_words(&mut self, words: &[Word], layout: LayoutId) {
+        if self.layouts.has_handles(layout) {
+            for (&word, _) in
+                words.iter().zip(self.layouts.cells(layout)).filter(|(_, cell)| cell.is_handle())
+            {
+                self.words[word as usize + 1] = 0;
+            }
+        }
+    }
+
+    /// Marks the handles in `count` items of the heap as shared.
+    #[inline]
+    pub(super) fn share_items(&mut self, start: usize, count: usize, item: LayoutId) {
+        if self.layouts.has_handles(item) {
+            self.share_spaced(start, count, self.layouts.width(item), item);
+        }
+    }
+
+    /// The same for the entries of a set or map.
+    pub(super) fn share_entries(&mut self, start: usize, count: usize, cell: Cell) {
+        let ((key, value), width) = (cell.entry_layouts(), self.layouts.entry_width(cell));
+        self.share_spaced(start, count, width, key);
+        if let Some(value) = value {
+            self.share_spaced(start + self.layouts.width(key), count, width, value);
+        }
+    }
+
+    fn share_spaced(&mut self, start: usize, count: usize, stride: usize, layout: LayoutId) {
+        for (offset, _) in
+            self.layouts.cells(layout).iter().enumerate().filter(|(_, cell)| cell.is_handle())
+        {
+            for at in (start + offset..).step_by(stride).take(count) {
+                let handle = self.words[at] as usize;
+                self.words[handle + 1] = 0;
+            }
+        }
     }
 }

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::types::{EnumId, Type, Types};
+use crate::types::{EnumId, Field, Shape, Type, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LayoutId(pub u32);
@@ -29,6 +29,16 @@ impl Cell {
     pub fn is_handle(self) -> bool {
         !matches!(self, Cell::Int | Cell::Numerator | Cell::Denominator)
     }
+
+    /// The layout of a collection's items or keys, and that of a map's values.
+    #[inline]
+    pub(super) fn entry_layouts(self) -> (LayoutId, Option<LayoutId>) {
+        match self {
+            Cell::Map(key, value) => (key, Some(value)),
+            Cell::List(item) | Cell::Set(item) => (item, None),
+            _ => (Layouts::INT, None),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -44,12 +54,18 @@ pub struct Layouts {
     layouts: Vec<Layout>,
     by_cells: FxHashMap<Vec<Cell>, LayoutId>,
     by_type: FxHashMap<Type, LayoutId>,
+    /// The records and enums that were laid out, so that a hole can show them.
+    types: Types,
 }
 
 impl Default for Layouts {
     fn default() -> Self {
-        let mut layouts =
-            Self { layouts: Vec::new(), by_cells: FxHashMap::default(), by_type: FxHashMap::default() };
+        let mut layouts = Self {
+            layouts: Vec::new(),
+            by_cells: FxHashMap::default(),
+            by_type: FxHashMap::default(),
+            types: Types::default(),
+        };
         layouts.intern(vec![Cell::Int]);
         layouts.intern(vec![Cell::Numerator, Cell::Denominator]);
         layouts.intern(vec![Cell::Text]);
@@ -81,6 +97,11 @@ impl Layouts {
         if let Some(&known) = self.by_type.get(ty) {
             return known;
         }
+        if (self.types.records.len(), self.types.enums.len())
+            != (types.records.len(), types.enums.len())
+        {
+            self.types = types.clone();
+        }
         let cells = match ty {
             Type::Int | Type::Bool | Type::Unknown => vec![Cell::Int],
             Type::Number => vec![Cell::Numerator, Cell::Denominator],
@@ -94,7 +115,10 @@ impl Layouts {
             }
             Type::Enum(id) => {
                 let fields = types[*id].variants.iter().flat_map(|variant| &variant.fields);
-                self.joined([Type::Int].into_iter().chain(fields.map(|field| field.shape.ty())), types)
+                self.joined(
+                    [Type::Int].into_iter().chain(fields.map(|field| field.shape.ty())),
+                    types,
+                )
             }
         };
         let id = self.intern(cells);
@@ -126,6 +150,21 @@ impl Layouts {
         self.cells(id).len()
     }
 
+    /// The words of a set's member, or of a map's key and value.
+    #[inline]
+    pub(super) fn entry_width(&self, cell: Cell) -> usize {
+        let (key, value) = cell.entry_layouts();
+        self.width(key) + value.map_or(0, |value| self.width(value))
+    }
+
+    pub(super) fn shape_width(&self, shape: &Shape) -> usize {
+        shape_width(shape, &self.types)
+    }
+
+    pub(super) fn types(&self) -> &Types {
+        &self.types
+    }
+
     #[inline]
     pub fn only_ints(&self, id: LayoutId) -> bool {
         self.layouts[id.0 as usize].only_ints
@@ -140,5 +179,24 @@ impl Layouts {
     pub fn variant_offset(&self, id: EnumId, ordinal: usize, types: &Types) -> usize {
         let earlier = types[id].variants[..ordinal].iter().flat_map(|variant| &variant.fields);
         1 + earlier.map(|field| self.width(self.of(&field.shape.ty()))).sum::<usize>()
+    }
+}
+
+/// The width of a shape's layout, whether or not that was added.
+pub(super) fn shape_width(shape: &Shape, types: &Types) -> usize {
+    let total = |fields: &[Field]| {
+        fields.iter().map(|field| shape_width(&field.shape, types)).sum::<usize>()
+    };
+    match shape {
+        Shape::Number(_) => 2,
+        Shape::Optional(inner) => 1 + shape_width(inner, types),
+        Shape::Record(id) => total(&types[*id].fields).max(1),
+        Shape::Unnamed(fields) => {
+            fields.iter().map(|(_, shape)| shape_width(shape, types)).sum::<usize>().max(1)
+        }
+        Shape::Enum(id) => {
+            1 + types[*id].variants.iter().map(|variant| total(&variant.fields)).sum::<usize>()
+        }
+        _ => 1,
     }
 }

@@ -4,15 +4,34 @@
 //! Nothing counts references: a handle that is copied to a second home is marked *shared*, and a
 //! shared object is copied before it is written. The collector takes back what is unreachable.
 
+mod apply;
+mod bits;
+mod collect;
+mod convert;
 mod fault;
+mod grouping;
 mod heap;
+mod int_set;
+mod keyed;
 mod layout;
+mod list;
 mod operation;
+mod queue;
+mod reader;
+mod scratch;
+mod search;
+mod show;
+mod sort;
+mod sorted_table;
+mod table;
+mod text;
+mod weights;
 
 pub use fault::Fault;
 pub use heap::{HEADER, Heap};
 pub use layout::{Cell, LayoutId, Layouts};
 pub use operation::Operation;
+pub use table::{BITS_BASE, BITS_COUNT, BITS_START};
 
 pub use crate::number::Rounding;
 

@@ -1,0 +1,232 @@
+//! Between words in the heap and values as plain trees.
+
+use super::layout::shape_width;
+use super::reader::{Reader, number_at};
+use super::table::Table;
+use super::text::text_at;
+use super::{Fault, Heap, Word};
+use crate::number::Number;
+use crate::types::{Shape, Type, Types, Value};
+
+/// What one node of a tree costs to make and to drop.
+const NODE_STEPS: usize = 12;
+const NODE_WORDS: usize = size_of::<Value>().div_ceil(8);
+
+const WRONG_TYPE: Fault = Fault::Argument("the value does not have the declared type");
+
+impl Heap {
+    /// The tree of the value that `words` starts with. It may be as large as the memory limit.
+    #[inline]
+    pub fn export(&mut self, words: &[Word], ty: &Type, types: &Types) -> Result<Value, Fault> {
+        match ty {
+            Type::Int => Ok(Value::Int(words[0])),
+            _ => self.export_shape(words, &Shape::of(ty), Some(types)),
+        }
+    }
+
+    /// Without `types`, it uses those that the layouts were made from.
+    pub(super) fn export_shape(
+        &mut self,
+        words: &[Word],
+        shape: &Shape,
+        types: Option<&Types>,
+    ) -> Result<Value, Fault> {
+        let words_left = self.max_words;
+        self.read(|reader| {
+            Exporter { reader, types: types.unwrap_or(reader.layouts.types()), words_left }
+                .value(words, shape)
+        })?
+    }
+
+    /// Adds the words of a value as it is: no bound is checked, and no default filled in.
+    pub fn import(
+        &mut self,
+        value: &Value,
+        ty: &Type,
+        types: &Types,
+        out: &mut Vec<Word>,
+    ) -> Result<(), Fault> {
+        self.import_shape(value, &Shape::of(ty), types, out)
+    }
+
+    fn import_shape(
+        &mut self,
+        value: &Value,
+        shape: &Shape,
+        types: &Types,
+        out: &mut Vec<Word>,
+    ) -> Result<(), Fault> {
+        let start = out.len();
+        match (value, shape) {
+            (Value::Int(whole), Shape::Int(_)) => out.push(*whole),
+            (Value::Int(whole), Shape::Number(_)) => out.extend(Number::from(*whole).to_words()),
+            (Value::Number(number), Shape::Number(_)) => out.extend(number.to_words()),
+            (Value::Bool(truth), Shape::Bool) => out.push(Word::from(*truth)),
+            (Value::Text(text), Shape::Text) => out.push(self.new_text(text)?),
+            (Value::None, Shape::Optional(_)) => out.resize(start + shape_width(shape, types), 0),
+            (_, Shape::Optional(inner)) => {
+                out.push(1);
+                self.import_shape(value, inner, types, out)?;
+            }
+            (Value::List(items), Shape::List(item, _)) | (Value::Set(items), Shape::Set(item)) => {
+                items.iter().try_for_each(|value| self.import_shape(value, item, types, out))?;
+                let (words, width) = (&out[start..], shape_width(item, types));
+                let handle = match (shape, &**item) {
+                    (Shape::List(..), _) => self.list_of_width(width, words)?,
+                    (_, Shape::Int(_) | Shape::Bool | Shape::Enum(_)) if width == 1 => {
+                        self.int_set(words, false)?
+                    }
+                    _ => self.sorted_table(words, width)?,
+                };
+                out.splice(start.., [handle]);
+            }
+            (Value::Map(entries), Shape::Map(keys, values)) => {
+                for (key, value) in entries {
+                    self.import_shape(key, keys, types, out)?;
+                    self.import_shape(value, values, types, out)?;
+                }
+                let handle = self.sorted_table(
+                    &out[start..],
+                    shape_width(keys, types) + shape_width(values, types),
+                )?;
+                out.splice(start.., [handle]);
+            }
+            (Value::Record(values), Shape::Record(id)) => {
+                self.import_fields(
+                    values,
+                    types[*id].fields.iter().map(|field| &field.shape),
+                    types,
+                    out,
+                )?;
+                out.resize(out.len().max(start + 1), 0);
+            }
+            (Value::Record(values), Shape::Unnamed(fields)) => {
+                self.import_fields(values, fields.iter().map(|(_, shape)| shape), types, out)?;
+                out.resize(out.len().max(start + 1), 0);
+            }
+            (Value::Variant(ordinal, values), Shape::Enum(id))
+                if *ordinal < types[*id].variants.len() =>
+            {
+                out.push(*ordinal as Word);
+                for (index, variant) in types[*id].variants.iter().enumerate() {
+                    let fields = variant.fields.iter().map(|field| &field.shape);
+                    if index == *ordinal {
+                        self.import_fields(values, fields, types, out)?;
+                    } else {
+                        fields
+                            .for_each(|field| out.resize(out.len() + shape_width(field, types), 0));
+                    }
+                }
+            }
+            _ => return Err(WRONG_TYPE),
+        }
+        Ok(())
+    }
+
+    fn import_fields<'a>(
+        &mut self,
+        values: &[Value],
+        shapes: impl ExactSizeIterator<Item = &'a Shape>,
+        types: &Types,
+        out: &mut Vec<Word>,
+    ) -> Result<(), Fault> {
+        if values.len() != shapes.len() {
+            return Err(WRONG_TYPE);
+        }
+        values
+            .iter()
+            .zip(shapes)
+            .try_for_each(|(value, shape)| self.import_shape(value, shape, types, out))
+    }
+}
+
+struct Exporter<'a> {
+    reader: &'a Reader<'a>,
+    types: &'a Types,
+    words_left: usize,
+}
+
+impl Exporter<'_> {
+    fn pay(&mut self, words: usize, steps: usize) -> Result<(), Fault> {
+        self.words_left = self.words_left.checked_sub(words).ok_or(Fault::OutOfMemory)?;
+        if self.reader.spend(steps) { Ok(()) } else { Err(Fault::OutOfSteps) }
+    }
+
+    /// A vector for this many values, paid for.
+    fn nodes<T>(&mut self, count: usize) -> Result<Vec<T>, Fault> {
+        let nodes = count.saturating_mul(size_of::<T>() / size_of::<Value>());
+        // The allocator's own records take about as much as one more node.
+        self.pay(
+            (nodes + usize::from(nodes > 0)).saturating_mul(NODE_WORDS),
+            nodes.saturating_mul(NODE_STEPS),
+        )?;
+        Ok(Vec::with_capacity(count))
+    }
+
+    fn value(&mut self, words: &[Word], shape: &Shape) -> Result<Value, Fault> {
+        let (heap, types) = (self.reader.words, self.types);
+        let len = || heap[words[0] as usize] as usize;
+        Ok(match shape {
+            Shape::Int(_) | Shape::Unknown => Value::Int(words[0]),
+            Shape::Number(_) => Value::Number(number_at(words, 0)),
+            Shape::Bool => Value::Bool(words[0] != 0),
+            Shape::Text => {
+                self.pay(len() / 8 + NODE_WORDS, len() / 8 + NODE_STEPS)?;
+                Value::Text(text_at(heap, words[0]).to_owned())
+            }
+            Shape::Optional(_) if words[0] == 0 => Value::None,
+            Shape::Optional(inner) => self.value(&words[1..], inner)?,
+            Shape::List(item, _) => {
+                let (mut items, width) = (self.nodes(len())?, shape_width(item, types));
+                for words in self.reader.items(words[0], width).chunks_exact(width) {
+                    items.push(self.value(words, item)?);
+                }
+                Value::List(items)
+            }
+            Shape::Set(member) => {
+                let mut members = self.nodes(len())?;
+                for entry in Table::new(heap, words[0], shape_width(member, types)).entries() {
+                    members.push(self.value(&entry, member)?);
+                }
+                Value::Set(members)
+            }
+            Shape::Map(key, value) => {
+                let (mut entries, key_width) = (self.nodes(len())?, shape_width(key, types));
+                for entry in
+                    Table::new(heap, words[0], key_width + shape_width(value, types)).entries()
+                {
+                    entries
+                        .push((self.value(&entry, key)?, self.value(&entry[key_width..], value)?));
+                }
+                Value::Map(entries)
+            }
+            Shape::Record(id) => Value::Record(
+                self.fields(words, types[*id].fields.iter().map(|field| &field.shape))?,
+            ),
+            Shape::Unnamed(fields) => {
+                Value::Record(self.fields(words, fields.iter().map(|(_, shape)| shape))?)
+            }
+            Shape::Enum(id) => {
+                let (ordinal, variants) = (words[0] as usize, &types[*id].variants);
+                let earlier = variants[..ordinal].iter().flat_map(|variant| &variant.fields);
+                let start =
+                    1 + earlier.map(|field| shape_width(&field.shape, types)).sum::<usize>();
+                let fields = variants[ordinal].fields.iter().map(|field| &field.shape);
+                Value::Variant(ordinal, self.fields(&words[start..], fields)?)
+            }
+        })
+    }
+
+    fn fields<'s>(
+        &mut self,
+        mut words: &[Word],
+        shapes: impl ExactSizeIterator<Item = &'s Shape>,
+    ) -> Result<Vec<Value>, Fault> {
+        let mut values = self.nodes(shapes.len())?;
+        for shape in shapes {
+            values.push(self.value(words, shape)?);
+            words = &words[shape_width(shape, self.types)..];
+        }
+        Ok(values)
+    }
+}
