@@ -24,6 +24,8 @@ mod show;
 mod sort;
 mod sorted_table;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod weights;
 
