@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 
 mod check;
+mod data;
 mod number;
 mod runtime;
 mod source;
@@ -17,6 +18,9 @@ mod types;
 pub mod internals {
     pub mod check {
         pub use crate::check::*;
+    }
+    pub mod data {
+        pub use crate::data::*;
     }
     pub mod number {
         pub use crate::number::*;
