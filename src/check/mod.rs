@@ -1,27 +1,72 @@
 //! From the syntax tree to the typed tree: names, types, places, effects, order and table gaps.
 
 pub mod builtins;
+mod checker;
+mod constant;
+mod declarations;
+mod expressions;
 pub mod flow;
+mod index;
 mod load;
+mod names;
 pub mod tree;
 
+pub use index::{Index, Occurrence, Symbol};
 pub use load::{Loader, NoFiles};
+
+use rustc_hash::FxHashSet;
 
 use crate::source::{Diagnostic, Sources};
 use crate::types::Value;
+use checker::Checker;
+use load::Loaded;
 use tree::Script;
 
+#[derive(Debug)]
 pub struct Checked {
     pub sources: Sources,
     /// Errors and warnings, in the order of their places.
     pub diagnostics: Vec<Diagnostic>,
     /// Missing if there is any error.
     pub script: Option<Script>,
+    pub index: Index,
+    draft: Option<Script>,
+}
+
+impl Checked {
+    /// The script, or as much of it as could be understood. Only an editor should want that.
+    pub fn tree(&self) -> Option<&Script> {
+        self.script.as_ref().or(self.draft.as_ref())
+    }
 }
 
 /// Checks a script and the files that it uses. Each override is a value of its param's type.
-pub fn check(name: &str, text: &str, loader: &dyn Loader, _overrides: &[(String, Value)]) -> Checked {
-    let mut loaded = load::Loaded::new(name, text, loader);
-    loaded.diagnostics.push(Diagnostic::error("unchecked", "the checker is not built yet"));
-    Checked { sources: loaded.sources, diagnostics: loaded.diagnostics, script: None }
+pub fn check(name: &str, text: &str, loader: &dyn Loader, overrides: &[(String, Value)]) -> Checked {
+    run(Loaded::new(name, text, loader), overrides, None)
+}
+
+/// Checks a script that has an unknown name at this offset, and lists in the index's `candidates`
+/// what could stand there.
+pub fn check_at(name: &str, text: &str, loader: &dyn Loader, cursor: usize) -> Checked {
+    run(Loaded::new(name, text, loader), &[], u32::try_from(cursor).ok())
+}
+
+fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Checked {
+    let mut findings = Checker::new(&loaded, overrides, cursor).run(&FxHashSet::default());
+    // A used file's functions that need its inputs or state are left out. Only checking tells which.
+    if !findings.unusable.is_empty() && !findings.diagnostics.iter().any(Diagnostic::is_error) {
+        findings = Checker::new(&loaded, overrides, cursor).run(&findings.unusable);
+    }
+    let (mut script, mut index) = (findings.script, findings.index);
+    let Loaded { sources, mut diagnostics, links, .. } = loaded;
+    index.links = links;
+    diagnostics.extend(findings.diagnostics);
+    if findings.is_finite {
+        flow::analyse(&mut script, &sources, &mut diagnostics);
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span().map(|span| (span.file, span.start)));
+    diagnostics.dedup();
+    let failed = diagnostics.iter().any(Diagnostic::is_error);
+    let (script, draft) = if failed { (None, Some(script)) } else { (Some(script), None) };
+    Checked { sources, diagnostics, script, index, draft }
 }

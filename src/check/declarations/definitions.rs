@@ -1,0 +1,70 @@
+//! Records' fields and enums' variants.
+
+use crate::check::checker::Checker;
+use crate::check::index::Symbol;
+use crate::source::Diagnostic;
+use crate::syntax::ast::{self, Member};
+use crate::types::{EnumId, RecordId};
+
+impl<'a> Checker<'a> {
+    pub fn check_member(&mut self, record: RecordId, position: usize, member: &'a Member) {
+        self.body.field = Some((record, position));
+        let (shape, value, clamp) = match member {
+            Member::Field(ast::Field { name, ty, default: Some(default), .. }) => {
+                let (shape, value) = self.initial_value(name, Some(ty), default, true);
+                (shape, Some(value), None)
+            }
+            Member::Field(field) => (self.shape(&field.ty), None, None),
+            Member::State(state) => {
+                let (shape, value, clamp) = self.clamped_value(state);
+                if let Some(default) = &state.default {
+                    self.report(
+                        Diagnostic::error("misplaced-default", "a `state` field cannot have a `default`")
+                            .label(default.span, "a copy of the record would not keep this")
+                            .help("read a key that may be missing with `m[k] ?? 0`"),
+                    );
+                }
+                (shape, Some(value), clamp)
+            }
+        };
+        self.script.types.records[record.0 as usize].fields[position].shape = shape.clone();
+        let field = &mut self.script.field_values[record.0 as usize][position];
+        (field.value, field.clamp) = (value, clamp);
+        let var = field.var;
+        self.set_shape(var, shape);
+    }
+
+    pub fn check_record(&mut self, id: RecordId, definition: &'a ast::Record) {
+        for position in 0..definition.members.len() {
+            self.demand(Symbol::Field(id, position), definition.name.span);
+        }
+        if let Some(notation) = &definition.notation {
+            let notation = self.notation(notation, |at| Symbol::Field(id, at), Symbol::Record(id));
+            self.script.types.records[id.0 as usize].notation = Some(notation);
+        }
+    }
+
+    pub fn check_enum(&mut self, id: EnumId, definition: &'a ast::Enum) {
+        for (ordinal, variant) in definition.variants.iter().enumerate() {
+            self.check_distinct(variant.fields.iter().map(|field| &field.name));
+            for (at, field) in variant.fields.iter().enumerate() {
+                self.mention(field.name.span, Symbol::VariantField(id, ordinal, at));
+                let shape = self.shape(&field.ty);
+                self.script.types.enums[id.0 as usize].variants[ordinal].fields[at].shape = shape;
+                if let Some(default) = &field.default {
+                    self.report(
+                        Diagnostic::error("misplaced-default", "a variant's field cannot have a default")
+                            .label(default.span, "")
+                            .help("give the field a type that may be `none`, or let the variant hold a record"),
+                    );
+                }
+            }
+            for spelling in &variant.spellings {
+                let field = |at| Symbol::VariantField(id, ordinal, at);
+                let spelling = self.notation(spelling, field, Symbol::Variant(id, ordinal));
+                self.script.types.enums[id.0 as usize].variants[ordinal].spellings.push(spelling);
+            }
+        }
+        self.check_spellings_differ(id, definition);
+    }
+}

@@ -1,0 +1,159 @@
+//! What a rule or an action does.
+
+use crate::check::checker::{Checker, with_stack};
+use crate::check::expressions::fit::Role;
+use crate::check::expressions::operators::arithmetic;
+use crate::check::index::Symbol;
+use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Match};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::ast;
+use crate::types::Type;
+
+impl<'a> Checker<'a> {
+    pub fn block(&mut self, block: &'a ast::Block) -> Vec<Effect> {
+        let check = |this: &mut Self| {
+            let mut effects = Vec::with_capacity(block.effects.len());
+            for effect in &block.effects {
+                effects.extend(this.effect(effect).map(|kind| Effect { kind, span: effect.span }));
+            }
+            effects
+        };
+        with_stack(|| self.scoped(check))
+    }
+
+    /// An effect that has an error may be left out.
+    fn effect(&mut self, effect: &'a ast::Effect) -> Option<EffectKind> {
+        Some(match &effect.kind {
+            ast::EffectKind::Assign { place, op, op_span, value } => self.write(place, *op, *op_span, value)?,
+            ast::EffectKind::Let(line) => {
+                let (var, value) = self.local_let(line);
+                EffectKind::Let(var, value)
+            }
+            ast::EffectKind::If { branches, otherwise } => {
+                let branches = branches
+                    .iter()
+                    .map(|(condition, body)| self.scoped(|this| (this.condition(condition), this.block(body))))
+                    .collect();
+                EffectKind::If(branches, otherwise.as_ref().map(|body| self.block(body)).unwrap_or_default())
+            }
+            ast::EffectKind::Each { query, body } => {
+                self.scoped(|this| EffectKind::Each(this.query(query), this.block(body)))
+            }
+            ast::EffectKind::Call(call) => self.action_call(call)?,
+            ast::EffectKind::Match { subjects, rows } => {
+                let (subjects, span) = self.subjects(subjects, effect.span);
+                let rows = self.rows(&subjects, rows, None, Self::block);
+                EffectKind::Match(Match { subjects, rows, span })
+            }
+            ast::EffectKind::Remove(target) => self.removal(target)?,
+            ast::EffectKind::After { delay, body } => {
+                let delay = self.expect(delay, &Type::Int, Role::Taken("after"));
+                EffectKind::After(delay, self.block(body))
+            }
+            ast::EffectKind::Skip => EffectKind::Skip,
+            ast::EffectKind::Stop => EffectKind::Stop,
+            ast::EffectKind::Finish => EffectKind::Finish,
+            ast::EffectKind::Reject(message) => EffectKind::Reject(self.message(message)),
+        })
+    }
+
+    fn write(
+        &mut self,
+        place: &'a ast::Expr,
+        op: Option<ast::ArithmeticOp>,
+        op_span: Span,
+        value: &'a ast::Expr,
+    ) -> Option<EffectKind> {
+        let place = self.chain(place);
+        let is_place = self.check_writable(&place, false);
+        let target = self.quote(place.span);
+        let Some(op) = op else {
+            let value = self.expect(value, &place.ty, Role::Name(target));
+            return is_place.then_some(EffectKind::Write { place, operator: None, value });
+        };
+        let mut value = self.infer(value);
+        let operator = arithmetic(op);
+        let outcome = self.link(&place.ty, place.span, operator, op_span, &mut value);
+        if outcome == Type::Number && place.ty == Type::Int {
+            let (symbol, operand) = (op.symbol(), self.quote(value.span));
+            let error = Diagnostic::error("type-mismatch", format!("`{target}` is an Int, but this makes it a Number"));
+            self.report(match op {
+                ast::ArithmeticOp::Divide => {
+                    error.label(op_span, "`/` gives a Number").help("write `//=`, which rounds down").fix(op_span, "//=")
+                }
+                ast::ArithmeticOp::Add | ast::ArithmeticOp::Subtract => {
+                    let (label, help) = self.how_to_round(&value);
+                    error.label(value.span, label).help(help)
+                }
+                _ => error
+                    .label(value.span, "this is a Number")
+                    .help(format!("write `{target} = floor({target} {symbol} {operand})`, or `round` in place of `floor`")),
+            });
+        }
+        is_place.then_some(EffectKind::Write { place, operator: Some(operator), value })
+    }
+
+    fn action_call(&mut self, call: &'a ast::Call) -> Option<EffectKind> {
+        let symbol = self.global(&call.name.text).and_then(|global| global.symbol);
+        let (Some(Symbol::Action(id)), None) = (symbol, &call.qualifier) else {
+            let value = self.call(call);
+            if !matches!(value.kind, ExprKind::Invalid) {
+                let name = &call.name.text;
+                self.report(
+                    Diagnostic::error("unused-value", format!("`{name}` gives a value and changes nothing"))
+                        .label(call.span, "nothing is done with this")
+                        .help(format!("write the value to a place, as in `x = {name}(...)`; only an `action` stands alone")),
+                );
+            }
+            return None;
+        };
+        self.mention(call.name.span, Symbol::Action(id));
+        if !self.demand(Symbol::Action(id), call.name.span) {
+            self.glance_at(&call.arguments);
+            return None;
+        }
+        let parameters = self.script[id].parameters.clone();
+        Some(EffectKind::Call(id, self.arguments(call, &parameters)?))
+    }
+
+    fn removal(&mut self, target: &'a ast::Expr) -> Option<EffectKind> {
+        if let ast::ExprKind::Call(call) = &target.kind
+            && let (None, "first" | "last", [from, counts @ ..]) = (&call.qualifier, &*call.name.text, &*call.arguments)
+            && counts.len() <= 1
+            && call.arguments.iter().all(|argument| argument.name.is_none())
+        {
+            return self.removal_at_end(&call.name, &from.value, counts.first().map(|count| &count.value));
+        }
+        let target = self.chain(target);
+        match target.kind {
+            ExprKind::Index(place, index) if place.ty != Type::Text => {
+                self.check_writable(&place, false).then_some(EffectKind::Remove { place: *place, index: *index })
+            }
+            _ if target.ty == Type::Unknown => None,
+            _ => self.bad_removal(target.span),
+        }
+    }
+
+    fn removal_at_end(&mut self, end: &ast::Name, from: &'a ast::Expr, count: Option<&'a ast::Expr>) -> Option<EffectKind> {
+        self.find_builtin(end);
+        let place: Expr = self.chain(from);
+        let count = count.map(|count| self.expect(count, &Type::Int, Role::Part("the number of items")));
+        match place.ty {
+            Type::List(_) | Type::Set(_) => {
+                let last = end.text == "last";
+                self.check_writable(&place, false).then_some(EffectKind::RemoveEnd { place, last, count })
+            }
+            Type::Unknown => None,
+            _ => self.bad_removal(place.span),
+        }
+    }
+
+    fn bad_removal(&mut self, span: Span) -> Option<EffectKind> {
+        self.report(
+            Diagnostic::error("bad-remove", "`remove` needs a position in a list, or a map's key")
+                .label(span, "")
+                .help("write `remove xs[i]`, `remove m[k]` or `remove last(xs, n)`; take out a value with `xs -= [x]`"),
+        );
+        None
+    }
+}

@@ -1,0 +1,64 @@
+//! The bodies of fns, tables and actions.
+
+use crate::check::checker::Checker;
+use crate::check::expressions::fit::Role;
+use crate::check::tree::{ActionId, Expr, ExprKind, FunctionId, VarId, VarKind};
+use crate::syntax::ast;
+use crate::types::Shape;
+
+impl<'a> Checker<'a> {
+    fn parameters(&mut self, parameters: &'a [ast::Parameter]) -> Vec<VarId> {
+        let declare = |parameter: &'a ast::Parameter| {
+            let shape = self.shape(&parameter.ty);
+            self.declare_local(&parameter.name, VarKind::Parameter { written: false }, shape)
+        };
+        parameters.iter().map(declare).collect()
+    }
+
+    pub fn check_function(&mut self, id: FunctionId, function: &'a ast::Function) {
+        let parameters = self.parameters(&function.parameters);
+        let returns = function.returns.as_ref().map(|ty| self.shape(ty));
+        let lets: Vec<(VarId, Expr)> = function.lets.iter().map(|line| self.local_let(line)).collect();
+        let mut body = match &returns {
+            Some(shape) => self.expect(&function.value, &shape.ty(), Role::Returned(&function.name.text)),
+            None => self.infer(&function.value),
+        };
+        if !lets.is_empty() {
+            let (ty, span) = (body.ty.clone(), body.span);
+            body = Expr { kind: ExprKind::Block(lets, Box::new(body)), ty, span };
+        }
+        self.finish_function(id, parameters, returns, body);
+    }
+
+    pub fn check_table(&mut self, id: FunctionId, table: &'a ast::Table) {
+        let parameters = self.parameters(&table.parameters);
+        let returns = table.returns.as_ref().map(|ty| self.shape(ty));
+        let subjects = parameters.iter().map(|&var| self.read_var(var, self.script[var].span)).collect();
+        let wanted = returns.as_ref().map(Shape::ty);
+        let wanted = wanted.as_ref().map(|ty| (ty, Role::Returned(&table.name.text)));
+        let body = self.match_value(subjects, &table.rows, table.name.span, Some(id), wanted);
+        self.finish_function(id, parameters, returns, body);
+    }
+
+    fn finish_function(&mut self, id: FunctionId, parameters: Vec<VarId>, returns: Option<Shape>, mut body: Expr) {
+        let returns = returns.unwrap_or_else(|| {
+            let before = self.diagnostics.len();
+            self.settle(&[&body], None);
+            if let Some(error) = self.diagnostics.get_mut(before) {
+                let name = &self.script.functions[id.0 as usize].name;
+                error.help = Some(format!("say what `{name}` returns, as in `{name}(...) -> [Int]`"));
+            }
+            self.forget_if_open(&mut body);
+            Shape::of(&body.ty)
+        });
+        let function = &mut self.script.functions[id.0 as usize];
+        (function.parameters, function.returns, function.body) = (parameters, returns, body);
+    }
+
+    pub fn check_action(&mut self, id: ActionId, action: &'a ast::Action) {
+        let parameters = self.parameters(&action.parameters);
+        let body = self.block(&action.body);
+        let action = &mut self.script.actions[id.0 as usize];
+        (action.parameters, action.body) = (parameters, body);
+    }
+}

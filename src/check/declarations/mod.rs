@@ -1,0 +1,12 @@
+//! Checks declarations, stages, rules and effects.
+
+mod definitions;
+pub mod demand;
+mod effects;
+mod functions;
+mod notation;
+mod program;
+mod shapes;
+mod sizes;
+mod steps;
+mod variables;

@@ -1,0 +1,107 @@
+//! Stages and rules: what runs from top to bottom.
+
+use crate::check::checker::{Checker, with_stack};
+use crate::check::expressions::fit::Role;
+use crate::check::index::Symbol;
+use crate::check::tree::{Claim, Mode, Range, Rule, RuleId, RuleInfo, Step, Timing, VarKind};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::ast::{self, SelectionMode, StageKind, StepKind};
+use crate::types::{Shape, Type};
+
+impl<'a> Checker<'a> {
+    pub fn step(&mut self, step: &'a ast::Step) -> Option<Step> {
+        Some(match &step.kind {
+            StepKind::Let(line) => {
+                let (var, value) = self.local_let(line);
+                Step::Let(var, value)
+            }
+            StepKind::State(line) => self.state_step(line, |this, shape| {
+                let var = this.declare_local(&line.name, VarKind::State, shape);
+                this.var_mut(var).doc = line.doc.clone();
+                var
+            }),
+            StepKind::Require(assertion) => Step::Require(self.claim(assertion)),
+            StepKind::Stage(stage) => with_stack(|| self.scoped(|this| this.stage(stage))),
+            StepKind::Rules(rules) => {
+                Step::Rules(rules.iter().map(|rule| self.scoped(|this| this.rule(rule))).collect())
+            }
+            StepKind::Broken(broken) => {
+                match (&broken.name, broken.keyword) {
+                    (Some(name), Some("let" | "state")) if !self.is_local(&name.text) => {
+                        self.declare_local(name, VarKind::State, Shape::Unknown);
+                    }
+                    (_, Some("rule")) => {}
+                    _ => self.doubtful.extend(broken.words.iter().map(String::as_str)),
+                }
+                self.unresolved += 1;
+                return None;
+            }
+        })
+    }
+
+    pub fn claim(&mut self, assertion: &'a ast::Assertion) -> Claim {
+        let condition = self.scoped(|this| this.condition(&assertion.condition));
+        let message = assertion.message.as_ref().map(|message| self.message(message));
+        Claim { condition, message }
+    }
+
+    fn stage(&mut self, stage: &'a ast::Stage) -> Step {
+        let steps = |this: &mut Self| stage.steps.iter().filter_map(|step| this.step(step)).collect();
+        match &stage.kind {
+            StageKind::Each(query) => Step::Each(self.query(query), steps(self)),
+            StageKind::Timeline(ticks) => Step::Timeline(self.ticks(ticks), steps(self)),
+            StageKind::Repeat => {
+                let keyword = Span { end: stage.header.start + "repeat".len() as u32, ..stage.header };
+                Step::Repeat(keyword, steps(self))
+            }
+        }
+    }
+
+    fn ticks(&mut self, ticks: &'a ast::Expr) -> Range {
+        match self.want_range(ticks, "a timeline", &format!("1..{}", self.quote(ticks.span))) {
+            Some(range) => self.counting_range(range, "a tick"),
+            None => {
+                let low = Some(Box::new(crate::check::checker::invalid(ticks.span)));
+                Range { low, high: None, excludes_high: false, span: ticks.span }
+            }
+        }
+    }
+
+    fn rule(&mut self, rule: &'a ast::Rule) -> Rule {
+        let id = RuleId(self.script.rules.len() as u32);
+        let name = &rule.name;
+        self.script.rules.push(RuleInfo {
+            name: name.text.clone(),
+            span: name.span,
+            extent: rule.span,
+            doc: rule.doc.clone(),
+        });
+        self.mention(name.span, Symbol::Rule(id));
+        let first = *self.rule_names.entry(&name.text).or_insert(name.span);
+        if first != name.span {
+            self.report(
+                Diagnostic::error("duplicate-rule", format!("there is already a rule `{}`", name.text))
+                    .label(name.span, "declared again here")
+                    .label(first, "first declared here")
+                    .help("give each rule a name of its own, so that an explanation can tell them apart"),
+            );
+        }
+        let timing = rule.timing.as_ref().map(|timing| match timing {
+            ast::Timing::At(tick) => Timing::At(self.expect(tick, &Type::Int, Role::Taken("at"))),
+            ast::Timing::Every(ticks) => Timing::Every(self.expect(ticks, &Type::Int, Role::Taken("every"))),
+        });
+        let when = rule.when.as_ref().map(|when| self.condition(when));
+        let query = rule.selection.as_ref().map(|selection| {
+            let mode = match selection.mode {
+                SelectionMode::Each => Mode::Each,
+                SelectionMode::Pick => Mode::Pick,
+                SelectionMode::Choose => {
+                    self.first_choose.get_or_insert(selection.keyword);
+                    Mode::Choose
+                }
+            };
+            (mode, self.query(&selection.query))
+        });
+        Rule { id, timing, when, query, body: self.block(&rule.body) }
+    }
+}

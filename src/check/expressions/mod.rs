@@ -1,0 +1,20 @@
+//! Gives expressions, queries and patterns their types.
+//!
+//! An expression is typed from its leaves up. `[]`, `none`, `reject` and a variant that several
+//! enums have leave its type open, with `Unknown` in it, until `fit` tells them where they go.
+
+mod builtin_calls;
+mod calls;
+mod chain;
+pub mod fit;
+mod infer;
+pub mod join;
+mod literals;
+mod mismatch;
+pub mod operators;
+mod patterns;
+pub mod place;
+mod queries;
+mod ranges;
+mod tables;
+pub mod variants;

@@ -1,0 +1,108 @@
+//! Queries: their sources, clauses and order.
+
+use super::fit::Role;
+use super::ranges::as_range;
+use crate::check::checker::{Checker, invalid};
+use crate::check::tree::{Clause, Over, Query, SortKey, Source, VarKind};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::ast;
+use crate::types::{Shape, Type};
+
+impl<'a> Checker<'a> {
+    /// Checks a query, whose names are declared in the current scope.
+    pub fn query(&mut self, query: &'a ast::Query) -> Query {
+        let clauses = query.clauses.iter().map(|clause| match clause {
+            ast::Clause::Source(source) => Clause::Source(self.source(source)),
+            ast::Clause::Where(condition) => Clause::Where(self.condition(condition)),
+            ast::Clause::Let(line) => {
+                let (var, value) = self.local_let(line);
+                Clause::Let(var, value)
+            }
+            ast::Clause::At(tick) => Clause::At(self.expect(tick, &Type::Int, Role::Taken("at"))),
+        });
+        let clauses = clauses.collect();
+        let order = query.order.iter().map(|key| SortKey { value: self.value(&key.value), descending: key.descending });
+        Query { clauses, order: order.collect(), span: query.span }
+    }
+
+    fn source(&mut self, source: &'a ast::Source) -> Source {
+        let over = self.over(&source.collection);
+        let (key_type, mut item_type) = match &over {
+            Over::Range(_) => (None, Type::Int),
+            Over::Enum(id) => (None, Type::Enum(*id)),
+            Over::Collection(collection) => match &collection.ty {
+                Type::List(item) => (Some(Type::Int), (**item).clone()),
+                Type::Map(key, value) => (Some((**key).clone()), (**value).clone()),
+                Type::Set(member) => (None, (**member).clone()),
+                _ => (Some(Type::Unknown), Type::Unknown),
+            },
+        };
+        let text = self.quote(source.collection.span);
+        let is_map = matches!(&over, Over::Collection(collection) if matches!(collection.ty, Type::Map(..)));
+        match &source.key {
+            Some(key) if key_type.is_none() => self.report(
+                Diagnostic::error("source-names", "only a list or a map gives two names")
+                    .label(key.span.to(source.item.span), "this source has no indexes")
+                    .help(match over {
+                        Over::Enum(_) => "write one name, and `ordinal(x)` for its position".into(),
+                        _ => format!("write one name, or count through `list({text})`"),
+                    }),
+            ),
+            None if is_map => {
+                item_type = Type::Unknown;
+                self.report(
+                    Diagnostic::error("source-names", "a map gives two names, a key and a value")
+                        .label(source.item.span, "it is not clear which this is")
+                        .help(format!("write `key, value in {text}`, or go through `keys({text})` or `values({text})`")),
+                );
+            }
+            _ => {}
+        }
+        let key_shape = Shape::of(&key_type.unwrap_or(Type::Unknown));
+        let key = source.key.as_ref().map(|key| self.declare_local(key, VarKind::Bound, key_shape));
+        let item = self.declare_local(&source.item, VarKind::Bound, Shape::of(&item_type));
+        if let Over::Collection(collection) = &over
+            && !matches!(collection.ty, Type::Set(_))
+        {
+            self.facts(item).origin = self.path(collection).ok();
+            self.facts(item).has_neighbours = !is_map;
+        }
+        Source { key, item, over, stands_for_item: false, span: source.span }
+    }
+
+    fn over(&mut self, collection: &'a ast::Expr) -> Over {
+        let span = collection.span;
+        if let Some(range) = as_range(collection) {
+            return Over::Range(self.counting_range(range, "the end of a range to count through"));
+        }
+        if let ast::ExprKind::Name(name) = &collection.kind
+            && let Some(ty) = self.enum_named(name)
+        {
+            return self.over_enum(&ty, span);
+        }
+        let collection = self.value(collection);
+        let text = self.quote(span);
+        let help = match collection.ty {
+            Type::List(_) | Type::Set(_) | Type::Map(..) | Type::Unknown => return Over::Collection(collection),
+            Type::Text => format!("write `chars({text})`, or `split({text}, \" \")`"),
+            Type::Int => format!("to count, write `1..{text}` or `0..<{text}`"),
+            Type::Optional(_) => format!("write `({text} ?? [])`"),
+            _ => "give one value a name with `let`".into(),
+        };
+        let message = format!("a source is a list, set, map, range or enum, not {}", self.a(&collection.ty));
+        Over::Collection(self.fail(span, Diagnostic::error("not-a-collection", message).label(span, "").help(help)))
+    }
+
+    fn over_enum(&mut self, ty: &Type, span: Span) -> Over {
+        let Type::Enum(id) = *ty else { return Over::Collection(invalid(span)) };
+        let named = &self.script.types[id];
+        if let Some(variant) = named.variants.iter().find(|variant| !variant.fields.is_empty()) {
+            let error = Diagnostic::error("not-a-collection", format!("the values of `{}` cannot be listed", named.name))
+                .label(span, "")
+                .label(variant.span, "this variant has fields")
+                .help("go through a list of the values that you mean");
+            self.report(error);
+        }
+        Over::Enum(id)
+    }
+}

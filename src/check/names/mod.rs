@@ -1,0 +1,5 @@
+//! Which declaration a name means, and what to say when it means none.
+
+mod declare;
+pub mod scope;
+pub mod unknown;
