@@ -156,7 +156,14 @@ impl<'a> Checker<'a> {
 
     pub fn new_var(&mut self, name: &str, span: Span, kind: VarKind, shape: Shape) -> VarId {
         let id = VarId(self.script.vars.len() as u32);
-        self.script.vars.push(Var { name: name.into(), span, doc: None, kind, ty: shape.ty(), shape });
+        self.script.vars.push(Var {
+            name: name.into(),
+            span,
+            doc: None,
+            kind,
+            ty: shape.ty(),
+            shape,
+        });
         self.facts.push(Facts::default());
         id
     }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::checker::{Checker, with_stack};
 use super::tree::{
-    Arithmetic, Builtin, Comparison, Expr, ExprKind, Match, Pattern, PatternKind, Range, Script, TextPart, VarId,
-    VarKind,
+    Arithmetic, Builtin, Comparison, Expr, ExprKind, Match, Pattern, PatternKind, Range, Script,
+    TextPart, VarId, VarKind,
 };
 use crate::number::{Number, NumberFault, int};
 use crate::source::{Diagnostic, Span};
@@ -38,7 +38,13 @@ struct Evaluator<'s> {
 
 impl Checker<'_> {
     pub fn evaluate(&self, expr: &Expr) -> Outcome {
-        Evaluator { script: &self.script, params: &self.param_values, locals: FxHashMap::default(), steps: 0 }.value(expr)
+        Evaluator {
+            script: &self.script,
+            params: &self.param_values,
+            locals: FxHashMap::default(),
+            steps: 0,
+        }
+        .value(expr)
     }
 
     /// The value of `what`, which must be known before the run. If it is not, that is reported.
@@ -50,9 +56,12 @@ impl Checker<'_> {
                 let label = format!("`{}` is not a param", self.script[var].name);
                 (format!("{what} may depend only on params"), span, label, otherwise)
             }
-            Err(Stuck::Fails(span, fault)) => {
-                (format!("{what} cannot be worked out"), span, fault, "change it, or the params that it reads")
-            }
+            Err(Stuck::Fails(span, fault)) => (
+                format!("{what} cannot be worked out"),
+                span,
+                fault,
+                "change it, or the params that it reads",
+            ),
             Err(Stuck::NeedsRun(span)) => (
                 format!("{what} must be known before the run"),
                 span,
@@ -97,7 +106,9 @@ impl Evaluator<'_> {
                 [TextPart::Literal(text)] => Value::Text(text.clone()),
                 _ => return needs_run,
             },
-            ExprKind::Items(items) if matches!(expr.ty, Type::List(_)) => Value::List(self.values(items)?),
+            ExprKind::Items(items) if matches!(expr.ty, Type::List(_)) => {
+                Value::List(self.values(items)?)
+            }
             ExprKind::Items(members) => {
                 let mut members = self.values(members)?;
                 members.sort();
@@ -105,14 +116,24 @@ impl Evaluator<'_> {
                 Value::Set(members)
             }
             ExprKind::Entries(entries) => {
-                let entries = entries.iter().map(|(key, value)| Ok((self.value(key)?, self.value(value)?)));
-                Value::Map(entries.collect::<Outcome<std::collections::BTreeMap<_, _>>>()?.into_iter().collect())
+                let entries =
+                    entries.iter().map(|(key, value)| Ok((self.value(key)?, self.value(value)?)));
+                Value::Map(
+                    entries
+                        .collect::<Outcome<std::collections::BTreeMap<_, _>>>()?
+                        .into_iter()
+                        .collect(),
+                )
             }
             ExprKind::Record(given) => Value::Record(self.fields(given, expr)?),
-            ExprKind::Variant(ordinal, given) => Value::Variant(*ordinal, self.fields(given, expr)?),
+            ExprKind::Variant(ordinal, given) => {
+                Value::Variant(*ordinal, self.fields(given, expr)?)
+            }
             ExprKind::ToNumber(inner) => Value::Number(number(&self.value(inner)?)?),
             ExprKind::ToOptional(inner) => self.value(inner)?,
-            ExprKind::Negate(inner) => apply(Arithmetic::Multiply, &self.value(inner)?, &Value::Int(-1), span)?,
+            ExprKind::Negate(inner) => {
+                apply(Arithmetic::Multiply, &self.value(inner)?, &Value::Int(-1), span)?
+            }
             ExprKind::Not(inner) => Value::Bool(!self.holds(inner)?),
             ExprKind::And(operands) | ExprKind::Or(operands) => {
                 let decider = matches!(expr.kind, ExprKind::Or(_));
@@ -149,7 +170,9 @@ impl Evaluator<'_> {
                 for choice in choices {
                     match self.value(choice)? {
                         Value::None => {}
-                        Value::Int(int) if *expr.ty.present() == Type::Number => return Ok(Value::Number(int.into())),
+                        Value::Int(int) if *expr.ty.present() == Type::Number => {
+                            return Ok(Value::Number(int.into()));
+                        }
                         value => return Ok(value),
                     }
                 }
@@ -177,8 +200,12 @@ impl Evaluator<'_> {
             },
             ExprKind::Index(collection, index) => {
                 let found = match (self.value(collection)?, self.value(index)?) {
-                    (Value::List(items), Value::Int(at)) => usize::try_from(at).ok().and_then(|at| items.get(at).cloned()),
-                    (Value::Map(entries), key) => entries.into_iter().find(|entry| entry.0 == key).map(|entry| entry.1),
+                    (Value::List(items), Value::Int(at)) => {
+                        usize::try_from(at).ok().and_then(|at| items.get(at).cloned())
+                    }
+                    (Value::Map(entries), key) => {
+                        entries.into_iter().find(|entry| entry.0 == key).map(|entry| entry.1)
+                    }
                     _ => return needs_run,
                 };
                 found.ok_or_else(|| Stuck::Fails(span, "this finds nothing".into()))?
@@ -211,7 +238,8 @@ impl Evaluator<'_> {
 
     fn fields(&mut self, given: &[(usize, Expr)], whole: &Expr) -> Outcome<Vec<Value>> {
         let values = self.values(given.iter().map(|(_, value)| value))?;
-        let mut given: std::collections::BTreeMap<usize, Value> = given.iter().map(|(at, _)| *at).zip(values).collect();
+        let mut given: std::collections::BTreeMap<usize, Value> =
+            given.iter().map(|(at, _)| *at).zip(values).collect();
         let Type::Record(id) = whole.ty else { return Ok(given.into_values().collect()) };
         let mut fields = Vec::new();
         for (at, field) in self.script.field_values[id.0 as usize].iter().enumerate() {
@@ -236,7 +264,9 @@ impl Evaluator<'_> {
             high = Some(apply(Arithmetic::Subtract, end, &Value::Int(1), range.span)?);
         }
         match (low, high) {
-            (Some(low), Some(high)) if low > high => Err(Stuck::Fails(range.span, "this range is empty".into())),
+            (Some(low), Some(high)) if low > high => {
+                Err(Stuck::Fails(range.span, "this range is empty".into()))
+            }
             (Some(low), _) if value < low => Ok(low),
             (_, Some(high)) if value > high => Ok(high),
             _ => Ok(value),
@@ -261,46 +291,62 @@ impl Evaluator<'_> {
     fn fits(&mut self, pattern: &Pattern, value: &Value) -> Outcome<bool> {
         self.steps += 1;
         let mut all_fit = |patterns: &[Pattern], values: &[Value]| {
-            patterns.iter().zip(values).try_fold(true, |so_far, (pattern, value)| Ok(so_far && self.fits(pattern, value)?))
+            patterns
+                .iter()
+                .zip(values)
+                .try_fold(true, |so_far, (pattern, value)| Ok(so_far && self.fits(pattern, value)?))
         };
         Ok(match (&pattern.kind, value) {
             (PatternKind::Variant(wanted, patterns), Value::Variant(ordinal, fields)) => {
                 wanted == ordinal && all_fit(patterns, fields)?
             }
             (PatternKind::List { items, open }, Value::List(values)) => {
-                (values.len() == items.len() || (*open && values.len() > items.len())) && all_fit(items, values)?
+                (values.len() == items.len() || (*open && values.len() > items.len()))
+                    && all_fit(items, values)?
             }
             (PatternKind::Anything, _) | (PatternKind::None, Value::None) => true,
             (PatternKind::Bind(var), _) => self.bind(*var, value.clone(), pattern.span).is_ok(),
             (PatternKind::Equal(other, _), _) => self.value(other)? == *value,
             (PatternKind::Range { low, high, excludes_high }, _) => {
                 low.as_ref().is_none_or(|low| low <= value)
-                    && high.as_ref().is_none_or(|high| value < high || (value == high && !excludes_high))
+                    && high
+                        .as_ref()
+                        .is_none_or(|high| value < high || (value == high && !excludes_high))
             }
             (PatternKind::Some(inner), _) => *value != Value::None && self.fits(inner, value)?,
-            (PatternKind::Either(choices), _) => {
-                choices.iter().try_fold(false, |so_far, choice| Ok(so_far || self.fits(choice, value)?))?
-            }
+            (PatternKind::Either(choices), _) => choices
+                .iter()
+                .try_fold(false, |so_far, choice| Ok(so_far || self.fits(choice, value)?))?,
             _ => false,
         })
     }
 
     fn builtin(&mut self, builtin: Builtin, arguments: &[Expr], whole: &Expr) -> Outcome {
         let span = whole.span;
-        if let (Builtin::Clamp, [value, Expr { kind: ExprKind::Range(range), .. }]) = (builtin, arguments) {
+        if let (Builtin::Clamp, [value, Expr { kind: ExprKind::Range(range), .. }]) =
+            (builtin, arguments)
+        {
             let value = self.value(value)?;
             return self.clamp(value, range);
         }
         let values = self.values(arguments)?;
         let nothing = || Stuck::Fails(span, "this finds nothing".into());
         let fault = |fault| failure(fault, span);
-        let one = |int: i64| if whole.ty == Type::Int { Value::Int(int) } else { Value::Number(int.into()) };
+        let one = |int: i64| {
+            if whole.ty == Type::Int { Value::Int(int) } else { Value::Number(int.into()) }
+        };
         Ok(match (builtin, values.as_slice()) {
-            (Builtin::Abs, [x]) if number(x)? < Number::ZERO => apply(Arithmetic::Multiply, x, &Value::Int(-1), span)?,
+            (Builtin::Abs, [x]) if number(x)? < Number::ZERO => {
+                apply(Arithmetic::Multiply, x, &Value::Int(-1), span)?
+            }
             (Builtin::Abs, [x]) => x.clone(),
             (Builtin::Sign, [x]) => Value::Int(number(x)?.cmp(&Number::ZERO) as i64),
-            (Builtin::Min, [Value::List(items) | Value::Set(items)]) => items.iter().min().ok_or_else(nothing)?.clone(),
-            (Builtin::Max, [Value::List(items) | Value::Set(items)]) => items.iter().max().ok_or_else(nothing)?.clone(),
+            (Builtin::Min, [Value::List(items) | Value::Set(items)]) => {
+                items.iter().min().ok_or_else(nothing)?.clone()
+            }
+            (Builtin::Max, [Value::List(items) | Value::Set(items)]) => {
+                items.iter().max().ok_or_else(nothing)?.clone()
+            }
             (Builtin::Min, several) => several.iter().min().ok_or_else(nothing)?.clone(),
             (Builtin::Max, several) => several.iter().max().ok_or_else(nothing)?.clone(),
             (Builtin::Floor, [x]) => Value::Int(number(x)?.floor().map_err(fault)?),
@@ -309,18 +355,26 @@ impl Evaluator<'_> {
             (Builtin::Sqrt, [x]) => Value::Number(number(x)?.sqrt().map_err(fault)?),
             (Builtin::Ln, [x]) => Value::Number(number(x)?.ln().map_err(fault)?),
             (Builtin::Exp, [x]) => Value::Number(number(x)?.exp().map_err(fault)?),
-            (Builtin::Gcd, [Value::Int(a), Value::Int(b)]) => Value::Int(int::gcd(*a, *b).map_err(fault)?),
-            (Builtin::Len, [Value::List(items) | Value::Set(items)]) => Value::Int(items.len() as i64),
+            (Builtin::Gcd, [Value::Int(a), Value::Int(b)]) => {
+                Value::Int(int::gcd(*a, *b).map_err(fault)?)
+            }
+            (Builtin::Len, [Value::List(items) | Value::Set(items)]) => {
+                Value::Int(items.len() as i64)
+            }
             (Builtin::Len, [Value::Map(entries)]) => Value::Int(entries.len() as i64),
             (Builtin::Len, [Value::Text(text)]) => Value::Int(text.chars().count() as i64),
-            (Builtin::Sum, [Value::List(items) | Value::Set(items)]) => {
-                items.iter().try_fold(one(0), |total, item| apply(Arithmetic::Add, &total, item, span))?
+            (Builtin::Sum, [Value::List(items) | Value::Set(items)]) => items
+                .iter()
+                .try_fold(one(0), |total, item| apply(Arithmetic::Add, &total, item, span))?,
+            (Builtin::Product, [Value::List(items) | Value::Set(items)]) => items
+                .iter()
+                .try_fold(one(1), |total, item| apply(Arithmetic::Multiply, &total, item, span))?,
+            (Builtin::First, [Value::List(items) | Value::Set(items)]) => {
+                items.first().ok_or_else(nothing)?.clone()
             }
-            (Builtin::Product, [Value::List(items) | Value::Set(items)]) => {
-                items.iter().try_fold(one(1), |total, item| apply(Arithmetic::Multiply, &total, item, span))?
+            (Builtin::Last, [Value::List(items) | Value::Set(items)]) => {
+                items.last().ok_or_else(nothing)?.clone()
             }
-            (Builtin::First, [Value::List(items) | Value::Set(items)]) => items.first().ok_or_else(nothing)?.clone(),
-            (Builtin::Last, [Value::List(items) | Value::Set(items)]) => items.last().ok_or_else(nothing)?.clone(),
             (Builtin::Ordinal, [Value::Variant(ordinal, _)]) => Value::Int(*ordinal as i64),
             _ => return Err(Stuck::NeedsRun(span)),
         })
@@ -329,9 +383,10 @@ impl Evaluator<'_> {
 
 fn parts(value: &Value) -> usize {
     1 + match value {
-        Value::List(inner) | Value::Set(inner) | Value::Record(inner) | Value::Variant(_, inner) => {
-            inner.iter().map(parts).sum()
-        }
+        Value::List(inner)
+        | Value::Set(inner)
+        | Value::Record(inner)
+        | Value::Variant(_, inner) => inner.iter().map(parts).sum(),
         Value::Map(entries) => entries.iter().map(|(key, value)| parts(key) + parts(value)).sum(),
         _ => 0,
     }
@@ -362,7 +417,9 @@ fn apply(operator: Arithmetic, left: &Value, right: &Value, span: Span) -> Outco
         (Arithmetic::Add, Value::Int(a), Value::Int(b)) => checked(a.checked_add(*b)),
         (Arithmetic::Subtract, Value::Int(a), Value::Int(b)) => checked(a.checked_sub(*b)),
         (Arithmetic::Multiply, Value::Int(a), Value::Int(b)) => checked(a.checked_mul(*b)),
-        (Arithmetic::Remainder, Value::Int(a), Value::Int(b)) => int::remainder(*a, *b).map(Value::Int),
+        (Arithmetic::Remainder, Value::Int(a), Value::Int(b)) => {
+            int::remainder(*a, *b).map(Value::Int)
+        }
         (Arithmetic::Power, Value::Int(a), Value::Int(b)) => int::power(*a, *b).map(Value::Int),
         (Arithmetic::FloorDivide, ..) => a.floor_divide(b).map(Value::Int),
         (Arithmetic::Add, ..) => a.plus(b).map(Value::Number),

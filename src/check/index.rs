@@ -65,7 +65,8 @@ impl Index {
     /// The name that holds this offset, or ends at it.
     pub fn at(&self, file: FileId, offset: usize) -> Option<Occurrence> {
         let touches = |found: &&Occurrence| {
-            found.span.file == file && (found.span.start as usize..=found.span.end as usize).contains(&offset)
+            found.span.file == file
+                && (found.span.start as usize..=found.span.end as usize).contains(&offset)
         };
         self.occurrences.iter().find(touches).copied()
     }

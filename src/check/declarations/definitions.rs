@@ -19,9 +19,12 @@ impl<'a> Checker<'a> {
                 let (shape, value, clamp) = self.clamped_value(state);
                 if let Some(default) = &state.default {
                     self.report(
-                        Diagnostic::error("misplaced-default", "a `state` field cannot have a `default`")
-                            .label(default.span, "a copy of the record would not keep this")
-                            .help("read a key that may be missing with `m[k] ?? 0`"),
+                        Diagnostic::error(
+                            "misplaced-default",
+                            "a `state` field cannot have a `default`",
+                        )
+                        .label(default.span, "a copy of the record would not keep this")
+                        .help("read a key that may be missing with `m[k] ?? 0`"),
                     );
                 }
                 (shape, Some(value), clamp)

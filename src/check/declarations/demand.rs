@@ -148,14 +148,17 @@ impl<'a> Checker<'a> {
 
     fn work_on(&mut self, symbol: Symbol, work: Work<'a>) {
         match (symbol, work) {
-            (Symbol::Alias(at), Work::Alias(alias)) => self.index.aliases[at].shape = self.shape(&alias.ty),
+            (Symbol::Alias(at), Work::Alias(alias)) => {
+                self.index.aliases[at].shape = self.shape(&alias.ty)
+            }
             (Symbol::Enum(id), Work::Enum(definition)) => self.check_enum(id, definition),
             (Symbol::Record(id), Work::Record(definition)) => self.check_record(id, definition),
             (Symbol::Field(id, at), Work::Member(member)) => self.check_member(id, at, member),
             (Symbol::Var(var), Work::Param(param)) => self.check_param(var, param),
             (Symbol::Var(var), Work::Input(input, at)) => self.check_input(var, input, at),
             (Symbol::Var(var), Work::Let(line)) => {
-                let (shape, value) = self.initial_value(&line.name, line.ty.as_ref(), &line.value, true);
+                let (shape, value) =
+                    self.initial_value(&line.name, line.ty.as_ref(), &line.value, true);
                 self.set_shape(var, shape);
                 self.early_steps.insert(var, Step::Let(var, value));
             }
@@ -177,9 +180,7 @@ impl<'a> Checker<'a> {
         self.is_finite = false;
         let start = self.under_way.iter().position(|&other| other == symbol).unwrap_or(0);
         let circle = &self.under_way[start..];
-        let runs_in_order = |symbol: &Symbol| {
-            matches!(symbol, Symbol::Var(var) if matches!(self.script[*var].kind, VarKind::Let | VarKind::State))
-        };
+        let runs_in_order = |symbol: &Symbol| matches!(symbol, Symbol::Var(var) if matches!(self.script[*var].kind, VarKind::Let | VarKind::State));
         let name = self.name_of(symbol);
         let (code, message, help) = match symbol {
             _ if circle.iter().any(runs_in_order) => (
@@ -192,13 +193,21 @@ impl<'a> Checker<'a> {
                 format!("`{name}` calls itself"),
                 "nothing recurses; use a query such as `product(1..n)`, or a `repeat` stage",
             ),
-            Symbol::Alias(_) => ("recursive-type", format!("`{name}` is defined by itself"), "write the type out"),
-            _ => ("circular-value", format!("`{name}` depends on itself"), "give one of these a value of its own"),
+            Symbol::Alias(_) => {
+                ("recursive-type", format!("`{name}` is defined by itself"), "write the type out")
+            }
+            _ => (
+                "circular-value",
+                format!("`{name}` depends on itself"),
+                "give one of these a value of its own",
+            ),
         };
-        let mut error = Diagnostic::error(code, message).label(span, "the circle closes here").help(help);
+        let mut error =
+            Diagnostic::error(code, message).label(span, "the circle closes here").help(help);
         if circle.len() > 1 {
             const MAX_SHOWN: usize = 12;
-            let mut names: Vec<&str> = circle.iter().take(MAX_SHOWN).map(|&link| self.name_of(link)).collect();
+            let mut names: Vec<&str> =
+                circle.iter().take(MAX_SHOWN).map(|&link| self.name_of(link)).collect();
             names.extend((circle.len() > MAX_SHOWN).then_some("..."));
             error = error.note(format!("the circle is {} -> {name}", names.join(" -> ")));
         }

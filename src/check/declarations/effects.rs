@@ -24,7 +24,9 @@ impl<'a> Checker<'a> {
     /// An effect that has an error may be left out.
     fn effect(&mut self, effect: &'a ast::Effect) -> Option<EffectKind> {
         Some(match &effect.kind {
-            ast::EffectKind::Assign { place, op, op_span, value } => self.write(place, *op, *op_span, value)?,
+            ast::EffectKind::Assign { place, op, op_span, value } => {
+                self.write(place, *op, *op_span, value)?
+            }
             ast::EffectKind::Let(line) => {
                 let (var, value) = self.local_let(line);
                 EffectKind::Let(var, value)
@@ -32,9 +34,14 @@ impl<'a> Checker<'a> {
             ast::EffectKind::If { branches, otherwise } => {
                 let branches = branches
                     .iter()
-                    .map(|(condition, body)| self.scoped(|this| (this.condition(condition), this.block(body))))
+                    .map(|(condition, body)| {
+                        self.scoped(|this| (this.condition(condition), this.block(body)))
+                    })
                     .collect();
-                EffectKind::If(branches, otherwise.as_ref().map(|body| self.block(body)).unwrap_or_default())
+                EffectKind::If(
+                    branches,
+                    otherwise.as_ref().map(|body| self.block(body)).unwrap_or_default(),
+                )
             }
             ast::EffectKind::Each { query, body } => {
                 self.scoped(|this| EffectKind::Each(this.query(query), this.block(body)))
@@ -76,7 +83,10 @@ impl<'a> Checker<'a> {
         let outcome = self.link(&place.ty, place.span, operator, op_span, &mut value);
         if outcome == Type::Number && place.ty == Type::Int {
             let (symbol, operand) = (op.symbol(), self.quote(value.span));
-            let error = Diagnostic::error("type-mismatch", format!("`{target}` is an Int, but this makes it a Number"));
+            let error = Diagnostic::error(
+                "type-mismatch",
+                format!("`{target}` is an Int, but this makes it a Number"),
+            );
             self.report(match op {
                 ast::ArithmeticOp::Divide => {
                     error.label(op_span, "`/` gives a Number").help("write `//=`, which rounds down").fix(op_span, "//=")
@@ -118,30 +128,45 @@ impl<'a> Checker<'a> {
 
     fn removal(&mut self, target: &'a ast::Expr) -> Option<EffectKind> {
         if let ast::ExprKind::Call(call) = &target.kind
-            && let (None, "first" | "last", [from, counts @ ..]) = (&call.qualifier, &*call.name.text, &*call.arguments)
+            && let (None, "first" | "last", [from, counts @ ..]) =
+                (&call.qualifier, &*call.name.text, &*call.arguments)
             && counts.len() <= 1
             && call.arguments.iter().all(|argument| argument.name.is_none())
         {
-            return self.removal_at_end(&call.name, &from.value, counts.first().map(|count| &count.value));
+            return self.removal_at_end(
+                &call.name,
+                &from.value,
+                counts.first().map(|count| &count.value),
+            );
         }
         let target = self.chain(target);
         match target.kind {
-            ExprKind::Index(place, index) if place.ty != Type::Text => {
-                self.check_writable(&place, false).then_some(EffectKind::Remove { place: *place, index: *index })
-            }
+            ExprKind::Index(place, index) if place.ty != Type::Text => self
+                .check_writable(&place, false)
+                .then_some(EffectKind::Remove { place: *place, index: *index }),
             _ if target.ty == Type::Unknown => None,
             _ => self.bad_removal(target.span),
         }
     }
 
-    fn removal_at_end(&mut self, end: &ast::Name, from: &'a ast::Expr, count: Option<&'a ast::Expr>) -> Option<EffectKind> {
+    fn removal_at_end(
+        &mut self,
+        end: &ast::Name,
+        from: &'a ast::Expr,
+        count: Option<&'a ast::Expr>,
+    ) -> Option<EffectKind> {
         self.find_builtin(end);
         let place: Expr = self.chain(from);
-        let count = count.map(|count| self.expect(count, &Type::Int, Role::Part("the number of items")));
+        let count =
+            count.map(|count| self.expect(count, &Type::Int, Role::Part("the number of items")));
         match place.ty {
             Type::List(_) | Type::Set(_) => {
                 let last = end.text == "last";
-                self.check_writable(&place, false).then_some(EffectKind::RemoveEnd { place, last, count })
+                self.check_writable(&place, false).then_some(EffectKind::RemoveEnd {
+                    place,
+                    last,
+                    count,
+                })
             }
             Type::Unknown => None,
             _ => self.bad_removal(place.span),

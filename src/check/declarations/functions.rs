@@ -18,9 +18,12 @@ impl<'a> Checker<'a> {
     pub fn check_function(&mut self, id: FunctionId, function: &'a ast::Function) {
         let parameters = self.parameters(&function.parameters);
         let returns = function.returns.as_ref().map(|ty| self.shape(ty));
-        let lets: Vec<(VarId, Expr)> = function.lets.iter().map(|line| self.local_let(line)).collect();
+        let lets: Vec<(VarId, Expr)> =
+            function.lets.iter().map(|line| self.local_let(line)).collect();
         let mut body = match &returns {
-            Some(shape) => self.expect(&function.value, &shape.ty(), Role::Returned(&function.name.text)),
+            Some(shape) => {
+                self.expect(&function.value, &shape.ty(), Role::Returned(&function.name.text))
+            }
             None => self.infer(&function.value),
         };
         if !lets.is_empty() {
@@ -33,20 +36,28 @@ impl<'a> Checker<'a> {
     pub fn check_table(&mut self, id: FunctionId, table: &'a ast::Table) {
         let parameters = self.parameters(&table.parameters);
         let returns = table.returns.as_ref().map(|ty| self.shape(ty));
-        let subjects = parameters.iter().map(|&var| self.read_var(var, self.script[var].span)).collect();
+        let subjects =
+            parameters.iter().map(|&var| self.read_var(var, self.script[var].span)).collect();
         let wanted = returns.as_ref().map(Shape::ty);
         let wanted = wanted.as_ref().map(|ty| (ty, Role::Returned(&table.name.text)));
         let body = self.match_value(subjects, &table.rows, table.name.span, Some(id), wanted);
         self.finish_function(id, parameters, returns, body);
     }
 
-    fn finish_function(&mut self, id: FunctionId, parameters: Vec<VarId>, returns: Option<Shape>, mut body: Expr) {
+    fn finish_function(
+        &mut self,
+        id: FunctionId,
+        parameters: Vec<VarId>,
+        returns: Option<Shape>,
+        mut body: Expr,
+    ) {
         let returns = returns.unwrap_or_else(|| {
             let before = self.diagnostics.len();
             self.settle(&[&body], None);
             if let Some(error) = self.diagnostics.get_mut(before) {
                 let name = &self.script.functions[id.0 as usize].name;
-                error.help = Some(format!("say what `{name}` returns, as in `{name}(...) -> [Int]`"));
+                error.help =
+                    Some(format!("say what `{name}` returns, as in `{name}(...) -> [Int]`"));
             }
             self.forget_if_open(&mut body);
             Shape::of(&body.ty)

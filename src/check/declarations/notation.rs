@@ -26,7 +26,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn notation(&mut self, written: &'a ast::Notation, field: impl Fn(usize) -> Symbol, owner: Symbol) -> Notation {
+    pub fn notation(
+        &mut self,
+        written: &'a ast::Notation,
+        field: impl Fn(usize) -> Symbol,
+        owner: Symbol,
+    ) -> Notation {
         let count = self.declared_fields(owner).len();
         let mut holes: Vec<Option<Span>> = vec![None; count];
         let (mut pieces, mut understood) = (Vec::new(), true);
@@ -38,19 +43,30 @@ impl<'a> Checker<'a> {
                 }
                 NotationPart::Hole { field, format, span } => (field, format, *span),
             };
-            let Some(index) = self.declared_fields(owner).iter().position(|field| field.name == name.text) else {
+            let Some(index) =
+                self.declared_fields(owner).iter().position(|field| field.name == name.text)
+            else {
                 let owner = format!("`{}`", self.name_of(owner));
-                self.unknown_part("unknown-field", &owner, "field", name, (0..count).map(&field).collect());
+                self.unknown_part(
+                    "unknown-field",
+                    &owner,
+                    "field",
+                    name,
+                    (0..count).map(&field).collect(),
+                );
                 understood = false;
                 continue;
             };
             self.mention(name.span, field(index));
             if let Some(earlier) = holes[index].replace(span) {
                 self.report(
-                    Diagnostic::error("repeated-field", format!("`{}` is in the notation twice", name.text))
-                        .label(span, "read again here")
-                        .label(earlier, "first read here")
-                        .help("give the second a field of its own"),
+                    Diagnostic::error(
+                        "repeated-field",
+                        format!("`{}` is in the notation twice", name.text),
+                    )
+                    .label(span, "read again here")
+                    .label(earlier, "first read here")
+                    .help("give the second a field of its own"),
                 );
             }
             let declared = self.declared_fields(owner)[index].clone();
@@ -64,12 +80,20 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks that a field can be read where it stands, and gives the digits that it takes.
-    fn check_hole(&mut self, field: &Field, format: Option<ast::Format>, span: Span) -> Option<usize> {
+    fn check_hole(
+        &mut self,
+        field: &Field,
+        format: Option<ast::Format>,
+        span: Span,
+    ) -> Option<usize> {
         if field.is_state {
             self.report(
-                Diagnostic::error("state-in-notation", format!("`{}` is a `state` field, which is never read", field.name))
-                    .label(span, "")
-                    .help("read a plain field, and start the state from it"),
+                Diagnostic::error(
+                    "state-in-notation",
+                    format!("`{}` is a `state` field, which is never read", field.name),
+                )
+                .label(span, "")
+                .help("read a plain field, and start the state from it"),
             );
             return None;
         }
@@ -77,11 +101,16 @@ impl<'a> Checker<'a> {
         self.check_readable(&ty, span);
         let format = format?;
         match (format.padding, format.places, ty.present()) {
-            (Some((ast::Padding::Zeros, digits)), None, Type::Int | Type::Unknown) => return Some(digits as usize),
+            (Some((ast::Padding::Zeros, digits)), None, Type::Int | Type::Unknown) => {
+                return Some(digits as usize);
+            }
             _ => self.report(
-                Diagnostic::error("bad-format", "a notation can only give an Int a number of digits")
-                    .label(format.span, "")
-                    .help(format!("write `{{{}}}`, or for an Int `{{{0}:02}}`", field.name)),
+                Diagnostic::error(
+                    "bad-format",
+                    "a notation can only give an Int a number of digits",
+                )
+                .label(format.span, "")
+                .help(format!("write `{{{}}}`, or for an Int `{{{0}:02}}`", field.name)),
             ),
         }
         None
@@ -90,33 +119,54 @@ impl<'a> Checker<'a> {
     /// Checks that a value of this type can be read from text.
     pub fn check_readable(&mut self, ty: &Type, span: Span) {
         let help = match ty {
-            Type::List(inner) | Type::Set(inner) | Type::Optional(inner) => return self.check_readable(inner, span),
+            Type::List(inner) | Type::Set(inner) | Type::Optional(inner) => {
+                return self.check_readable(inner, span);
+            }
             Type::Record(id) if !self.has_notation(Symbol::Record(*id)) => {
                 let record = &self.script.types[*id];
                 let plain = record.fields.iter().filter(|field| !field.is_state).take(4);
                 let holes: Vec<String> = plain.map(|field| format!("{{{}}}", field.name)).collect();
-                format!("give it a notation, as in `record {} \"{}\" {{ ... }}`", record.name, holes.join(":"))
+                format!(
+                    "give it a notation, as in `record {} \"{}\" {{ ... }}`",
+                    record.name,
+                    holes.join(":")
+                )
             }
-            Type::Map(..) => "read a list of records that have a notation, and make the map from them".into(),
+            Type::Map(..) => {
+                "read a list of records that have a notation, and make the map from them".into()
+            }
             Type::Unnamed(_) => "declare a `record` with a notation".into(),
             _ => return,
         };
         let message = format!("{} cannot be read from text", self.a(ty));
-        self.report(Diagnostic::error("no-notation", message).label(span, "it has no notation").help(help));
+        self.report(
+            Diagnostic::error("no-notation", message).label(span, "it has no notation").help(help),
+        );
     }
 
     fn check_all_read(&mut self, owner: Symbol, holes: &[Option<Span>], span: Span) {
         let is_needed = |field: &Field| {
-            !field.is_state && !field.has_default && !matches!(field.shape, Shape::Optional(_) | Shape::Unknown)
+            !field.is_state
+                && !field.has_default
+                && !matches!(field.shape, Shape::Optional(_) | Shape::Unknown)
         };
         let fields = self.declared_fields(owner).iter().zip(holes);
-        let missing: Vec<&str> =
-            fields.filter(|(field, hole)| hole.is_none() && is_needed(field)).map(|(field, _)| &*field.name).collect();
+        let missing: Vec<&str> = fields
+            .filter(|(field, hole)| hole.is_none() && is_needed(field))
+            .map(|(field, _)| &*field.name)
+            .collect();
         if let Some(first) = missing.first() {
-            let otherwise = if matches!(owner, Symbol::Record(_)) { ", or give the field a default" } else { "" };
-            let error = Diagnostic::error("missing-field", format!("the notation leaves out {}", listed(missing.clone())))
-                .label(span, "")
-                .help(format!("add `{{{first}}}`{otherwise}"));
+            let otherwise = if matches!(owner, Symbol::Record(_)) {
+                ", or give the field a default"
+            } else {
+                ""
+            };
+            let error = Diagnostic::error(
+                "missing-field",
+                format!("the notation leaves out {}", listed(missing.clone())),
+            )
+            .label(span, "")
+            .help(format!("add `{{{first}}}`{otherwise}"));
             self.report(error);
         }
     }
@@ -129,14 +179,16 @@ impl<'a> Checker<'a> {
                 let look = spelling.pieces.iter().map(|piece| match piece {
                     Piece::Literal(text) => Look::Literal(text),
                     Piece::Spaces(_) => Look::Spaces,
-                    Piece::Field { index, digits } => Look::Field(&variant.fields[*index].shape, *digits),
+                    Piece::Field { index, digits } => {
+                        Look::Field(&variant.fields[*index].shape, *digits)
+                    }
                 });
                 looks.push((look.collect(), written.span));
             }
             // A second variant of the same name has been reported as such.
-            let is_first = self.variants[variant.name.as_str()]
-                .iter()
-                .any(|&(owner, at)| owner == id && definition.variants[at].name.span == variant.span);
+            let is_first = self.variants[variant.name.as_str()].iter().any(|&(owner, at)| {
+                owner == id && definition.variants[at].name.span == variant.span
+            });
             if looks.is_empty() && variant.fields.is_empty() && is_first {
                 looks.push((vec![Look::Literal(&variant.name)], variant.span));
             }

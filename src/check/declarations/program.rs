@@ -23,9 +23,8 @@ impl<'a> Checker<'a> {
                         self.report_after_result(step.span, result);
                     }
                     let step = match &step.kind {
-                        StepKind::Let(ast::Let { name, .. }) | StepKind::State(ast::State { name, .. }) => {
-                            self.early_step(name)
-                        }
+                        StepKind::Let(ast::Let { name, .. })
+                        | StepKind::State(ast::State { name, .. }) => self.early_step(name),
                         _ => self.step(step),
                     };
                     self.script.steps.extend(step);
@@ -52,7 +51,12 @@ impl<'a> Checker<'a> {
     fn check_result(&mut self, decl: &Decl, value: &'a ast::Expr, first: &mut Option<Span>) {
         let keyword = first_word(decl.span, "result");
         let value = self.value(value);
-        if self.is_second(first, keyword, "result", "to give several values, write `result (a: x, b: y)`") {
+        if self.is_second(
+            first,
+            keyword,
+            "result",
+            "to give several values, write `result (a: x, b: y)`",
+        ) {
             return;
         }
         let var = self.new_var("result", keyword, VarKind::Result, Shape::of(&value.ty));
@@ -76,12 +80,16 @@ impl<'a> Checker<'a> {
     }
 
     fn report_after_result(&mut self, step: Span, result: Span) {
-        let first_line = self.loaded.sources.text(step).split(['\n', '\r']).next().unwrap_or_default();
+        let first_line =
+            self.loaded.sources.text(step).split(['\n', '\r']).next().unwrap_or_default();
         self.report(
-            Diagnostic::error("result-not-last", "this stands after `result`, so it would never run")
-                .label(first_word(step, first_line), "")
-                .label(result, "the run ends here")
-                .help("move `result` below every `let`, `state`, `require`, stage and rule"),
+            Diagnostic::error(
+                "result-not-last",
+                "this stands after `result`, so it would never run",
+            )
+            .label(first_word(step, first_line), "")
+            .label(result, "the run ends here")
+            .help("move `result` below every `let`, `state`, `require`, stage and rule"),
         );
     }
 
@@ -126,7 +134,12 @@ impl<'a> Checker<'a> {
                 DeclKind::Sample(steps) => {
                     let checked = self.sample(steps, decl.span);
                     let help = "set every input in one `sample`";
-                    if !self.is_second(&mut sample, first_word(decl.span, "sample"), "`sample`", help) {
+                    if !self.is_second(
+                        &mut sample,
+                        first_word(decl.span, "sample"),
+                        "`sample`",
+                        help,
+                    ) {
                         self.script.sample = Some(checked);
                     }
                 }
@@ -154,7 +167,9 @@ impl<'a> Checker<'a> {
             let place = self.read_var(var, name.span);
             let value = self.expect(value, &place.ty, Role::Name(&name.text));
             let span = name.span.to(value.span);
-            sample.body.push(Effect { kind: EffectKind::Write { place, operator: None, value }, span });
+            sample
+                .body
+                .push(Effect { kind: EffectKind::Write { place, operator: None, value }, span });
             if !sample.sets.contains(&var) {
                 sample.sets.push(var);
             }
@@ -163,7 +178,13 @@ impl<'a> Checker<'a> {
     }
 
     /// The input or param that a name must be.
-    fn var_of_kind(&mut self, name: &ast::Name, kind: VarKind, code: &'static str, noun: &str) -> Option<tree::VarId> {
+    fn var_of_kind(
+        &mut self,
+        name: &ast::Name,
+        kind: VarKind,
+        code: &'static str,
+        noun: &str,
+    ) -> Option<tree::VarId> {
         match self.global(&name.text).map(|global| global.symbol) {
             Some(Some(Symbol::Var(var))) if self.script[var].kind == kind => {
                 self.mention(name.span, Symbol::Var(var));
@@ -173,7 +194,9 @@ impl<'a> Checker<'a> {
             None if self.incomplete || self.doubtful.contains(name.text.as_str()) => {}
             _ => {
                 let known = match kind {
-                    VarKind::Input => self.script.inputs.iter().map(|input| Symbol::Var(input.var)).collect(),
+                    VarKind::Input => {
+                        self.script.inputs.iter().map(|input| Symbol::Var(input.var)).collect()
+                    }
                     _ => self.script.params.iter().map(|param| Symbol::Var(param.var)).collect(),
                 };
                 self.unknown_part(code, "the script", noun, name, known);
@@ -198,11 +221,15 @@ impl<'a> Checker<'a> {
                 );
             }
         }
-        let mut texts: Vec<&ast::Json> = test.inputs.iter().chain(test.settings.iter().map(|(_, json)| json)).collect();
+        let mut texts: Vec<&ast::Json> =
+            test.inputs.iter().chain(test.settings.iter().map(|(_, json)| json)).collect();
         let expect = match &test.expectation {
             ast::Expectation::Value { value, within } => {
                 texts.push(value);
-                Expectation::Result { json: value.span, within: within.as_ref().and_then(|json| self.tolerance(json)) }
+                Expectation::Result {
+                    json: value.span,
+                    within: within.as_ref().and_then(|json| self.tolerance(json)),
+                }
             }
             ast::Expectation::Error { words, .. } => {
                 Expectation::Error { containing: words.as_ref().map(|words| words.text.clone()) }
@@ -212,7 +239,11 @@ impl<'a> Checker<'a> {
             name: test.name.text.clone(),
             span,
             inputs: test.inputs.iter().map(|json| json.span).collect(),
-            settings: test.settings.iter().map(|(name, json)| (name.text.clone(), json.span)).collect(),
+            settings: test
+                .settings
+                .iter()
+                .map(|(name, json)| (name.text.clone(), json.span))
+                .collect(),
             expect,
             texts: texts.into_iter().map(|json| (json.span, json.text.clone())).collect(),
         });
@@ -233,19 +264,27 @@ impl<'a> Checker<'a> {
     fn check_input_count(&mut self, test: &ast::Test) {
         let inputs = &self.script.inputs;
         let is_needed = |input: &tree::Input| {
-            input.default.is_none() && !matches!(self.script[input.var].shape, Shape::Optional(_) | Shape::Unknown)
+            input.default.is_none()
+                && !matches!(self.script[input.var].shape, Shape::Optional(_) | Shape::Unknown)
         };
         let needed = inputs.iter().rposition(is_needed).map_or(0, |last| last + 1);
         let given = test.inputs.len();
         if (needed..=inputs.len()).contains(&given) {
             return;
         }
-        let message = format!("the script has {}, but this test gives {given}", counted(inputs.len(), "input"));
+        let message = format!(
+            "the script has {}, but this test gives {given}",
+            counted(inputs.len(), "input")
+        );
         let help = match inputs.len() {
             0 => "write `test \"name\": => result`".into(),
-            _ => format!("give {}, in that order", listed(inputs.iter().map(|input| &*self.script[input.var].name))),
+            _ => format!(
+                "give {}, in that order",
+                listed(inputs.iter().map(|input| &*self.script[input.var].name))
+            ),
         };
-        let span = test.inputs.iter().map(|json| json.span).reduce(Span::to).unwrap_or(test.name.span);
+        let span =
+            test.inputs.iter().map(|json| json.span).reduce(Span::to).unwrap_or(test.name.span);
         self.report(Diagnostic::error("test-inputs", message).label(span, "").help(help));
     }
 }

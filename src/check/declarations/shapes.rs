@@ -32,7 +32,9 @@ impl<'a> Checker<'a> {
             },
             TypeKind::Record(fields) => {
                 self.check_distinct(fields.iter().map(|field| &field.name));
-                let fields = fields.iter().map(|field| (field.name.text.clone(), self.unmeasured_shape(&field.ty)));
+                let fields = fields
+                    .iter()
+                    .map(|field| (field.name.text.clone(), self.unmeasured_shape(&field.ty)));
                 Shape::Unnamed(fields.collect())
             }
         })
@@ -53,7 +55,9 @@ impl<'a> Checker<'a> {
         let shape = match symbol {
             Symbol::Record(id) => Shape::Record(id),
             Symbol::Enum(id) => Shape::Enum(id),
-            Symbol::Alias(at) if self.demand(symbol, name.span) => self.index.aliases[at].shape.clone(),
+            Symbol::Alias(at) if self.demand(symbol, name.span) => {
+                self.index.aliases[at].shape.clone()
+            }
             Symbol::Alias(_) => Shape::Unknown,
             _ => return None,
         };
@@ -62,8 +66,10 @@ impl<'a> Checker<'a> {
     }
 
     fn named_shape(&mut self, name: &'a Name, arguments: &'a [ast::Type], span: Span) -> Shape {
-        let inner: Vec<Arc<Shape>> = arguments.iter().map(|ty| Arc::new(self.unmeasured_shape(ty))).collect();
-        let argument = |at: usize| inner.get(at).cloned().unwrap_or_else(|| Arc::new(Shape::Unknown));
+        let inner: Vec<Arc<Shape>> =
+            arguments.iter().map(|ty| Arc::new(self.unmeasured_shape(ty))).collect();
+        let argument =
+            |at: usize| inner.get(at).cloned().unwrap_or_else(|| Arc::new(Shape::Unknown));
         let (shape, wanted, form) = if let Some(shape) = self.declared_type(name) {
             (shape, 0, name.text.as_str())
         } else {
@@ -121,10 +127,18 @@ impl<'a> Checker<'a> {
             );
         }
         match written.1 {
-            Type::Int => Shape::Int(Bounds { low: low.and_then(int), high: high.and_then(int), excludes_high, literal }),
-            Type::Number => {
-                Shape::Number(Bounds { low: low.and_then(number), high: high.and_then(number), excludes_high, literal })
-            }
+            Type::Int => Shape::Int(Bounds {
+                low: low.and_then(int),
+                high: high.and_then(int),
+                excludes_high,
+                literal,
+            }),
+            Type::Number => Shape::Number(Bounds {
+                low: low.and_then(number),
+                high: high.and_then(number),
+                excludes_high,
+                literal,
+            }),
             _ => Shape::Unknown,
         }
     }
@@ -137,9 +151,11 @@ impl<'a> Checker<'a> {
             self.bound(&end).and_then(int)
         };
         let (low, high, excludes_high) = match &length.kind {
-            ast::ExprKind::Range(range) => {
-                (range.start.as_ref().map(&mut end), range.end.as_ref().map(&mut end), range.exclusive)
-            }
+            ast::ExprKind::Range(range) => (
+                range.start.as_ref().map(&mut end),
+                range.end.as_ref().map(&mut end),
+                range.exclusive,
+            ),
             _ => {
                 let exactly = Some(end(length));
                 (exactly, exactly, false)
@@ -153,7 +169,17 @@ impl<'a> Checker<'a> {
         if greatest < least.max(0) {
             self.report(
                 Diagnostic::error("impossible-length", "no list has this length")
-                    .label(length.span, format!("this is {}", if low == high && !excludes_high { least.to_string() } else { bounds.to_string() }))
+                    .label(
+                        length.span,
+                        format!(
+                            "this is {}",
+                            if low == high && !excludes_high {
+                                least.to_string()
+                            } else {
+                                bounds.to_string()
+                            }
+                        ),
+                    )
                     .help("write a length of 0 or more, and a range with its lower end first"),
             );
             return None;
@@ -162,7 +188,11 @@ impl<'a> Checker<'a> {
     }
 
     fn bound(&mut self, end: &Expr) -> Option<Value> {
-        self.constant(end, "a bound", "to hold an input to it write a `require`, and for a state a `clamp`")
+        self.constant(
+            end,
+            "a bound",
+            "to hold an input to it write a `require`, and for a state a `clamp`",
+        )
     }
 }
 

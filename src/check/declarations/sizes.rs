@@ -78,21 +78,30 @@ impl Checker<'_> {
     fn placed_parts(&self, ty: &Type, span: Span) -> Vec<(Type, Span)> {
         let placed = |field: &crate::types::Field| (field.shape.ty(), field.span);
         match ty {
-            Type::List(item) | Type::Set(item) | Type::Optional(item) => vec![((**item).clone(), span)],
+            Type::List(item) | Type::Set(item) | Type::Optional(item) => {
+                vec![((**item).clone(), span)]
+            }
             Type::Map(key, value) => vec![((**key).clone(), span), ((**value).clone(), span)],
             Type::Unnamed(fields) => fields.iter().map(|(_, ty)| (ty.clone(), span)).collect(),
             Type::Record(id) => self.script.types[*id].fields.iter().map(placed).collect(),
-            Type::Enum(id) => {
-                self.script.types[*id].variants.iter().flat_map(|variant| &variant.fields).map(placed).collect()
-            }
+            Type::Enum(id) => self.script.types[*id]
+                .variants
+                .iter()
+                .flat_map(|variant| &variant.fields)
+                .map(placed)
+                .collect(),
             _ => Vec::new(),
         }
     }
 
     pub fn check_type_sizes(&mut self) {
         let types = &self.script.types;
-        let records = (0..).map(RecordId).zip(&types.records).map(|(id, record)| (Type::Record(id), record.span));
-        let enums = (0..).map(EnumId).zip(&types.enums).map(|(id, named)| (Type::Enum(id), named.span));
+        let records = (0..)
+            .map(RecordId)
+            .zip(&types.records)
+            .map(|(id, record)| (Type::Record(id), record.span));
+        let enums =
+            (0..).map(EnumId).zip(&types.enums).map(|(id, named)| (Type::Enum(id), named.span));
         let mut all: Vec<(Type, Span)> = records.chain(enums).collect();
         all.append(&mut self.compound_types);
         let (mut survey, mut seen) = (Survey::default(), FxHashSet::default());
@@ -111,14 +120,17 @@ impl Checker<'_> {
                 self.report_recursive(ty, span, survey);
                 return Size::default();
             }
-            None if survey.level > MAX_DEPTH => return Size { depth: MAX_DEPTH, ..Size::default() },
+            None if survey.level > MAX_DEPTH => {
+                return Size { depth: MAX_DEPTH, ..Size::default() };
+            }
             None if is_named => drop(survey.named.insert(ty.clone(), None)),
             None => {}
         }
         survey.level += 1;
         let parts = self.placed_parts(ty, span);
-        let sizes: Vec<Size> =
-            with_stack(|| parts.iter().map(|(part, span)| self.size(part, *span, survey)).collect());
+        let sizes: Vec<Size> = with_stack(|| {
+            parts.iter().map(|(part, span)| self.size(part, *span, survey)).collect()
+        });
         survey.level -= 1;
 
         let inner_width: usize = sizes.iter().map(|size| size.width).sum();
@@ -136,7 +148,8 @@ impl Checker<'_> {
                 _ => sizes.iter().find_map(|size| size.stateful),
             },
         };
-        if let (Type::Set(key) | Type::Map(key, _), Some(record)) = (ty, sizes.first().and_then(|key| key.stateful))
+        if let (Type::Set(key) | Type::Map(key, _), Some(record)) =
+            (ty, sizes.first().and_then(|key| key.stateful))
             && survey.reported.insert(Type::Set(key.clone()))
         {
             self.report_stateful_key(ty, record, span);
@@ -179,13 +192,19 @@ impl Checker<'_> {
     }
 
     fn report_stateful_key(&mut self, collection: &Type, record: RecordId, span: Span) {
-        let role = if matches!(collection, Type::Set(_)) { "a set's member" } else { "a map's key" };
+        let role =
+            if matches!(collection, Type::Set(_)) { "a set's member" } else { "a map's key" };
         let record = &self.script.types[record];
-        let field = record.fields.iter().find(|field| field.is_state).map_or(record.span, |field| field.span);
-        let error = Diagnostic::error("state-in-key", format!("`{}` cannot be {role}", record.name))
-            .label(span, "")
-            .label(field, "this `state` field could change while it is one")
-            .help("keep the records in a list, or use a name or an index as the key");
+        let field = record
+            .fields
+            .iter()
+            .find(|field| field.is_state)
+            .map_or(record.span, |field| field.span);
+        let error =
+            Diagnostic::error("state-in-key", format!("`{}` cannot be {role}", record.name))
+                .label(span, "")
+                .label(field, "this `state` field could change while it is one")
+                .help("keep the records in a list, or use a name or an index as the key");
         self.report(error);
     }
 }

@@ -46,12 +46,14 @@ impl<'a> Checker<'a> {
     }
 
     fn stage(&mut self, stage: &'a ast::Stage) -> Step {
-        let steps = |this: &mut Self| stage.steps.iter().filter_map(|step| this.step(step)).collect();
+        let steps =
+            |this: &mut Self| stage.steps.iter().filter_map(|step| this.step(step)).collect();
         match &stage.kind {
             StageKind::Each(query) => Step::Each(self.query(query), steps(self)),
             StageKind::Timeline(ticks) => Step::Timeline(self.ticks(ticks), steps(self)),
             StageKind::Repeat => {
-                let keyword = Span { end: stage.header.start + "repeat".len() as u32, ..stage.header };
+                let keyword =
+                    Span { end: stage.header.start + "repeat".len() as u32, ..stage.header };
                 Step::Repeat(keyword, steps(self))
             }
         }
@@ -80,15 +82,22 @@ impl<'a> Checker<'a> {
         let first = *self.rule_names.entry(&name.text).or_insert(name.span);
         if first != name.span {
             self.report(
-                Diagnostic::error("duplicate-rule", format!("there is already a rule `{}`", name.text))
-                    .label(name.span, "declared again here")
-                    .label(first, "first declared here")
-                    .help("give each rule a name of its own, so that an explanation can tell them apart"),
+                Diagnostic::error(
+                    "duplicate-rule",
+                    format!("there is already a rule `{}`", name.text),
+                )
+                .label(name.span, "declared again here")
+                .label(first, "first declared here")
+                .help(
+                    "give each rule a name of its own, so that an explanation can tell them apart",
+                ),
             );
         }
         let timing = rule.timing.as_ref().map(|timing| match timing {
             ast::Timing::At(tick) => Timing::At(self.expect(tick, &Type::Int, Role::Taken("at"))),
-            ast::Timing::Every(ticks) => Timing::Every(self.expect(ticks, &Type::Int, Role::Taken("every"))),
+            ast::Timing::Every(ticks) => {
+                Timing::Every(self.expect(ticks, &Type::Int, Role::Taken("every")))
+            }
         });
         let when = rule.when.as_ref().map(|when| self.condition(when));
         let query = rule.selection.as_ref().map(|selection| {

@@ -52,7 +52,10 @@ impl<'a> Checker<'a> {
         if name.text == "seed" {
             self.report(
                 Diagnostic::error("param-called-seed", "a param cannot be called `seed`")
-                    .label(name.span, "`seed` sets the run's draws, in a test and on the command line")
+                    .label(
+                        name.span,
+                        "`seed` sets the run's draws, in a test and on the command line",
+                    )
                     .help("give it another name"),
             );
         }
@@ -68,7 +71,9 @@ impl<'a> Checker<'a> {
             let declared = self.script.types.shape_name(&shape);
             let error = Diagnostic::error("out-of-bounds", format!("`{}`: {violation}", name.text));
             self.report(match (given, &param.ty) {
-                (Some(_), Some(ty)) => error.label(ty.span, "its bounds").help(format!("set it within `{declared}`")),
+                (Some(_), Some(ty)) => {
+                    error.label(ty.span, "its bounds").help(format!("set it within `{declared}`"))
+                }
                 _ => error.label(value.span, "").help(format!("write a value within `{declared}`")),
             });
         }
@@ -79,9 +84,11 @@ impl<'a> Checker<'a> {
 
     pub fn check_overrides(&mut self) {
         for (name, _) in self.overrides {
-            let params = || self.script.params.iter().map(|param| self.script[param.var].name.as_str());
+            let params =
+                || self.script.params.iter().map(|param| self.script[param.var].name.as_str());
             if !params().any(|param| param == name) {
-                let error = Diagnostic::error("unknown-param", format!("the script has no param `{name}`"));
+                let error =
+                    Diagnostic::error("unknown-param", format!("the script has no param `{name}`"));
                 let error = match closest(name, params()) {
                     Some(meant) => error.help(format!("did you mean `{meant}`?")),
                     None => error,
@@ -94,7 +101,8 @@ impl<'a> Checker<'a> {
     pub fn check_input(&mut self, var: VarId, input: &'a ast::Input, position: usize) {
         let shape = match &input.default {
             Some(default) => {
-                let (shape, value) = self.initial_value(&input.name, Some(&input.ty), default, true);
+                let (shape, value) =
+                    self.initial_value(&input.name, Some(&input.ty), default, true);
                 self.script.inputs[position].default = Some(value);
                 shape
             }
@@ -112,7 +120,8 @@ impl<'a> Checker<'a> {
     }
 
     pub fn clamped_value(&mut self, state: &'a ast::State) -> (Shape, Expr, Option<Range>) {
-        let (shape, value) = self.initial_value(&state.name, state.ty.as_ref(), &state.value, state.clamp.is_none());
+        let (shape, value) =
+            self.initial_value(&state.name, state.ty.as_ref(), &state.value, state.clamp.is_none());
         let clamp = state.clamp.as_ref().and_then(|clamp| self.clamp(clamp, &shape.ty(), state));
         (shape, value, clamp)
     }
@@ -122,9 +131,12 @@ impl<'a> Checker<'a> {
         let name = &state.name.text;
         if !matches!(ty, Type::Int | Type::Number | Type::Unknown) {
             self.report(
-                Diagnostic::error("bad-clamp", format!("only a number can be clamped, and `{name}` is {}", self.a(ty)))
-                    .label(range.span, "")
-                    .help("clamp where it is written, as in `xs[i] = clamp(x, 0..9)`"),
+                Diagnostic::error(
+                    "bad-clamp",
+                    format!("only a number can be clamped, and `{name}` is {}", self.a(ty)),
+                )
+                .label(range.span, "")
+                .help("clamp where it is written, as in `xs[i] = clamp(x, 0..9)`"),
             );
             return None;
         }
@@ -132,9 +144,12 @@ impl<'a> Checker<'a> {
         let range = self.range_of(range, ty, Role::Name(name));
         if *ty == Type::Int
             && state.ty.is_none()
-            && let Some(mismatch) = self.diagnostics[before..].iter_mut().find(|error| error.code == "type-mismatch")
+            && let Some(mismatch) =
+                self.diagnostics[before..].iter_mut().find(|error| error.code == "type-mismatch")
         {
-            mismatch.help = Some(format!("a clamp's ends have the state's type; for fractions write `state {name}: Number`"));
+            mismatch.help = Some(format!(
+                "a clamp's ends have the state's type; for fractions write `state {name}: Number`"
+            ));
         }
         self.check_clamp_end(&range, ty);
         Some(range)
@@ -151,7 +166,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a `state`, whose name `declare` makes once its shape is known.
-    pub fn state_step(&mut self, line: &'a ast::State, declare: impl FnOnce(&mut Self, Shape) -> VarId) -> Step {
+    pub fn state_step(
+        &mut self,
+        line: &'a ast::State,
+        declare: impl FnOnce(&mut Self, Shape) -> VarId,
+    ) -> Step {
         let (shape, value, clamp) = self.clamped_value(line);
         let default = line.default.as_ref().and_then(|default| match &shape {
             Shape::Map(_, item) => {
@@ -162,7 +181,11 @@ impl<'a> Checker<'a> {
             other => {
                 self.infer(default);
                 if !crate::check::expressions::join::is_open(&other.ty()) {
-                    let message = format!("only a map has a `default`, and `{}` is {}", line.name.text, self.a(&other.ty()));
+                    let message = format!(
+                        "only a map has a `default`, and `{}` is {}",
+                        line.name.text,
+                        self.a(&other.ty())
+                    );
                     self.report(
                         Diagnostic::error("misplaced-default", message)
                             .label(default.span, "")
@@ -179,11 +202,12 @@ impl<'a> Checker<'a> {
 
     /// The `Var` that a top-level `let` or `state` was given before it was checked.
     pub fn early_step(&mut self, name: &Name) -> Option<Step> {
-        let var = match self.globals.get(name.text.as_str()).map(|global| (global.symbol, global.span)) {
-            Some((Some(Symbol::Var(var)), span)) if span == name.span => var,
-            // A `_`, or a name that is declared twice.
-            _ => *self.early_steps.keys().find(|&&var| self.script[var].span == name.span)?,
-        };
+        let var =
+            match self.globals.get(name.text.as_str()).map(|global| (global.symbol, global.span)) {
+                Some((Some(Symbol::Var(var)), span)) if span == name.span => var,
+                // A `_`, or a name that is declared twice.
+                _ => *self.early_steps.keys().find(|&&var| self.script[var].span == name.span)?,
+            };
         self.early_steps.remove(&var)
     }
 }
@@ -192,7 +216,9 @@ fn literal_value(expr: &Expr) -> Option<Value> {
     match (&expr.kind, &expr.ty) {
         (ExprKind::Constant(value), _) => Some(value.clone()),
         (ExprKind::ToOptional(inner), _) => literal_value(inner),
-        (ExprKind::Items(items), Type::List(_)) => items.iter().map(literal_value).collect::<Option<_>>().map(Value::List),
+        (ExprKind::Items(items), Type::List(_)) => {
+            items.iter().map(literal_value).collect::<Option<_>>().map(Value::List)
+        }
         _ => None,
     }
 }

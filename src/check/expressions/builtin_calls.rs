@@ -23,7 +23,8 @@ impl<'a> Checker<'a> {
             self.report(error);
             return self.abandon(call);
         }
-        let written: smallvec::SmallVec<[&ast::Expr; 3]> = call.arguments.iter().map(|argument| &argument.value).collect();
+        let written: smallvec::SmallVec<[&ast::Expr; 3]> =
+            call.arguments.iter().map(|argument| &argument.value).collect();
         match info.meaning {
             Meaning::Neighbour(offset) => self.neighbour(info, offset, written[0], call.span),
             Meaning::Function(builtin) => {
@@ -33,15 +34,29 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn builtin(&mut self, builtin: Builtin, info: &BuiltinInfo, written: &[&'a ast::Expr]) -> (Vec<Expr>, Type) {
+    fn builtin(
+        &mut self,
+        builtin: Builtin,
+        info: &BuiltinInfo,
+        written: &[&'a ast::Expr],
+    ) -> (Vec<Expr>, Type) {
         use Builtin::*;
         use Type::{Bool, Int, Number, Text};
         let role = Role::Taken(info.name);
         let mut fixed = |types: &[Type], ty: Type| {
-            (written.iter().zip(types).map(|(argument, ty)| self.expect(argument, ty, role)).collect(), ty)
+            (
+                written
+                    .iter()
+                    .zip(types)
+                    .map(|(argument, ty)| self.expect(argument, ty, role))
+                    .collect(),
+                ty,
+            )
         };
         match builtin {
-            Floor | Ceil | Round => fixed(&[Number, Int], if written.len() == 1 { Int } else { Number }),
+            Floor | Ceil | Round => {
+                fixed(&[Number, Int], if written.len() == 1 { Int } else { Number })
+            }
             Sqrt | Ln | Exp => fixed(&[Number], Number),
             Gcd => fixed(&[Int, Int], Int),
             Chance => fixed(&[Number], Bool),
@@ -65,7 +80,9 @@ impl<'a> Checker<'a> {
             Keys | Values => {
                 let mut map = self.value(written[0]);
                 let ty = match &map.ty {
-                    Type::Map(key, value) => Type::List(if builtin == Keys { key } else { value }.clone()),
+                    Type::Map(key, value) => {
+                        Type::List(if builtin == Keys { key } else { value }.clone())
+                    }
                     _ => self.refuse_argument(info, &mut map, "a map"),
                 };
                 (vec![map], ty)
@@ -74,7 +91,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn on_collection(&mut self, builtin: Builtin, info: &BuiltinInfo, written: &[&'a ast::Expr]) -> (Vec<Expr>, Type) {
+    fn on_collection(
+        &mut self,
+        builtin: Builtin,
+        info: &BuiltinInfo,
+        written: &[&'a ast::Expr],
+    ) -> (Vec<Expr>, Type) {
         use Builtin::*;
         let role = Role::Taken(info.name);
         let mut collection = self.collection(info, builtin, written[0]);
@@ -85,7 +107,9 @@ impl<'a> Checker<'a> {
         });
         let item = item_of(&collection);
         let ty = match builtin {
-            _ if collection.ty == Type::Unknown && matches!(builtin, Sum | Product | Flatten) => Type::Unknown,
+            _ if collection.ty == Type::Unknown && matches!(builtin, Sum | Product | Flatten) => {
+                Type::Unknown
+            }
             Len => {
                 self.fill(&mut collection, &Type::Int);
                 Type::Int
@@ -117,13 +141,19 @@ impl<'a> Checker<'a> {
             Flatten => self.flattened(info, &mut collection),
             Random if let Type::Map(_, weight) = &collection.ty => match **weight {
                 Type::Int | Type::Number | Type::Unknown => item,
-                _ => self.refuse_argument(info, &mut collection, "a map to numbers, which are the weights"),
+                _ => self.refuse_argument(
+                    info,
+                    &mut collection,
+                    "a map to numbers, which are the weights",
+                ),
             },
             Min | Max | Random => item,
             First | Last if second.is_none() => item,
             Counts => Type::map(item, Type::Int),
             Set => Type::set(item),
-            Chunks | Windows | Runs | Combinations | Subsets | Permutations => Type::list(Type::list(item)),
+            Chunks | Windows | Runs | Combinations | Subsets | Permutations => {
+                Type::list(Type::list(item))
+            }
             _ => Type::list(item),
         };
         (std::iter::once(collection).chain(second).collect(), ty)
@@ -132,7 +162,8 @@ impl<'a> Checker<'a> {
     /// The collection that a built-in works on.
     fn collection(&mut self, info: &BuiltinInfo, builtin: Builtin, written: &'a ast::Expr) -> Expr {
         if let Some(range) = as_range(written) {
-            let range = self.range_of(range, &Type::Int, Role::Part("the end of a range to count through"));
+            let range =
+                self.range_of(range, &Type::Int, Role::Part("the end of a range to count through"));
             if range.low.is_none() || range.high.is_none() {
                 let error = Diagnostic::error("open-range", format!("`{}` needs a range with both ends", info.name))
                     .label(range.span, "this has no end")
@@ -148,9 +179,15 @@ impl<'a> Checker<'a> {
                 self.settle(&[&collection], None);
                 self.forget_if_open(&mut collection);
             }
-            (_, Builtin::Len) => drop(self.refuse_argument(info, &mut collection, "a list, set, map, range or text")),
+            (_, Builtin::Len) => {
+                drop(self.refuse_argument(info, &mut collection, "a list, set, map, range or text"))
+            }
             (_, Builtin::Min | Builtin::Max) => {
-                self.refuse_argument(info, &mut collection, "several values, or one list, set or range");
+                self.refuse_argument(
+                    info,
+                    &mut collection,
+                    "several values, or one list, set or range",
+                );
             }
             _ => drop(self.refuse_argument(info, &mut collection, COLLECTION)),
         }
@@ -183,7 +220,10 @@ impl<'a> Checker<'a> {
         let mut values: Vec<Expr> = written.iter().map(|value| self.infer(value)).collect();
         let mut ty = values[0].ty.clone();
         if is_open(&ty) || values.iter().any(|value| value.ty != ty) {
-            ty = self.unify(&mut values.iter_mut().collect::<Vec<_>>(), &format!("the arguments of `{}`", info.name));
+            ty = self.unify(
+                &mut values.iter_mut().collect::<Vec<_>>(),
+                &format!("the arguments of `{}`", info.name),
+            );
         }
         if self.opening(&values.iter().collect::<Vec<_>>()).is_some() {
             self.settle(&values.iter().collect::<Vec<_>>(), None);
@@ -202,15 +242,33 @@ impl<'a> Checker<'a> {
         (vec![value, typed(ExprKind::Range(ends), with_item(&Type::Unknown, &ty), range.span)], ty)
     }
 
-    fn neighbour(&mut self, info: &BuiltinInfo, offset: i64, written: &'a ast::Expr, span: Span) -> Expr {
+    fn neighbour(
+        &mut self,
+        info: &BuiltinInfo,
+        offset: i64,
+        written: &'a ast::Expr,
+        span: Span,
+    ) -> Expr {
         let item = self.infer(unbracketed(written));
         match item.kind {
-            ExprKind::Var(var) if self.facts(var).has_neighbours => typed(ExprKind::Neighbour(var, offset), item.ty, span),
-            _ if item.ty == Type::Unknown && !self.undecided.contains_key(&item.span) => invalid(span),
+            ExprKind::Var(var) if self.facts(var).has_neighbours => {
+                typed(ExprKind::Neighbour(var, offset), item.ty, span)
+            }
+            _ if item.ty == Type::Unknown && !self.undecided.contains_key(&item.span) => {
+                invalid(span)
+            }
             _ => {
-                let message = format!("`{}` needs a name that a query binds from a list", info.name);
-                let error = Diagnostic::error("no-neighbours", message).label(item.span, "this has no neighbours");
-                self.fail(span, error.help(format!("bind the index too, with `i, x in xs`, and write `xs[i {} 1]`", if offset < 0 { '-' } else { '+' })))
+                let message =
+                    format!("`{}` needs a name that a query binds from a list", info.name);
+                let error = Diagnostic::error("no-neighbours", message)
+                    .label(item.span, "this has no neighbours");
+                self.fail(
+                    span,
+                    error.help(format!(
+                        "bind the index too, with `i, x in xs`, and write `xs[i {} 1]`",
+                        if offset < 0 { '-' } else { '+' }
+                    )),
+                )
             }
         }
     }
@@ -221,18 +279,29 @@ impl<'a> Checker<'a> {
         let help = match (&argument.ty, argument.ty.item()) {
             (Type::Unknown, _) => return Type::Unknown,
             (Type::Optional(_), _) => format!("say what `none` should give, as in `{text} ?? ...`"),
-            (Type::Map(..), _) if wanted.contains("list") => format!("write `keys({text})` or `values({text})`"),
+            (Type::Map(..), _) if wanted.contains("list") => {
+                format!("write `keys({text})` or `values({text})`")
+            }
             (Type::Text, _) if wanted.contains("list") => format!("write `chars({text})`"),
-            (Type::Int, _) if name == "random" => format!("write a range, as in `random(1..{text})`"),
-            (_, Some(Type::Bool)) if name == "sum" => "count with `count(xs, true)`, or `sum(1 for x in xs where ...)`".into(),
-            (_, Some(Type::Optional(_))) => "say what `none` counts as, with `??` on each item".into(),
+            (Type::Int, _) if name == "random" => {
+                format!("write a range, as in `random(1..{text})`")
+            }
+            (_, Some(Type::Bool)) if name == "sum" => {
+                "count with `count(xs, true)`, or `sum(1 for x in xs where ...)`".into()
+            }
+            (_, Some(Type::Optional(_))) => {
+                "say what `none` counts as, with `??` on each item".into()
+            }
             (_, Some(_)) if matches!(name, "sum" | "product" | "any" | "all") => {
                 format!("say what to take from each item: `{name}(... for x in xs)`")
             }
             _ => format!("call it as `{}`", info.signatures.join("` or `")),
         };
         let message = format!("`{name}` takes {wanted}, but this is {}", self.a(&argument.ty));
-        *argument = self.fail(argument.span, Diagnostic::error("type-mismatch", message).label(argument.span, "").help(help));
+        *argument = self.fail(
+            argument.span,
+            Diagnostic::error("type-mismatch", message).label(argument.span, "").help(help),
+        );
         Type::Unknown
     }
 }
@@ -243,12 +312,16 @@ fn misuse(info: &BuiltinInfo, call: &ast::Call) -> Option<Diagnostic> {
     let usage = || format!("call it as `{}`", info.signatures.join("` or `"));
     if let Some(label) = call.arguments.iter().find_map(|argument| argument.name.as_ref()) {
         let help = match label.text.as_str() {
-            "key" | "by" | "reverse" => "sort in a query: `[x for x in xs order by x.score desc]`".into(),
+            "key" | "by" | "reverse" => {
+                "sort in a query: `[x for x in xs order by x.score desc]`".into()
+            }
             "default" => format!("write `{name}(xs) ?? ...`"),
             _ => usage(),
         };
         let message = format!("`{name}` takes its arguments in order, without names");
-        return Some(Diagnostic::error("unknown-parameter", message).label(label.span, "").help(help));
+        return Some(
+            Diagnostic::error("unknown-parameter", message).label(label.span, "").help(help),
+        );
     }
     if info.arity.contains(&given) {
         return None;
@@ -259,7 +332,9 @@ fn misuse(info: &BuiltinInfo, call: &ast::Call) -> Option<Diagnostic> {
         (least, most) => format!("{least} or {most} arguments"),
     };
     let help = match (name, given) {
-        ("count", 1) => "`len(...)` counts all the items, and `count(xs, x)` those that equal `x`".into(),
+        ("count", 1) => {
+            "`len(...)` counts all the items, and `count(xs, x)` those that equal `x`".into()
+        }
         ("clamp", 3) => "the ends are a range: `clamp(x, low..high)`".into(),
         ("random", 2) => "the ends are a range: `random(low..high)`".into(),
         _ => usage(),

@@ -31,30 +31,39 @@ impl<'a> Checker<'a> {
                 if !self.demand(symbol, name.span) {
                     return self.abandon(call);
                 }
-                let (parameters, ty) = (self.script[id].parameters.clone(), self.script[id].returns.ty());
-                let kind = self.arguments(call, &parameters).map_or(ExprKind::Invalid, |given| ExprKind::Call(id, given));
+                let (parameters, ty) =
+                    (self.script[id].parameters.clone(), self.script[id].returns.ty());
+                let kind = self
+                    .arguments(call, &parameters)
+                    .map_or(ExprKind::Invalid, |given| ExprKind::Call(id, given));
                 return typed(kind, ty, span);
             }
             Some(Some(symbol @ Symbol::Action(_))) => {
                 self.mention(name.span, symbol);
                 self.report(
-                    Diagnostic::error("not-a-value", format!("`{}` is an action, which gives no value", name.text))
-                        .label(span, "a value is needed here")
-                        .help("call it on a line of its own in a rule, or make it a `fn`"),
+                    Diagnostic::error(
+                        "not-a-value",
+                        format!("`{}` is an action, which gives no value", name.text),
+                    )
+                    .label(span, "a value is needed here")
+                    .help("call it on a line of its own in a rule, or make it a `fn`"),
                 );
                 return self.abandon(call);
             }
-            Some(Some(Symbol::Record(_) | Symbol::Alias(_)) | None) => match self.declared_type(name) {
-                Some(Shape::Record(id)) => return self.record(id, call),
-                Some(Shape::Unknown) => return self.abandon(call),
-                _ => {}
-            },
+            Some(Some(Symbol::Record(_) | Symbol::Alias(_)) | None) => {
+                match self.declared_type(name) {
+                    Some(Shape::Record(id)) => return self.record(id, call),
+                    Some(Shape::Unknown) => return self.abandon(call),
+                    _ => {}
+                }
+            }
             _ => {}
         }
         // A plain variant is not called, so it leaves a built-in of its name alone.
         let has_fields = |&(id, at): &_| !self.declared_fields(Symbol::Variant(id, at)).is_empty();
         let is_hidden = self.variants_named(&name.text).iter().any(has_fields)
-            || self.unshared.contains(&(self.body.file, name.text.as_str())) && builtin_named(&name.text).is_none();
+            || self.unshared.contains(&(self.body.file, name.text.as_str()))
+                && builtin_named(&name.text).is_none();
         if !is_hidden && let Some(info) = self.find_builtin(name) {
             return self.builtin_call(info, call);
         }
@@ -79,7 +88,9 @@ impl<'a> Checker<'a> {
     pub fn glance_at(&mut self, arguments: &'a [ast::Argument]) {
         for argument in arguments {
             match as_range(&argument.value) {
-                Some(range) => drop(self.range_of(range, &Type::Unknown, Role::Part("a range's end"))),
+                Some(range) => {
+                    drop(self.range_of(range, &Type::Unknown, Role::Part("a range's end")))
+                }
                 None => drop(self.infer(&argument.value)),
             }
         }
@@ -89,11 +100,19 @@ impl<'a> Checker<'a> {
         let text = &name.text;
         let help = match self.resolve(text) {
             Meaning::Nothing => return self.unknown_function(name),
-            Meaning::Global(Symbol::Enum(_)) => format!("name one of its variants, or read one with `text as {text}`"),
-            Meaning::Global(Symbol::Alias(_)) => format!("write the value itself, or read one with `text as {text}`"),
+            Meaning::Global(Symbol::Enum(_)) => {
+                format!("name one of its variants, or read one with `text as {text}`")
+            }
+            Meaning::Global(Symbol::Alias(_)) => {
+                format!("write the value itself, or read one with `text as {text}`")
+            }
             _ => format!("for an item write `{text}[i]`, and to multiply `{text} * (...)`"),
         };
-        self.report(Diagnostic::error("not-callable", format!("`{text}` cannot be called")).label(name.span, "").help(help));
+        self.report(
+            Diagnostic::error("not-callable", format!("`{text}` cannot be called"))
+                .label(name.span, "")
+                .help(help),
+        );
     }
 
     fn report_method(&mut self, receiver: &'a Name, call: &ast::Call) {
@@ -105,17 +124,22 @@ impl<'a> Checker<'a> {
             .label(receiver.span.to(call.name.span), "there are no methods");
         let function = match self.global(written) {
             Some(_) => Some(written),
-            None => builtin_named(function_counterpart(written).unwrap_or(written)).map(|info| info.name),
+            None => builtin_named(function_counterpart(written).unwrap_or(written))
+                .map(|info| info.name),
         };
         self.report(match function {
             Some(function) => {
                 let (rest, dots) = match call.arguments.first() {
-                    Some(first) => (first.name.as_ref().map_or(first.value.span, |name| name.span).start, ", "),
+                    Some(first) => {
+                        (first.name.as_ref().map_or(first.value.span, |name| name.span).start, ", ")
+                    }
                     None => (call.span.end - 1, ""),
                 };
                 let start = format!("{function}({}{dots}", receiver.text);
                 let more = if call.arguments.is_empty() { "" } else { "..." };
-                error.help(format!("write `{start}{more})`")).fix(Span { end: rest, ..call.span }, start)
+                error
+                    .help(format!("write `{start}{more})`"))
+                    .fix(Span { end: rest, ..call.span }, start)
             }
             None => error.help(idiom(written).unwrap_or("pass the value as an argument: `f(x)`")),
         });
@@ -125,7 +149,10 @@ impl<'a> Checker<'a> {
     pub fn arguments(&mut self, call: &'a ast::Call, parameters: &[VarId]) -> Option<Vec<Expr>> {
         if call.arguments.len() != parameters.len() {
             let (name, given) = (&call.name.text, call.arguments.len());
-            let message = format!("`{name}` takes {}, but this gives {given}", counted(parameters.len(), "argument"));
+            let message = format!(
+                "`{name}` takes {}, but this gives {given}",
+                counted(parameters.len(), "argument")
+            );
             let error = Diagnostic::error("argument-count", message).label(call.span, "");
             self.report(error.help(format!("call it as `{}`", self.signature(name, parameters))));
             self.glance_at(&call.arguments);
@@ -134,7 +161,8 @@ impl<'a> Checker<'a> {
         let mut is_sound = true;
         let mut given = Vec::with_capacity(parameters.len());
         for (argument, &parameter) in call.arguments.iter().zip(parameters) {
-            let misnamed = argument.name.as_ref().filter(|name| name.text != self.script[parameter].name);
+            let misnamed =
+                argument.name.as_ref().filter(|name| name.text != self.script[parameter].name);
             if let Some(name) = misnamed {
                 if std::mem::take(&mut is_sound) {
                     self.report_misnamed(call, name, parameters);
@@ -163,34 +191,60 @@ impl<'a> Checker<'a> {
             return Some(value);
         }
         let place = self.chain(value);
-        let (only_state_fields, before) = (!self.facts(parameter).needs_place, self.diagnostics.len());
+        let (only_state_fields, before) =
+            (!self.facts(parameter).needs_place, self.diagnostics.len());
         if !agree(&place.ty, &ty) {
-            let message = format!("`{name}` is written, so it needs exactly {}, but this is {}", self.a(&ty), self.a(&place.ty));
+            let message = format!(
+                "`{name}` is written, so it needs exactly {}, but this is {}",
+                self.a(&ty),
+                self.a(&place.ty)
+            );
             let error = Diagnostic::error("type-mismatch", message).label(place.span, "");
             self.report(error.help("give the parameter and the place the same type"));
         } else if self.check_writable(&place, only_state_fields) {
             return Some(place);
         }
         if let Some(error) = self.diagnostics.get_mut(before) {
-            error.labels.push(crate::source::Label { span: declared, text: "the action writes this parameter".into() });
+            error.labels.push(crate::source::Label {
+                span: declared,
+                text: "the action writes this parameter".into(),
+            });
         }
         None
     }
 
     fn signature(&self, name: &str, parameters: &[VarId]) -> String {
-        let parameter = |&var: &VarId| format!("{}: {}", self.script[var].name, self.script.types.shape_name(&self.script[var].shape));
+        let parameter = |&var: &VarId| {
+            format!(
+                "{}: {}",
+                self.script[var].name,
+                self.script.types.shape_name(&self.script[var].shape)
+            )
+        };
         format!("{name}({})", parameters.iter().map(parameter).collect::<Vec<_>>().join(", "))
     }
 
     fn report_misnamed(&mut self, call: &ast::Call, name: &Name, parameters: &[VarId]) {
         if parameters.iter().all(|&var| self.script[var].name != name.text) {
             let known = parameters.iter().map(|&var| Symbol::Var(var)).collect();
-            return self.unknown_part("unknown-parameter", &format!("`{}`", call.name.text), "parameter", name, known);
+            return self.unknown_part(
+                "unknown-parameter",
+                &format!("`{}`", call.name.text),
+                "parameter",
+                name,
+                known,
+            );
         }
         self.report(
-            Diagnostic::error("argument-order", format!("`{}` is not the parameter in this position", name.text))
-                .label(name.span, "")
-                .help(format!("give the arguments in order: `{}`", self.signature(&call.name.text, parameters))),
+            Diagnostic::error(
+                "argument-order",
+                format!("`{}` is not the parameter in this position", name.text),
+            )
+            .label(name.span, "")
+            .help(format!(
+                "give the arguments in order: `{}`",
+                self.signature(&call.name.text, parameters)
+            )),
         );
     }
 }

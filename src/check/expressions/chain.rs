@@ -26,7 +26,10 @@ fn base_of(expr: &Expr) -> Option<&Expr> {
 
 fn base_of_mut(expr: &mut Expr) -> Option<&mut Expr> {
     match &mut expr.kind {
-        ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Slice(base, _) | ExprKind::Read(base, _) => Some(base),
+        ExprKind::Field(base, _)
+        | ExprKind::Index(base, _)
+        | ExprKind::Slice(base, _)
+        | ExprKind::Read(base, _) => Some(base),
         _ => None,
     }
 }
@@ -42,8 +45,14 @@ fn is_present(link: &Expr) -> bool {
 
 fn is_lookup(link: &Expr) -> bool {
     match &link.kind {
-        ExprKind::Index(..) | ExprKind::Read(..) | ExprKind::Neighbour(..) | ExprKind::Builtin(Builtin::IndexOf, _) => true,
-        ExprKind::Builtin(Builtin::Min | Builtin::Max | Builtin::First | Builtin::Last, arguments) => arguments.len() == 1,
+        ExprKind::Index(..)
+        | ExprKind::Read(..)
+        | ExprKind::Neighbour(..)
+        | ExprKind::Builtin(Builtin::IndexOf, _) => true,
+        ExprKind::Builtin(
+            Builtin::Min | Builtin::Max | Builtin::First | Builtin::Last,
+            arguments,
+        ) => arguments.len() == 1,
         _ => false,
     }
 }
@@ -124,19 +133,29 @@ impl<'a> Checker<'a> {
         let mut base = self.base(base);
         if optional {
             if !base.ty.is_optional() && base.ty != Type::Unknown && !can_miss(&base) {
-                let message = format!("`{}` cannot be missing, so it needs no `?.`", self.quote(base.span));
+                let message =
+                    format!("`{}` cannot be missing, so it needs no `?.`", self.quote(base.span));
                 let mark = Span { start: base.span.end, end: name.span.start, ..span };
-                self.report(Diagnostic::warning("needless-question", message).label(mark, "").help("write `.`").fix(mark, "."));
+                self.report(
+                    Diagnostic::warning("needless-question", message)
+                        .label(mark, "")
+                        .help("write `.`")
+                        .fix(mark, "."),
+                );
             }
             let (ty, span) = (base.ty.present().clone(), base.span);
             base = typed(ExprKind::Present(Box::new(base)), ty, span);
         }
         let found = match &base.ty {
-            Type::Record(id) => self.fields.get(&(*id, name.text.as_str())).map(|&at| (Symbol::Field(*id, at), at)),
-            Type::Unnamed(fields) => fields.iter().position(|(field, _)| *field == name.text).map(|at| {
-                self.index.members.push(fields[at].clone());
-                (Symbol::Member(self.index.members.len() - 1), at)
-            }),
+            Type::Record(id) => {
+                self.fields.get(&(*id, name.text.as_str())).map(|&at| (Symbol::Field(*id, at), at))
+            }
+            Type::Unnamed(fields) => {
+                fields.iter().position(|(field, _)| *field == name.text).map(|at| {
+                    self.index.members.push(fields[at].clone());
+                    (Symbol::Member(self.index.members.len() - 1), at)
+                })
+            }
             _ => None,
         };
         let Some((symbol, at)) = found else {
@@ -156,38 +175,57 @@ impl<'a> Checker<'a> {
 
     fn no_such_field(&mut self, base: &Expr, name: &Name) {
         let (text, field, span) = (self.quote(base.span), &name.text, base.span.to(name.span));
-        let error = Diagnostic::error("unknown-field", format!("{} has no field `{field}`", self.a(&base.ty)));
+        let error = Diagnostic::error(
+            "unknown-field",
+            format!("{} has no field `{field}`", self.a(&base.ty)),
+        );
         let function = builtin_named(function_counterpart(field).unwrap_or(field));
         let error = match (&base.ty, function) {
             (Type::Unknown, _) => return,
             (Type::Record(_) | Type::Unnamed(_), _) => {
-                let (owner, fields) = (format!("`{}`", self.script.types.type_name(&base.ty)), self.fields_of(&base.ty));
+                let (owner, fields) = (
+                    format!("`{}`", self.script.types.type_name(&base.ty)),
+                    self.fields_of(&base.ty),
+                );
                 return self.unknown_part("unknown-field", &owner, "field", name, fields);
             }
             (Type::Optional(inner), _) if matches!(**inner, Type::Record(_) | Type::Unnamed(_)) => {
                 self.offer(name.span, |this| this.fields_of(inner));
                 let dot = Span { start: base.span.end, end: name.span.start, ..span };
-                Diagnostic::error("may-be-none", format!("`{text}` may be `none`, which has no field `{field}`"))
-                    .label(base.span, format!("this is {}", self.a(&base.ty)))
-                    .help(format!("write `{text}?.{field}`, or test it first with `{text} is some(x)`"))
-                    .fix(dot, "?.")
+                Diagnostic::error(
+                    "may-be-none",
+                    format!("`{text}` may be `none`, which has no field `{field}`"),
+                )
+                .label(base.span, format!("this is {}", self.a(&base.ty)))
+                .help(format!("write `{text}?.{field}`, or test it first with `{text} is some(x)`"))
+                .fix(dot, "?.")
             }
             (_, Some(function)) if function.arity.contains(&1) => {
                 let call = format!("{}({})", function.name, self.loaded.sources.text(base.span));
-                error.label(name.span, "").help(format!("write `{}({text})`", function.name)).fix(span, call)
+                error
+                    .label(name.span, "")
+                    .help(format!("write `{}({text})`", function.name))
+                    .fix(span, call)
             }
             (Type::Enum(id), _) => {
                 let variants = &self.script.types[*id].variants;
-                let owner = variants.iter().find(|variant| variant.fields.iter().any(|other| other.name == *field));
+                let owner = variants
+                    .iter()
+                    .find(|variant| variant.fields.iter().any(|other| other.name == *field));
                 error.label(name.span, "").help(match owner {
-                    Some(variant) => format!("a pattern gives a variant's fields: `{text} is {}({field}: x)`", variant.name),
+                    Some(variant) => format!(
+                        "a pattern gives a variant's fields: `{text} is {}({field}: x)`",
+                        variant.name
+                    ),
                     None => "give the variants values in a `table`".into(),
                 })
             }
-            (Type::List(_) | Type::Set(_), _) => {
-                error.label(name.span, "").help(format!("for each item's field, write `[x.{field} for x in {text}]`"))
+            (Type::List(_) | Type::Set(_), _) => error
+                .label(name.span, "")
+                .help(format!("for each item's field, write `[x.{field} for x in {text}]`")),
+            (Type::Map(..), _) => {
+                error.label(name.span, "").help(format!("look a key up with `{text}[\"{field}\"]`"))
             }
-            (Type::Map(..), _) => error.label(name.span, "").help(format!("look a key up with `{text}[\"{field}\"]`")),
             _ => error.label(name.span, "").help("only a record has fields"),
         };
         self.report(error);
@@ -203,7 +241,9 @@ impl<'a> Checker<'a> {
             }
             (Type::List(item), None) => (self.expect(index, &Type::Int, role), (**item).clone()),
             (Type::Text, None) => (self.expect(index, &Type::Int, role), Type::Text),
-            (Type::Map(key, value), None) => (self.expect(index, key, Role::Part("this map's key")), (**value).clone()),
+            (Type::Map(key, value), None) => {
+                (self.expect(index, key, Role::Part("this map's key")), (**value).clone())
+            }
             (_, range) => {
                 match range {
                     Some(range) => drop(self.range_of(range, &Type::Unknown, role)),
@@ -220,9 +260,15 @@ impl<'a> Checker<'a> {
         let text = self.quote(base.span);
         let help = match base.ty {
             Type::Unknown => return,
-            Type::Optional(_) => format!("say what `none` should give, as in `({text} ?? [])[...]`"),
-            Type::Set(_) => format!("test a member with `x in {text}`, or write `list({text})[...]`"),
-            Type::Map(..) => format!("a map is looked up by one key; for several, write `[k: v for k, v in {text} where ...]`"),
+            Type::Optional(_) => {
+                format!("say what `none` should give, as in `({text} ?? [])[...]`")
+            }
+            Type::Set(_) => {
+                format!("test a member with `x in {text}`, or write `list({text})[...]`")
+            }
+            Type::Map(..) => format!(
+                "a map is looked up by one key; for several, write `[k: v for k, v in {text} where ...]`"
+            ),
             Type::Record(_) | Type::Unnamed(_) => format!("name a field, as in `{text}.name`"),
             _ => "only a list, a map or a text can be indexed".into(),
         };
@@ -235,9 +281,14 @@ impl<'a> Checker<'a> {
         let shape = self.shape(ty);
         let target = shape.ty();
         if matches!((&text.ty, &target), (Type::Int | Type::Number, Type::Int | Type::Number)) {
-            let error = Diagnostic::error("type-mismatch", format!("`as` reads a Text, but this is {}", self.a(&text.ty)))
-                .label(text.span, "")
-                .help("an Int widens to a Number by itself; the way back is `floor`, `ceil` or `round`");
+            let error = Diagnostic::error(
+                "type-mismatch",
+                format!("`as` reads a Text, but this is {}", self.a(&text.ty)),
+            )
+            .label(text.span, "")
+            .help(
+                "an Int widens to a Number by itself; the way back is `floor`, `ceil` or `round`",
+            );
             return self.fail(span, error);
         }
         self.require(&mut text, &Type::Text, Role::Taken("as"));

@@ -32,14 +32,21 @@ type Fitted = Result<(), Box<Misfit>>;
 /// Whether the parts of this value can be given other types.
 pub fn is_literal(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Items(_) | ExprKind::Comprehension(..) | ExprKind::Entries(_) | ExprKind::MapComprehension(..) => true,
+        ExprKind::Items(_)
+        | ExprKind::Comprehension(..)
+        | ExprKind::Entries(_)
+        | ExprKind::MapComprehension(..) => true,
         _ => is_open(&expr.ty),
     }
 }
 
 /// A list or set like `collection`, but of `item`.
 pub fn with_item(collection: &Type, item: &Type) -> Type {
-    if matches!(collection, Type::Set(_)) { Type::set(item.clone()) } else { Type::list(item.clone()) }
+    if matches!(collection, Type::Set(_)) {
+        Type::set(item.clone())
+    } else {
+        Type::list(item.clone())
+    }
 }
 
 fn wrap(expr: &mut Expr, ty: &Type, node: impl FnOnce(Box<Expr>) -> ExprKind) {
@@ -58,7 +65,9 @@ fn item_giving<'t>(builtin: Builtin, arguments: usize, result: &'t Type) -> Opti
     use Builtin::*;
     match builtin {
         Min | Max | First | Last | Random if arguments == 1 => Some(result),
-        First | Last | Sorted | Reversed | Distinct | List | Set | Shuffle | Counts => result.item(),
+        First | Last | Sorted | Reversed | Distinct | List | Set | Shuffle | Counts => {
+            result.item()
+        }
         Chunks | Windows | Runs | Combinations | Subsets | Permutations => result.item()?.item(),
         _ => None,
     }
@@ -91,10 +100,14 @@ impl Checker<'_> {
                 branches.iter_mut().try_for_each(|(_, value)| self.fit(value, target))?;
                 self.fit(otherwise, target)
             }
-            ExprKind::Match(table) => table.rows.iter_mut().try_for_each(|row| self.fit(&mut row.body, target)),
+            ExprKind::Match(table) => {
+                table.rows.iter_mut().try_for_each(|row| self.fit(&mut row.body, target))
+            }
             ExprKind::Fallback(choices) if open => {
                 let Some((last, earlier)) = choices.split_last_mut() else { return Ok(()) };
-                earlier.iter_mut().try_for_each(|choice| self.fit(choice, &Type::optional(target.clone())))?;
+                earlier
+                    .iter_mut()
+                    .try_for_each(|choice| self.fit(choice, &Type::optional(target.clone())))?;
                 self.fit(last, target)
             }
             _ if target.is_optional() => self.fit_optional(expr, target),
@@ -127,14 +140,18 @@ impl Checker<'_> {
     fn fit_parts(&mut self, expr: &mut Expr, target: &Type) -> Fitted {
         let agrees = agree(&expr.ty, target);
         match (&mut expr.kind, &expr.ty, target) {
-            (ExprKind::Invalid, ..) if self.undecided.contains_key(&expr.span) => return self.decide(expr, target),
+            (ExprKind::Invalid, ..) if self.undecided.contains_key(&expr.span) => {
+                return self.decide(expr, target);
+            }
             (ExprKind::Constant(value @ Value::Int(_)), _, Type::Number) => {
                 if let Value::Int(int) = *value {
                     *value = Value::Number(int.into());
                 }
             }
             (_, Type::Int, Type::Number) => wrap(expr, target, ExprKind::ToNumber),
-            (ExprKind::Constant(empty), Type::List(_) | Type::Set(_) | Type::Map(..), _) if target.item().is_some() => {
+            (ExprKind::Constant(empty), Type::List(_) | Type::Set(_) | Type::Map(..), _)
+                if target.item().is_some() =>
+            {
                 *empty = match target {
                     Type::List(_) => Value::List(Vec::new()),
                     Type::Set(_) => Value::Set(Vec::new()),
@@ -145,8 +162,14 @@ impl Checker<'_> {
             | (ExprKind::Items(items), Type::Set(_), Type::Set(item)) => {
                 items.iter_mut().try_for_each(|value| self.fit(value, item))?;
             }
-            (ExprKind::Comprehension(_, value), Type::List(_), Type::List(item) | Type::Set(item))
-            | (ExprKind::Comprehension(_, value), Type::Set(_), Type::Set(item)) => self.fit(value, item)?,
+            (
+                ExprKind::Comprehension(_, value),
+                Type::List(_),
+                Type::List(item) | Type::Set(item),
+            )
+            | (ExprKind::Comprehension(_, value), Type::Set(_), Type::Set(item)) => {
+                self.fit(value, item)?
+            }
             (ExprKind::Entries(entries), _, Type::Map(key_type, value_type)) => {
                 for (key, value) in entries {
                     self.fit(key, key_type)?;
@@ -157,13 +180,16 @@ impl Checker<'_> {
                 self.fit(key, key_type)?;
                 self.fit(value, value_type)?;
             }
-            (ExprKind::Record(values), Type::Unnamed(has), Type::Unnamed(wanted)) if same_names(has, wanted) => {
+            (ExprKind::Record(values), Type::Unnamed(has), Type::Unnamed(wanted))
+                if same_names(has, wanted) =>
+            {
                 values.iter_mut().try_for_each(|(at, value)| self.fit(value, &wanted[*at].1))?;
             }
             // Taking items from a list that has some twice is not the same as from a set.
             (ExprKind::Chain(first, links), Type::List(_), Type::List(item) | Type::Set(item))
                 if is_literal(first)
-                    && (matches!(target, Type::List(_)) || links.iter().all(|link| link.operator == Arithmetic::Add)) =>
+                    && (matches!(target, Type::List(_))
+                        || links.iter().all(|link| link.operator == Arithmetic::Add)) =>
             {
                 self.fit(first, target)?;
                 for link in links {

@@ -51,7 +51,8 @@ impl<'a> Checker<'a> {
                 typed(ExprKind::Is(Box::new(subject), Box::new(pattern)), Type::Bool, expr.span)
             }
             Syntax::And(operands) => {
-                let operands = with_stack(|| operands.iter().map(|operand| self.condition(operand)).collect());
+                let operands =
+                    with_stack(|| operands.iter().map(|operand| self.condition(operand)).collect());
                 typed(ExprKind::And(operands), Type::Bool, expr.span)
             }
             _ => self.expect(expr, &Type::Bool, Role::Part("a condition")),
@@ -72,7 +73,9 @@ impl<'a> Checker<'a> {
         match &expr.kind {
             Syntax::Name(_) | Syntax::Number(_) => self.infer(expr),
             Syntax::Bool(value) => typed(ExprKind::Constant(Value::Bool(*value)), Type::Bool, span),
-            Syntax::None => typed(ExprKind::Constant(Value::None), Type::optional(Type::Unknown), span),
+            Syntax::None => {
+                typed(ExprKind::Constant(Value::None), Type::optional(Type::Unknown), span)
+            }
             Syntax::Text(parts) => self.text(parts, span),
             Syntax::Brackets(inner) => {
                 let inner = self.infer(inner);
@@ -82,9 +85,13 @@ impl<'a> Checker<'a> {
             Syntax::List(items) => self.list(items, span),
             Syntax::Map(entries) => self.map(entries, span),
             Syntax::Record(fields) => self.unnamed_record(fields, span),
-            Syntax::Comprehension(comprehension) => self.scoped(|this| this.comprehension(comprehension, span)),
+            Syntax::Comprehension(comprehension) => {
+                self.scoped(|this| this.comprehension(comprehension, span))
+            }
             Syntax::Call(call) => self.call(call),
-            Syntax::Field { .. } | Syntax::Index { .. } | Syntax::As { .. } => self.closed_chain(expr),
+            Syntax::Field { .. } | Syntax::Index { .. } | Syntax::As { .. } => {
+                self.closed_chain(expr)
+            }
             Syntax::Negate(operand) => self.negation(operand, span),
             Syntax::Not(operand) => {
                 let operand = self.expect(operand, &Type::Bool, Role::Taken("not"));
@@ -94,14 +101,18 @@ impl<'a> Checker<'a> {
             Syntax::Arithmetic { first, rest } => self.arithmetic(first, rest, span),
             Syntax::Range(range) => self.misplaced_range(range),
             Syntax::Coalesce(choices) => self.fallback(choices, span),
-            Syntax::Compare { left, op, op_span, right } => self.comparison(left, *op, *op_span, right, span),
+            Syntax::Compare { left, op, op_span, right } => {
+                self.comparison(left, *op, *op_span, right, span)
+            }
             Syntax::In { item, negated, collection } => {
                 let test = self.membership(item, collection, span);
                 if *negated { typed(ExprKind::Not(Box::new(test)), Type::Bool, span) } else { test }
             }
             Syntax::Is { .. } | Syntax::And(_) => self.scoped(|this| this.condition(expr)),
             Syntax::Or(operands) => {
-                let operands = operands.iter().map(|operand| self.expect(operand, &Type::Bool, Role::Part("a condition")));
+                let operands = operands
+                    .iter()
+                    .map(|operand| self.expect(operand, &Type::Bool, Role::Part("a condition")));
                 typed(ExprKind::Or(operands.collect()), Type::Bool, span)
             }
             Syntax::If { branches, otherwise } => self.choice(branches, otherwise, span),
@@ -109,14 +120,23 @@ impl<'a> Checker<'a> {
                 let (subjects, header) = self.subjects(subjects, span);
                 Expr { span, ..self.match_value(subjects, rows, header, None, None) }
             }
-            Syntax::Reject(message) => typed(ExprKind::Reject(Box::new(self.message(message))), Type::Unknown, span),
+            Syntax::Reject(message) => {
+                typed(ExprKind::Reject(Box::new(self.message(message))), Type::Unknown, span)
+            }
         }
     }
 
-    fn choice(&mut self, branches: &'a [(ast::Expr, ast::Expr)], otherwise: &'a ast::Expr, span: Span) -> Expr {
+    fn choice(
+        &mut self,
+        branches: &'a [(ast::Expr, ast::Expr)],
+        otherwise: &'a ast::Expr,
+        span: Span,
+    ) -> Expr {
         let mut branches: Vec<(Expr, Expr)> = branches
             .iter()
-            .map(|(condition, value)| self.scoped(|this| (this.condition(condition), this.infer(value))))
+            .map(|(condition, value)| {
+                self.scoped(|this| (this.condition(condition), this.infer(value)))
+            })
             .collect();
         let mut otherwise = self.infer(otherwise);
         let mut values: Vec<&mut Expr> = branches.iter_mut().map(|(_, value)| value).collect();
@@ -132,11 +152,19 @@ impl<'a> Checker<'a> {
                 self.mention(span, Symbol::Var(var));
                 return self.read_var(var, span);
             }
-            Meaning::Field(record, at) => (Symbol::Field(record, at), self.script.field_values[record.0 as usize][at].var),
+            Meaning::Field(record, at) => {
+                (Symbol::Field(record, at), self.script.field_values[record.0 as usize][at].var)
+            }
             Meaning::Global(Symbol::Var(var)) => (Symbol::Var(var), var),
-            Meaning::Global(other) => return self.bare_variant(name, None).unwrap_or_else(|| self.not_a_value(name, other)),
+            Meaning::Global(other) => {
+                return self
+                    .bare_variant(name, None)
+                    .unwrap_or_else(|| self.not_a_value(name, other));
+            }
             Meaning::Broken => return invalid(span),
-            Meaning::Nothing => return self.bare_variant(name, None).unwrap_or_else(|| self.built_in_name(name)),
+            Meaning::Nothing => {
+                return self.bare_variant(name, None).unwrap_or_else(|| self.built_in_name(name));
+            }
         };
         self.mention(span, symbol);
         if self.demand(symbol, span) { self.read_var(var, span) } else { invalid(span) }
@@ -164,9 +192,14 @@ impl<'a> Checker<'a> {
         let text = &name.text;
         let (what, help) = match symbol {
             Symbol::Function(_) => ("a function", format!("call it: `{text}(...)`")),
-            Symbol::Action(_) => ("an action", format!("call it on a line of its own in a rule: `{text}(...)`")),
+            Symbol::Action(_) => {
+                ("an action", format!("call it on a line of its own in a rule: `{text}(...)`"))
+            }
             Symbol::Record(_) => ("a type", format!("build one with `{text}(...)`")),
-            Symbol::Enum(_) => ("a type", format!("name one of its variants, or list them with `[x for x in {text}]`")),
+            Symbol::Enum(_) => (
+                "a type",
+                format!("name one of its variants, or list them with `[x for x in {text}]`"),
+            ),
             _ => ("a type", "write a value of that type".into()),
         };
         let error = Diagnostic::error("not-a-value", format!("`{text}` is {what}, not a value"));

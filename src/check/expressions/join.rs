@@ -26,11 +26,13 @@ pub fn same_names(a: &[(String, Type)], b: &[(String, Type)]) -> bool {
 pub fn agree(a: &Type, b: &Type) -> bool {
     match (a, b) {
         (Type::Unknown, _) | (_, Type::Unknown) => true,
-        (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Optional(a), Type::Optional(b)) => {
-            agree(a, b)
-        }
+        (Type::List(a), Type::List(b))
+        | (Type::Set(a), Type::Set(b))
+        | (Type::Optional(a), Type::Optional(b)) => agree(a, b),
         (Type::Map(a, x), Type::Map(b, y)) => agree(a, b) && agree(x, y),
-        (Type::Unnamed(a), Type::Unnamed(b)) => same_names(a, b) && a.iter().zip(&**b).all(|(a, b)| agree(&a.1, &b.1)),
+        (Type::Unnamed(a), Type::Unnamed(b)) => {
+            same_names(a, b) && a.iter().zip(&**b).all(|(a, b)| agree(&a.1, &b.1))
+        }
         _ => a == b,
     }
 }
@@ -40,16 +42,21 @@ pub fn join(a: &Type, b: &Type) -> Option<Type> {
     Some(match (a, b) {
         _ if a == b => a.clone(),
         (Type::Unknown, other) | (other, Type::Unknown) => other.clone(),
-        (Type::Optional(_), _) | (_, Type::Optional(_)) => Type::optional(join(a.present(), b.present())?),
+        (Type::Optional(_), _) | (_, Type::Optional(_)) => {
+            Type::optional(join(a.present(), b.present())?)
+        }
         (Type::Int, Type::Number) | (Type::Number, Type::Int) => Type::Number,
         (Type::List(a), Type::List(b)) => Type::list(join(a, b)?),
         (Type::List(a) | Type::Set(a), Type::List(b) | Type::Set(b)) => Type::set(join(a, b)?),
         (Type::Map(a, x), Type::Map(b, y)) => Type::map(join(a, b)?, join(x, y)?),
-        (Type::List(item), map @ Type::Map(..)) | (map @ Type::Map(..), Type::List(item)) if **item == Type::Unknown => {
+        (Type::List(item), map @ Type::Map(..)) | (map @ Type::Map(..), Type::List(item))
+            if **item == Type::Unknown =>
+        {
             map.clone()
         }
         (Type::Unnamed(a), Type::Unnamed(b)) if same_names(a, b) => {
-            let fields = a.iter().zip(&**b).map(|((name, a), (_, b))| Some((name.clone(), join(a, b)?)));
+            let fields =
+                a.iter().zip(&**b).map(|((name, a), (_, b))| Some((name.clone(), join(a, b)?)));
             Type::Unnamed(fields.collect::<Option<_>>()?)
         }
         _ => return None,
@@ -64,7 +71,9 @@ pub fn filled(ty: &Type, filler: &Type) -> Type {
         Type::Set(member) => Type::set(filled(member, filler)),
         Type::Optional(inner) => Type::optional(filled(inner, filler)),
         Type::Map(key, value) => Type::map(filled(key, filler), filled(value, filler)),
-        Type::Unnamed(fields) => Type::Unnamed(fields.iter().map(|(name, ty)| (name.clone(), filled(ty, filler))).collect()),
+        Type::Unnamed(fields) => Type::Unnamed(
+            fields.iter().map(|(name, ty)| (name.clone(), filled(ty, filler))).collect(),
+        ),
         _ => ty.clone(),
     }
 }
@@ -72,15 +81,26 @@ pub fn filled(ty: &Type, filler: &Type) -> Type {
 /// The parts of an expression from which its type is made.
 fn typed_parts(expr: &Expr) -> Vec<&Expr> {
     match &expr.kind {
-        ExprKind::Items(parts) | ExprKind::Fallback(parts) | ExprKind::Builtin(_, parts) => parts.iter().collect(),
-        ExprKind::Entries(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
+        ExprKind::Items(parts) | ExprKind::Fallback(parts) | ExprKind::Builtin(_, parts) => {
+            parts.iter().collect()
+        }
+        ExprKind::Entries(entries) => {
+            entries.iter().flat_map(|(key, value)| [key, value]).collect()
+        }
         ExprKind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
         ExprKind::MapComprehension(_, key, value) => vec![key, value],
-        ExprKind::Comprehension(_, part) | ExprKind::Block(_, part) | ExprKind::ToOptional(part) | ExprKind::Catch(part) => {
+        ExprKind::Comprehension(_, part)
+        | ExprKind::Block(_, part)
+        | ExprKind::ToOptional(part)
+        | ExprKind::Catch(part) => {
             vec![part]
         }
-        ExprKind::Chain(first, links) => links.iter().map(|link| &link.operand).chain([&**first]).rev().collect(),
-        ExprKind::If(branches, otherwise) => branches.iter().map(|(_, value)| value).chain([&**otherwise]).collect(),
+        ExprKind::Chain(first, links) => {
+            links.iter().map(|link| &link.operand).chain([&**first]).rev().collect()
+        }
+        ExprKind::If(branches, otherwise) => {
+            branches.iter().map(|(_, value)| value).chain([&**otherwise]).collect()
+        }
         ExprKind::Match(table) => table.rows.iter().map(|row| &row.body).collect(),
         _ => Vec::new(),
     }

@@ -21,7 +21,10 @@ impl<'a> Checker<'a> {
             if let Some(int) = digits.parse().ok().or_else(|| int::parse(digits)) {
                 return typed(ExprKind::Constant(Value::Int(int)), Type::Int, span);
             }
-            ("this is too large for an Int", "the greatest is 9223372036854775807; write a Number with a point, like `1.0e30`")
+            (
+                "this is too large for an Int",
+                "the greatest is 9223372036854775807; write a Number with a point, like `1.0e30`",
+            )
         };
         self.fail(span, Diagnostic::error("number-too-large", message).label(span, "").help(help))
     }
@@ -41,16 +44,20 @@ impl<'a> Checker<'a> {
             ast::TextPart::Hole { value, format, .. } => (self.value(value), format),
         };
         let Some(format) = format else { return TextPart::Hole(value, Format::default()) };
-        let needs_number = format.places.is_some() || matches!(format.padding, Some((ast::Padding::Zeros, _)));
+        let needs_number =
+            format.places.is_some() || matches!(format.padding, Some((ast::Padding::Zeros, _)));
         if needs_number && !matches!(value.ty, Type::Int | Type::Number | Type::Unknown) {
             let help = match value.ty.present() {
                 Type::Int | Type::Number => "say what `none` should show, as in `{x ?? 0:.2}`",
                 _ => "pad other values with spaces: `{x:<9}` or `{x:>9}`",
             };
             self.report(
-                Diagnostic::error("bad-format", format!("this format is for a number, not {}", self.a(&value.ty)))
-                    .label(format.span, "")
-                    .help(help),
+                Diagnostic::error(
+                    "bad-format",
+                    format!("this format is for a number, not {}", self.a(&value.ty)),
+                )
+                .label(format.span, "")
+                .help(help),
             );
         }
         let padding = format.padding.map(|(padding, width)| {
@@ -61,7 +68,10 @@ impl<'a> Checker<'a> {
             };
             (padding, width as usize)
         });
-        TextPart::Hole(value, Format { places: format.places.map(|places| places as usize), padding })
+        TextPart::Hole(
+            value,
+            Format { places: format.places.map(|places| places as usize), padding },
+        )
     }
 
     /// An expression that makes a new type, unless that is too large.
@@ -71,7 +81,11 @@ impl<'a> Checker<'a> {
 
     pub fn list(&mut self, items: &'a [ast::Expr], span: Span) -> Expr {
         if items.is_empty() {
-            return typed(ExprKind::Constant(Value::List(Vec::new())), Type::list(Type::Unknown), span);
+            return typed(
+                ExprKind::Constant(Value::List(Vec::new())),
+                Type::list(Type::Unknown),
+                span,
+            );
         }
         let mut items: Vec<Expr> = items.iter().map(|item| self.infer(item)).collect();
         let item = self.unify(&mut items.iter_mut().collect::<Vec<_>>(), "the items of a list");
@@ -83,14 +97,21 @@ impl<'a> Checker<'a> {
             entries.iter().map(|(key, value)| (self.infer(key), self.infer(value))).collect();
         let (mut keys, mut values): (Vec<&mut Expr>, Vec<&mut Expr>) =
             entries.iter_mut().map(|(key, value)| (key, value)).unzip();
-        let ty = Type::map(self.unify(&mut keys, "the keys of a map"), self.unify(&mut values, "the values of a map"));
+        let ty = Type::map(
+            self.unify(&mut keys, "the keys of a map"),
+            self.unify(&mut values, "the values of a map"),
+        );
         self.built(ExprKind::Entries(entries), ty, span)
     }
 
     pub fn unnamed_record(&mut self, fields: &'a [(ast::Name, ast::Expr)], span: Span) -> Expr {
         self.check_distinct(fields.iter().map(|(name, _)| name));
-        let values: Vec<(usize, Expr)> = fields.iter().map(|(_, value)| self.infer(value)).enumerate().collect();
-        let types = fields.iter().zip(&values).map(|((name, _), (_, value))| (name.text.clone(), value.ty.clone()));
+        let values: Vec<(usize, Expr)> =
+            fields.iter().map(|(_, value)| self.infer(value)).enumerate().collect();
+        let types = fields
+            .iter()
+            .zip(&values)
+            .map(|((name, _), (_, value))| (name.text.clone(), value.ty.clone()));
         let ty = Type::Unnamed(types.collect());
         self.built(ExprKind::Record(values), ty, span)
     }

@@ -61,10 +61,20 @@ impl<'a> Checker<'a> {
         typed(ExprKind::Chain(Box::new(base), vec![link]), ty, span)
     }
 
-    pub fn arithmetic(&mut self, first: &'a ast::Expr, rest: &'a [ast::Operation], span: Span) -> Expr {
+    pub fn arithmetic(
+        &mut self,
+        first: &'a ast::Expr,
+        rest: &'a [ast::Operation],
+        span: Span,
+    ) -> Expr {
         let mut first = self.infer(first);
-        let blank = |operation: &ast::Operation, operand| Link { operator: arithmetic(operation.op), operand, ty: Type::Unknown };
-        let mut links: Vec<Link> = rest.iter().map(|operation| blank(operation, self.infer(&operation.operand))).collect();
+        let blank = |operation: &ast::Operation, operand| Link {
+            operator: arithmetic(operation.op),
+            operand,
+            ty: Type::Unknown,
+        };
+        let mut links: Vec<Link> =
+            rest.iter().map(|operation| blank(operation, self.infer(&operation.operand))).collect();
         if is_literal(&first) {
             self.widen_first(&mut first, &links);
         }
@@ -86,7 +96,8 @@ impl<'a> Checker<'a> {
         let ty = match &first.ty {
             Type::List(item) => {
                 let items = others.filter(|ty| !matches!(ty, Type::Map(..))).filter_map(Type::item);
-                let item = items.fold((**item).clone(), |item, other| join(&item, other).unwrap_or(item));
+                let item =
+                    items.fold((**item).clone(), |item, other| join(&item, other).unwrap_or(item));
                 let is_empty = matches!(first.kind, ExprKind::Constant(_));
                 with_item(if is_empty { &links[0].operand.ty } else { &first.ty }, &item)
             }
@@ -97,24 +108,34 @@ impl<'a> Checker<'a> {
     }
 
     /// Types one step of a chain or of a write such as `+=`, and gives the type of its outcome.
-    pub fn link(&mut self, left: &Type, left_span: Span, operator: Arithmetic, at: Span, right: &mut Expr) -> Type {
+    pub fn link(
+        &mut self,
+        left: &Type,
+        left_span: Span,
+        operator: Arithmetic,
+        at: Span,
+        right: &mut Expr,
+    ) -> Type {
         use Arithmetic::{Add, Divide, FloorDivide, Subtract};
         if right.ty == Type::Unknown && self.opening(&[right]).is_some() {
             self.require(right, left, Role::Taken(symbol(operator)));
         }
         match (left, operator, &right.ty) {
             (Type::Unknown, ..) => Type::Unknown,
-            (Type::Int | Type::Number, _, Type::Int | Type::Number | Type::Unknown) => match operator {
-                Divide => Type::Number,
-                FloorDivide => Type::Int,
-                _ if *left == Type::Number => Type::Number,
-                _ => right.ty.clone(),
-            },
+            (Type::Int | Type::Number, _, Type::Int | Type::Number | Type::Unknown) => {
+                match operator {
+                    Divide => Type::Number,
+                    FloorDivide => Type::Int,
+                    _ if *left == Type::Number => Type::Number,
+                    _ => right.ty.clone(),
+                }
+            }
             (Type::Text, Add, _) => {
                 self.require(right, &Type::Text, Role::Part("what is added to a Text"));
                 Type::Text
             }
-            (Type::List(item) | Type::Set(item), Add | Subtract, _) | (Type::Map(item, _), Subtract, _) => {
+            (Type::List(item) | Type::Set(item), Add | Subtract, _)
+            | (Type::Map(item, _), Subtract, _) => {
                 let role = if operator == Add { "what is added" } else { "what is taken away" };
                 let wanted = with_item(&right.ty, item);
                 self.require(right, &wanted, Role::Part(role));
@@ -127,7 +148,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn report_operands(&mut self, left: &Type, left_span: Span, operator: Arithmetic, at: Span, right: &Expr) {
+    fn report_operands(
+        &mut self,
+        left: &Type,
+        left_span: Span,
+        operator: Arithmetic,
+        at: Span,
+        right: &Expr,
+    ) {
         let (a, b) = (self.a(left), self.a(&right.ty));
         let message = match right.ty {
             Type::Unknown => format!("`{}` does not work on {a}", symbol(operator)),
@@ -138,26 +166,47 @@ impl<'a> Checker<'a> {
         let text = self.quote(span);
         let help = match (culprit, operator) {
             (Type::Optional(_), _) if self.quote(at).ends_with('=') && is_left => {
-                format!("say what `none` counts as: `{text} = ({text} ?? 0) {} ...`", symbol(operator))
+                format!(
+                    "say what `none` counts as: `{text} = ({text} ?? 0) {} ...`",
+                    symbol(operator)
+                )
             }
             (Type::Optional(_), _) => format!("say what `none` counts as, as in `({text} ?? 0)`"),
-            (Type::Map(..), Arithmetic::Add) => "maps have no `+`; write one key with `m[k] = v` or `m[k] += v`".into(),
-            (Type::List(_), Arithmetic::Multiply) => {
-                "repeat an item with `[x for _ in 1..n]`, or scale each with `[x * n for x in xs]`".into()
+            (Type::Map(..), Arithmetic::Add) => {
+                "maps have no `+`; write one key with `m[k] = v` or `m[k] += v`".into()
             }
-            (Type::Set(_), _) if is_left => "for the members of both, write `[x for x in a where x in b]`".into(),
-            (Type::List(_) | Type::Set(_), _) => format!("make a number of it, as in `sum({text})` or `len({text})`"),
-            (Type::Text, Arithmetic::Add) => "join a number to a text with a hole, as in `\"{n} points\"`".into(),
+            (Type::List(_), Arithmetic::Multiply) => {
+                "repeat an item with `[x for _ in 1..n]`, or scale each with `[x * n for x in xs]`"
+                    .into()
+            }
+            (Type::Set(_), _) if is_left => {
+                "for the members of both, write `[x for x in a where x in b]`".into()
+            }
+            (Type::List(_) | Type::Set(_), _) => {
+                format!("make a number of it, as in `sum({text})` or `len({text})`")
+            }
+            (Type::Text, Arithmetic::Add) => {
+                "join a number to a text with a hole, as in `\"{n} points\"`".into()
+            }
             (Type::Text, _) => format!("read a number from it with `{text} as Int`"),
             (Type::Bool, _) => format!("write `(if {text} then 1 else 0)`"),
-            (Type::Enum(_), _) => format!("write `ordinal({text})`, or give the variants values in a `table`"),
+            (Type::Enum(_), _) => {
+                format!("write `ordinal({text})`, or give the variants values in a `table`")
+            }
             _ => "work on one of its fields".into(),
         };
         let label = format!("this is {}", self.a(culprit));
         self.report(Diagnostic::error("bad-operands", message).label(span, label).help(help));
     }
 
-    pub fn comparison(&mut self, left: &'a ast::Expr, op: CompareOp, at: Span, right: &'a ast::Expr, span: Span) -> Expr {
+    pub fn comparison(
+        &mut self,
+        left: &'a ast::Expr,
+        op: CompareOp,
+        at: Span,
+        right: &'a ast::Expr,
+        span: Span,
+    ) -> Expr {
         let (mut left, mut right) = (self.infer(left), self.infer(right));
         let comparison = match op {
             CompareOp::Equal => Comparison::Equal,
@@ -168,12 +217,20 @@ impl<'a> Checker<'a> {
             CompareOp::GreaterOrEqual => Comparison::GreaterOrEqual,
         };
         let optional = [&left, &right].into_iter().find(|side| side.ty.is_optional());
-        if let Some(side) = optional.filter(|_| !matches!(op, CompareOp::Equal | CompareOp::NotEqual)) {
+        if let Some(side) =
+            optional.filter(|_| !matches!(op, CompareOp::Equal | CompareOp::NotEqual))
+        {
             let text = self.quote(side.span);
             self.report(
-                Diagnostic::error("optional-order", format!("`{}` refuses a value that may be `none`", op.symbol()))
-                    .label(side.span, format!("this is {}", self.a(&side.ty)))
-                    .help(format!("write `({text} ?? 0)`, or `{text} is some(x) and x {} ...`", op.symbol())),
+                Diagnostic::error(
+                    "optional-order",
+                    format!("`{}` refuses a value that may be `none`", op.symbol()),
+                )
+                .label(side.span, format!("this is {}", self.a(&side.ty)))
+                .help(format!(
+                    "write `({text} ?? 0)`, or `{text} is some(x) and x {} ...`",
+                    op.symbol()
+                )),
             );
             return Expr { ty: Type::Bool, ..invalid(span) };
         }
@@ -181,7 +238,10 @@ impl<'a> Checker<'a> {
             self.warn_if_never_none(&left, &right, at);
         }
         if left.ty != right.ty || is_open(&left.ty) {
-            self.unify(&mut [&mut left, &mut right], &format!("the two sides of `{}`", op.symbol()));
+            self.unify(
+                &mut [&mut left, &mut right],
+                &format!("the two sides of `{}`", op.symbol()),
+            );
             self.settle(&[&left, &right], None);
         }
         typed(ExprKind::Compare(comparison, Box::new(left), Box::new(right)), Type::Bool, span)
@@ -195,7 +255,10 @@ impl<'a> Checker<'a> {
         };
         if !other.ty.is_optional() && other.ty != Type::Unknown {
             let help = match can_miss(other) {
-                true => format!("a lookup that finds nothing fails the run; write `{} is none`", self.quote(other.span)),
+                true => format!(
+                    "a lookup that finds nothing fails the run; write `{} is none`",
+                    self.quote(other.span)
+                ),
                 false => "leave the comparison out, or declare the value with a `?`".into(),
             };
             self.report(
@@ -206,7 +269,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn membership(&mut self, item: &'a ast::Expr, collection: &'a ast::Expr, span: Span) -> Expr {
+    pub fn membership(
+        &mut self,
+        item: &'a ast::Expr,
+        collection: &'a ast::Expr,
+        span: Span,
+    ) -> Expr {
         if let ast::ExprKind::Range(range) = &unbracketed(collection).kind {
             let mut item = self.numeric(item, Role::Part("what is looked for in a range"));
             let (range, _) = self.numeric_range(range, &mut [&mut item]);
@@ -214,16 +282,27 @@ impl<'a> Checker<'a> {
         }
         let (mut item, mut collection) = (self.infer(item), self.infer(collection));
         match &collection.ty {
-            Type::Text => self.require(&mut item, &Type::Text, Role::Part("what is looked for in a Text")),
-            Type::List(_) | Type::Set(_) | Type::Map(..) => self.match_item(&mut collection, &mut item),
+            Type::Text => {
+                self.require(&mut item, &Type::Text, Role::Part("what is looked for in a Text"))
+            }
+            Type::List(_) | Type::Set(_) | Type::Map(..) => {
+                self.match_item(&mut collection, &mut item)
+            }
             Type::Unknown => self.settle(&[&collection], None),
             other => {
-                let message = format!("`in` looks in a list, set, map, range or text, not in {}", self.a(other));
+                let message = format!(
+                    "`in` looks in a list, set, map, range or text, not in {}",
+                    self.a(other)
+                );
                 let help = match other {
                     Type::Optional(_) => format!("write `({} ?? [])`", self.quote(collection.span)),
                     _ => "compare one value with `==`".into(),
                 };
-                self.report(Diagnostic::error("not-a-collection", message).label(collection.span, "").help(help));
+                self.report(
+                    Diagnostic::error("not-a-collection", message)
+                        .label(collection.span, "")
+                        .help(help),
+                );
             }
         }
         typed(ExprKind::In(Box::new(item), Box::new(collection)), Type::Bool, span)
@@ -232,12 +311,18 @@ impl<'a> Checker<'a> {
     /// Gives a value and the items or keys of the collection that it is looked for in one type.
     pub fn match_item(&mut self, collection: &mut Expr, item: &mut Expr) {
         let Some(mut ty) = collection.ty.item().cloned() else { return };
-        if is_literal(collection) && let Some(joined) = join(&ty, &item.ty) {
+        if is_literal(collection)
+            && let Some(joined) = join(&ty, &item.ty)
+        {
             let widened = match &collection.ty {
                 Type::Map(_, value) => Type::map(joined.clone(), (**value).clone()),
                 other => with_item(other, &joined),
             };
-            self.require(collection, &widened, Role::Like("a value and the items that it is compared with"));
+            self.require(
+                collection,
+                &widened,
+                Role::Like("a value and the items that it is compared with"),
+            );
             ty = joined;
         }
         self.require(item, &ty, Role::Part("what is looked for here"));
@@ -246,7 +331,8 @@ impl<'a> Checker<'a> {
 
     pub fn fallback(&mut self, choices: &'a [ast::Expr], span: Span) -> Expr {
         let Some((last, earlier)) = choices.split_last() else { return invalid(span) };
-        let mut choices: Vec<Expr> = earlier.iter().map(|choice| self.missable(choice, span)).collect();
+        let mut choices: Vec<Expr> =
+            earlier.iter().map(|choice| self.missable(choice, span)).collect();
         let mut last = self.infer(last);
         let mut ty = last.ty.clone();
         for choice in &choices {
@@ -273,13 +359,17 @@ impl<'a> Checker<'a> {
         let chain = self.chain(choice);
         let text = self.quote(choice.span);
         let by_default = self.has_default(&chain);
-        if by_default || !(chain.ty.is_optional() || chain.ty == Type::Unknown || can_miss(&chain)) {
+        if by_default || !(chain.ty.is_optional() || chain.ty == Type::Unknown || can_miss(&chain))
+        {
             let label = match by_default {
                 true => "a missing key reads as this state's `default`".into(),
                 false => format!("this is always {}", self.a(&chain.ty)),
             };
-            let error = Diagnostic::error("cannot-be-missing", format!("`{text}` cannot be missing, so `??` does nothing"))
-                .label(choice.span, label);
+            let error = Diagnostic::error(
+                "cannot-be-missing",
+                format!("`{text}` cannot be missing, so `??` does nothing"),
+            )
+            .label(choice.span, label);
             self.report(match chain.kind {
                 ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Chain(..) => {
                     error.help("`??` does not catch a lookup inside an argument or a sum; put it right after the lookup")
@@ -296,7 +386,9 @@ impl<'a> Checker<'a> {
         match &chain.kind {
             _ if chain.ty.is_optional() => false,
             ExprKind::Field(base, _) => self.has_default(base),
-            ExprKind::Index(base, _) => matches!(base.kind, ExprKind::Var(var) if self.facts[var.0 as usize].has_default),
+            ExprKind::Index(base, _) => {
+                matches!(base.kind, ExprKind::Var(var) if self.facts[var.0 as usize].has_default)
+            }
             _ => false,
         }
     }

@@ -28,7 +28,12 @@ impl<'a> Checker<'a> {
         self.subpattern(pattern, subject, &mut Bindings::default())
     }
 
-    fn subpattern(&mut self, pattern: &'a ast::Pattern, subject: &Type, names: &mut Bindings<'a>) -> Pattern {
+    fn subpattern(
+        &mut self,
+        pattern: &'a ast::Pattern,
+        subject: &Type,
+        names: &mut Bindings<'a>,
+    ) -> Pattern {
         let span = pattern.span;
         let kind = with_stack(|| match &pattern.kind {
             Syntax::Wildcard => Some(PatternKind::Anything),
@@ -44,11 +49,21 @@ impl<'a> Checker<'a> {
                 let literal = self.infer(literal);
                 self.equal_pattern(literal, subject)
             }
-            Syntax::Range(range) => present(self.range_pattern(range, subject.present()), subject, span),
-            Syntax::List { items, open } => present(self.list_pattern(items, *open, subject.present(), span, names), subject, span),
+            Syntax::Range(range) => {
+                present(self.range_pattern(range, subject.present()), subject, span)
+            }
+            Syntax::List { items, open } => present(
+                self.list_pattern(items, *open, subject.present(), span, names),
+                subject,
+                span,
+            ),
             Syntax::Variant { qualifier, name, fields } => {
                 let variant = self.pattern_variant(qualifier.as_ref(), name, subject.present());
-                present(self.variant_pattern(variant, fields.as_deref(), span, names), subject, span)
+                present(
+                    self.variant_pattern(variant, fields.as_deref(), span, names),
+                    subject,
+                    span,
+                )
             }
         });
         match kind {
@@ -60,9 +75,14 @@ impl<'a> Checker<'a> {
     fn may_be_none(&mut self, subject: &Type, span: Span) -> bool {
         if !subject.is_optional() && *subject != Type::Unknown {
             self.report(
-                Diagnostic::error("cannot-be-missing", format!("{} is never `none`", self.a(subject)))
-                    .label(span, "this pattern is for a value that may be missing")
-                    .help("match the value itself; only `is` and `??` catch a lookup that finds nothing"),
+                Diagnostic::error(
+                    "cannot-be-missing",
+                    format!("{} is never `none`", self.a(subject)),
+                )
+                .label(span, "this pattern is for a value that may be missing")
+                .help(
+                    "match the value itself; only `is` and `??` catch a lookup that finds nothing",
+                ),
             );
         }
         subject.is_optional()
@@ -70,8 +90,13 @@ impl<'a> Checker<'a> {
 
     fn report_pattern(&mut self, span: Span, what: &str, subject: &Type, help: &str) {
         if *subject != Type::Unknown {
-            let message = format!("the value is {}, but this pattern is for {what}", self.a(subject));
-            self.report(Diagnostic::error("type-mismatch", message).label(span, "this can never fit").help(help));
+            let message =
+                format!("the value is {}, but this pattern is for {what}", self.a(subject));
+            self.report(
+                Diagnostic::error("type-mismatch", message)
+                    .label(span, "this can never fit")
+                    .help(help),
+            );
         }
     }
 
@@ -79,7 +104,11 @@ impl<'a> Checker<'a> {
         let span = value.span;
         let is_whole = value.ty.is_optional();
         let before = self.diagnostics.len();
-        self.require(&mut value, if is_whole { subject } else { subject.present() }, Role::Part("a pattern for this value"));
+        self.require(
+            &mut value,
+            if is_whole { subject } else { subject.present() },
+            Role::Part("a pattern for this value"),
+        );
         if self.diagnostics.len() > before || value.ty == Type::Unknown {
             return None;
         }
@@ -90,12 +119,18 @@ impl<'a> Checker<'a> {
 
     fn range_pattern(&mut self, written: &'a ast::Range, subject: &Type) -> Option<PatternKind> {
         if !matches!(subject, Type::Int | Type::Number) {
-            self.report_pattern(written.span, "a number", subject, "list the values with `|`, or test them with `if`");
+            self.report_pattern(
+                written.span,
+                "a number",
+                subject,
+                "list the values with `|`, or test them with `if`",
+            );
             return None;
         }
         let range = self.range_of(written, subject, Role::Part("a pattern for this value"));
         let help = "test other values in a guard, as in `n if n <= limit`";
-        let ends = [range.low, range.high].map(|end| end.map(|end| self.constant(&end, "a range in a pattern", help)));
+        let ends = [range.low, range.high]
+            .map(|end| end.map(|end| self.constant(&end, "a range in a pattern", help)));
         if ends.contains(&Some(None)) {
             return None;
         }
@@ -114,19 +149,34 @@ impl<'a> Checker<'a> {
         let item = if let Type::List(item) = subject { item } else { &Type::Unknown };
         let items = items.iter().map(|pattern| self.subpattern(pattern, item, names)).collect();
         if !matches!(subject, Type::List(_)) {
-            self.report_pattern(span, "a list", subject, "match a list, such as `list(members)` or `chars(text)`");
+            self.report_pattern(
+                span,
+                "a list",
+                subject,
+                "match a list, such as `list(members)` or `chars(text)`",
+            );
             return None;
         }
         Some(PatternKind::List { items, open })
     }
 
-    fn name_pattern(&mut self, name: &'a Name, subject: &Type, names: &mut Bindings<'a>) -> Option<PatternKind> {
+    fn name_pattern(
+        &mut self,
+        name: &'a Name,
+        subject: &Type,
+        names: &mut Bindings<'a>,
+    ) -> Option<PatternKind> {
         self.offer(name.span, |this| this.pattern_names(subject));
         let namesakes = self.variants_named(&name.text);
         let is_own_variant = namesakes.iter().any(|(id, _)| Type::Enum(*id) == *subject.present());
-        let global = self.global(&name.text).filter(|_| !self.is_local(&name.text)).map(|global| global.symbol);
+        let global = self
+            .global(&name.text)
+            .filter(|_| !self.is_local(&name.text))
+            .map(|global| global.symbol);
         match global {
-            Some(Some(Symbol::Var(var))) if !is_own_variant && self.script[var].kind == VarKind::Param => {
+            Some(Some(Symbol::Var(var)))
+                if !is_own_variant && self.script[var].kind == VarKind::Param =>
+            {
                 self.mention(name.span, Symbol::Var(var));
                 let usable = self.demand(Symbol::Var(var), name.span);
                 usable.then(|| self.equal_pattern(self.read_var(var, name.span), subject))?
@@ -140,11 +190,20 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn bind(&mut self, name: &'a Name, subject: &Type, names: &mut Bindings<'a>) -> Option<PatternKind> {
+    fn bind(
+        &mut self,
+        name: &'a Name,
+        subject: &Type,
+        names: &mut Bindings<'a>,
+    ) -> Option<PatternKind> {
         let Some(expected) = &mut names.expected else {
             let var = self.declare_local(name, VarKind::Matched, Shape::of(subject));
-            let is_doubtful = *subject == Type::Unknown || self.incomplete || self.doubtful.contains(name.text.as_str());
-            if let Some(local) = self.body.locals.last_mut().filter(|local| local.var == var && !is_doubtful) {
+            let is_doubtful = *subject == Type::Unknown
+                || self.incomplete
+                || self.doubtful.contains(name.text.as_str());
+            if let Some(local) =
+                self.body.locals.last_mut().filter(|local| local.var == var && !is_doubtful)
+            {
                 local.pattern = Some((self.unresolved, subject.clone()));
             }
             names.bound.push((&name.text, var));
@@ -162,15 +221,27 @@ impl<'a> Checker<'a> {
         names.bound.push((&name.text, var));
         let first = &self.script[var];
         if !agree(&first.ty, subject) {
-            let message = format!("`{}` is {} here, but {} before", name.text, self.a(subject), self.a(&first.ty));
-            let error = Diagnostic::error("uneven-alternatives", message).label(name.span, "").label(first.span, "");
+            let message = format!(
+                "`{}` is {} here, but {} before",
+                name.text,
+                self.a(subject),
+                self.a(&first.ty)
+            );
+            let error = Diagnostic::error("uneven-alternatives", message)
+                .label(name.span, "")
+                .label(first.span, "");
             self.report(error.help("give the alternatives rows of their own"));
             return None;
         }
         Some(PatternKind::Bind(var))
     }
 
-    fn alternatives(&mut self, choices: &'a [ast::Pattern], subject: &Type, names: &mut Bindings<'a>) -> Option<PatternKind> {
+    fn alternatives(
+        &mut self,
+        choices: &'a [ast::Pattern],
+        subject: &Type,
+        names: &mut Bindings<'a>,
+    ) -> Option<PatternKind> {
         let (first, later) = choices.split_first()?;
         let start = names.bound.len();
         let mut patterns = vec![self.subpattern(first, subject, names)];
@@ -182,17 +253,22 @@ impl<'a> Checker<'a> {
             let before = self.diagnostics.len();
             patterns.push(self.subpattern(choice, subject, &mut again));
             let missing = again.expected.unwrap_or_default().first().copied();
-            if let Some((name, var)) = missing.filter(|_| self.diagnostics.len() == before && *subject != Type::Unknown) {
+            if let Some((name, var)) =
+                missing.filter(|_| self.diagnostics.len() == before && *subject != Type::Unknown)
+            {
                 self.unresolved += 1;
                 if is_misspelt {
                     self.report_unused(var, subject);
                     return None;
                 }
                 self.report(
-                    Diagnostic::error("uneven-alternatives", format!("`{name}` is not bound in every alternative"))
-                        .label(choice.span, format!("this leaves `{name}` without a value"))
-                        .label(self.script[var].span, "bound here")
-                        .help("write `_` in its place, or give the alternatives rows of their own"),
+                    Diagnostic::error(
+                        "uneven-alternatives",
+                        format!("`{name}` is not bound in every alternative"),
+                    )
+                    .label(choice.span, format!("this leaves `{name}` without a value"))
+                    .label(self.script[var].span, "bound here")
+                    .help("write `_` in its place, or give the alternatives rows of their own"),
                 );
                 return None;
             }
@@ -201,7 +277,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The variant that a pattern names, if the subject can be it.
-    fn pattern_variant(&mut self, qualifier: Option<&'a Name>, name: &'a Name, subject: &Type) -> Option<(EnumId, usize)> {
+    fn pattern_variant(
+        &mut self,
+        qualifier: Option<&'a Name>,
+        name: &'a Name,
+        subject: &Type,
+    ) -> Option<(EnumId, usize)> {
         let variant = match (qualifier, subject) {
             (Some(qualifier), _) => match self.declared_type(qualifier) {
                 Some(Shape::Enum(id)) => self.variant_of(id, name)?,
@@ -224,7 +305,12 @@ impl<'a> Checker<'a> {
         };
         if Type::Enum(variant.0) != *subject {
             let what = self.a(&Type::Enum(variant.0));
-            self.report_pattern(name.span, &what, subject, "to bind the value, choose a name that no variant has");
+            self.report_pattern(
+                name.span,
+                &what,
+                subject,
+                "to bind the value, choose a name that no variant has",
+            );
             return None;
         }
         Some(variant)
@@ -248,8 +334,12 @@ impl<'a> Checker<'a> {
         span: Span,
         names: &mut Bindings<'a>,
     ) -> Option<PatternKind> {
-        let slots = variant.zip(written).and_then(|(variant, written)| self.field_slots(variant, written, span));
-        let Some(((id, ordinal), slots)) = variant.zip(if written.is_some() { slots } else { Some(Vec::new()) }) else {
+        let slots = variant
+            .zip(written)
+            .and_then(|(variant, written)| self.field_slots(variant, written, span));
+        let Some(((id, ordinal), slots)) =
+            variant.zip(if written.is_some() { slots } else { Some(Vec::new()) })
+        else {
             for field in written.unwrap_or_default() {
                 self.subpattern(&field.pattern, &Type::Unknown, names);
             }
@@ -265,24 +355,45 @@ impl<'a> Checker<'a> {
     }
 
     /// The field that each pattern is for. Patterns by name may leave fields out.
-    fn field_slots(&mut self, (id, ordinal): (EnumId, usize), written: &'a [ast::FieldPattern], span: Span) -> Option<Vec<usize>> {
+    fn field_slots(
+        &mut self,
+        (id, ordinal): (EnumId, usize),
+        written: &'a [ast::FieldPattern],
+        span: Span,
+    ) -> Option<Vec<usize>> {
         if !self.demand(Symbol::Enum(id), span) {
             return None;
         }
         let owner = Symbol::Variant(id, ordinal);
         let count = self.declared_fields(owner).len();
         if written.len() != count && written.iter().all(|field| field.name.is_none()) {
-            let message = format!("`{}` has {}, but this has {}", self.name_of(owner), counted(count, "field"), written.len());
-            let help = if count == 0 { "leave out the brackets" } else { "write a pattern for each, with `_` for those that do not matter" };
+            let message = format!(
+                "`{}` has {}, but this has {}",
+                self.name_of(owner),
+                counted(count, "field"),
+                written.len()
+            );
+            let help = if count == 0 {
+                "leave out the brackets"
+            } else {
+                "write a pattern for each, with `_` for those that do not matter"
+            };
             self.report(Diagnostic::error("pattern-count", message).label(span, "").help(help));
             return None;
         }
-        let given: Vec<_> = written.iter().map(|field| (field.name.as_ref(), field.pattern.span)).collect();
+        let given: Vec<_> =
+            written.iter().map(|field| (field.name.as_ref(), field.pattern.span)).collect();
         self.field_positions(owner, &given)
     }
 }
 
 /// A pattern for `T`, as one for the subject, which may be a `T?`.
 fn present(kind: Option<PatternKind>, subject: &Type, span: Span) -> Option<PatternKind> {
-    kind.map(|kind| if subject.is_optional() { PatternKind::Some(Box::new(Pattern { kind, span })) } else { kind })
+    kind.map(|kind| {
+        if subject.is_optional() {
+            PatternKind::Some(Box::new(Pattern { kind, span }))
+        } else {
+            kind
+        }
+    })
 }

@@ -30,8 +30,12 @@ impl Checker<'_> {
             };
         };
         match (self.script[var].kind, self.facts[var.0 as usize].origin) {
-            (VarKind::State | VarKind::Input | VarKind::Parameter { .. }, _) => Ok(Path { root: var, through_state }),
-            (_, Some(origin)) => Ok(Path { through_state: through_state || origin.through_state, ..origin }),
+            (VarKind::State | VarKind::Input | VarKind::Parameter { .. }, _) => {
+                Ok(Path { root: var, through_state })
+            }
+            (_, Some(origin)) => {
+                Ok(Path { through_state: through_state || origin.through_state, ..origin })
+            }
             _ => Err(link),
         }
     }
@@ -40,7 +44,9 @@ impl Checker<'_> {
     pub fn check_writable(&mut self, place: &Expr, only_state_fields: bool) -> bool {
         let path = match self.path(place) {
             Ok(path) => path,
-            Err(value) if value.ty == Type::Unknown || matches!(value.kind, ExprKind::Invalid) => return false,
+            Err(value) if value.ty == Type::Unknown || matches!(value.kind, ExprKind::Invalid) => {
+                return false;
+            }
             Err(value) => {
                 self.report_copy(place, value);
                 return false;
@@ -62,7 +68,8 @@ impl Checker<'_> {
     }
 
     fn not_a_place(&self, place: &Expr, label: &str) -> Diagnostic {
-        Diagnostic::error("not-a-place", format!("`{}` cannot be written", self.quote(place.span))).label(place.span, label)
+        Diagnostic::error("not-a-place", format!("`{}` cannot be written", self.quote(place.span)))
+            .label(place.span, label)
     }
 
     fn report_input(&mut self, place: &Expr, input: VarId) {
@@ -71,9 +78,14 @@ impl Checker<'_> {
             ExprKind::Field(base, at) if let Type::Record(id) = base.ty => {
                 let record = &self.script.types[id];
                 let field = &record.fields[*at].name;
-                format!("give `{}` a field such as `state current_{field} = {field}`, and write that", record.name)
+                format!(
+                    "give `{}` a field such as `state current_{field} = {field}`, and write that",
+                    record.name
+                )
             }
-            _ => format!("copy it into a state, as in `state current_{name} = {name}`, and write that"),
+            _ => format!(
+                "copy it into a state, as in `state current_{name} = {name}`, and write that"
+            ),
         };
         let error = self.not_a_place(place, "of an input, only `state` fields change");
         self.report(error.label(self.script[input].span, "this is an input").help(help));
@@ -82,9 +94,13 @@ impl Checker<'_> {
     fn report_copy(&mut self, place: &Expr, value: &Expr) {
         let (ExprKind::Var(var) | ExprKind::Neighbour(var, _)) = value.kind else {
             let help = match value.kind {
-                ExprKind::Index(..) => "make a new text from slices, as in `t = t[..<i] + \"x\" + t[i + 1..]`",
+                ExprKind::Index(..) => {
+                    "make a new text from slices, as in `t = t[..<i] + \"x\" + t[i + 1..]`"
+                }
                 ExprKind::Slice(..) => "write the items one by one, or the whole list",
-                ExprKind::Builtin(..) => "a function gives a copy; write through an index, as in `xs[0]`, or a name from `pick`",
+                ExprKind::Builtin(..) => {
+                    "a function gives a copy; write through an index, as in `xs[0]`, or a name from `pick`"
+                }
                 _ => "only a state, or a field or item of one, can be written",
             };
             return self.report(self.not_a_place(place, "this is a value, not a place").help(help));

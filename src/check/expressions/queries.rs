@@ -21,7 +21,10 @@ impl<'a> Checker<'a> {
             ast::Clause::At(tick) => Clause::At(self.expect(tick, &Type::Int, Role::Taken("at"))),
         });
         let clauses = clauses.collect();
-        let order = query.order.iter().map(|key| SortKey { value: self.value(&key.value), descending: key.descending });
+        let order = query
+            .order
+            .iter()
+            .map(|key| SortKey { value: self.value(&key.value), descending: key.descending });
         Query { clauses, order: order.collect(), span: query.span }
     }
 
@@ -38,7 +41,8 @@ impl<'a> Checker<'a> {
             },
         };
         let text = self.quote(source.collection.span);
-        let is_map = matches!(&over, Over::Collection(collection) if matches!(collection.ty, Type::Map(..)));
+        let is_map =
+            matches!(&over, Over::Collection(collection) if matches!(collection.ty, Type::Map(..)));
         match &source.key {
             Some(key) if key_type.is_none() => self.report(
                 Diagnostic::error("source-names", "only a list or a map gives two names")
@@ -83,24 +87,35 @@ impl<'a> Checker<'a> {
         let collection = self.value(collection);
         let text = self.quote(span);
         let help = match collection.ty {
-            Type::List(_) | Type::Set(_) | Type::Map(..) | Type::Unknown => return Over::Collection(collection),
+            Type::List(_) | Type::Set(_) | Type::Map(..) | Type::Unknown => {
+                return Over::Collection(collection);
+            }
             Type::Text => format!("write `chars({text})`, or `split({text}, \" \")`"),
             Type::Int => format!("to count, write `1..{text}` or `0..<{text}`"),
             Type::Optional(_) => format!("write `({text} ?? [])`"),
             _ => "give one value a name with `let`".into(),
         };
-        let message = format!("a source is a list, set, map, range or enum, not {}", self.a(&collection.ty));
-        Over::Collection(self.fail(span, Diagnostic::error("not-a-collection", message).label(span, "").help(help)))
+        let message =
+            format!("a source is a list, set, map, range or enum, not {}", self.a(&collection.ty));
+        Over::Collection(
+            self.fail(
+                span,
+                Diagnostic::error("not-a-collection", message).label(span, "").help(help),
+            ),
+        )
     }
 
     fn over_enum(&mut self, ty: &Type, span: Span) -> Over {
         let Type::Enum(id) = *ty else { return Over::Collection(invalid(span)) };
         let named = &self.script.types[id];
         if let Some(variant) = named.variants.iter().find(|variant| !variant.fields.is_empty()) {
-            let error = Diagnostic::error("not-a-collection", format!("the values of `{}` cannot be listed", named.name))
-                .label(span, "")
-                .label(variant.span, "this variant has fields")
-                .help("go through a list of the values that you mean");
+            let error = Diagnostic::error(
+                "not-a-collection",
+                format!("the values of `{}` cannot be listed", named.name),
+            )
+            .label(span, "")
+            .label(variant.span, "this variant has fields")
+            .help("go through a list of the values that you mean");
             self.report(error);
         }
         Over::Enum(id)

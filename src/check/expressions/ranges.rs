@@ -24,14 +24,23 @@ impl<'a> Checker<'a> {
         let error = Diagnostic::error("range-as-value", "a range is not a value")
             .label(span, "a range stands as a source, slice, pattern, bound or clamp, after `in`, or in a built-in");
         let error = match range.start.is_some() && range.end.is_some() {
-            true => error.help(format!("write `list({text})`")).fix(span, format!("list({})", self.loaded.sources.text(span))),
-            false => error.help("a range's end touches its `..`, or the `..` has a space on both sides"),
+            true => error
+                .help(format!("write `list({text})`"))
+                .fix(span, format!("list({})", self.loaded.sources.text(span))),
+            false => {
+                error.help("a range's end touches its `..`, or the `..` has a space on both sides")
+            }
         };
         self.fail(span, error)
     }
 
     /// The range that `what` needs. If something else is written, that is reported.
-    pub fn want_range(&mut self, expr: &'a ast::Expr, what: &str, example: &str) -> Option<&'a ast::Range> {
+    pub fn want_range(
+        &mut self,
+        expr: &'a ast::Expr,
+        what: &str,
+        example: &str,
+    ) -> Option<&'a ast::Range> {
         let range = as_range(expr);
         if range.is_none() && self.infer(expr).ty != Type::Unknown {
             self.report(
@@ -45,8 +54,15 @@ impl<'a> Checker<'a> {
 
     /// A range whose ends must have this type.
     pub fn range_of(&mut self, range: &'a ast::Range, ty: &Type, role: Role<'_>) -> Range {
-        let mut end = |end: &'a Option<ast::Expr>| end.as_ref().map(|end| Box::new(self.expect(end, ty, role)));
-        Range { low: end(&range.start), high: end(&range.end), excludes_high: range.exclusive, span: range.span }
+        let mut end = |end: &'a Option<ast::Expr>| {
+            end.as_ref().map(|end| Box::new(self.expect(end, ty, role)))
+        };
+        Range {
+            low: end(&range.start),
+            high: end(&range.end),
+            excludes_high: range.exclusive,
+            span: range.span,
+        }
     }
 
     /// A range of Ints to count through, which needs a start.
@@ -64,11 +80,17 @@ impl<'a> Checker<'a> {
     }
 
     /// A range whose ends, like the `others`, are Ints if all of them are, and else Numbers.
-    pub fn numeric_range(&mut self, range: &'a ast::Range, others: &mut [&mut Expr]) -> (Range, Type) {
+    pub fn numeric_range(
+        &mut self,
+        range: &'a ast::Range,
+        others: &mut [&mut Expr],
+    ) -> (Range, Type) {
         let role = Role::Part("a range's end");
-        let mut end = |end: &'a Option<ast::Expr>| end.as_ref().map(|end| Box::new(self.numeric(end, role)));
+        let mut end =
+            |end: &'a Option<ast::Expr>| end.as_ref().map(|end| Box::new(self.numeric(end, role)));
         let (mut low, mut high) = (end(&range.start), end(&range.end));
-        let mut all: Vec<&mut Expr> = low.iter_mut().chain(&mut high).map(|end| &mut **end).collect();
+        let mut all: Vec<&mut Expr> =
+            low.iter_mut().chain(&mut high).map(|end| &mut **end).collect();
         all.extend(others.iter_mut().map(|other| &mut **other));
         let is_known = all.iter().all(|number| number.ty != Type::Unknown);
         let ty = self.unify(&mut all, "a range's ends");

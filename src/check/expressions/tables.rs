@@ -29,12 +29,16 @@ impl<'a> Checker<'a> {
             None => this.infer(body),
         });
         if rows.is_empty() && wanted.is_none() {
-            let error = Diagnostic::error("no-rows", "this has no rows, so it has no value").label(span, "");
+            let error = Diagnostic::error("no-rows", "this has no rows, so it has no value")
+                .label(span, "");
             return self.fail(span, error.help("add a row, such as `_ => 0`"));
         }
         let ty = match wanted {
             Some((ty, _)) => ty.clone(),
-            None => self.unify(&mut rows.iter_mut().map(|row| &mut row.body).collect::<Vec<_>>(), "the rows' values"),
+            None => self.unify(
+                &mut rows.iter_mut().map(|row| &mut row.body).collect::<Vec<_>>(),
+                "the rows' values",
+            ),
         };
         typed(ExprKind::Match(Box::new(Match { subjects, rows, span })), ty, span)
     }
@@ -47,12 +51,22 @@ impl<'a> Checker<'a> {
         mut body: impl FnMut(&mut Self, &'a Written) -> Body,
     ) -> Vec<Row<Body>> {
         let mut check = |this: &mut Self, position: usize, row: &'a ast::Row<Written>| {
-            let patterns_span = row.patterns.iter().map(|pattern| pattern.span).reduce(Span::to).unwrap_or(row.span);
-            let span = row.guard.as_ref().map_or(patterns_span, |guard| patterns_span.to(guard.span));
+            let patterns_span = row
+                .patterns
+                .iter()
+                .map(|pattern| pattern.span)
+                .reduce(Span::to)
+                .unwrap_or(row.span);
+            let span =
+                row.guard.as_ref().map_or(patterns_span, |guard| patterns_span.to(guard.span));
             let id = RowId(this.script.rows.len() as u32);
             this.script.rows.push(RowInfo { table, span, position });
             let patterns = if row.patterns.len() == subjects.len() {
-                row.patterns.iter().zip(subjects).map(|(pattern, subject)| this.pattern(pattern, &subject.ty)).collect()
+                row.patterns
+                    .iter()
+                    .zip(subjects)
+                    .map(|(pattern, subject)| this.pattern(pattern, &subject.ty))
+                    .collect()
             } else {
                 this.report_pattern_count(&row.patterns, subjects.len(), patterns_span);
                 subjects.iter().map(|_| broken_pattern(patterns_span)).collect()
@@ -60,7 +74,10 @@ impl<'a> Checker<'a> {
             let guard = row.guard.as_ref().map(|guard| this.condition(guard));
             Row { id, patterns, guard, body: body(this, &row.body) }
         };
-        rows.iter().enumerate().map(|(position, row)| self.scoped(|this| check(this, position, row))).collect()
+        rows.iter()
+            .enumerate()
+            .map(|(position, row)| self.scoped(|this| check(this, position, row)))
+            .collect()
     }
 
     fn report_pattern_count(&mut self, patterns: &'a [ast::Pattern], wanted: usize, span: Span) {
@@ -71,7 +88,11 @@ impl<'a> Checker<'a> {
             true => "write `_` for each value that does not matter",
             false => "part the alternatives for one value with `|`",
         };
-        let message = format!("each row needs {}, and this has {}", counted(wanted, "pattern"), patterns.len());
+        let message = format!(
+            "each row needs {}, and this has {}",
+            counted(wanted, "pattern"),
+            patterns.len()
+        );
         self.report(Diagnostic::error("pattern-count", message).label(span, "").help(help));
     }
 }

@@ -35,11 +35,18 @@ impl<'a> Checker<'a> {
         if !matches!(symbol, None | Some(Symbol::Enum(_) | Symbol::Alias(_))) {
             return None;
         }
-        Some(self.declared_type(name)?.ty()).filter(|ty| matches!(ty, Type::Enum(_) | Type::Unknown))
+        Some(self.declared_type(name)?.ty())
+            .filter(|ty| matches!(ty, Type::Enum(_) | Type::Unknown))
     }
 
     pub fn variant_of(&mut self, id: EnumId, name: &Name) -> Option<(EnumId, usize)> {
-        let found = self.variants.get(name.text.as_str()).into_iter().flatten().copied().find(|(owner, _)| *owner == id);
+        let found = self
+            .variants
+            .get(name.text.as_str())
+            .into_iter()
+            .flatten()
+            .copied()
+            .find(|(owner, _)| *owner == id);
         match found {
             Some((_, ordinal)) => self.mention(name.span, Symbol::Variant(id, ordinal)),
             None => {
@@ -51,7 +58,10 @@ impl<'a> Checker<'a> {
     }
 
     fn loose_arguments(&mut self, call: &'a ast::Call) -> Arguments<'a> {
-        call.arguments.iter().map(|argument| (argument.name.as_ref(), self.infer(&argument.value))).collect()
+        call.arguments
+            .iter()
+            .map(|argument| (argument.name.as_ref(), self.infer(&argument.value)))
+            .collect()
     }
 
     /// The variant of this name, if any enum has one.
@@ -68,34 +78,57 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn qualified_variant(&mut self, id: EnumId, name: &'a Name, call: Option<&'a ast::Call>, span: Span) -> Expr {
+    pub fn qualified_variant(
+        &mut self,
+        id: EnumId,
+        name: &'a Name,
+        call: Option<&'a ast::Call>,
+        span: Span,
+    ) -> Expr {
         let arguments = call.map(|call| self.loose_arguments(call));
         self.variant(id, name, arguments, span)
     }
 
     /// Tells an undecided variant where it goes.
     pub fn decide(&mut self, expr: &mut Expr, target: &Type) -> Result<(), Box<Misfit>> {
-        let Some(Undecided { name, arguments }) = self.undecided.remove(&expr.span) else { return Ok(()) };
+        let Some(Undecided { name, arguments }) = self.undecided.remove(&expr.span) else {
+            return Ok(());
+        };
         if let Type::Enum(id) = target {
             *expr = self.variant(*id, name, arguments, expr.span);
             return Ok(());
         }
-        expr.ty = self.variants_named(&name.text).first().map_or(Type::Unknown, |(id, _)| Type::Enum(*id));
+        expr.ty = self
+            .variants_named(&name.text)
+            .first()
+            .map_or(Type::Unknown, |(id, _)| Type::Enum(*id));
         super::fit::misfit(expr, target)
     }
 
     pub fn report_ambiguous(&mut self, span: Span) {
         let Some(Undecided { name, .. }) = self.undecided.remove(&span) else { return };
         let owners = self.variants_named(&name.text);
-        let spelt: Vec<String> = owners.iter().map(|(id, _)| format!("`{}.{}`", self.script.types[*id].name, name.text)).collect();
+        let spelt: Vec<String> = owners
+            .iter()
+            .map(|(id, _)| format!("`{}.{}`", self.script.types[*id].name, name.text))
+            .collect();
         self.report(
-            Diagnostic::error("ambiguous-variant", format!("several enums have a variant `{}`", name.text))
-                .label(name.span, "nothing here says which is meant")
-                .help(format!("write {}", spelt.join(" or "))),
+            Diagnostic::error(
+                "ambiguous-variant",
+                format!("several enums have a variant `{}`", name.text),
+            )
+            .label(name.span, "nothing here says which is meant")
+            .help(format!("write {}", spelt.join(" or "))),
         );
     }
 
-    fn variant(&mut self, id: EnumId, name: &Name, arguments: Option<Arguments<'a>>, span: Span) -> Expr {
+    fn variant(
+        &mut self,
+        id: EnumId,
+        name: &Name,
+        arguments: Option<Arguments<'a>>,
+        span: Span,
+    ) -> Expr {
         let Some((_, ordinal)) = self.variant_of(id, name) else { return invalid(span) };
         let (owner, ty) = (Symbol::Variant(id, ordinal), Type::Enum(id));
         let count = self.declared_fields(owner).len();
@@ -126,7 +159,9 @@ impl<'a> Checker<'a> {
         if !self.demand(Symbol::Record(id), call.name.span) {
             return invalid(call.span);
         }
-        let kind = self.given_fields(Symbol::Record(id), arguments, call.span).map_or(ExprKind::Invalid, ExprKind::Record);
+        let kind = self
+            .given_fields(Symbol::Record(id), arguments, call.span)
+            .map_or(ExprKind::Invalid, ExprKind::Record);
         typed(kind, Type::Record(id), call.span)
     }
 
@@ -136,7 +171,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Fits arguments to the fields that they are for.
-    fn given_fields(&mut self, owner: Symbol, arguments: Arguments<'a>, span: Span) -> Option<Vec<(usize, Expr)>> {
+    fn given_fields(
+        &mut self,
+        owner: Symbol,
+        arguments: Arguments<'a>,
+        span: Span,
+    ) -> Option<Vec<(usize, Expr)>> {
         let written: Vec<_> = arguments.iter().map(|(name, value)| (*name, value.span)).collect();
         let positions = self.field_positions(owner, &written)?;
         let mut is_given = vec![false; self.declared_fields(owner).len()];
@@ -149,21 +189,32 @@ impl<'a> Checker<'a> {
             is_given[at] = true;
             given.push((at, value));
         }
-        let missing = self.declared_fields(owner).iter().zip(is_given).filter(|(field, is_given)| {
-            !(*is_given || field.is_state || field.has_default || matches!(field.shape, Shape::Optional(_) | Shape::Unknown))
-        });
+        let missing =
+            self.declared_fields(owner).iter().zip(is_given).filter(|(field, is_given)| {
+                !(*is_given
+                    || field.is_state
+                    || field.has_default
+                    || matches!(field.shape, Shape::Optional(_) | Shape::Unknown))
+            });
         let missing: Vec<&str> = missing.map(|(field, _)| field.name.as_str()).collect();
         let Some(first) = missing.first() else { return Some(given) };
         let name = self.name_of(owner);
-        let error = Diagnostic::error("missing-field", format!("`{name}` needs {}", listed(missing.clone())))
-            .label(span, "")
-            .help(format!("give it, as in `{name}({first}: ...)`"));
+        let error = Diagnostic::error(
+            "missing-field",
+            format!("`{name}` needs {}", listed(missing.clone())),
+        )
+        .label(span, "")
+        .help(format!("give it, as in `{name}({first}: ...)`"));
         self.report(error);
         None
     }
 
     /// The field that each argument or pattern is for: first in order, then by name.
-    pub fn field_positions(&mut self, owner: Symbol, given: &[(Option<&'a Name>, Span)]) -> Option<Vec<usize>> {
+    pub fn field_positions(
+        &mut self,
+        owner: Symbol,
+        given: &[(Option<&'a Name>, Span)],
+    ) -> Option<Vec<usize>> {
         let mut taken: Vec<Option<Span>> = vec![None; self.declared_fields(owner).len()];
         let (mut positions, mut next, mut by_name) = (Vec::with_capacity(given.len()), 0, false);
         for &(name, span) in given {
@@ -188,10 +239,13 @@ impl<'a> Checker<'a> {
             let span = name.map_or(span, |name| name.span);
             match taken[at].replace(span) {
                 Some(earlier) => self.report(
-                    Diagnostic::error("repeated-field", format!("`{}` is given twice", self.declared_fields(owner)[at].name))
-                        .label(span, "given again here")
-                        .label(earlier, "first given here")
-                        .help("leave one out"),
+                    Diagnostic::error(
+                        "repeated-field",
+                        format!("`{}` is given twice", self.declared_fields(owner)[at].name),
+                    )
+                    .label(span, "given again here")
+                    .label(earlier, "first given here")
+                    .help("leave one out"),
                 ),
                 None => positions.push(at),
             }
@@ -212,10 +266,13 @@ impl<'a> Checker<'a> {
         self.mention(name.span, field_symbol(owner, at));
         let field = &self.declared_fields(owner)[at];
         if field.is_state {
-            let error = Diagnostic::error("state-in-constructor", format!("`{}` is a `state` field, which only rules set", name.text))
-                .label(name.span, "")
-                .label(field.span, "it always starts as declared here")
-                .help("start it from a plain field, and give that");
+            let error = Diagnostic::error(
+                "state-in-constructor",
+                format!("`{}` is a `state` field, which only rules set", name.text),
+            )
+            .label(name.span, "")
+            .label(field.span, "it always starts as declared here")
+            .help("start it from a plain field, and give that");
             self.report(error);
             return None;
         }
@@ -232,12 +289,20 @@ impl<'a> Checker<'a> {
 
     fn report_too_many_fields(&mut self, owner: Symbol, given: usize, span: Span) {
         let fields = self.settable_fields(owner);
-        let message = format!("`{}` takes {}, but this gives {given}", self.name_of(owner), counted(fields.len(), "field"));
+        let message = format!(
+            "`{}` takes {}, but this gives {given}",
+            self.name_of(owner),
+            counted(fields.len(), "field")
+        );
         let help = match fields.is_empty() {
             true => "give it none".into(),
             false => format!("give {}", listed(fields.iter().map(|&field| self.name_of(field)))),
         };
-        self.report(Diagnostic::error("argument-count", message).label(span, "this is one too many").help(help));
+        self.report(
+            Diagnostic::error("argument-count", message)
+                .label(span, "this is one too many")
+                .help(help),
+        );
     }
 }
 

@@ -27,7 +27,12 @@ impl<'a> Checker<'a> {
             DeclKind::Type(alias) => {
                 let (name, span) = (alias.name.text.clone(), alias.name.span);
                 let symbol = Symbol::Alias(self.index.aliases.len());
-                self.index.aliases.push(Alias { name, span, doc: doc.clone(), shape: Shape::Unknown });
+                self.index.aliases.push(Alias {
+                    name,
+                    span,
+                    doc: doc.clone(),
+                    shape: Shape::Unknown,
+                });
                 self.add_global(&alias.name, symbol, 0);
                 self.add_task(symbol, alias.name.span, Work::Alias(alias));
             }
@@ -42,7 +47,9 @@ impl<'a> Checker<'a> {
                 self.script.inputs.push(tree::Input { var, default: None });
             }
             DeclKind::Table(table) => self.declare_function(&table.name, doc, Work::Table(table)),
-            DeclKind::Fn(function) => self.declare_function(&function.name, doc, Work::Fn(function)),
+            DeclKind::Fn(function) => {
+                self.declare_function(&function.name, doc, Work::Fn(function))
+            }
             DeclKind::Action(action) => {
                 let symbol = Symbol::Action(ActionId(self.script.actions.len() as u32));
                 self.script.actions.push(tree::Action {
@@ -59,7 +66,13 @@ impl<'a> Checker<'a> {
                 self.declare_var(&line.name, &line.doc, VarKind::Let, span.end, Work::Let(line));
             }
             DeclKind::Step(ast::Step { kind: StepKind::State(line), span }) => {
-                self.declare_var(&line.name, &line.doc, VarKind::State, span.end, Work::State(line));
+                self.declare_var(
+                    &line.name,
+                    &line.doc,
+                    VarKind::State,
+                    span.end,
+                    Work::State(line),
+                );
             }
             DeclKind::Broken(broken) => self.declare_broken(broken),
             _ => {}
@@ -86,7 +99,10 @@ impl<'a> Checker<'a> {
         self.mention(name.span, symbol);
         match self.globals.get(name.text.as_str()) {
             Some(&Global { symbol: Some(_), span, .. }) => self.report_duplicate(name, span, false),
-            _ => drop(self.globals.insert(&name.text, Global { symbol: Some(symbol), span: name.span, from })),
+            _ => drop(
+                self.globals
+                    .insert(&name.text, Global { symbol: Some(symbol), span: name.span, from }),
+            ),
         }
     }
 
@@ -95,7 +111,14 @@ impl<'a> Checker<'a> {
         self.agenda.push(symbol);
     }
 
-    fn declare_var(&mut self, name: &'a Name, doc: &ast::Doc, kind: VarKind, from: u32, work: Work<'a>) -> VarId {
+    fn declare_var(
+        &mut self,
+        name: &'a Name,
+        doc: &ast::Doc,
+        kind: VarKind,
+        from: u32,
+        work: Work<'a>,
+    ) -> VarId {
         let var = self.new_var(&name.text, name.span, kind, Shape::Unknown);
         self.var_mut(var).doc = doc.clone();
         self.add_global(name, Symbol::Var(var), from);
@@ -125,7 +148,9 @@ impl<'a> Checker<'a> {
             let name = &variant.name;
             let namesakes = self.variants.entry(&name.text).or_default();
             match namesakes.last() {
-                Some(&(owner, earlier)) if owner == id => self.report_duplicate(name, variants[earlier].span, false),
+                Some(&(owner, earlier)) if owner == id => {
+                    self.report_duplicate(name, variants[earlier].span, false)
+                }
                 _ => namesakes.push((id, ordinal)),
             }
             self.mention(name.span, Symbol::Variant(id, ordinal));
@@ -133,16 +158,23 @@ impl<'a> Checker<'a> {
                 name: name.text.clone(),
                 span: name.span,
                 doc: variant.doc.clone(),
-                fields: variant.fields.iter().map(|field| blank_field(&field.name, &field.doc)).collect(),
+                fields: variant
+                    .fields
+                    .iter()
+                    .map(|field| blank_field(&field.name, &field.doc))
+                    .collect(),
                 spellings: Vec::new(),
             });
         }
         let name = &definition.name;
         if variants.is_empty() {
             self.report(
-                Diagnostic::error("empty-enum", format!("`{}` has no variants, so it has no values", name.text))
-                    .label(name.span, "")
-                    .help(format!("list them, as in `enum {} {{ First, Second }}`", name.text)),
+                Diagnostic::error(
+                    "empty-enum",
+                    format!("`{}` has no variants, so it has no values", name.text),
+                )
+                .label(name.span, "")
+                .help(format!("list them, as in `enum {} {{ First, Second }}`", name.text)),
             );
         }
         let (text, span) = (name.text.clone(), name.span);
@@ -158,11 +190,15 @@ impl<'a> Checker<'a> {
             let (name, field) = match member {
                 Member::Field(field) => {
                     let has_default = field.default.is_some();
-                    (&field.name, types::Field { has_default, ..blank_field(&field.name, &field.doc) })
+                    (
+                        &field.name,
+                        types::Field { has_default, ..blank_field(&field.name, &field.doc) },
+                    )
                 }
-                Member::State(state) => {
-                    (&state.name, types::Field { is_state: true, ..blank_field(&state.name, &state.doc) })
-                }
+                Member::State(state) => (
+                    &state.name,
+                    types::Field { is_state: true, ..blank_field(&state.name, &state.doc) },
+                ),
             };
             let first = *self.fields.entry((id, &name.text)).or_insert(position);
             if first != position {
@@ -176,7 +212,13 @@ impl<'a> Checker<'a> {
         }
         let name = &definition.name;
         let (text, span, doc) = (name.text.clone(), name.span, doc.clone());
-        self.script.types.records.push(types::Record { name: text, span, doc, fields, notation: None });
+        self.script.types.records.push(types::Record {
+            name: text,
+            span,
+            doc,
+            fields,
+            notation: None,
+        });
         self.script.field_values.push(values);
         self.add_global(name, Symbol::Record(id), 0);
         self.add_task(Symbol::Record(id), span, Work::Record(definition));

@@ -110,7 +110,9 @@ impl<'a> Checker<'a> {
     pub fn report_duplicate(&mut self, name: &Name, earlier: Span, in_pattern: bool) {
         let text = &name.text;
         let help = if in_pattern {
-            format!("a name in a pattern binds; to compare with `{text}`, write `other if other == {text}`")
+            format!(
+                "a name in a pattern binds; to compare with `{text}`, write `other if other == {text}`"
+            )
         } else {
             "give one of the two another name".into()
         };

@@ -81,7 +81,9 @@ pub fn idiom(word: &str) -> Option<&'static str> {
         "is_empty" | "empty" => "write `len(xs) == 0`",
         "randint" | "roll" => "write `random(1..6)`",
         "some" | "Some" => "a value needs no wrapping to stand where it may be `none`",
-        "print" | "println" => "a script prints only its `result`; `houserules explain` shows every change",
+        "print" | "println" => {
+            "a script prints only its `result`; `houserules explain` shows every change"
+        }
         "List" | "list" | "Vec" | "Array" | "array" => "a list's type is written `[Int]`",
         "Option" | "Optional" | "Maybe" => "a type that may be `none` is written `Int?`",
         "self" | "this" => "a field's default names earlier fields directly",
@@ -92,13 +94,18 @@ pub fn idiom(word: &str) -> Option<&'static str> {
 impl<'a> Checker<'a> {
     /// Notes what could stand at `span`, if the editor's cursor is there.
     pub fn offer(&mut self, span: Span, candidates: impl FnOnce(&mut Self) -> Vec<Symbol>) {
-        if span.file == MAIN && self.cursor.is_some_and(|at| (span.start..=span.end).contains(&at)) {
+        if span.file == MAIN && self.cursor.is_some_and(|at| (span.start..=span.end).contains(&at))
+        {
             let candidates = candidates(self);
             self.index.candidates.extend(candidates);
         }
     }
 
-    fn nearest(&mut self, written: &str, candidates: impl FnOnce(&mut Self) -> Vec<Symbol>) -> Option<String> {
+    fn nearest(
+        &mut self,
+        written: &str,
+        candidates: impl FnOnce(&mut Self) -> Vec<Symbol>,
+    ) -> Option<String> {
         if self.diagnostics.len() > MAX_SUGGESTIONS {
             return None;
         }
@@ -122,34 +129,39 @@ impl<'a> Checker<'a> {
     }
 
     fn values_in_scope(&self) -> Vec<Symbol> {
-        let mut symbols: Vec<Symbol> = self.body.locals.iter().map(|local| Symbol::Var(local.var)).collect();
+        let mut symbols: Vec<Symbol> =
+            self.body.locals.iter().map(|local| Symbol::Var(local.var)).collect();
         if let Some((record, position)) = self.body.field {
             symbols.extend((0..position).map(|at| Symbol::Field(record, at)));
         }
-        symbols.extend(self.globals_where(|symbol| matches!(symbol, Symbol::Var(_) | Symbol::Enum(_))));
+        symbols.extend(
+            self.globals_where(|symbol| matches!(symbol, Symbol::Var(_) | Symbol::Enum(_))),
+        );
         symbols.extend(self.visible_variants());
         symbols.push(Symbol::Word("now"));
         symbols
     }
 
     fn callables(&self) -> Vec<Symbol> {
-        let mut symbols = self
-            .globals_where(|symbol| matches!(symbol, Symbol::Function(_) | Symbol::Action(_) | Symbol::Record(_)));
+        let mut symbols = self.globals_where(|symbol| {
+            matches!(symbol, Symbol::Function(_) | Symbol::Action(_) | Symbol::Record(_))
+        });
         symbols.extend((0..BUILTINS.len()).map(Symbol::Builtin));
         symbols
     }
 
     fn types_in_scope(&self) -> Vec<Symbol> {
-        let mut symbols =
-            self.globals_where(|symbol| matches!(symbol, Symbol::Record(_) | Symbol::Enum(_) | Symbol::Alias(_)));
+        let mut symbols = self.globals_where(|symbol| {
+            matches!(symbol, Symbol::Record(_) | Symbol::Enum(_) | Symbol::Alias(_))
+        });
         symbols.extend(BUILTIN_TYPES.map(Symbol::Word));
         symbols
     }
 
     pub fn pattern_names(&self, subject: &Type) -> Vec<Symbol> {
-        let mut symbols = self.globals_where(|symbol| {
-            matches!(symbol, Symbol::Var(var) if self.script[var].kind == VarKind::Param)
-        });
+        let mut symbols = self.globals_where(
+            |symbol| matches!(symbol, Symbol::Var(var) if self.script[var].kind == VarKind::Param),
+        );
         if let Type::Enum(id) = subject.present() {
             symbols.extend(self.variants_of(*id));
         }
@@ -158,7 +170,9 @@ impl<'a> Checker<'a> {
 
     pub fn fields_of(&mut self, ty: &Type) -> Vec<Symbol> {
         match ty {
-            Type::Record(id) => (0..self.script.types[*id].fields.len()).map(|at| Symbol::Field(*id, at)).collect(),
+            Type::Record(id) => {
+                (0..self.script.types[*id].fields.len()).map(|at| Symbol::Field(*id, at)).collect()
+            }
             Type::Unnamed(fields) => {
                 let start = self.index.members.len();
                 self.index.members.extend(fields.iter().cloned());
@@ -176,12 +190,16 @@ impl<'a> Checker<'a> {
             self.read_unshared(name.span, text);
             return true;
         }
-        let owner = self.loaded.sources.files().find(|(file, _)| self.unshared.contains(&(*file, text)));
+        let owner =
+            self.loaded.sources.files().find(|(file, _)| self.unshared.contains(&(*file, text)));
         if let Some((_, owner)) = owner {
             self.report(
-                Diagnostic::error("not-shared", format!("`{}` does not share `{text}`", owner.name))
-                    .label(name.span, "")
-                    .help("`use` gives only types, params, tables and fns; declare it in this file"),
+                Diagnostic::error(
+                    "not-shared",
+                    format!("`{}` does not share `{text}`", owner.name),
+                )
+                .label(name.span, "")
+                .help("`use` gives only types, params, tables and fns; declare it in this file"),
             );
             return true;
         }
@@ -195,13 +213,22 @@ impl<'a> Checker<'a> {
             return;
         }
         self.report(
-            Diagnostic::error("not-shared", format!("`{name}` needs a run of the file that declares it"))
-                .label(span, "that file is only used here, so its inputs, lets and states do not exist")
-                .help("make what is needed a param, or pass it as an argument"),
+            Diagnostic::error(
+                "not-shared",
+                format!("`{name}` needs a run of the file that declares it"),
+            )
+            .label(span, "that file is only used here, so its inputs, lets and states do not exist")
+            .help("make what is needed a param, or pass it as an argument"),
         );
     }
 
-    fn report_unknown(&mut self, error: Diagnostic, name: &Name, meant: Option<String>, help: Option<String>) {
+    fn report_unknown(
+        &mut self,
+        error: Diagnostic,
+        name: &Name,
+        meant: Option<String>,
+        help: Option<String>,
+    ) {
         let error = error.label(name.span, "not declared");
         self.report(match (meant, help) {
             (Some(meant), _) => error.did_you_mean(name.span, &meant),
@@ -216,19 +243,29 @@ impl<'a> Checker<'a> {
             return;
         }
         let text = name.text.as_str();
-        let is_own_field = self.body.field.is_some_and(|(record, _)| self.fields.contains_key(&(record, text)));
+        let is_own_field =
+            self.body.field.is_some_and(|(record, _)| self.fields.contains_key(&(record, text)));
         let certain = match text {
             "_" => Some("`_` names nothing; give the value a name to read it".into()),
             "result" => Some("only an `ensure` or the goal can read `result`".into()),
-            _ if is_own_field => Some(format!("a field reads only the fields before it; move `{text}` up")),
+            _ if is_own_field => {
+                Some(format!("a field reads only the fields before it; move `{text}` up"))
+            }
             _ => None,
         };
         let meant = match certain {
             Some(_) => None,
-            None => counterpart(text).map(String::from).or_else(|| self.nearest(text, |this| this.values_in_scope())),
+            None => counterpart(text)
+                .map(String::from)
+                .or_else(|| self.nearest(text, |this| this.values_in_scope())),
         };
         let help = certain.or_else(|| Some(self.where_else(name)));
-        self.report_unknown(Diagnostic::error("unknown-name", format!("unknown name `{text}`")), name, meant, help);
+        self.report_unknown(
+            Diagnostic::error("unknown-name", format!("unknown name `{text}`")),
+            name,
+            meant,
+            help,
+        );
     }
 
     /// Where a name that is not in scope does exist, or else how to declare it.
@@ -249,13 +286,19 @@ impl<'a> Checker<'a> {
                 var.name == text && var.kind != VarKind::Field && var.span.file == name.span.file
             };
             if let Some(var) = self.script.vars.iter().rfind(is_namesake) {
-                let line = self.loaded.sources.file(var.span.file).position(var.span.start as usize).line + 1;
-                return format!("the `{text}` of line {line} is not in scope here; declare it further out");
+                let line =
+                    self.loaded.sources.file(var.span.file).position(var.span.start as usize).line
+                        + 1;
+                return format!(
+                    "the `{text}` of line {line} is not in scope here; declare it further out"
+                );
             }
         }
         match text {
             "self" | "this" => idiom(text).unwrap_or_default().into(),
-            _ => format!("declare it with `input`, `param`, `let` or `state`; a text is written \"{text}\""),
+            _ => format!(
+                "declare it with `input`, `param`, `let` or `state`; a text is written \"{text}\""
+            ),
         }
     }
 
@@ -265,12 +308,16 @@ impl<'a> Checker<'a> {
             return;
         }
         let text = name.text.as_str();
-        let all = |this: &mut Self| this.callables().into_iter().chain(this.visible_variants()).collect();
+        let all =
+            |this: &mut Self| this.callables().into_iter().chain(this.visible_variants()).collect();
         let meant = match idiom(text) {
             Some(_) => None,
-            None => function_counterpart(text).map(String::from).or_else(|| self.nearest(text, all)),
+            None => {
+                function_counterpart(text).map(String::from).or_else(|| self.nearest(text, all))
+            }
         };
-        let help = idiom(text).map_or_else(|| format!("declare it, as in `fn {text}(x: Int) = ...`"), String::from);
+        let help = idiom(text)
+            .map_or_else(|| format!("declare it, as in `fn {text}(x: Int) = ...`"), String::from);
         let error = Diagnostic::error("unknown-function", format!("unknown function `{text}`"));
         self.report_unknown(error, name, meant, Some(help));
     }
@@ -281,21 +328,32 @@ impl<'a> Checker<'a> {
             return;
         }
         let text = name.text.as_str();
-        let meant = type_counterpart(text).map(String::from).or_else(|| self.nearest(text, |this| this.types_in_scope()));
+        let meant = type_counterpart(text)
+            .map(String::from)
+            .or_else(|| self.nearest(text, |this| this.types_in_scope()));
         let help = idiom(text).unwrap_or("declare it with `record`, `enum` or `type`");
         let error = Diagnostic::error("unknown-type", format!("unknown type `{text}`"));
         self.report_unknown(error, name, meant, Some(help.into()));
     }
 
     /// Reports that `owner` has no such field, variant, parameter or input.
-    pub fn unknown_part(&mut self, code: &'static str, owner: &str, noun: &str, name: &Name, parts: Vec<Symbol>) {
+    pub fn unknown_part(
+        &mut self,
+        code: &'static str,
+        owner: &str,
+        noun: &str,
+        name: &Name,
+        parts: Vec<Symbol>,
+    ) {
         self.unresolved += 1;
         self.offer(name.span, |_| parts.clone());
-        let error = Diagnostic::error(code, format!("{owner} has no {noun} `{}`", name.text)).label(name.span, "");
+        let error = Diagnostic::error(code, format!("{owner} has no {noun} `{}`", name.text))
+            .label(name.span, "");
         let error = match self.nearest(&name.text, |_| parts.clone()) {
             Some(meant) => error.did_you_mean(name.span, &meant),
             None if parts.is_empty() => error.help(format!("it has no {noun}s at all")),
-            None => error.help(format!("it has {}", listed(parts.iter().map(|&part| self.name_of(part))))),
+            None => error
+                .help(format!("it has {}", listed(parts.iter().map(|&part| self.name_of(part))))),
         };
         self.report(error);
     }
@@ -304,12 +362,17 @@ impl<'a> Checker<'a> {
         let (name, span) = (self.script[var].name.clone(), self.script[var].span);
         let meant = counterpart(&name).map(String::from);
         let meant = meant.or_else(|| self.nearest(&name, |this| this.pattern_names(subject)));
-        let error = Diagnostic::error("unused-binding", format!("the pattern binds `{name}`, but nothing uses it"))
-            .label(span, "this is no variant or param, so it would fit any value");
+        let error = Diagnostic::error(
+            "unused-binding",
+            format!("the pattern binds `{name}`, but nothing uses it"),
+        )
+        .label(span, "this is no variant or param, so it would fit any value");
         self.report(match (meant, subject.present()) {
             (Some(meant), _) => error.did_you_mean(span, &meant),
             (None, Type::Enum(id)) => {
-                let variants = listed(self.script.types[*id].variants.iter().map(|variant| variant.name.as_str()));
+                let variants = listed(
+                    self.script.types[*id].variants.iter().map(|variant| variant.name.as_str()),
+                );
                 error.help(format!("write `_` to fit any value; the variants are {variants}"))
             }
             (None, _) => error.help("write `_` to fit any value").fix(span, "_"),
