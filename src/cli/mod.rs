@@ -13,6 +13,8 @@ pub mod report;
 pub mod table;
 pub mod terminal;
 pub mod watch;
+pub mod sheet;
+pub mod tables;
 mod words;
 
 use std::process::ExitCode;

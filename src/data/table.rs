@@ -165,6 +165,10 @@ impl<'a> Reading<'a> {
                 let at = self.present(at);
                 self.columns(*inner, columns, row, at)
             }
+            (_, Columns::One(column)) if *column >= row.ends.len() => {
+                let refusal = Refusal::new("missing-field", "the row ends before this column");
+                Err(in_column(refusal, row, *column))
+            }
             (_, Columns::One(column)) => self
                 .cell(id, row.cell(*column), row.sheet.decimal, at)
                 .map_err(|why| in_column(why, row, *column)),
@@ -205,6 +209,10 @@ impl<'a> Reading<'a> {
                 if has_no_marks {
                     return self.numeral(node, cell, at);
                 }
+                // Nobody writes a whole number with three places, so `1.000` is in doubt anywhere.
+                let is_whole = matches!(node.kind, Kind::Int(_));
+                let in_doubt = is_whole && decimal == Decimal::LikelyPoint;
+                let decimal = if in_doubt { Decimal::Unknown } else { decimal };
                 let mut plain = std::mem::take(&mut self.scratch.buffer);
                 let read = decimal.normalize(cell, &mut plain);
                 let read = read.and_then(|()| self.numeral(node, &plain, at));

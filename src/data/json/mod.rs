@@ -30,6 +30,13 @@ pub fn has_key(text: &str, key: &str) -> bool {
     json.peek() == b'{' && find_key(&mut json, key).is_ok_and(|found| found)
 }
 
+/// What an object has under a key, as it is written.
+pub fn json_member<'t>(text: &'t str, key: &str) -> Option<&'t str> {
+    let mut json = Scanner::new(text);
+    let is_found = json.peek() == b'{' && find_key(&mut json, key).ok()?;
+    is_found.then(|| json.skip_value().ok()).flatten().map(|range| &text[range])
+}
+
 /// Moves from the start of an object to the value of one of its keys.
 fn find_key(json: &mut Scanner, wanted: &str) -> Read<bool> {
     let mut more = json.open(b'}');

@@ -1,0 +1,223 @@
+//! Finds the header: the first row that, with some delimiter, names every column that is needed.
+
+use houserules::internals::data::{Sheet, excerpt};
+use houserules::internals::source::{Diagnostic, closest};
+use unicode_normalization::UnicodeNormalization;
+
+use super::columns::{Binding, Wanted, loosely};
+use super::{Cells, Hints, Problem, Records, numbers};
+
+/// Titles and notes above a header run to a few rows.
+const MAX_ROWS_ABOVE: usize = 30;
+
+/// An error lists no more of a header than this.
+const MAX_NAMES_SHOWN: usize = 30;
+
+/// The likeliest first.
+const DELIMITERS: [u8; 4] = *b",\t;|";
+
+pub struct Layout {
+    pub sheet: Sheet,
+    pub delimiter: u8,
+}
+
+/// One row, read as the header with one delimiter.
+struct Candidate {
+    line: u64,
+    delimiter: u8,
+    names: Vec<String>,
+    /// By slot.
+    found: Vec<Option<usize>>,
+    binding: Binding,
+    /// A slot that two columns are named for.
+    contested: Option<(usize, [usize; 2])>,
+    /// A header that `--column` names, and that is not here.
+    absent: Option<String>,
+}
+
+impl Layout {
+    /// Takes the rows up to the header of the file `name` from `records`, and readies it for the rest.
+    pub fn find(
+        name: &str,
+        records: &mut Records,
+        wanted: &Wanted,
+        hints: &Hints,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Problem> {
+        let mut likeliest = DELIMITERS;
+        likeliest.rotate_left(usize::from(name.to_lowercase().ends_with(".tsv")));
+        let delimiters = hints.delimiter.as_ref().map_or(&likeliest[..], std::slice::from_ref);
+        let mut best: Option<Candidate> = None;
+        for _ in 0..=MAX_ROWS_ABOVE {
+            let Some((record, bytes)) = records.next_heading(delimiters)? else { break };
+            let text = String::from_utf8_lossy(bytes);
+            let mut is_better = false;
+            for &delimiter in delimiters {
+                let candidate = Candidate::new(record.line, &text, delimiter, wanted, hints);
+                if best.as_ref().is_none_or(|best| candidate.merit() > best.merit()) {
+                    (best, is_better) = (Some(candidate), true);
+                }
+            }
+            if let (Err(mut flaw), true) = (record.text(bytes), is_better)
+                && flaw.code == "unknown-encoding"
+            {
+                flaw.message = format!("{name}, line {}: {}", record.line, flaw.message);
+                return Err(Problem::Usage(flaw));
+            }
+            let is_header =
+                |it: &Candidate| it.is_complete() && !it.is_title(records, wanted, hints);
+            if best.as_ref().is_some_and(is_header) {
+                break;
+            }
+        }
+        let Some(header) = best else {
+            let message = format!("{name} is empty, but a table starts with a header");
+            return Err(Problem::Refused(Box::new(Diagnostic::error("no-header", message))));
+        };
+        header.check(name, wanted)?;
+        warnings.extend(header.near_misses(name, wanted));
+        let Candidate { delimiter, names, found, binding, .. } = header;
+        records.delimiter = Some(delimiter);
+        let numbers = wanted.slots.iter().zip(found);
+        let numbers: Vec<_> =
+            numbers.filter_map(|(slot, column)| column.zip(slot.number)).collect();
+        let decimal =
+            hints.decimal.unwrap_or_else(|| numbers::decimal(records, delimiter, &numbers));
+        Ok(Layout { sheet: Sheet { header: names, columns: binding.columns, decimal }, delimiter })
+    }
+}
+
+impl Candidate {
+    fn new(line: u64, text: &str, delimiter: u8, wanted: &Wanted, hints: &Hints) -> Self {
+        let names = Cells::new(delimiter).owned(text);
+        let names: Vec<String> = names.iter().map(|name| name.trim().nfc().collect()).collect();
+        let keys: Vec<String> = names.iter().map(|name| loosely(name)).collect();
+        let mut found = vec![None; wanted.slots.len()];
+        let mut is_taken = vec![false; names.len()];
+        let (mut contested, mut absent) = (None, None);
+        let mut claim = |slot: usize, fits: &dyn Fn(usize) -> bool, may_share: bool| {
+            let mut columns =
+                (0..names.len()).filter(|it| fits(*it) && (may_share || !is_taken[*it]));
+            if let (None, Some(first)) = (found[slot], columns.next()) {
+                contested = contested.or(columns.next().map(|second| (slot, [first, second])));
+                (found[slot], is_taken[first]) = (Some(first), true);
+            }
+            found[slot].is_some()
+        };
+        for (header, field) in &hints.column {
+            let Some(slot) = wanted.slot_named(field) else { continue };
+            let key = loosely(header);
+            if !claim(slot, &|it| names[it] == *header, true)
+                && !claim(slot, &|it| keys[it] == key, true)
+            {
+                absent.get_or_insert_with(|| header.clone());
+            }
+        }
+        for (slot, wanted) in wanted.slots.iter().enumerate() {
+            claim(slot, &|it| names[it] == wanted.name, false);
+        }
+        for (slot, wanted) in wanted.slots.iter().enumerate() {
+            let key = loosely(&wanted.name);
+            claim(slot, &|it| keys[it] == key, false);
+        }
+        Self { line, delimiter, binding: wanted.bind(&found), names, found, contested, absent }
+    }
+
+    fn matches(&self) -> usize {
+        self.found.iter().flatten().count()
+    }
+
+    fn is_complete(&self) -> bool {
+        let has_match = self.matches() > 0 || self.found.is_empty();
+        has_match && self.binding.missing.is_empty() && self.absent.is_none()
+    }
+
+    fn merit(&self) -> (bool, usize, usize) {
+        let named = self.names.iter().filter(|name| !name.is_empty()).count();
+        (self.is_complete(), self.matches(), named)
+    }
+
+    fn check(&self, file: &str, wanted: &Wanted) -> Result<(), Problem> {
+        let place = format!("{file}, line {}", self.line);
+        if let Some(header) = &self.absent {
+            let message = format!("{place}: there is no column `{}`", excerpt(header));
+            let mut error = Diagnostic::error("missing-column", message).note(self.listing());
+            error.help = self.nearest(header).map(|meant| format!("did you mean `{meant}`?"));
+            return Err(Problem::Usage(Box::new(error)));
+        }
+        if let (Some((slot, columns)), true) = (self.contested, self.is_complete()) {
+            let field = &wanted.slots[slot].name;
+            let [first, second] = columns.map(|column| column + 1);
+            let message = format!("{place}: columns {first} and {second} could both be `{field}`");
+            let help = format!("rename one, or choose it with `--column HEADER={field}`");
+            let error = Diagnostic::error("duplicate-column", message).note(self.listing());
+            return Err(Problem::Refused(Box::new(error.help(help))));
+        }
+        if self.is_complete() {
+            return Ok(());
+        }
+        let Binding { missing, unset, .. } = &self.binding;
+        let slots = if missing.is_empty() { unset } else { missing };
+        let fields: Vec<&str> =
+            slots.iter().map(|slot| wanted.slots[*slot].name.as_str()).collect();
+        let message = format!("{place}: there is no column for {}", listed(&fields));
+        let field = fields.first().copied().unwrap_or("FIELD");
+        let header = self.nearest(field).unwrap_or("HEADER".into());
+        let mut error = Diagnostic::error("missing-column", message).note(self.listing());
+        error.notes.extend(wanted.advice.map(String::from));
+        let help =
+            format!("say which column holds each, like `--column {}`", mapping(&header, field));
+        Err(Problem::Refused(Box::new(error.help(help))))
+    }
+
+    fn near_misses(&self, file: &str, wanted: &Wanted) -> Vec<Diagnostic> {
+        let warning = |slot: &usize| {
+            let field = &wanted.slots[*slot].name;
+            let header = self.nearest(field)?;
+            let message =
+                format!("{file}: the column `{header}` is ignored, and `{field}` is not set");
+            let help = format!("to read it, add `--column {}`", mapping(&header, field));
+            Some(Diagnostic::warning("unknown-column", message).help(help))
+        };
+        self.binding.unset.iter().filter_map(warning).collect()
+    }
+
+    /// The header of an unused column that is nearly this name.
+    fn nearest(&self, name: &str) -> Option<String> {
+        let unused =
+            self.names.iter().enumerate().filter(|(at, _)| !self.found.contains(&Some(*at)));
+        closest(name, unused.map(|(_, name)| name.as_str())).map(excerpt)
+    }
+
+    fn listing(&self) -> String {
+        let names: Vec<&str> = self.names.iter().map(String::as_str).collect();
+        format!("the header has {}", listed(&names))
+    }
+
+    /// Whether this is one word above a better header, as `Score` is above `name,score`.
+    fn is_title(&self, records: &Records, wanted: &Wanted, hints: &Hints) -> bool {
+        let mut ahead = records.preview();
+        ahead.delimiter = None;
+        let is_one_word = self.names.iter().filter(|name| !name.is_empty()).count() == 1;
+        is_one_word
+            && ahead.ready_record().is_some_and(|(record, bytes)| {
+                let text = String::from_utf8_lossy(bytes);
+                let read = |delimiter| Self::new(record.line, &text, delimiter, wanted, hints);
+                let mut given = DELIMITERS
+                    .into_iter()
+                    .filter(|it| hints.delimiter.is_none_or(|given| given == *it));
+                given.any(|delimiter| read(delimiter).merit() > self.merit())
+            })
+    }
+}
+
+fn mapping(header: &str, field: &str) -> String {
+    let is_one_word = header.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    if is_one_word { format!("{header}={field}") } else { format!("\"{header}={field}\"") }
+}
+
+fn listed(names: &[&str]) -> String {
+    let shown = names.iter().take(MAX_NAMES_SHOWN).map(|name| format!("`{}`", excerpt(name)));
+    let more = if names.len() > MAX_NAMES_SHOWN { ", …" } else { "" };
+    shown.collect::<Vec<_>>().join(", ") + more
+}
