@@ -24,10 +24,15 @@ pub const MAX_NESTING: usize = 256;
 /// The tree takes some fifty times the bytes of its script; data this large belongs in an input.
 pub const MAX_SCRIPT_BYTES: usize = 8 << 20;
 
-/// What the deepest legal script needs, with room to spare. Frames are far larger unoptimised.
+/// What pest needs for the deepest legal script, with room to spare. Frames are far larger unoptimised.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 3 << 20 };
 
 /// Runs a pass that recurses on nesting, on a new stack if the caller's is too small.
 fn with_stack<T>(pass: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES, STACK_BYTES, pass)
+}
+
+/// Runs one level of a pass over the parse tree, where a level may hold every operator.
+fn with_room<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 16, STACK_BYTES, level)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::words::{continues_name, starts_name};
+use super::words::{DECLARATIONS, continues_name, starts_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -69,6 +69,8 @@ pub fn scan(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut at = after_bom(text);
     let (mut lines_before, mut line_start, mut indent) = (1, at, 0);
+    // The texts of a test are JSON, and have no holes.
+    let (mut in_test, mut holes) = (false, true);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let (kind, length) = match first {
@@ -78,11 +80,15 @@ pub fn scan(text: &str) -> Vec<Token<'_>> {
             }
             '\n' | '\r' => {
                 at += if rest.starts_with("\r\n") { 2 } else { 1 };
-                (lines_before, line_start) = (lines_before + 1, at);
+                (lines_before, line_start, holes) = (lines_before + 1, at, true);
                 continue;
             }
             '#' => (TokenKind::Comment, line_length(rest)),
-            '"' => text_token(rest),
+            '"' => {
+                in_test |= tokens.last().is_some_and(|before: &Token| before.text == "test");
+                holes &= !in_test;
+                text_token(rest, &mut holes)
+            }
             '0'..='9' => (TokenKind::Number, number_length(rest)),
             _ if starts_name(first) => (TokenKind::Word, word_length(rest)),
             _ => {
@@ -92,6 +98,9 @@ pub fn scan(text: &str) -> Vec<Token<'_>> {
         };
         if lines_before > 0 {
             indent = at - line_start;
+        }
+        if first == ';' || (lines_before > 0 && DECLARATIONS.contains(&&rest[..length])) {
+            (in_test, holes) = (false, true);
         }
         tokens.push(Token { kind, text: &rest[..length], start: at, lines_before, indent });
         at += length;
@@ -126,15 +135,15 @@ fn number_length(text: &str) -> usize {
     length
 }
 
-fn text_token(text: &str) -> (TokenKind, usize) {
-    match closed_text_length(text, true).or_else(|| closed_text_length(text, false)) {
+/// Clears `holes` if they do not close, since trying again at each later quote would be quadratic.
+fn text_token(text: &str, holes: &mut bool) -> (TokenKind, usize) {
+    let with_holes = if *holes { closed_text_length(text, true) } else { None };
+    *holes = with_holes.is_some();
+    match with_holes.or_else(|| closed_text_length(text, false)) {
         Some(length) => (TokenKind::Text, length),
         None => (TokenKind::OpenText, line_length(text)),
     }
 }
-
-/// A text of a real script is far shorter. Trying every reading of a longer one would be quadratic.
-const MAX_BYTES_WITH_HOLES: usize = 4096;
 
 /// The length of the text that starts `text`. Without `holes`, its first bare quote ends it.
 pub(super) fn closed_text_length(text: &str, holes: bool) -> Option<usize> {
@@ -144,7 +153,7 @@ pub(super) fn closed_text_length(text: &str, holes: bool) -> Option<usize> {
         let in_text = open.last() == Some(&b'"');
         match byte {
             b'\n' | b'\r' => return None,
-            _ if open.len() > 1 && at > MAX_BYTES_WITH_HOLES => return None,
+
             b'\\' if in_text => {
                 bytes.next().filter(|(_, escaped)| !matches!(escaped, b'\n' | b'\r'))?;
             }

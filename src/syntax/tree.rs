@@ -47,6 +47,9 @@ impl Tree {
         let mut open = Vec::with_capacity(16);
         for token in tokens {
             match token {
+                // A comment is a node only because pest skips to its end fastest that way.
+                Token::Start { rule: Rule::remark, .. } | Token::End { rule: Rule::remark, .. } => {
+                }
                 Token::Start { rule, pos } => {
                     open.push(entries.len());
                     entries.push(Entry { rule, start: (base + pos.pos()) as u32, end: 0, size: 0 });

@@ -121,6 +121,11 @@ fn line_ends_follow_the_first_line() {
 }
 
 #[test]
+fn braces_in_a_tests_texts_open_no_holes() {
+    assert!(holds_promises(r##"test "{":"}","{#"=>["}"] # c"##));
+}
+
+#[test]
 fn a_script_with_syntax_errors_is_refused() {
     assert_eq!(format("result (1").unwrap_err()[0].code, "unclosed-bracket");
 }

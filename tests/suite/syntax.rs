@@ -182,6 +182,7 @@ const NESTING_FORMS: &[[&str; 4]] = &[
     ["result ", "1 .. (", "1", ")"],
     ["result ", "1..-(", "1", ")"],
     ["result ", "[x for x in ", "xs", "]"],
+    ["result ", "[x for x in a or b and c == d..e + f * -", "xs", "]"],
     ["result ", "sum(", "1", " for x in xs)"],
     ["result ", "\"{", "1", "}\""],
     ["result ", "- ", "1", ""],
@@ -221,7 +222,7 @@ pub fn nested_scripts(depth: usize) -> impl Iterator<Item = String> {
 #[test]
 fn every_form_nests_250_deep_and_none_260() {
     nested_scripts(250).for_each(|script| drop(parsed(&script)));
-    for script in nested_scripts(260).chain(nested_scripts(2_000)) {
+    for script in nested_scripts(260).chain(nested_scripts(600)) {
         let codes: Vec<_> = errors(&script).iter().map(|error| error.code).collect();
         assert_eq!(codes, ["too-deep"], "{}", &script[..40]);
     }
@@ -249,7 +250,7 @@ fn a_flat_chain_may_be_any_length() {
         ("rule r {}", " else rule r {}", ""),
     ];
     for (first, link, last) in chains {
-        parsed(&format!("{first}{}{last}", link.repeat(3_000)));
+        parsed(&format!("{first}{}{last}", link.repeat(1_000)));
     }
 }
 

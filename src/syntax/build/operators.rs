@@ -4,6 +4,7 @@ use super::{Builder, Built, error};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{ArithmeticOp, CompareOp, Expr, ExprKind, Operation, Range};
 use crate::syntax::tree::{Children, Node, Rule};
+use crate::syntax::with_room;
 
 /// Loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,6 +84,10 @@ impl Builder<'_> {
 
     /// An operand, and all operators after it that are at least as tight as `least`.
     fn at_least(&mut self, least: Level, run: &mut Children) -> Built<Expr> {
+        with_room(|| self.climb(least, run))
+    }
+
+    fn climb(&mut self, least: Level, run: &mut Children) -> Built<Expr> {
         let outer_peak = std::mem::replace(&mut self.peak, self.depth);
         let mut left = self.prefixed(least, run)?;
         let mut last = None;

@@ -166,7 +166,7 @@ fn phrase(scene: &Scene) -> Option<Diagnostic> {
         ("case", _) if scene.missed(Rule::no_arrow) => {
             return Some(advise(scene, -1, -1, "a row has no `case`", "write `PATTERN => …`"));
         }
-        (_, "else") if scene.missed(Rule::row) || scene.missed(Rule::effect_row) => {
+        (_, "else") if scene.word(1) == "=>" => {
             let error =
                 scene.error("expected-pattern", "the row for everything else starts with `_`");
             return Some(error.did_you_mean(scene.here(), "_"));

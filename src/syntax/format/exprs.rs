@@ -4,6 +4,7 @@ use super::containers::ListStyle;
 use super::writer::Writer;
 use crate::syntax::build::Level;
 use crate::syntax::tree::{Node, Rule};
+use crate::syntax::with_room;
 
 impl Writer<'_> {
     pub fn phrase(&mut self, node: Node) {
@@ -88,6 +89,10 @@ impl Writer<'_> {
 
     /// Writes operands and operators, to be broken at the loosest operator first.
     fn run(&mut self, run: &[Node], indent: bool) {
+        with_room(|| self.split_run(run, indent));
+    }
+
+    fn split_run(&mut self, run: &[Node], indent: bool) {
         if run.first().is_some_and(|first| first.rule() == Rule::condition) {
             return self.group(|this| this.conditional(run, indent));
         }

@@ -10,7 +10,7 @@ mod exprs;
 mod layout;
 mod writer;
 
-use super::tokens::{TokenKind, after_bom, line_length, scan, skip_breaks};
+use super::tokens::{after_bom, line_length, skip_breaks};
 use super::tree::{Rule, Tree};
 use super::{parse, with_stack};
 use crate::source::{Diagnostic, FileId, Span};
@@ -54,7 +54,7 @@ fn settle(original: &str) -> Option<String> {
         let again = lay_out(&text, &trees, line_end);
         if again == text {
             let is_same =
-                wording(&text) == wording(original) && parse(FileId(0), &text).1.is_empty();
+                wording(&text).eq(wording(original)) && parse(FileId(0), &text).1.is_empty();
             return is_same.then_some(text);
         }
         text = again;
@@ -83,15 +83,7 @@ fn lay_out(text: &str, trees: &[Tree], line_end: &str) -> String {
     layout::print(writer.finish(), line_end)
 }
 
-/// Every token and comment but the separators, run together.
-fn wording(text: &str) -> String {
-    let mut wording = String::with_capacity(text.len());
-    for token in scan(text) {
-        match token.kind {
-            TokenKind::Comment => wording.extend([token.text.trim_end(), "\n"]),
-            _ if matches!(token.text, "," | ";") => {}
-            _ => wording.push_str(token.text),
-        }
-    }
-    wording
+/// Everything but white space and separators.
+fn wording(text: &str) -> impl Iterator<Item = char> {
+    text[after_bom(text)..].chars().filter(|it| !it.is_whitespace() && !matches!(it, ',' | ';'))
 }
