@@ -49,14 +49,30 @@ pub(super) struct Loaded {
 
 impl Loaded {
     pub fn new(name: &str, text: &str, loader: &dyn Loader) -> Self {
+        Self::with_parser(name, text, loader, syntax::parse)
+    }
+
+    /// `parse` reads the script itself, but not the files that it uses.
+    pub fn with_parser(
+        name: &str,
+        text: &str,
+        loader: &dyn Loader,
+        parse: impl FnOnce(FileId, &str) -> (ast::File, Vec<Diagnostic>),
+    ) -> Self {
         let mut loaded = Self::default();
-        loaded.add(name.into(), text.into(), loader);
+        loaded.add(name.into(), text.into(), loader, parse);
         loaded
     }
 
-    fn add(&mut self, name: String, text: String, loader: &dyn Loader) -> FileId {
+    fn add(
+        &mut self,
+        name: String,
+        text: String,
+        loader: &dyn Loader,
+        parse: impl FnOnce(FileId, &str) -> (ast::File, Vec<Diagnostic>),
+    ) -> FileId {
         let file = self.sources.add(name.clone(), text);
-        let (syntax, diagnostics) = syntax::parse(file, &self.sources.file(file).text);
+        let (syntax, diagnostics) = parse(file, &self.sources.file(file).text);
         self.diagnostics.extend(diagnostics);
         self.by_name.insert(name.clone(), file);
         let paths: Vec<ast::PlainText> = (syntax.decls.iter())
@@ -104,7 +120,7 @@ impl Loaded {
             Some(_) => Diagnostic::error("circular-use", format!("`{}` uses itself", path.text))
                 .label(path.span, "this closes the circle")
                 .help("move what the files share into a file that uses neither"),
-            None if self.modules.len() < MAX_FILES => return Ok(self.add(name, text, loader)),
+            None if self.modules.len() < MAX_FILES => return Ok(self.add(name, text, loader, syntax::parse)),
             None => Diagnostic::error("too-many-files", format!("a script may be made of {MAX_FILES} files at most"))
                 .label(path.span, "this is one more")
                 .help("put some of the files together"),

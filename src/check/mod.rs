@@ -45,6 +45,16 @@ pub fn check(name: &str, text: &str, loader: &dyn Loader, overrides: &[(String, 
     run(Loaded::new(name, text, loader), overrides, None)
 }
 
+/// Like `check`, for an editor that keeps a `Reparser` for each script and checks after each edit.
+pub fn check_again(
+    parser: &mut crate::syntax::Reparser,
+    name: &str,
+    text: &str,
+    loader: &dyn Loader,
+) -> Checked {
+    run(Loaded::with_parser(name, text, loader, |file, text| parser.parse(file, text)), &[], None)
+}
+
 /// Checks a script that has an unknown name at this offset, and lists in the index's `candidates`
 /// what could stand there.
 pub fn check_at(name: &str, text: &str, loader: &dyn Loader, cursor: usize) -> Checked {

@@ -10,12 +10,14 @@ mod errors;
 mod format;
 mod parser;
 mod recover;
+mod reparse;
 pub mod tokens;
 mod tree;
 pub mod words;
 
 pub use format::format;
 pub use parser::parse;
+pub use reparse::Reparser;
 
 /// Deeper nesting is refused, so that every later pass may recurse on the tree. The grammar's
 /// `room` holds the same number.
@@ -24,7 +26,8 @@ pub const MAX_NESTING: usize = 256;
 /// The tree takes some fifty times the bytes of its script; data this large belongs in an input.
 pub const MAX_SCRIPT_BYTES: usize = 8 << 20;
 
-/// What pest needs for the deepest legal script, with room to spare. Frames are far larger unoptimised.
+/// What pest needs for the deepest legal script, with room to spare. Unoptimised frames are
+/// far larger.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 3 << 20 };
 
 /// Runs a pass that recurses on nesting, on a new stack if the caller's is too small.

@@ -19,10 +19,20 @@ const MAX_REOPENED_STAGES: usize = 6;
 
 /// Parses a script. What does not parse is reported, and is `Broken` in the tree.
 pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
+    parse_with(file, text, Vec::new(), None)
+}
+
+/// Takes `known` trees, in order, in place of applying the grammar, and leaves all trees in `kept`.
+pub(super) fn parse_with(
+    file: FileId,
+    text: &str,
+    known: Vec<Tree>,
+    kept: Option<&mut Vec<Tree>>,
+) -> (File, Vec<Diagnostic>) {
     with_stack(|| {
         let mut parser =
             Parser { builder: Builder::new(file, text), text, tokens: OnceCell::new() };
-        let decls = parser.file();
+        let decls = parser.file(known, kept);
         let mut errors = parser.builder.errors;
         errors.sort_by_key(Diagnostic::span);
         (File { decls }, errors)
@@ -37,7 +47,7 @@ struct Parser<'s> {
 }
 
 impl<'s> Parser<'s> {
-    fn file(&mut self) -> Vec<Decl> {
+    fn file(&mut self, known: Vec<Tree>, mut kept: Option<&mut Vec<Tree>>) -> Vec<Decl> {
         let whole = after_bom(self.text)..self.text.len();
         if whole.len() > MAX_SCRIPT_BYTES {
             let span = self.builder.span_of(0..0);
@@ -51,9 +61,21 @@ impl<'s> Parser<'s> {
         }
         let mut decls = Vec::new();
         let mut at = skip_breaks(self.text, whole.start);
+        let mut known = known.into_iter().peekable();
         while at < whole.end {
-            let decl = match Tree::parse(Rule::declaration, self.text, at..whole.end) {
-                Ok(tree) => self.builder.declaration(tree.root().first()),
+            while known.next_if(|tree| tree.root().start() < at).is_some() {}
+            let tree = match known.next_if(|tree| tree.root().start() == at) {
+                Some(tree) => Ok(tree),
+                None => Tree::parse(Rule::declaration, self.text, at..whole.end),
+            };
+            let decl = match tree {
+                Ok(tree) => {
+                    let decl = self.builder.declaration(tree.root().first());
+                    if let Some(kept) = &mut kept {
+                        kept.push(tree);
+                    }
+                    decl
+                }
                 Err(failure) => match self.recover(at..whole.end, failure, 0) {
                     Step { kind: StepKind::Broken(broken), span } => {
                         Decl { kind: DeclKind::Broken(broken), doc: None, span }
@@ -91,10 +113,10 @@ impl<'s> Parser<'s> {
         let range = rest.start..tokens.last().map_or(rest.end, Token::end);
         let span = self.builder.span_of(range.clone());
         if reported < MAX_ERRORS {
-            if let Some(stage) = self.reopen_stage(&tokens, span, depth) {
-                if self.builder.errors.len() > reported {
-                    return Step { kind: StepKind::Stage(stage), span };
-                }
+            if let Some(stage) = self.reopen_stage(&tokens, span, depth)
+                && self.builder.errors.len() > reported
+            {
+                return Step { kind: StepKind::Stage(stage), span };
             }
             // Alone, it cannot be blamed on the next line, which it may have tried to take in.
             let (rule, place) = match depth {

@@ -70,6 +70,14 @@ impl Tree {
         self.0.iter().map(shape).eq(other.0.iter().map(shape))
     }
 
+    /// `bytes` wraps round, for a move towards the start.
+    pub fn move_by(&mut self, bytes: usize) {
+        for entry in &mut self.0 {
+            entry.start = entry.start.wrapping_add(bytes as u32);
+            entry.end = entry.end.wrapping_add(bytes as u32);
+        }
+    }
+
     pub fn root(&self) -> Node<'_> {
         Node(&self.0)
     }

@@ -6,7 +6,7 @@ use houserules::internals::source::{Diagnostic, FileId, SourceFile};
 use houserules::internals::syntax::ast::{
     DeclKind, Expectation, Expr, ExprKind, File, Member, StepKind,
 };
-use houserules::internals::syntax::{MAX_SCRIPT_BYTES, parse, tokens};
+use houserules::internals::syntax::{MAX_SCRIPT_BYTES, Reparser, parse, tokens};
 
 use crate::syntax_samples::{Dice, generated_script, scripts};
 
@@ -262,6 +262,43 @@ fn a_script_that_is_too_large_is_refused() {
 #[test]
 fn generated_scripts_parse() {
     (0..300).for_each(|seed| drop(parsed(&generated_script(seed))));
+}
+
+#[test]
+fn parsing_again_after_edits_gives_what_parsing_afresh_does() {
+    const TYPED: &[&str] = &[
+        "",
+        "x",
+        "\n",
+        "}",
+        "(",
+        "\"",
+        "#",
+        "체",
+        "\nand a",
+        "\nelse rule r {\n",
+        "\nlet a = 1\n",
+    ];
+    let mut dice = Dice::new(3);
+    let mut parser = Reparser::default();
+    for seed in 0..40 {
+        let whole =
+            [0, 5, 10, 15].map(|step| generated_script(seed * 20 + step)).join("\nrule r {}\n");
+        let mut text = whole.clone();
+        for round in 0..12 {
+            if round % 4 == 0 {
+                text.clone_from(&whole);
+            } else {
+                let start = text.floor_char_boundary(dice.below(text.len() + 1));
+                let end = text.floor_char_boundary(start + dice.below(3));
+                text.replace_range(start..end, dice.pick(TYPED));
+            }
+            assert!(parser.parse(FileId(0), &text) == parse(FileId(0), &text), "{text}");
+        }
+    }
+    let open = "rule a {}\nelse rule b {\nlet x = 1\nlet y = 2\nlet z = 3\n";
+    parser.parse(FileId(0), open);
+    assert_eq!(parser.parse(FileId(0), &format!("{open}}}")).0.decls.len(), 1);
 }
 
 #[test]

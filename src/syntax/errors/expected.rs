@@ -46,7 +46,8 @@ const WANTED: &[Wanted] = &[
         Rule::no_effect,
         "expected-effect",
         "an effect",
-        "an effect is an assignment like `x += 1`, an action's call, or starts with `let`, `if`, `each`, `match`, `remove` or `after`",
+        "an effect is an assignment like `x += 1`, an action's call, or starts with `let`, \
+         `if`, `each`, `match`, `remove` or `after`",
     ),
     Wanted(Rule::one_rule, KEYWORD, "`rule`", "after a rule, write `else rule NAME { … }`"),
     Wanted(

@@ -6,6 +6,8 @@ use crate::syntax::tokens::TokenKind;
 use crate::syntax::tree::Rule;
 use crate::syntax::words::{DECLARATIONS, EFFECTS, RESERVED, STEPS};
 
+const STAGE_HELP: &str = "a stage holds rules, stages, `let`, `state` and `require`";
+
 /// The declaration that starts with `word`, or that `word` was meant to start.
 pub fn meant_declaration(word: &str) -> Option<&'static str> {
     let meant = match word {
@@ -43,12 +45,14 @@ fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
     let is_write = scene.is(0, TokenKind::Word)
         && matches!(next, "=" | "+=" | "-=" | "*=" | "/=" | "//=" | "%=" | "." | "[" | "(");
     let meant = meant_declaration(word).filter(|meant| *meant != word);
-    let is_effect = EFFECTS.contains(&word)
-        || (is_write && (meant.is_none() || scene.touches(0)) || is_write && next.ends_with('='));
+    // `reslut [1]` is a misspelt keyword, but `rest[0] = 1` and `rest = 1` write.
+    let is_keyword = meant.is_some() && !scene.touches(0) && !next.ends_with('=');
+    let is_effect = EFFECTS.contains(&word) || (is_write && !is_keyword);
     if is_effect && meant != Some("result") {
         let help = match next {
             "=" => format!(
-                "to declare it, write `let {word} = …` or `state {word} = …`; to change it, write `rule NAME {{ … }}` round this"
+                "to declare it, write `let {word} = …` or `state {word} = …`; \
+                 to change it, write `rule NAME {{ … }}` round this"
             ),
             _ if word == "if" => "write `rule NAME when COND { … }`".to_owned(),
             _ => "write `rule NAME { … }` round it".to_owned(),
@@ -58,7 +62,7 @@ fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
     if place == Place::Stage && DECLARATIONS.contains(&word) && !STEPS.contains(&word) {
         return scene
             .error("misplaced-declaration", format!("`{word}` cannot stand inside a stage"))
-            .help("move it to the top level; a stage holds rules, stages, `let`, `state` and `require`");
+            .help(format!("move it to the top level; {STAGE_HELP}"));
     }
     let what = if place == Place::File { "a declaration" } else { "a rule" };
     let error = scene.error("expected-declaration", format!("expected {what}, found {found}"));
@@ -67,11 +71,13 @@ fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
         (_, "while") => error.help("write `repeat { rule NAME when COND { … } }`"),
         (_, "else") => error.help("`else rule` follows the `}` of another rule"),
         (_, "clamp" | "default" | "within") => error.help("move it to the end of the line above"),
-        _ if scene.is(0, TokenKind::Symbol) && scene.token(0).is_some_and(|t| t.closer().is_none()) => {
+        _ if scene.is(0, TokenKind::Symbol)
+            && scene.token(0).is_some_and(|t| t.closer().is_none()) =>
+        {
             error.help("to go on from the line above, end that line with the operator")
         }
-        _ if place == Place::Stage => error.help("a stage holds rules, stages, `let`, `state` and `require`"),
-        _ => error.help("a declaration starts with a word such as `input`, `let`, `state`, `rule`, `fn` or `result`"),
+        _ if place == Place::Stage => error.help(STAGE_HELP),
+        _ => error.help("start with a word such as `input`, `let`, `state`, `rule` or `result`"),
     }
 }
 

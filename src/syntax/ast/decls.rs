@@ -1,0 +1,189 @@
+//! Declarations and checks.
+
+use super::{Block, Doc, Expr, Let, Name, Notation, Pattern, PlainText, State, Step, Type};
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decl {
+    pub kind: DeclKind,
+    /// `None` for a `Step`, whose own parts hold their docs.
+    pub doc: Doc,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DeclKind {
+    Use(PlainText),
+    Type(TypeAlias),
+    Enum(Enum),
+    Record(Record),
+    Param(Param),
+    Input(Input),
+    Table(Table),
+    Fn(Function),
+    Action(Action),
+    /// What runs from top to bottom. It is never `StepKind::Broken` at the top level.
+    Step(Step),
+    /// The parser does not check that there is one, or that it is last.
+    Result(Expr),
+    Test(Test),
+    Invariant(Assertion),
+    Ensure(Assertion),
+    Sample(Vec<SampleStep>),
+    Goal(Goal),
+    Broken(Broken),
+}
+
+/// Something that did not parse. Its error is reported, and what it might have declared should
+/// cause no other.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Broken {
+    /// The word that starts it, like `"fn"` or `"result"`, or the one that was probably meant.
+    pub keyword: Option<&'static str>,
+    pub name: Option<Name>,
+    /// Every identifier in it, once: the variants of a broken `enum` are among them.
+    pub words: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeAlias {
+    pub name: Name,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enum {
+    pub name: Name,
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variant {
+    pub doc: Doc,
+    pub name: Name,
+    pub fields: Vec<Field>,
+    pub spellings: Vec<Notation>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub name: Name,
+    pub notation: Option<Notation>,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Member {
+    Field(Field),
+    State(State),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub doc: Doc,
+    pub name: Name,
+    pub ty: Type,
+    pub default: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: Name,
+    pub ty: Option<Type>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    pub name: Name,
+    pub ty: Type,
+    pub default: Option<Expr>,
+}
+
+/// `name: Type`, in a signature or an unnamed record's type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub returns: Option<Type>,
+    pub rows: Vec<Row<Expr>>,
+}
+
+/// `PATTERN, … [if GUARD] => BODY`. The parser does not count the patterns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row<Body> {
+    pub patterns: Vec<Pattern>,
+    pub guard: Option<Expr>,
+    pub body: Body,
+    pub span: Span,
+}
+
+/// `fn f(…) = VALUE`, or `fn f(…) { LETS; VALUE }`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub returns: Option<Type>,
+    pub lets: Vec<Let>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Action {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub body: Block,
+}
+
+/// The `COND [else MESSAGE]` of a `require`, `invariant` or `ensure`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assertion {
+    pub condition: Expr,
+    pub message: Option<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SampleStep {
+    Let(Let),
+    Set { input: Name, value: Expr },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Goal {
+    /// `maximize`, not `minimize`.
+    pub maximize: bool,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Test {
+    pub name: PlainText,
+    pub inputs: Vec<Json>,
+    /// `with crit = 2, seed = 7`.
+    pub settings: Vec<(Name, Json)>,
+    pub expectation: Expectation,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expectation {
+    /// `within` is a JSON number.
+    Value { value: Json, within: Option<Json> },
+    /// `error`, or `error "words"`.
+    Error { words: Option<PlainText>, span: Span },
+}
+
+/// One valid JSON value. Comments and trailing commas are blanked with spaces, so byte `n` of
+/// `text` is byte `span.start + n` of the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Json {
+    pub text: String,
+    pub span: Span,
+}

@@ -1,0 +1,175 @@
+//! What runs from top to bottom: stages, rules, their effects and their queries.
+
+use super::{ArithmeticOp, Assertion, Broken, Call, Doc, Expr, Name, Row, Type};
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub kind: StepKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StepKind {
+    Let(Let),
+    State(State),
+    Require(Assertion),
+    Stage(Stage),
+    /// A rule and its `else rule`s. Never empty.
+    Rules(Vec<Rule>),
+    Broken(Broken),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Let {
+    pub doc: Doc,
+    pub name: Name,
+    pub ty: Option<Type>,
+    pub value: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub doc: Doc,
+    pub name: Name,
+    pub ty: Option<Type>,
+    pub value: Expr,
+    /// Any expression; the checker wants a range.
+    pub clamp: Option<Expr>,
+    pub default: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stage {
+    pub doc: Doc,
+    pub kind: StageKind,
+    /// From the keyword to the last token before `{`.
+    pub header: Span,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StageKind {
+    Each(Query),
+    /// Any expression; the checker wants a range.
+    Timeline(Expr),
+    Repeat,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    pub doc: Doc,
+    pub name: Name,
+    pub timing: Option<Timing>,
+    pub when: Option<Expr>,
+    pub selection: Option<Selection>,
+    pub body: Block,
+    /// From `rule` to `}`.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Timing {
+    At(Expr),
+    Every(Expr),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    pub mode: SelectionMode,
+    /// The word `each`, `pick` or `choose`.
+    pub keyword: Span,
+    pub query: Query,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SelectionMode {
+    Each,
+    Pick,
+    Choose,
+}
+
+// Effects
+
+/// `{ effects }`, or the single effect of a `match` row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub effects: Vec<Effect>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect {
+    pub kind: EffectKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EffectKind {
+    /// `place = value`, or `place += value` with `op`. `place` may be any postfix expression.
+    Assign {
+        place: Expr,
+        op: Option<ArithmeticOp>,
+        op_span: Span,
+        value: Expr,
+    },
+    Let(Let),
+    /// `if … else if … else …`. `branches` is never empty.
+    If {
+        branches: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
+    Each {
+        query: Query,
+        body: Block,
+    },
+    Call(Call),
+    Match {
+        subjects: Vec<Expr>,
+        rows: Vec<Row<Block>>,
+    },
+    Remove(Expr),
+    After {
+        delay: Expr,
+        body: Block,
+    },
+    Skip,
+    Stop,
+    Finish,
+    Reject(Expr),
+}
+
+// Queries
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Query {
+    /// In written order. The first is a `Source`.
+    pub clauses: Vec<Clause>,
+    pub order: Vec<OrderKey>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Clause {
+    Source(Source),
+    Where(Expr),
+    Let(Let),
+    At(Expr),
+}
+
+/// `item in collection`, or `key, item in collection` for an index or a map's key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub key: Option<Name>,
+    pub item: Name,
+    pub collection: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OrderKey {
+    pub value: Expr,
+    pub descending: bool,
+}
