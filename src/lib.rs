@@ -6,7 +6,11 @@
 
 mod check;
 mod data;
+mod engine;
+mod ir;
+mod vm;
 mod number;
+mod plan;
 mod runtime;
 mod source;
 mod syntax;
@@ -21,6 +25,18 @@ pub mod internals {
     }
     pub mod data {
         pub use crate::data::*;
+    }
+    pub mod ir {
+        pub use crate::ir::*;
+    }
+    pub mod plan {
+        pub use crate::plan::*;
+    }
+    pub mod engine {
+        pub use crate::engine::*;
+    }
+    pub mod vm {
+        pub use crate::vm::*;
     }
     pub mod number {
         pub use crate::number::*;

@@ -195,13 +195,10 @@ impl Heap {
     }
 
     /// Marks as shared every object that these values reach, above the floor.
-    pub fn share_deep(&mut self, words: &[Word], layout: LayoutId) {
-        if !self.layouts.has_handles(layout) {
-            return;
-        }
+    pub fn share_deep(&mut self, values: impl IntoIterator<Item = (Word, Cell)>) {
         let mut marker = Marker::new(self, self.floor);
         marker.objects = Some(Vec::new());
-        for (&word, &cell) in words.iter().zip(self.layouts.cells(layout).iter().cycle()) {
+        for (word, cell) in values {
             marker.object(word, cell);
         }
         for handle in marker.objects.unwrap_or_default() {

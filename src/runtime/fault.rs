@@ -16,3 +16,10 @@ impl From<NumberFault> for Fault {
         Fault::Number(fault)
     }
 }
+
+impl Fault {
+    /// Whether the run is undecided, rather than wrong.
+    pub fn is_limit(self) -> bool {
+        matches!(self, Fault::OutOfMemory | Fault::OutOfSteps)
+    }
+}

@@ -152,7 +152,7 @@ impl Layouts {
 
     /// The words of a set's member, or of a map's key and value.
     #[inline]
-    pub(super) fn entry_width(&self, cell: Cell) -> usize {
+    pub fn entry_width(&self, cell: Cell) -> usize {
         let (key, value) = cell.entry_layouts();
         self.width(key) + value.map_or(0, |value| self.width(value))
     }

@@ -40,7 +40,8 @@ fn values_that_share_exponentially_reach_a_limit() {
         (0..50).fold(1, |inner, _| bench.heap.list_of(Layouts::INT, &[inner, inner]).unwrap())
     });
     bench.collect(&mut towers, &ty);
-    bench.heap.share_deep(&towers, bench.layout(&ty));
+    let cell = bench.heap.layouts.cells(bench.layout(&ty))[0];
+    bench.heap.share_deep(towers.iter().map(|&tower| (tower, cell)));
     assert!(!bench.heap.write_key(towers[0], bench.cell(&ty), &mut Vec::new()));
     assert_eq!(bench.heap.export(&towers, &ty, &Types::default()), Err(Fault::OutOfMemory));
     let equal = Op::Equal(bench.layout(&ty));

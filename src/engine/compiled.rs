@@ -1,0 +1,80 @@
+//! A script lowered in one flavour, with the readers for its inputs. Runners share it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::check::tree::Script;
+use crate::data::{ReaderId, Readers};
+use crate::ir::{self, Flavour, Reg, Service};
+use crate::source::Sources;
+use crate::types::Shape;
+use crate::vm::Executable;
+
+pub struct Compiled {
+    pub script: Arc<Script>,
+    pub sources: Sources,
+    pub flavour: Flavour,
+    pub executable: Executable,
+    pub readers: Readers,
+    /// By input.
+    pub input_readers: Vec<ReaderId>,
+    /// Reads an object of all the inputs.
+    pub inputs_reader: ReaderId,
+    /// For each shape that `as` reads.
+    pub text_readers: FxHashMap<Shape, ReaderId>,
+    /// What must be zero before a run: the inputs, and what is pinned.
+    pub cleared: Vec<Reg>,
+    pub has_choices: bool,
+    pub has_draws: bool,
+}
+
+impl Compiled {
+    pub fn new(script: Arc<Script>, sources: Sources, flavour: Flavour) -> Self {
+        let executable = Executable::new(ir::lower(&script, flavour));
+        let code = executable.code();
+        let mut readers = Readers::new(&script.types, &code.layouts);
+        let inputs =
+            || script.inputs.iter().map(|input| (&script[input.var], input.default.is_some()));
+        let input_readers = inputs().map(|(var, _)| readers.add(&var.shape)).collect();
+        let inputs_reader = readers.add_inputs(
+            inputs().map(|(var, has_default)| (var.name.as_str(), &var.shape, has_default)),
+        );
+        let mut text_readers = FxHashMap::default();
+        for service in &code.services {
+            if let Service::Read { shape, .. } = service {
+                text_readers.entry(shape.clone()).or_insert_with(|| readers.add(shape));
+            }
+        }
+        let has_choices =
+            code.services.iter().any(|service| matches!(service, Service::Choose { .. }));
+        let has_draws = code.services.iter().any(|service| {
+            matches!(
+                service,
+                Service::Draw { .. } | Service::DrawEither { .. } | Service::DrawWeighted { .. }
+            )
+        });
+        // A register is live at the start only if some way to it, which no run takes, leaves it unset.
+        let unset = [code.main]
+            .into_iter()
+            .chain(code.sample)
+            .flat_map(|entry| executable.liveness().at(entry));
+        let mut cleared: Vec<Reg> = unset.chain(executable.pinned()).copied().collect();
+        cleared.extend(code.inputs.iter().flat_map(|input| input.regs()));
+        cleared.sort_unstable();
+        cleared.dedup();
+        Self {
+            script,
+            sources,
+            flavour,
+            executable,
+            readers,
+            input_readers,
+            inputs_reader,
+            text_readers,
+            cleared,
+            has_choices,
+            has_draws,
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! A compiled program, and the runner that gives it inputs, runs it, traces it and searches it.
+
+mod compiled;
+mod draw;
+mod error;
+mod event;
+mod execution;
+mod input;
+mod options;
+mod program;
+mod report;
+mod runner;
+mod search;
+mod tracing;
+
+pub use draw::Draw;
+pub use error::{Error, ErrorDetails, ErrorKind};
+pub use event::{Bindings, Event, Shown, Tracer};
+pub use options::{Engine, Limits, Options};
+pub use program::Program;
+pub use runner::{Entry, Pause, Runner, Saved};
+pub use tracing::key_text;
+
+pub use crate::ir::{Control, Miss};
+pub use crate::plan::PlanNote;

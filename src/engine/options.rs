@@ -1,0 +1,58 @@
+//! How a program is to be run.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::check::tree::RuleId;
+use crate::ir::Flavour;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Starts in the interpreter, and compiles once the work done would have paid for it.
+    #[default]
+    Auto,
+    /// The interpreter with no query plans and no time skipping: the reference for the others.
+    Plain,
+    Vm,
+    /// Compiles at once, where the build and the machine allow it.
+    Jit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// A step is about what the interpreter does in a nanosecond.
+    pub steps: u64,
+    /// In bytes.
+    pub memory: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: 5_000_000_000, memory: 1 << 30 }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub engine: Engine,
+    pub limits: Limits,
+    /// Whether each `invariant` and `ensure` is checked.
+    pub checks: bool,
+    pub trace: bool,
+    /// Has the trace say why this rule did not fire. It needs the plain reading.
+    pub why: Option<RuleId>,
+    /// Once this is set, a run soon ends undecided.
+    pub cancel: Option<Arc<AtomicBool>>,
+}
+
+impl Options {
+    pub(super) fn flavour(&self) -> Flavour {
+        let is_asked = self.why.is_some();
+        Flavour {
+            plain: self.engine == Engine::Plain || is_asked,
+            checks: self.checks,
+            trace: self.trace || is_asked,
+            why: self.why,
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! A script that has been checked, ready to be run from any thread.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::compiled::Compiled;
+use super::{Error, ErrorKind, Options, PlanNote, Runner};
+use crate::check::tree::Script;
+use crate::check::{Loader, check};
+use crate::data::Data;
+use crate::ir::Flavour;
+use crate::source::{Diagnostic, FileId, Sources, Span, closest};
+use crate::types::{Type, Value};
+
+#[derive(Clone)]
+pub struct Program(Arc<Shared>);
+
+struct Shared {
+    script: Arc<Script>,
+    sources: Sources,
+    warnings: Vec<Diagnostic>,
+    result_type: Type,
+    loader: Arc<dyn Loader + Send + Sync>,
+    overrides: Vec<(String, Value)>,
+    flavours: Mutex<FxHashMap<Flavour, Arc<Compiled>>>,
+}
+
+impl Program {
+    pub fn compile(
+        name: &str,
+        text: &str,
+        loader: Arc<dyn Loader + Send + Sync>,
+    ) -> Result<Program, Error> {
+        Self::with_overrides(name, text, loader, Vec::new())
+    }
+
+    fn with_overrides(
+        name: &str,
+        text: &str,
+        loader: Arc<dyn Loader + Send + Sync>,
+        overrides: Vec<(String, Value)>,
+    ) -> Result<Program, Error> {
+        let checked = check(name, text, &*loader, &overrides);
+        let (sources, mut diagnostics) = (checked.sources, checked.diagnostics);
+        let Some(script) = checked.script else {
+            return Err(Error::new(ErrorKind::Script, diagnostics, sources));
+        };
+        let Some(result) = &script.result else {
+            let end = text.trim_end().len();
+            diagnostics.push(
+                Diagnostic::error(
+                    "missing-result",
+                    "this file has no `result`, so it can be used but not run",
+                )
+                .label(Span::new(FileId(0), end, end), "the file ends here")
+                .help("end it with `result EXPR`"),
+            );
+            return Err(Error::new(ErrorKind::Script, diagnostics, sources));
+        };
+        let (result_type, script, flavours) =
+            (result.value.ty.clone(), Arc::new(script), Mutex::default());
+        Ok(Program(Arc::new(Shared {
+            script,
+            sources,
+            warnings: diagnostics,
+            result_type,
+            loader,
+            overrides,
+            flavours,
+        })))
+    }
+
+    /// Checks the script again, with these params overridden besides those that already are.
+    pub fn with_params(&self, params: &[(String, Data<'_>)]) -> Result<Program, Error> {
+        if params.is_empty() {
+            return Ok(self.clone());
+        }
+        let (script, mut runner) = (self.script(), self.runner(Options::default()));
+        let mut overrides = self.0.overrides.clone();
+        for (name, data) in params {
+            let mut declared = script.params.iter().map(|param| &script[param.var]);
+            let param = declared
+                .find(|param| param.name == *name)
+                .ok_or_else(|| self.unknown_param(name))?;
+            // Its bounds may depend on other params, so the checker tests them.
+            let value = runner.read_value(name, &param.ty, data).map_err(|mut error| {
+                if error.kind == ErrorKind::Refused {
+                    error.kind = ErrorKind::Usage;
+                }
+                error
+            })?;
+            overrides.retain(|(earlier, _)| earlier != name);
+            overrides.push((name.clone(), value));
+        }
+        let file = self.sources().file(FileId(0));
+        Self::with_overrides(&file.name, &file.text, self.0.loader.clone(), overrides)
+    }
+
+    fn unknown_param(&self, name: &str) -> Error {
+        let script = self.script();
+        let names: Vec<&str> =
+            script.params.iter().map(|param| script[param.var].name.as_str()).collect();
+        let help = match closest(name, names.iter().copied()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None if names.is_empty() => "it has no params".into(),
+            None => format!("its params are `{}`", names.join("`, `")),
+        };
+        let unknown =
+            Diagnostic::error("unknown-param", format!("the script has no param `{name}`"))
+                .help(help);
+        Error::new(ErrorKind::Usage, vec![unknown], self.sources().clone())
+    }
+
+    pub fn script(&self) -> &Script {
+        &self.0.script
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.0.sources
+    }
+
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    pub fn result_type(&self) -> &Type {
+        &self.0.result_type
+    }
+
+    /// How each query and timeline will run.
+    pub fn plans(&self) -> Vec<PlanNote> {
+        self.compiled(Flavour::default()).executable.code().plans.clone()
+    }
+
+    pub fn runner(&self, options: Options) -> Runner {
+        Runner::new(self.clone(), options)
+    }
+
+    pub(super) fn compiled(&self, flavour: Flavour) -> Arc<Compiled> {
+        let mut flavours = self.0.flavours.lock().unwrap_or_else(PoisonError::into_inner);
+        let lower =
+            || Arc::new(Compiled::new(self.0.script.clone(), self.0.sources.clone(), flavour));
+        flavours.entry(flavour).or_insert_with(lower).clone()
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_tuple("Program").field(&self.sources().file(FileId(0)).name).finish()
+    }
+}

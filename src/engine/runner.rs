@@ -1,0 +1,278 @@
+//! Runs one program again and again, on one thread, with the same frame and heap.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::compiled::Compiled;
+use super::execution::{Execution, Halt};
+use super::input::Inputs;
+use super::tracing::Inspector;
+use super::{Draw, Error, Options, Program, Tracer};
+use crate::check::tree::VarId;
+use crate::ir::{Typed, Words};
+use crate::number::Generator;
+use crate::runtime::Word;
+use crate::types::{Type, Value};
+use crate::vm::{Machine, Snapshot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Sample,
+    Run,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pause {
+    Draw(Draw),
+    /// `sample` has set its inputs.
+    Sampled,
+    Done(Value),
+}
+
+/// A runner as it was at a draw, or with its inputs given and no run begun. Any runner of the same
+/// program and options can go on from it.
+#[derive(Clone, Debug)]
+pub struct Saved {
+    machine: Snapshot,
+    entry: Option<Entry>,
+    given: Vec<bool>,
+    choices: VecDeque<u64>,
+    steps_left: i64,
+}
+
+impl Saved {
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.machine.bytes()
+    }
+}
+
+pub struct Runner {
+    pub(super) program: Program,
+    pub(super) compiled: Arc<Compiled>,
+    pub(super) execution: Execution,
+    pub(super) inputs: Inputs,
+    /// Why the params could not be worked out. Every use of the runner gives this.
+    pub(super) broken: Option<Error>,
+    /// The routine that is under way.
+    entry: Option<Entry>,
+    /// The answers to the choices that lie ahead.
+    choices: VecDeque<u64>,
+    /// Searches for this runner, if it has checks or a trace that only the winning line may meet.
+    pub(super) searcher: Option<Box<Runner>>,
+}
+
+impl Runner {
+    pub(super) fn new(program: Program, options: Options) -> Self {
+        let compiled = program.compiled(options.flavour());
+        let mut execution = Execution::new(&compiled, options);
+        let broken = execution.set_up(&compiled).err();
+        let inputs = Inputs::new(compiled.script.inputs.len());
+        let mut runner = Self {
+            program,
+            compiled,
+            execution,
+            inputs,
+            broken,
+            entry: None,
+            choices: VecDeque::new(),
+            searcher: None,
+        };
+        runner.clear();
+        runner
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Forgets the inputs and the last run.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.execution.reset();
+        self.compiled
+            .cleared
+            .iter()
+            .for_each(|&reg| self.execution.machine.frame[reg as usize] = 0);
+        self.inputs.clear();
+        self.entry = None;
+        if self.compiled.flavour.trace {
+            self.execution.recorder.clear();
+        }
+    }
+
+    #[inline]
+    pub fn run(&mut self, seed: u64) -> Result<Value, Error> {
+        self.run_to_end(seed, None)?;
+        self.result()
+    }
+
+    pub fn run_traced(&mut self, seed: u64, tracer: &mut dyn Tracer) -> Result<Value, Error> {
+        self.run_to_end(seed, Some(tracer))?;
+        self.result()
+    }
+
+    /// Adds the result to `out`, as JSON.
+    pub fn run_json(&mut self, seed: u64, out: &mut String) -> Result<(), Error> {
+        let result = self.run(seed)?;
+        self.compiled.script.types.write_json(out, &result, self.program.result_type());
+        Ok(())
+    }
+
+    #[inline]
+    fn run_to_end(
+        &mut self,
+        seed: u64,
+        tracer: Option<&mut (dyn Tracer + '_)>,
+    ) -> Result<(), Error> {
+        self.begin_run(seed)?;
+        self.execution.generator = self.compiled.has_draws.then(|| Generator::new(seed));
+        self.go_on(tracer).map(drop)
+    }
+
+    #[inline]
+    fn begin_run(&mut self, seed: u64) -> Result<(), Error> {
+        self.fill_defaults()?;
+        if self.compiled.has_choices {
+            self.choices = self.best_line(seed)?;
+        }
+        self.execution.machine.pc = self.compiled.executable.code().main;
+        self.entry = Some(Entry::Run);
+        // The run may change them, so the next one must be given its own.
+        self.inputs.spend();
+        Ok(())
+    }
+
+    /// Runs until the end, or until a draw that has no generator to answer it.
+    #[inline]
+    fn go_on(&mut self, mut tracer: Option<&mut (dyn Tracer + '_)>) -> Result<Option<Draw>, Error> {
+        loop {
+            match self.execution.drive(&self.compiled, tracer.as_deref_mut())? {
+                Halt::End => return Ok(None),
+                Halt::Draw(draw) => return Ok(Some(draw)),
+                Halt::Choice(_) => {
+                    self.execution.answer(&self.compiled, self.choices.pop_front().unwrap_or(0))
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn result(&mut self) -> Result<Value, Error> {
+        let words = self.compiled.executable.code().result;
+        match self.program.result_type() {
+            Type::Int => Ok(Value::Int(self.execution.machine.frame[words.start as usize])),
+            ty => self.export(words, &ty.clone()),
+        }
+    }
+
+    pub(super) fn export(&mut self, words: Words, ty: &Type) -> Result<Value, Error> {
+        let Machine { frame, heap, .. } = &mut self.execution.machine;
+        let value = heap.export(&frame[words.range()], ty, &self.compiled.script.types);
+        value.map_err(|fault| self.execution.error_outside(&self.compiled, fault))
+    }
+
+    /// Starts a routine whose draws the caller answers, one at a time.
+    pub fn start(&mut self, entry: Entry) -> Result<Pause, Error> {
+        match (entry, self.compiled.executable.code().sample) {
+            (Entry::Run, _) => self.begin_run(0)?,
+            (Entry::Sample, None) => return Ok(Pause::Sampled),
+            (Entry::Sample, Some(sample)) => {
+                self.ready()?;
+                self.execution.machine.pc = sample;
+                self.entry = Some(Entry::Sample);
+            }
+        }
+        self.pause()
+    }
+
+    pub fn resume(&mut self, answer: u64) -> Result<Pause, Error> {
+        self.execution.answer(&self.compiled, answer);
+        self.pause()
+    }
+
+    fn pause(&mut self) -> Result<Pause, Error> {
+        self.execution.generator = None;
+        if let Some(draw) = self.go_on(None)? {
+            return Ok(Pause::Draw(draw));
+        }
+        if self.entry.take() == Some(Entry::Sample) {
+            self.note_sampled();
+            return Ok(Pause::Sampled);
+        }
+        self.result().map(Pause::Done)
+    }
+
+    pub fn save(&mut self) -> Saved {
+        let (entry, machine) = (self.entry, &mut self.execution.machine);
+        let snapshot = match entry {
+            Some(_) => machine.snapshot(&self.compiled.executable),
+            None => machine.snapshot_of(self.compiled.cleared.iter().copied()),
+        };
+        Saved {
+            machine: snapshot,
+            entry,
+            given: self.inputs.given.clone(),
+            choices: self.choices.clone(),
+            steps_left: machine.steps_left(),
+        }
+    }
+
+    #[inline]
+    pub fn restore(&mut self, saved: &Saved) {
+        self.execution.reset();
+        self.execution.machine.restore(&saved.machine);
+        self.execution.set_steps_left(saved.steps_left);
+        self.entry = saved.entry;
+        self.inputs.given.clone_from(&saved.given);
+        if self.compiled.has_choices {
+            self.choices.clone_from(&saved.choices);
+        }
+    }
+
+    /// Adds words to `key` that are equal for two paused runs only if they go on alike.
+    pub fn state_key(&mut self, key: &mut Vec<Word>) {
+        super::search::state_key(&self.compiled, &self.execution.machine, key);
+        key.extend(self.choices.iter().map(|&choice| choice as Word));
+    }
+
+    /// The steps that have been taken since the runner was cleared.
+    pub fn steps_taken(&self) -> u64 {
+        let limit = self.execution.options.limits.steps.min(i64::MAX as u64);
+        limit.saturating_add_signed(-self.execution.machine.steps_left())
+    }
+
+    /// After a traced run, each top-level state that it came to, and each input with a `state` field.
+    pub fn final_state(&mut self) -> Vec<(VarId, Value)> {
+        let steps = self.execution.machine.steps_left();
+        self.execution.set_steps_left(i64::MAX);
+        let state = states(&mut Inspector {
+            compiled: &self.compiled,
+            machine: &mut self.execution.machine,
+        });
+        self.execution.set_steps_left(steps);
+        state.into_iter().map(|(var, shown)| (var, shown.value)).collect()
+    }
+
+    /// By rule, after a traced run.
+    pub fn firings(&self) -> Vec<u64> {
+        let counts = &self.execution.machine.frame[self.compiled.executable.code().firings.range()];
+        counts.iter().map(|&count| count as u64).collect()
+    }
+
+    /// By row, after a traced run.
+    pub fn rows_used(&self) -> Vec<bool> {
+        let flags =
+            &self.execution.machine.frame[self.compiled.executable.code().rows_used.range()];
+        flags.iter().map(|&flag| flag != 0).collect()
+    }
+}
+
+pub(super) fn states(run: &mut Inspector<'_>) -> Vec<(VarId, super::Shown)> {
+    let compiled = run.compiled;
+    let state = |&(var, words, exists): &(VarId, Words, u32)| {
+        let typed = (run.machine.frame[exists as usize] != 0)
+            .then(|| Typed { words, ty: compiled.script[var].ty.clone() })?;
+        Some((var, run.shown(&typed).ok()?))
+    };
+    compiled.executable.code().states.iter().filter_map(state).collect()
+}

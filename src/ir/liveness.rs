@@ -1,0 +1,146 @@
+//! Which variables may still be read, at the start of each block of instructions.
+//!
+//! A live register always holds a sound value, so the live handles are the collector's roots.
+
+use super::{Code, Op, Pc, Reg};
+
+#[derive(Clone, Debug)]
+pub struct Liveness {
+    /// Where each block starts, and then where the last one ends.
+    starts: Vec<Pc>,
+    /// By instruction.
+    block_of: Vec<u32>,
+    /// By block, in ascending order.
+    live: Vec<Vec<Reg>>,
+}
+
+/// A set of registers that is cleared in the time that it took to fill.
+pub struct LiveSet {
+    is_live: Vec<bool>,
+    touched: Vec<Reg>,
+}
+
+impl LiveSet {
+    pub fn new(code: &Code) -> Self {
+        Self { is_live: vec![false; code.cells.len()], touched: Vec::new() }
+    }
+
+    /// Whether what is written here may be read. That is always so for what is not a variable.
+    pub fn needs(&self, code: &Code, reg: Reg) -> bool {
+        self.is_live[reg as usize] || !code.is_variable(reg)
+    }
+
+    fn insert(&mut self, code: &Code, reg: Reg) {
+        if !self.needs(code, reg) {
+            self.is_live[reg as usize] = true;
+            self.touched.push(reg);
+        }
+    }
+
+    pub fn take(&mut self) -> Vec<Reg> {
+        let is_live = &mut self.is_live;
+        let mut live: Vec<Reg> = self
+            .touched
+            .drain(..)
+            .filter(|&reg| std::mem::take(&mut is_live[reg as usize]))
+            .collect();
+        live.sort();
+        live
+    }
+}
+
+impl Liveness {
+    pub fn new(code: &Code, entries: &[Pc]) -> Self {
+        let mut liveness = Self::blocks(code, entries);
+        let blocks = liveness.live.len();
+        let mut predecessors = vec![Vec::new(); blocks];
+        for pc in 0..code.ops.len() as Pc {
+            for next in code.successors(pc).filter(|&next| liveness.starts_block(next)) {
+                predecessors[liveness.block_of[next as usize] as usize]
+                    .push(liveness.block_of[pc as usize]);
+            }
+        }
+        let mut set = LiveSet::new(code);
+        let mut is_stale = vec![true; blocks];
+        while is_stale.contains(&true) {
+            for block in (0..blocks).rev() {
+                if !std::mem::take(&mut is_stale[block]) {
+                    continue;
+                }
+                let pcs = liveness.starts[block]..liveness.starts[block + 1];
+                liveness.fill_with_exit(code, pcs.end - 1, &mut set);
+                pcs.rev().for_each(|pc| liveness.step_back(code, pc, &mut set));
+                let live = set.take();
+                if live != liveness.live[block] {
+                    liveness.live[block] = live;
+                    predecessors[block].iter().for_each(|&before| is_stale[before as usize] = true);
+                }
+            }
+        }
+        liveness
+    }
+
+    /// Besides the usual ones, a block starts wherever a run can pause or go on from a pause.
+    fn blocks(code: &Code, entries: &[Pc]) -> Self {
+        let mut leads = vec![false; code.ops.len() + 1];
+        entries.iter().for_each(|&entry| leads[entry as usize] = true);
+        for (pc, &op) in code.ops.iter().enumerate() {
+            let pauses = op.is_loop() || matches!(op, Op::Call { .. } | Op::Serve { .. });
+            leads[pc] |= pauses || pc == 0;
+            leads[pc + 1] |= pauses || op.target().is_some() || !code.falls_through(op);
+            for target in op.target().into_iter().chain(code.fallback(pc as Pc)) {
+                leads[target as usize] = true;
+            }
+        }
+        let (mut starts, mut block_of) = (Vec::new(), Vec::new());
+        for (pc, &leads) in leads[..code.ops.len()].iter().enumerate() {
+            starts.extend(leads.then_some(pc as Pc));
+            block_of.push(starts.len() as u32 - 1);
+        }
+        let live = vec![Vec::new(); starts.len()];
+        starts.push(code.ops.len() as Pc);
+        Self { starts, block_of, live }
+    }
+
+    pub fn starts_block(&self, pc: Pc) -> bool {
+        self.starts[self.block_of[pc as usize] as usize] == pc
+    }
+
+    /// The variables live at an instruction that starts a block.
+    pub fn at(&self, pc: Pc) -> &[Reg] {
+        debug_assert!(self.starts_block(pc));
+        &self.live[self.block_of[pc as usize] as usize]
+    }
+
+    pub fn block_ranges(&self) -> impl Iterator<Item = std::ops::Range<Pc>> {
+        self.starts.windows(2).map(|ends| ends[0]..ends[1])
+    }
+
+    /// Adds what is live after a block's last instruction.
+    pub fn fill_with_exit(&self, code: &Code, pc: Pc, set: &mut LiveSet) {
+        let op = code.ops[pc as usize];
+        let target = op.target().filter(|_| !matches!(op, Op::Call { .. }));
+        for next in code.falls_through(op).then_some(pc + 1).into_iter().chain(target) {
+            self.at(next).iter().for_each(|&reg| set.insert(code, reg));
+        }
+    }
+
+    /// Turns what is live after an instruction into what is live before it.
+    pub fn step_back(&self, code: &Code, pc: Pc, set: &mut LiveSet) {
+        let op = code.ops[pc as usize];
+        if op.pure_dst().is_some_and(|dst| !set.needs(code, dst)) {
+            return;
+        }
+        code.writes(op, &mut |reg| set.is_live[reg as usize] = false);
+        let mut insert = |reg| set.insert(code, reg);
+        code.reads(op, &mut insert);
+        if let Some(site) = code.site(pc) {
+            site.reads(&mut insert);
+        }
+        // These are entered before the instruction has written anything.
+        let callee = op.target().filter(|_| matches!(op, Op::Call { .. }));
+        for entered in code.fallback(pc).into_iter().chain(callee) {
+            self.at(entered).iter().copied().for_each(&mut insert);
+        }
+    }
+}

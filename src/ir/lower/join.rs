@@ -1,0 +1,312 @@
+//! Kept joins: a `pick` over two sets keeps its matches in a queue, best first, between passes.
+//!
+//! Each write that adds members notes them, and the next pick pairs them up. A pair one of whose
+//! members has left is dropped when it comes to the front.
+
+use super::Lowerer;
+use super::collection::Items;
+use super::place::Place;
+use super::query::Search;
+use super::scope::Binding;
+use super::value::{Location, Val};
+use crate::check::tree::{Arithmetic, Mode, Node, Query, VarId, VarKind};
+use crate::ir::builder::Label;
+use crate::ir::{Op, Reg, Relation, Whereabouts, Witness};
+use crate::plan::{Join, Reads, filters, joined_sets};
+use crate::runtime::{Cell, LayoutId, Layouts, Operation};
+use crate::source::Span;
+use crate::types::Type;
+
+/// The queue must be made anew from the sets.
+const STALE: i64 = 0;
+const KEPT: i64 = 1;
+/// Something failed, so the plain reading must meet that failure for itself.
+const ABANDONED: i64 = 2;
+
+/// Notes and dropped pairs may outnumber the members by this many before the join starts afresh.
+const SLACK: i32 = 64;
+
+#[derive(Clone)]
+pub struct KeptJoin {
+    query: Span,
+    sets: [VarId; 2],
+    status: Reg,
+    /// By set, the members added since the last pick. One set on both sides has one list.
+    added: [Reg; 2],
+}
+
+struct Queue {
+    handle: Reg,
+    entry: LayoutId,
+    /// An entry is the sort keys and then the two members.
+    width: u32,
+}
+
+impl<'s> Lowerer<'s> {
+    /// Gives registers to each query that may become a join, since writes before it must know.
+    pub(super) fn find_joins(&mut self) {
+        for step in self.script.steps.iter().filter(|_| !self.flavour.plain).collect::<Vec<_>>() {
+            Node::Step(step).walk(&mut |node| {
+                let Node::Rule(rule) = node else { return };
+                let Some((Mode::Pick, query)) = &rule.query else { return };
+                let Some([(_, first), (_, second)]) = joined_sets(query) else { return };
+                let status = self.out.variable_at(STALE);
+                let mut added = [self.new_empty(Cell::List(Layouts::INT)).reg; 2];
+                if first != second {
+                    added[1] = self.new_empty(Cell::List(Layouts::INT)).reg;
+                }
+                self.joins.push(KeptJoin {
+                    query: query.span,
+                    sets: [first, second],
+                    status,
+                    added,
+                });
+            });
+        }
+    }
+
+    fn joins_on(&self, place: &Place) -> Vec<KeptJoin> {
+        self.joins
+            .iter()
+            .filter(|join| place.steps.is_empty() && join.sets.contains(&place.root))
+            .cloned()
+            .collect()
+    }
+
+    pub(super) fn note_replaced(&mut self, place: &Place) {
+        self.joins_on(place).iter().for_each(|join| self.out.set(join.status, STALE));
+    }
+
+    pub(super) fn note_added(&mut self, place: &Place, items: &Items, span: Span) {
+        for join in self.joins_on(place) {
+            let (added, done) =
+                (join.added[usize::from(join.sets[0] != place.root)], self.out.label());
+            self.out.jump_unless_is(join.status, KEPT, done);
+            self.add_or_take(added, &Type::list(Type::Int), Arithmetic::Add, items, span);
+            let (noted, members) = (self.out.len(added), self.out.len(place.home.reg));
+            let most = self.out.offset(members, SLACK);
+            self.out.jump_if(Relation::AtMost, noted, most, done);
+            self.out.set(join.status, STALE);
+            self.out.place(done);
+        }
+    }
+
+    /// The join for a `pick`, and the depth of the loop before which it is forgotten.
+    fn plan_join(
+        &self,
+        query: &'s Query,
+        kept: &KeptJoin,
+    ) -> Result<(Join<'s>, usize), &'static str> {
+        if self.loops.is_empty() {
+            return Err("it runs once, so there is nothing to keep");
+        }
+        let depth = std::cell::Cell::new(0);
+        let lasts = |reads: &Reads| {
+            let lasting = self.outermost_lasting(reads).filter(|_| self.can_work_ahead(reads));
+            lasting.inspect(|&lasting| depth.set(depth.get().max(lasting))).is_some()
+        };
+        for set in kept.sets.into_iter().filter(|&set| self.script[set].kind != VarKind::State) {
+            if !lasts(&Reads { vars: [set].into_iter().collect(), ..Reads::default() }) {
+                return Err("one of its sets is made anew on each pass");
+            }
+        }
+        Join::plan(query, &self.facts, &lasts).map(|join| (join, depth.get()))
+    }
+
+    /// Goes on with the names of the first match bound, or else at `none`.
+    pub(super) fn pick(&mut self, query: &'s Query, search: &Search, none: Label) {
+        let Some(kept) = self.joins.iter().find(|join| join.query == query.span).cloned() else {
+            return self.first_match(query, search, none);
+        };
+        let (join, depth) = match self.plan_join(query, &kept) {
+            Ok(planned) => planned,
+            Err(reason) => {
+                self.note_plan(query.span, "pick".into(), "no kept join", reason);
+                return self.first_match(query, search, none);
+            }
+        };
+        self.note_plan(
+            query.span,
+            "pick".into(),
+            "kept join",
+            "its pairs are kept in order as members come and go",
+        );
+        let width = query.order.len() as u32 + 2;
+        let entry = self.layouts.intern(vec![Cell::Int; width as usize]);
+        let [queue, aside] =
+            [(); 2].map(|()| Queue { handle: self.out.register(Cell::List(entry)), entry, width });
+        for reg in [kept.status, queue.handle, aside.handle] {
+            self.out.set_in(self.loops[depth].before, reg, 0);
+        }
+        let sets = kept.sets.map(|set| self.read(set));
+        let pair = self.new_words(&[Cell::Int; 2]).lent();
+        let [abandon, plain, front, drop, candidate, misfit, exhausted, picked] =
+            [(); 8].map(|()| self.out.label());
+
+        self.out.jump_if_is(kept.status, ABANDONED, plain);
+        self.speculate(abandon, |this| this.pair_up(query, &join, &kept, sets, &queue));
+        self.out.place(front);
+        let len = self.out.len(queue.handle);
+        self.out.jump_if_is(len, 0, exhausted);
+        let at = Location::item(queue.handle, self.out.int(0), width);
+        self.scatter(at.part(width - 2, 2), &[pair]);
+        for (set, member) in sets.into_iter().zip(pair.words().regs()) {
+            let is_there = self.has(set.reg, Val::word(member), query.span);
+            self.out.jump_if_is(is_there, 0, drop);
+        }
+        self.out.jump(candidate);
+        self.out.place(misfit);
+        let waiting = self.load_words(at, &vec![Cell::Int; width as usize]);
+        self.push(aside.handle, &[waiting], query.span);
+        self.out.place(drop);
+        self.update(queue.handle, Operation::QueuePop(entry, width as usize), &[], query.span);
+        self.emit_metered(Op::Loop { to: front, cost: 0 }, query.span);
+
+        self.out.place(abandon);
+        self.out.set(kept.status, ABANDONED);
+        self.out.place(plain);
+        self.pick_plainly(query, &join, pair, none);
+
+        // A pair that the plain reading found passes these again, so only the queue's can misfit.
+        self.out.place(candidate);
+        let members = [pair.part(0, 1), pair.part(1, 1)];
+        let outer = self.context.clone();
+        for (source, member) in join.sources.into_iter().zip(members) {
+            self.names.bind(source.item, Binding::Value(member));
+            let witness = Witness { var: source.item, at: Whereabouts::Registers(member.words()) };
+            std::sync::Arc::make_mut(&mut self.context).items.push(witness);
+        }
+        self.test_pair(query, &join, misfit);
+        let inner = std::mem::replace(&mut self.context, outer);
+        self.put_back(&queue, &aside, query.span);
+        self.out.jump(picked);
+        self.out.place(exhausted);
+        self.put_back(&queue, &aside, query.span);
+        self.out.jump(none);
+        self.out.place(picked);
+        self.context = inner;
+    }
+
+    /// Binds a pair's other names, and tests it against all but the equality that paired it.
+    fn test_pair(&mut self, query: &'s Query, join: &Join<'s>, misfit: Label) {
+        let others = filters(&query.clauses)
+            .into_iter()
+            .filter(|filter| !std::ptr::eq(filter.expr(), join.equality));
+        others.for_each(|filter| self.filter(filter, misfit, false));
+    }
+
+    fn pick_plainly(&mut self, query: &'s Query, join: &Join<'s>, pair: Val, none: Label) {
+        let (outer, notes) = (self.context.clone(), self.out.code.plans.len());
+        self.reading(|this| {
+            this.first_match(query, &Search { is_witnessed: true, ..Search::reading() }, none);
+            for (source, dst) in join.sources.into_iter().zip(pair.words().regs()) {
+                let member = this.read(source.item);
+                this.out.copy(dst, member.reg);
+            }
+        });
+        self.context = outer;
+        self.out.code.plans.truncate(notes);
+    }
+
+    /// Returns to the queue the pairs that misfit this time.
+    fn put_back(&mut self, queue: &Queue, aside: &Queue, span: Span) {
+        self.each_index(aside.handle, span, &mut |this, index| {
+            let cells = vec![Cell::Int; aside.width as usize];
+            let entry = this.load_words(Location::item(aside.handle, index, aside.width), &cells);
+            this.update(
+                queue.handle,
+                Operation::QueuePush(queue.entry, queue.width as usize),
+                &[entry],
+                span,
+            );
+        });
+        self.out.set(aside.handle, 0);
+    }
+
+    /// Brings the queue up to date with the members that were added.
+    fn pair_up(
+        &mut self,
+        query: &'s Query,
+        join: &Join<'s>,
+        kept: &KeptJoin,
+        sets: [Val; 2],
+        queue: &Queue,
+    ) {
+        let (span, is_one_set) = (query.span, kept.sets[0] == kept.sets[1]);
+        let (afresh, current) = (self.out.label(), self.out.label());
+        self.out.jump_if_is(kept.status, STALE, afresh);
+        // There is at most a pair for each member; the rest are dropped or doubled.
+        let (pairs, members) = (self.out.len(queue.handle), self.out.len(sets[0].reg));
+        let twice = self.int_arithmetic(Arithmetic::Add, members, members, span, Vec::new());
+        let most = self.out.offset(twice, SLACK);
+        self.out.jump_if(Relation::AtMost, pairs, most, current);
+        self.out.place(afresh);
+        self.out.set(queue.handle, 0);
+        for side in 0..if is_one_set { 1 } else { 2 } {
+            let members = self.as_list(sets[side], &self.script[kept.sets[side]].ty, span);
+            self.out.copy(kept.added[side], members.reg);
+        }
+        self.out.set(kept.status, KEPT);
+        self.out.place(current);
+        let knowns = self.small_terms(&join.knowns);
+        for side in 0..if is_one_set { 1 } else { 2 } {
+            let added = kept.added[side];
+            self.each_index(added, span, &mut |this, index| {
+                let member = this.load_words(Location::item(added, index, 1), &[Cell::Int]).reg;
+                this.small(member);
+                for side in if is_one_set { 0..2 } else { side..side + 1 } {
+                    let terms = [&knowns[..], &[(member, join.unknowns[side].negative)]].concat();
+                    let mut pair = [member; 2];
+                    pair[1 - side] = this.balance(join.unknowns[1 - side].negative, &terms, span);
+                    let (unpaired, is_there) = (
+                        this.out.label(),
+                        this.has(sets[1 - side].reg, Val::word(pair[1 - side]), span),
+                    );
+                    this.out.jump_if_is(is_there, 0, unpaired);
+                    this.enqueue(query, join, pair, queue, unpaired);
+                    this.out.place(unpaired);
+                }
+            });
+            self.empty_in_place(added, span);
+        }
+    }
+
+    fn empty_in_place(&mut self, list: Reg, span: Span) {
+        self.emit_metered(Op::Unshare { handle: list }, span);
+        let src = self.out.int(0);
+        self.out.emit(Op::Store { src, base: list, offset: 0 });
+    }
+
+    fn enqueue(
+        &mut self,
+        query: &'s Query,
+        join: &Join<'s>,
+        pair: [Reg; 2],
+        queue: &Queue,
+        misfit: Label,
+    ) {
+        self.scoped(|this| {
+            for (source, member) in join.sources.into_iter().zip(pair) {
+                this.names.bind(source.item, Binding::Value(Val::word(member)));
+            }
+            join.lasting.iter().for_each(|&filter| this.filter(filter, misfit, false));
+            let mut parts = Vec::new();
+            for key in &query.order {
+                let value = this.expr(&key.value);
+                parts.push(if key.descending {
+                    this.negate(value, &key.value, key.value.span)
+                } else {
+                    value
+                });
+            }
+            parts.extend(pair.map(Val::word));
+            let entry = this.gather(&parts);
+            this.update(
+                queue.handle,
+                Operation::QueuePush(queue.entry, queue.width as usize),
+                &[entry],
+                query.span,
+            );
+        });
+    }
+}

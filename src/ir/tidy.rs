@@ -1,0 +1,176 @@
+//! Takes the slack out of freshly lowered code, and prices its loops.
+
+use super::liveness::LiveSet;
+use super::{Code, Liveness, Op, Pc};
+
+/// A chain of jumps longer than this is left as it is.
+const MAX_THREADING: usize = 16;
+
+pub fn tidy(code: &mut Code) -> Liveness {
+    for _ in 0..2 {
+        thread_jumps(code);
+        let reached = reachable(code);
+        keep_only(code, &reached);
+        let needed = shorten_jumps(code);
+        keep_only(code, &needed);
+        let needed = drop_dead_writes(code);
+        keep_only(code, &needed);
+    }
+    price_loops(code);
+    liveness(code)
+}
+
+fn liveness(code: &mut Code) -> Liveness {
+    let entries: Vec<Pc> = code.entries_mut().map(|entry| *entry).collect();
+    Liveness::new(code, &entries)
+}
+
+/// Sends everything that leads to `pc` to `positions[pc]` instead.
+pub fn retarget(code: &mut Code, positions: &[Pc]) {
+    let follow = |pc: &mut Pc| *pc = positions[*pc as usize];
+    code.ops.iter_mut().filter_map(Op::target_mut).for_each(follow);
+    for &site in code.site_of.iter().flatten() {
+        code.sites[site as usize].fallback.iter_mut().for_each(follow);
+    }
+    code.entries_mut().for_each(follow);
+}
+
+fn keep_only(code: &mut Code, keep: &[bool]) {
+    let mut positions = Vec::with_capacity(keep.len());
+    let mut kept = 0;
+    for (pc, &keep) in keep.iter().enumerate() {
+        positions.push(kept as Pc);
+        code.ops[kept] = code.ops[pc];
+        code.site_of[kept] = code.site_of[pc];
+        kept += usize::from(keep);
+    }
+    code.ops.truncate(kept);
+    code.site_of.truncate(kept);
+    retarget(code, &positions);
+}
+
+fn thread_jumps(code: &mut Code) {
+    for pc in 0..code.ops.len() {
+        let mut op = code.ops[pc];
+        if op.is_loop() {
+            continue;
+        }
+        let Some(to) = op.target_mut() else { continue };
+        for _ in 0..MAX_THREADING {
+            let Op::Jump { to: further } = code.ops[*to as usize] else { break };
+            *to = further;
+        }
+        code.ops[pc] = op;
+    }
+}
+
+fn reachable(code: &mut Code) -> Vec<bool> {
+    let mut reached = vec![false; code.ops.len()];
+    let mut waiting: Vec<Pc> = code.entries_mut().map(|entry| *entry).collect();
+    while let Some(pc) = waiting.pop() {
+        if !std::mem::replace(&mut reached[pc as usize], true) {
+            waiting.extend(code.successors(pc));
+        }
+    }
+    reached
+}
+
+/// Drops jumps to the next instruction, and turns a branch over a jump into one branch.
+fn shorten_jumps(code: &mut Code) -> Vec<bool> {
+    let mut is_target = vec![false; code.ops.len()];
+    for (pc, op) in code.ops.iter().enumerate() {
+        for target in op.target().into_iter().chain(code.fallback(pc as Pc)) {
+            is_target[target as usize] = true;
+        }
+    }
+    let mut keep = vec![true; code.ops.len()];
+    for pc in 0..code.ops.len() {
+        let op = code.ops[pc];
+        if matches!(op, Op::Jump { to } if to as usize == pc + 1) {
+            keep[pc] = false;
+        } else if let Some((relation, a, b, to)) = op.as_jump_if()
+            && to as usize == pc + 2
+            && let Op::Jump { to } = code.ops[pc + 1]
+            && !is_target[pc + 1]
+        {
+            let (relation, a, b) = relation.negated(a, b);
+            code.ops[pc] = Op::jump_if(relation, a, b, to);
+            keep[pc + 1] = false;
+        }
+    }
+    keep
+}
+
+/// Drops what writes only a dead register, and writes a value straight to where it is moved next.
+fn drop_dead_writes(code: &mut Code) -> Vec<bool> {
+    let liveness = liveness(code);
+    let mut keep = vec![true; code.ops.len()];
+    let mut set = LiveSet::new(code);
+    for block in liveness.block_ranges() {
+        liveness.fill_with_exit(code, block.end - 1, &mut set);
+        for pc in block.clone().rev() {
+            let at = pc as usize;
+            if code.ops[at].pure_dst().is_some_and(|dst| !set.needs(code, dst)) {
+                keep[at] = false;
+            } else if let Op::Move { dst, src } = code.ops[at]
+                && pc > block.start
+                && !set.needs(code, src)
+                && code.cells[dst as usize] == code.cells[src as usize]
+                && let Some(written) = code.ops[at - 1].dst_mut().filter(|written| **written == src)
+            {
+                *written = dst;
+                keep[at] = false;
+            } else {
+                liveness.step_back(code, pc, &mut set);
+            }
+        }
+        set.take();
+    }
+    keep
+}
+
+/// A pass costs the mean of its shortest and longest way, so that a large table or a rare rule does
+/// not make every pass dear.
+fn price_loops(code: &mut Code) {
+    let mut entries = vec![None; code.subroutines.len()];
+    for op in &code.ops {
+        if let Op::Call { subroutine, to } = *op {
+            entries[subroutine as usize] = Some(to as usize);
+        }
+    }
+    for pc in 0..code.ops.len() {
+        let op = code.ops[pc];
+        if let Op::Return { subroutine } = op
+            && let Some(entry) = entries[subroutine as usize]
+        {
+            code.subroutines[subroutine as usize].cost = price(code, entry, pc);
+        } else if let Some(head) = op.target().filter(|_| op.is_loop()) {
+            let pass = price(code, head as usize, pc);
+            if let Op::Loop { cost, .. } | Op::Next { cost, .. } | Op::Tick { cost, .. } =
+                &mut code.ops[pc]
+            {
+                *cost = pass;
+            }
+        }
+    }
+}
+
+fn price(code: &Code, first: usize, last: usize) -> u32 {
+    let first = first.min(last);
+    let mut ways: Vec<Option<(u32, u32)>> = vec![None; last - first + 1];
+    ways[0] = Some((1, 1));
+    for pc in first..last {
+        let Some((shortest, longest)) = ways[pc - first] else { continue };
+        let weight = code.weight(code.ops[pc]);
+        let (shortest, longest) = (shortest.saturating_add(weight), longest.saturating_add(weight));
+        for next in code
+            .successors(pc as Pc)
+            .map(|next| next as usize)
+            .filter(|&next| pc < next && next <= last)
+        {
+            let known = ways[next - first].unwrap_or((u32::MAX, 0));
+            ways[next - first] = Some((known.0.min(shortest), known.1.max(longest)));
+        }
+    }
+    ways[last - first].map_or(ways.len() as u32, |(shortest, longest)| shortest.midpoint(longest))
+}

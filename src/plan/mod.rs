@@ -1,0 +1,23 @@
+//! What a query's clauses allow: a cursor, an index, a lookup or a kept join in place of a scan.
+//!
+//! A plan only ever narrows the candidates. Each candidate still meets every clause as written, and
+//! whatever a plan works out ahead of the plain reading drops to that reading if it fails.
+
+mod equation;
+mod facts;
+mod join;
+
+pub use equation::{Equation, Filter, SAFE_MAGNITUDE, Term, cannot_fail, conjuncts, filters};
+pub use facts::{Facts, Reads, Vars, root_of, with_stack};
+pub use join::{Join, joined_sets};
+
+use crate::source::Span;
+
+/// How one source or timeline will run, for `check --plans`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlanNote {
+    pub span: Span,
+    pub subject: String,
+    pub plan: &'static str,
+    pub reason: String,
+}

@@ -1,0 +1,134 @@
+//! All that a run keeps: its frame, its heap and where it is.
+
+use super::Executable;
+use crate::ir::{Pc, Reg};
+use crate::runtime::{Fault, Heap, Word};
+
+/// A heap smaller than this is quicker to copy than to collect first.
+const WORTH_COLLECTING: usize = 512;
+
+/// Why running stopped. The machine is at the instruction concerned, which has done nothing yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The engine must perform this service.
+    Serve(u32),
+    /// The fuel is spent.
+    Poll,
+    /// A tick has ended. Only a recording run stops for that.
+    Tick,
+    /// The script fails as the instruction's site says.
+    Fail,
+    Fault(Fault),
+}
+
+pub struct Machine {
+    pub frame: Vec<Word>,
+    pub heap: Heap,
+    pub pc: Pc,
+    /// Where each active subroutine was called.
+    pub calls: Vec<Pc>,
+}
+
+/// What is live at a pause, to go on from again.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pc: Pc,
+    calls: Vec<Pc>,
+    registers: Vec<(Reg, Word)>,
+    heap: Vec<Word>,
+}
+
+impl Snapshot {
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.registers[..]) + size_of_val(&self.heap[..])
+    }
+}
+
+impl Machine {
+    pub fn new(executable: &Executable) -> Self {
+        let code = executable.code();
+        Self {
+            frame: code.first_values.clone(),
+            heap: Heap::new(code.layouts.clone()),
+            pc: 0,
+            calls: Vec::new(),
+        }
+    }
+
+    pub fn steps_left(&self) -> i64 {
+        self.heap.reserve.saturating_add(self.heap.fuel)
+    }
+
+    /// Leaves `steps` for the run, and `slice` of them before it next stops to poll.
+    #[inline]
+    pub fn meter(&mut self, steps: i64, slice: i64) {
+        self.heap.fuel = steps.min(slice);
+        self.heap.reserve = steps - self.heap.fuel;
+    }
+
+    /// The variables that may still be read. The machine must have stopped to poll or be served.
+    pub fn live<'e>(&self, executable: &'e Executable) -> impl Iterator<Item = Reg> + use<'_, 'e> {
+        let places = self.calls.iter().chain([&self.pc]);
+        places.flat_map(|&pc| executable.liveness().at(pc)).chain(executable.pinned()).copied()
+    }
+
+    pub fn collect(&mut self, executable: &Executable) {
+        let cells = &executable.code().cells;
+        let roots: Vec<_> = self
+            .live(executable)
+            .map(|reg| (reg, cells[reg as usize]))
+            .filter(|(_, cell)| cell.is_handle())
+            .collect();
+        self.heap.collect(&mut self.frame, &roots);
+    }
+
+    /// Answers a `Stop::Poll`. It says whether the collector ran.
+    pub fn refuel(
+        &mut self,
+        executable: &Executable,
+        slice: i64,
+        may_collect: bool,
+    ) -> Result<bool, Fault> {
+        let collects = may_collect && self.heap.top > self.heap.collect_at;
+        if collects {
+            self.collect(executable);
+        } else if self.heap.top > self.heap.collect_at {
+            self.heap.collect_at = self.heap.top.saturating_mul(2);
+        }
+        if self.steps_left() <= 0 {
+            return Err(Fault::OutOfSteps);
+        }
+        self.meter(self.steps_left(), slice);
+        Ok(collects)
+    }
+
+    /// The machine must have stopped to be served.
+    pub fn snapshot(&mut self, executable: &Executable) -> Snapshot {
+        if self.heap.top - self.heap.floor > WORTH_COLLECTING {
+            self.collect(executable);
+        }
+        self.snapshot_of(self.live(executable))
+    }
+
+    pub fn snapshot_of(&self, registers: impl Iterator<Item = Reg>) -> Snapshot {
+        Snapshot {
+            pc: self.pc,
+            calls: self.calls.clone(),
+            registers: registers.map(|reg| (reg, self.frame[reg as usize])).collect(),
+            heap: self.heap.words[self.heap.floor..self.heap.top].to_vec(),
+        }
+    }
+
+    #[inline]
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.pc = snapshot.pc;
+        self.calls.clone_from(&snapshot.calls);
+        snapshot.registers.iter().for_each(|&(reg, word)| self.frame[reg as usize] = word);
+        let heap = &mut self.heap;
+        heap.top = heap.floor + snapshot.heap.len();
+        if heap.words.len() < heap.top {
+            heap.words.resize(heap.top, 0);
+        }
+        heap.words[heap.floor..heap.top].copy_from_slice(&snapshot.heap);
+    }
+}
