@@ -4,6 +4,7 @@
 #![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
 #![deny(unsafe_code)]
 
+mod analysis;
 mod check;
 mod data;
 mod engine;
@@ -20,6 +21,9 @@ mod types;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
+    pub mod analysis {
+        pub use crate::analysis::*;
+    }
     pub mod check {
         pub use crate::check::*;
     }

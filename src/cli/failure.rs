@@ -1,5 +1,6 @@
 //! How a command ends: its exit code, and what went wrong if it could not do its job.
 
+use houserules::internals::engine::{Error, ErrorKind};
 use houserules::internals::source::{Diagnostic, Sources};
 
 use super::report;
@@ -29,6 +30,22 @@ pub struct Failure {
     pub path: Option<String>,
 }
 
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let exit = match error.kind {
+            ErrorKind::Usage => Exit::Usage,
+            ErrorKind::Script => Exit::Script,
+            ErrorKind::Refused => Exit::Refused,
+            ErrorKind::Failed | ErrorKind::Broken => Exit::Failed,
+            ErrorKind::Limit => Exit::Limit,
+        };
+        Self {
+            path: error.path.clone(),
+            ..Self::new(exit, error.diagnostics.clone(), error.sources.clone())
+        }
+    }
+}
+
 impl Failure {
     pub fn new(exit: Exit, diagnostics: Vec<Diagnostic>, sources: Sources) -> Self {
         Self { exit, diagnostics, sources, path: None }
@@ -55,6 +72,11 @@ impl Failure {
             error.notes.push(text.into());
         }
         self
+    }
+
+    /// What the first error says.
+    pub fn message(&self) -> &str {
+        self.diagnostics.iter().find(|it| it.is_error()).map_or("", |it| &it.message)
     }
 
     fn first_error(&mut self) -> Option<&mut Diagnostic> {

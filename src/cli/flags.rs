@@ -1,6 +1,13 @@
 //! The flags that apply wherever a script runs.
 
+use std::path::Path;
+
 use clap::{Args, ValueEnum};
+use houserules::internals::engine::{Engine, Options, Program};
+use houserules::internals::number::int;
+
+use super::failure::Failure;
+use super::script;
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Running")]
@@ -40,6 +47,24 @@ pub enum EngineName {
 }
 
 impl RunFlags {
+    /// Compiles a script with the `--set` params, and prints its warnings.
+    pub fn load(&self, path: &Path) -> Result<Program, Failure> {
+        script::load(path, &self.set)
+    }
+
+    pub fn options(&self) -> Options {
+        let engine = match self.engine {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Plain => Engine::Plain,
+            EngineName::Vm => Engine::Vm,
+            EngineName::Jit => Engine::Jit,
+        };
+        let mut options = Options { engine, ..Options::default() };
+        options.limits.steps = self.max_steps.unwrap_or(options.limits.steps);
+        options.limits.memory = self.max_memory.unwrap_or(options.limits.memory);
+        options
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed.unwrap_or(0)
     }
@@ -55,7 +80,7 @@ pub fn setting(word: &str) -> Result<(String, String), String> {
 
 /// Parses a count as a script writes it: `1000`, `1_000` or `1e3`.
 pub fn whole_number(word: &str) -> Result<u64, String> {
-    let as_in_a_script = || word.replace('_', "").parse::<f64>().ok().map(|n| n as u64);
+    let as_in_a_script = || int::parse(word).and_then(|number| u64::try_from(number).ok());
     word.parse()
         .ok()
         .or_else(as_in_a_script)

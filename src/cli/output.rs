@@ -61,6 +61,10 @@ impl Stream {
         Self { is_terminal: io::stdout().is_terminal(), out: BufWriter::new(io::stdout()) }
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
     pub fn print(&mut self, text: &str) {
         self.out.write_all(text.as_bytes()).unwrap_or_else(|error| give_up(&error));
         if self.is_terminal {

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 
+pub use houserules::internals::analysis::explain::thousands;
+pub use houserules::internals::analysis::json::is_unsafe;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// The width assumed where the output is no terminal.
@@ -68,12 +70,6 @@ pub fn columns() -> usize {
         .map_or(DEFAULT_COLUMNS, |(width, _)| width.0.into())
 }
 
-/// Whether a terminal would act on the character: move the cursor, or reorder the line.
-pub fn is_unsafe(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-}
-
 /// The text on one line, with each control character written as an escape.
 pub fn safe(text: &str) -> Cow<'_, str> {
     escape(text, is_unsafe)
@@ -126,14 +122,6 @@ pub fn shorten(text: &str, columns: usize) -> Cow<'_, str> {
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
-}
-
-/// Like `970,299`.
-pub fn thousands(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
-    }
 }
 
 /// A word as it must be typed for a shell to pass it on unchanged.

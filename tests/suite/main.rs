@@ -1,5 +1,9 @@
 //! The integration tests, in one binary so that they cost one link.
 
+mod cli_explain;
+mod cli_run;
+mod cli_test;
+mod command;
 mod format;
 mod format_command;
 mod syntax;

@@ -1,8 +1,12 @@
 //! The commands. Each has a file with its `Args`, whose doc comment is its help, and its `run`.
 
+mod check;
 mod completions;
+pub mod explain;
 mod fmt;
 mod new;
+mod run;
+mod test;
 
 use clap::Subcommand;
 
@@ -10,6 +14,10 @@ use super::failure::Outcome;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Run(run::Args),
+    Check(check::Args),
+    Explain(explain::Args),
+    Test(test::Args),
     Fmt(fmt::Args),
     New(new::Args),
     Completions(completions::Args),
@@ -19,6 +27,10 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Fmt(args) => fmt::run(&args),
+            Self::Run(args) => run::run(&args),
+            Self::Check(args) => check::run(&args),
+            Self::Explain(args) => explain::run(&args),
+            Self::Test(args) => test::run(&args),
             Self::New(args) => new::run(&args),
             Self::Completions(args) => completions::run(&args),
         }

@@ -1,9 +1,11 @@
 //! Reads JSON by the type that is wanted of it, in one pass over the text.
 
+mod outline;
 mod scan;
 
 use std::ops::Range;
 
+pub use outline::Outline;
 pub use scan::MAX_DEPTH;
 use scan::{Quoted, Scanner};
 

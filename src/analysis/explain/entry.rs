@@ -1,0 +1,97 @@
+//! What an explanation is made of.
+
+use crate::check::tree::{RowId, RuleId, VarId};
+use crate::engine::{Control, Shown};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub enum Entry {
+    /// What happened outside any rule's body: first values, and the draws and table rows of
+    /// conditions, `let`s and the result.
+    Between(Vec<Detail>),
+    Fired(Firing),
+    Stretch(Stretch),
+}
+
+#[derive(Clone, Debug)]
+pub struct Firing {
+    pub rule: RuleId,
+    pub tick: Option<i64>,
+    /// The names of the enclosing stages and of the rule's query, outermost first.
+    pub bindings: Vec<(VarId, Shown)>,
+    /// It is one of the rule's `after` blocks.
+    pub delayed: bool,
+    pub details: Vec<Detail>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Detail {
+    /// An input as it was read, or a state's first value.
+    Declared {
+        var: VarId,
+        value: Shown,
+    },
+    Changed(Change),
+    /// Items that came into a collection too large to show whole.
+    Added {
+        place: String,
+        items: Shown,
+    },
+    Removed {
+        place: String,
+        items: Shown,
+    },
+    Row {
+        row: RowId,
+        subjects: Vec<Shown>,
+    },
+    Drew {
+        span: Span,
+        value: Shown,
+    },
+    Control(Control),
+    /// How many more details there were.
+    Omitted(u64),
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub place: String,
+    /// None for a new key.
+    pub from: Option<Shown>,
+    /// None for what was removed.
+    pub to: Option<Shown>,
+    /// What would have been written, if a clamp bit.
+    pub unclamped: Option<Shown>,
+}
+
+/// Many ticks as one entry.
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    pub first: i64,
+    pub last: i64,
+    /// The engine worked out the end without running each tick. Otherwise the ticks were folded.
+    pub skipped: bool,
+    /// How often the ticks before it came again; 0 if it shows everything itself.
+    pub repeats: u64,
+    pub firings: Vec<(RuleId, u64)>,
+    pub changes: Vec<NetChange>,
+}
+
+/// A place before and after a stretch.
+#[derive(Clone, Debug)]
+pub struct NetChange {
+    pub place: String,
+    pub from: Option<Shown>,
+    pub to: Option<Shown>,
+    pub clamped: bool,
+}
+
+impl Entry {
+    pub fn details(&self) -> &[Detail] {
+        match self {
+            Entry::Between(details) | Entry::Fired(Firing { details, .. }) => details,
+            Entry::Stretch(_) => &[],
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! An explanation as one page, with no script in it and nothing to fetch.
+
+use std::fmt::Write;
+
+use super::chart;
+use super::plot::Series;
+use super::rows::{PhraseKind, Row};
+use super::words::{Words, thousands};
+use crate::analysis::json::is_unsafe;
+use crate::engine::{Error, Program, Shown};
+use crate::source::FileId;
+use crate::types::Value;
+
+const STYLE: &str = include_str!("page.css");
+
+pub struct Page<'a> {
+    pub program: &'a Program,
+    pub outcome: &'a Result<Value, Error>,
+    pub rows: &'a [Row],
+    /// How many later rows are not on the page.
+    pub omitted: u64,
+    pub series: &'a [Series],
+}
+
+impl Page<'_> {
+    pub fn to_html(&self) -> String {
+        let name = escape(&self.program.sources().file(FileId(0)).name);
+        let charts = match self.series {
+            [] => String::new(),
+            series => format!(
+                "<h2>The state over time</h2>\n<div class=\"charts\">{}</div>",
+                chart::figures(series)
+            ),
+        };
+        format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" \
+             content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+             <title>{name}, explained</title>\n<style>\n{STYLE}</style>\n<main>\n<h1>{name}</h1>\n\
+             {}\n{charts}\n<h2>Step by step</h2>\n{}\n<h2>The script</h2>\n{}\n</main>\n</html>\n",
+            self.outcome(),
+            self.table(),
+            self.script(),
+        )
+    }
+
+    fn outcome(&self) -> String {
+        let (class, title, text) = match self.outcome {
+            Ok(value) => {
+                let shown = Shown { value: value.clone(), ty: self.program.result_type().clone() };
+                ("outcome", "Result", escape(&Words::new(self.program).json(&shown)))
+            }
+            Err(error) => {
+                let errors = error.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+                let lines = errors.flat_map(|it| std::iter::once(&it.message).chain(&it.notes));
+                let lines: Vec<String> = lines.map(|line| escape(line)).collect();
+                ("outcome failed", "No result", lines.join("<br>"))
+            }
+        };
+        format!("<p class=\"{class}\"><span>{title}</span> <code>{text}</code></p>")
+    }
+
+    fn table(&self) -> String {
+        let words = Words::new(self.program);
+        let has_ticks = self.rows.iter().any(|row| !row.ticks.is_empty());
+        let has_bindings = self.rows.iter().any(|row| !row.bindings.is_empty());
+        let line = |tag: &str, class: &str, [ticks, bindings, rules, phrases]: [String; 4]| {
+            let cells = [
+                has_ticks.then_some(ticks),
+                has_bindings.then_some(bindings),
+                Some(rules),
+                Some(phrases),
+            ];
+            let cells = cells.into_iter().flatten().map(|cell| format!("<{tag}>{cell}</{tag}>"));
+            format!("<tr{class}>{}</tr>\n", cells.collect::<String>())
+        };
+        let header = line("th", "", ["Tick", "For", "Rule", "What happened"].map(String::from));
+        let mut html = format!("<div class=\"scroll\"><table>\n<thead>{header}</thead>\n<tbody>\n");
+        for row in self.rows {
+            let bindings = row.bindings.iter().map(|it| format!("<div>{}</div>", escape(it)));
+            let rules = row.rules.iter().map(|(rule, name)| {
+                let line = words.line(words.script[*rule].span);
+                format!("<div><a href=\"#line-{line}\">{}</a></div>", escape(name))
+            });
+            let phrases = row.phrases.iter().map(|phrase| {
+                let class = match phrase.kind {
+                    PhraseKind::Rose => "rose",
+                    PhraseKind::Fell => "fell",
+                    PhraseKind::Changed => "changed",
+                    PhraseKind::Note => "note",
+                };
+                format!("<div class=\"{class}\">{}</div>", escape(&phrase.text))
+            });
+            let cells =
+                [escape(&row.ticks), bindings.collect(), rules.collect(), phrases.collect()];
+            html += &line("td", if row.is_stretch { " class=\"stretch\"" } else { "" }, cells);
+        }
+        html += "</tbody></table></div>";
+        if self.omitted > 0 {
+            let _ = write!(
+                html,
+                "\n<p class=\"note\">… and {} more rows.</p>",
+                thousands(self.omitted)
+            );
+        }
+        html
+    }
+
+    fn script(&self) -> String {
+        let file = self.program.sources().file(FileId(0));
+        let lines = (0..file.line_count()).map(|line| {
+            let text = escape(&file.text[file.line_range(line)]);
+            format!("<li id=\"line-{}\">{text}</li>\n", line + 1)
+        });
+        format!("<ol class=\"script scroll\">\n{}</ol>", lines.collect::<String>())
+    }
+}
+
+/// Text that stays text, in an element or in a quoted attribute.
+pub(super) fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            _ if character != '\t' && is_unsafe(character) => {
+                escaped.extend(character.escape_default())
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,88 @@
+//! Writes the JSON of reports. Values come already written, so no digit is lost.
+
+use std::fmt::{self, Display, Write};
+
+/// An object whose keys stay in the order given.
+#[derive(Clone, Debug, Default)]
+pub struct Object(String);
+
+impl Object {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a value that displays as JSON: a number, a `bool`, an `Object`, or written JSON.
+    pub fn raw(mut self, key: &str, json: impl Display) -> Self {
+        let comma = if self.0.is_empty() { "" } else { "," };
+        let _ = write!(self.0, "{comma}{}:{json}", string(key));
+        self
+    }
+
+    pub fn text(self, key: &str, text: &str) -> Self {
+        self.raw(key, string(text))
+    }
+
+    /// Like `raw`, but leaves the key out if there is no value.
+    pub fn maybe(self, key: &str, json: Option<impl Display>) -> Self {
+        match json {
+            Some(json) => self.raw(key, json),
+            None => self,
+        }
+    }
+
+    /// Like `raw`, but writes `null` if there is no value.
+    pub fn nullable(self, key: &str, json: Option<impl Display>) -> Self {
+        match json {
+            Some(json) => self.raw(key, json),
+            None => self.raw(key, "null"),
+        }
+    }
+
+    /// Adds an array, unless it would be empty.
+    pub fn any(self, key: &str, items: impl IntoIterator<Item = impl Display>) -> Self {
+        self.maybe(key, Some(array(items)).filter(|json| json != "[]"))
+    }
+
+    /// The keys and values, without the braces.
+    pub fn members(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Display for Object {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{{{}}}", self.0)
+    }
+}
+
+pub fn string(text: &str) -> String {
+    let escaped = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    safe(format!("\"{escaped}\""))
+}
+
+pub fn array(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    format!("[{}]", items.join(","))
+}
+
+/// Whether a terminal would act on the character: move the cursor, or reorder the line.
+pub fn is_unsafe(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// The same compact JSON, with an escape for every control character.
+pub fn safe(json: String) -> String {
+    if !json.contains(is_unsafe) {
+        return json;
+    }
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if is_unsafe(character) {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}

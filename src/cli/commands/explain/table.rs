@@ -1,0 +1,185 @@
+//! Prints the rows of an explanation in columns, as they come.
+
+use std::time::{Duration, Instant};
+
+use houserules::internals::analysis::explain::{PhraseKind, Row};
+use houserules::internals::check::tree::{Script, Step};
+
+use crate::cli::output::Stream;
+use crate::cli::terminal::{self, Palette, pad, width};
+
+/// So many rows settle the columns' widths, unless they are slower than `PATIENCE` in coming.
+const MEASURED_ROWS: usize = 400;
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// The share of the line that the names of items may take before they wrap, in percent.
+const BINDINGS_SHARE: usize = 36;
+
+/// However narrow the terminal, a word or two must fit the last column.
+const MIN_LAST_COLUMNS: usize = 24;
+
+const GAP: &str = "  ";
+const TITLES: [&str; 3] = ["tick", "for", "rule"];
+
+pub struct Table {
+    out: Stream,
+    palette: Palette,
+    columns: usize,
+    has_timeline: bool,
+    opened: Instant,
+    waiting: Vec<Row>,
+    /// Of the columns before the last; 0 for one that is left out. None until the header is printed.
+    widths: Option<[usize; 3]>,
+    /// The tick and items of the row above, which are not said again.
+    above: (String, Vec<String>),
+}
+
+fn has_timeline(steps: &[Step]) -> bool {
+    steps.iter().any(|step| match step {
+        Step::Timeline(..) => true,
+        Step::Each(_, inner) | Step::Repeat(_, inner) => has_timeline(inner),
+        _ => false,
+    })
+}
+
+impl Table {
+    pub fn new(script: &Script) -> Self {
+        Self {
+            out: Stream::open(),
+            palette: Palette::stdout(),
+            columns: terminal::columns(),
+            has_timeline: has_timeline(&script.steps),
+            opened: Instant::now(),
+            waiting: Vec::new(),
+            widths: None,
+            above: Default::default(),
+        }
+    }
+
+    pub fn add(&mut self, row: Row) {
+        if self.widths.is_some() {
+            return self.print(&row);
+        }
+        self.waiting.push(row);
+        // Only on a terminal may the clock decide: what goes to a file must repeat exactly.
+        let is_slow = self.out.is_terminal() && self.opened.elapsed() > PATIENCE;
+        if self.waiting.len() >= MEASURED_ROWS || is_slow {
+            self.start();
+        }
+    }
+
+    pub fn finish(mut self) {
+        if self.waiting.is_empty() && self.widths.is_none() {
+            self.out.print("no rule fired\n");
+        } else if self.widths.is_none() {
+            self.start();
+        }
+    }
+
+    fn start(&mut self) {
+        let rows = std::mem::take(&mut self.waiting);
+        let room = self.columns * BINDINGS_SHARE / 100;
+        let mut widths = [if self.has_timeline { TITLES[0].len() } else { 0 }, 0, TITLES[2].len()];
+        for row in &rows {
+            for (widest, lines) in widths.iter_mut().zip(cells(row, room)) {
+                *widest = lines.iter().map(|line| width(line)).fold(*widest, usize::max);
+            }
+        }
+        self.widths = Some(widths);
+        let titles = TITLES.iter().zip(widths).filter(|(_, width)| *width > 0);
+        let header: String = titles.map(|(title, width)| pad(title, width) + GAP).collect();
+        self.out.print(&(self.palette.bold(&(header + "what happened")) + "\n"));
+        rows.iter().for_each(|row| self.print(row));
+    }
+
+    fn print(&mut self, row: &Row) {
+        let palette = self.palette;
+        let mut cells = cells(row, self.columns * BINDINGS_SHARE / 100);
+        let Some(widths) = &mut self.widths else { return };
+        // A later row that needs more room moves the columns from there on.
+        for (widest, lines) in widths.iter_mut().zip(&cells) {
+            *widest = lines.iter().map(|line| width(line)).fold(*widest, usize::max);
+        }
+        if !row.rules.is_empty() {
+            let above =
+                std::mem::replace(&mut self.above, (row.ticks.clone(), row.bindings.clone()));
+            if above.0 == row.ticks {
+                cells[0].clear();
+            }
+        }
+        let used: usize =
+            widths.iter().filter(|width| **width > 0).map(|width| width + GAP.len()).sum();
+        let room = self.columns.saturating_sub(used).max(MIN_LAST_COLUMNS);
+        let phrases = row.phrases.iter().map(|it| (it.kind, terminal::safe(&it.text).into_owned()));
+        let phrases: Vec<(PhraseKind, String)> = match row.is_stretch {
+            true => packed(phrases.map(|(_, text)| text), room)
+                .into_iter()
+                .map(|it| (PhraseKind::Changed, it))
+                .collect(),
+            false => phrases.collect(),
+        };
+        let mut last = Vec::new();
+        for (kind, text) in phrases {
+            last.extend(wrapped(&text, room).iter().map(|line| match kind {
+                PhraseKind::Rose => palette.green(line),
+                PhraseKind::Fell => palette.red(line),
+                PhraseKind::Changed => line.clone(),
+                PhraseKind::Note => palette.dim(line),
+            }));
+        }
+        for index in 0..cells.iter().map(Vec::len).fold(last.len(), usize::max) {
+            let mut line = String::new();
+            for (column, (lines, columns)) in
+                cells.iter().zip(*widths).enumerate().filter(|it| it.1.1 > 0)
+            {
+                let text = lines.get(index).map_or("", String::as_str);
+                line += &if column == 2 { palette.cyan(text) } else { text.to_owned() };
+                line += &" ".repeat(columns - width(text) + GAP.len());
+            }
+            line += last.get(index).map_or("", String::as_str);
+            self.out.print(&format!("{}\n", line.trim_end()));
+        }
+    }
+}
+
+/// The lines of the tick, items and rule columns.
+fn cells(row: &Row, bindings_room: usize) -> [Vec<String>; 3] {
+    let bindings = row.bindings.iter().map(|it| terminal::safe(it).into_owned());
+    let bindings =
+        packed(bindings, bindings_room).into_iter().flat_map(|it| wrapped(&it, bindings_room));
+    [
+        vec![row.ticks.clone()],
+        bindings.collect(),
+        row.rules.iter().map(|(_, name)| name.clone()).collect(),
+    ]
+}
+
+/// The pieces, parted by commas, on as few lines as hold them.
+fn packed(pieces: impl Iterator<Item = String>, room: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for piece in pieces {
+        match lines.last_mut() {
+            Some(line) if width(line) + ", ".len() + width(&piece) <= room => {
+                line.extend([", ", &piece])
+            }
+            _ => lines.push(piece),
+        }
+    }
+    lines
+}
+
+/// Broken at spaces, with the later lines indented.
+fn wrapped(text: &str, room: usize) -> Vec<String> {
+    if width(text) <= room {
+        return vec![text.to_owned()];
+    }
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if width(line) + 1 + width(word) <= room => line.extend([" ", word]),
+            Some(_) => lines.push(format!("{GAP}{word}")),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}

@@ -1,0 +1,239 @@
+//! A script's inputs as the command line gives them: in order, by name, or from files.
+
+use std::path::{Path, PathBuf};
+
+use houserules::internals::check::tree::Input;
+use houserules::internals::data::{Data, Outline};
+use houserules::internals::engine::{Program, Runner};
+use houserules::internals::source::{Diagnostic, FileId, closest};
+use houserules::internals::syntax::words::{is_name, normalize};
+use houserules::internals::types::Type;
+
+use super::failure::Failure;
+use super::{files, report, terminal, usage, words};
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct InputArgs {
+    /// The inputs in declared order, or as NAME=VALUE. @path reads a file, @- standard input
+    #[arg(value_name = "VALUE", value_parser = words::value)]
+    pub values: Vec<String>,
+
+    /// A JSON object that holds the inputs by name; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+}
+
+/// One input's text, and how to read it.
+enum Source {
+    Word(String),
+    Json { file: String, text: String },
+    JsonLines { file: String, text: String },
+    Text { file: String, text: String },
+}
+
+/// Everything that was given, read into memory, so that it can be run any number of times.
+pub struct Inputs {
+    program: Program,
+    /// From `--input`.
+    object: Option<Source>,
+    /// By input.
+    sources: Vec<Option<Source>>,
+    in_object: Vec<bool>,
+}
+
+impl InputArgs {
+    pub fn read(&self, program: &Program) -> Result<Inputs, Failure> {
+        let script = program.script();
+        let words = self.assign(program)?;
+        let from_stdin = words.iter().filter(|word| **word == Some("@-")).count()
+            + usize::from(self.input.as_deref().is_some_and(files::is_stdin));
+        if from_stdin > 1 {
+            return Err(Failure::usage("wrong-usage", "standard input can be read only once")
+                .help("give all the inputs as one JSON object, with `--input -`"));
+        }
+        let mut sources = Vec::new();
+        for (word, input) in words.into_iter().zip(&script.inputs) {
+            sources.push(word.map(|word| self.source(word, &script[input.var].ty)).transpose()?);
+        }
+        let text = self.input.as_deref().map(files::read_text).transpose()?;
+        let keys = text.as_deref().map(keys_of).unwrap_or_default();
+        let in_object =
+            script.inputs.iter().map(|it| keys.contains(&script[it.var].name)).collect();
+        let object = self.input.as_deref().zip(text);
+        let object = object.map(|(path, text)| Source::Json { file: files::name(path), text });
+        Ok(Inputs { program: program.clone(), object, sources, in_object })
+    }
+
+    /// Each input's word: first those given by name, then the others in order.
+    fn assign(&self, program: &Program) -> Result<Vec<Option<&str>>, Failure> {
+        let script = program.script();
+        let mut assigned = vec![None; script.inputs.len()];
+        let mut unnamed = Vec::new();
+        for word in &self.values {
+            let named = as_named(word).and_then(|(name, value)| {
+                Some((
+                    script.inputs.iter().position(|it| script[it.var].name == name)?,
+                    name,
+                    value,
+                ))
+            });
+            match named {
+                Some((index, name, _)) if assigned[index].is_some() => {
+                    return Err(Failure::usage(
+                        "repeated-input",
+                        format!("`{name}` is given twice"),
+                    ));
+                }
+                Some((index, _, value)) => assigned[index] = Some(value),
+                None => unnamed.push(word.as_str()),
+            }
+        }
+        let mut free = assigned.iter_mut().zip(&script.inputs).filter(|(word, _)| word.is_none());
+        for word in unnamed {
+            let next = free.next();
+            if let Some((name, _)) = as_named(word) {
+                check_unknown_name(program, &name, word, next.as_ref().map(|(_, input)| *input))?;
+            }
+            let Some((slot, _)) = next else {
+                let (file, takes) = (&program.sources().file(FileId(0)).name, script.inputs.len());
+                let takes = terminal::count(takes, "input");
+                let message = format!("{file} takes {takes}, so `{word}` is one too many");
+                return Err(Failure::usage("too-many-inputs", message)
+                    .note("a value with spaces in it needs quotes")
+                    .help(usage::how_to_call(program)));
+            };
+            *slot = Some(word);
+        }
+        Ok(assigned)
+    }
+
+    fn source(&self, word: &str, ty: &Type) -> Result<Source, Failure> {
+        match word.strip_prefix('@') {
+            Some(rest) if rest.starts_with('@') => Ok(Source::Word(rest.into())),
+            Some(path) if !path.is_empty() => self.read_file(Path::new(path), ty),
+            _ => Ok(Source::Word(word.into())),
+        }
+    }
+
+    fn read_file(&self, path: &Path, ty: &Type) -> Result<Source, Failure> {
+        let file = files::name(path);
+        Ok(match files::extension(path).as_str() {
+            "json" => Source::Json { file, text: files::read_text(path)? },
+            "jsonl" | "ndjson" => Source::JsonLines { file, text: files::read_text(path)? },
+            "csv" | "tsv" if *ty.present() != Type::Text => {
+                return Err(Failure::usage("cannot-read", "tables cannot be read yet"));
+            }
+            _ => {
+                let mut text = files::read_text(path)?;
+                // The line end that closes a file is no part of its last line.
+                let line = text.strip_suffix('\n').unwrap_or(&text);
+                text.truncate(line.strip_suffix('\r').unwrap_or(line).len());
+                Source::Text { file, text }
+            }
+        })
+    }
+}
+
+fn keys_of(object: &str) -> Vec<String> {
+    match Outline::of(object) {
+        Ok(Outline::Object(members)) => {
+            members.iter().map(|(key, _)| normalize(key).to_string()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The two sides of a word that has the form `NAME=VALUE`.
+fn as_named(word: &str) -> Option<(String, &str)> {
+    let (name, value) = word.split_once('=')?;
+    is_name(name).then(|| (normalize(name).to_string(), value))
+}
+
+/// Decides on a word like `crit=2` that names no input: it is a mistake, unless it may be the value
+/// of the `next` input.
+fn check_unknown_name(
+    program: &Program,
+    name: &str,
+    word: &str,
+    next: Option<&Input>,
+) -> Result<(), Failure> {
+    let script = program.script();
+    let hint = if script.params.iter().any(|param| script[param.var].name == name) {
+        Some(format!("`{name}` is a param: write `--set {}`", terminal::shell_word(word)))
+    } else if name == "seed" {
+        Some(format!("write `--{word}`"))
+    } else {
+        let names = script.inputs.iter().map(|input| script[input.var].name.as_str());
+        closest(name, names).map(|meant| format!("did you mean `{meant}`?"))
+    };
+    let reads_as = |input: &Input| {
+        let index = script.inputs.iter().position(|other| other.var == input.var).unwrap_or(0);
+        let mut runner = program.runner(Default::default());
+        runner.clear();
+        runner.set_input(index, &Data::Argument(word)).is_ok()
+    };
+    match (next, hint) {
+        (Some(input), Some(hint)) if reads_as(input) => {
+            let message = format!("`{word}` is taken as the value of `{}`", script[input.var].name);
+            report::emit(
+                &[Diagnostic::warning("unknown-input", message).help(hint)],
+                program.sources(),
+            );
+            Ok(())
+        }
+        (Some(input), None) if reads_as(input) => Ok(()),
+        (_, hint) => Err(Failure::usage("unknown-input", format!("there is no input `{name}`"))
+            .help(hint.unwrap_or_else(|| usage::how_to_call(program)))),
+    }
+}
+
+impl Source {
+    fn with_data<T>(&self, read: impl FnOnce(&Data) -> T) -> T {
+        match self {
+            Self::Word(word) => read(&Data::Argument(word)),
+            Self::Json { file, text } => read(&Data::File(file, &Data::Json(text))),
+            Self::JsonLines { file, text } => read(&Data::File(file, &Data::JsonLines(text))),
+            Self::Text { file, text } => read(&Data::File(file, &Data::Argument(text))),
+        }
+    }
+}
+
+impl Inputs {
+    pub fn is_given(&self, index: usize) -> bool {
+        self.sources[index].is_some() || self.in_object[index]
+    }
+
+    /// Clears the runner, and sets the inputs that were given. A word wins over `--input`.
+    pub fn apply(&self, runner: &mut Runner) -> Result<(), Failure> {
+        runner.clear();
+        if let Some(object) = &self.object {
+            object.with_data(|data| runner.set_inputs(data))?;
+        }
+        for (index, source) in self.sources.iter().enumerate() {
+            if let Some(source) = source {
+                source.with_data(|data| runner.set_input(index, data))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Like `apply`, for a run that needs every input. It prints the warnings about them.
+    pub fn apply_all(&self, runner: &mut Runner) -> Result<(), Failure> {
+        self.apply(runner)?;
+        let (warnings, sources) = runner.take_warnings();
+        report::emit(&warnings, &sources);
+        let script = self.program.script();
+        let is_missing = |(index, input): &(usize, &Input)| {
+            !self.is_given(*index) && input.default.is_none() && !script[input.var].ty.is_optional()
+        };
+        let missing: Vec<String> = (script.inputs.iter().enumerate().filter(is_missing))
+            .map(|(_, input)| format!("`{}`", script[input.var].name))
+            .collect();
+        let message = match missing.split_last() {
+            None => return Ok(()),
+            Some((only, [])) => format!("the input {only} is missing"),
+            Some((last, rest)) => format!("the inputs {} and {last} are missing", rest.join(", ")),
+        };
+        Err(Failure::usage("missing-input", message).help(usage::how_to_call(&self.program)))
+    }
+}

@@ -1,0 +1,160 @@
+//! `explain`: the table, its folds, `--why`, `--json` and `--html`.
+
+use std::io::Read;
+
+use serde_json::json;
+
+use crate::command::{ENGINES, Folder, finish, houserules, root, start};
+
+const FIGHT: [&str; 5] =
+    ["explain", "rules/bandage.rules", "[5,1,5]", "30", "[[2,10],[9,15],[10,5],[11,5]]"];
+
+fn fight(flags: &[&str]) -> crate::command::Finished {
+    houserules(&[&FIGHT, flags].concat())
+}
+
+#[test]
+fn the_table_shows_items_rows_clamps_and_folds() {
+    insta::assert_snapshot!("dart", houserules(&["explain", "rules/dart.rules", "1S2D*3T"]).out(0));
+    insta::assert_snapshot!("bandage", fight(&[]).out(0));
+    for engine in ENGINES {
+        assert_eq!(fight(&["--engine", engine]).out(0), fight(&[]).out(0), "{engine}");
+    }
+}
+
+#[test]
+fn json_has_every_firing_with_its_changes() {
+    let dart = houserules(&["explain", "rules/dart.rules", "1S2D*3T", "--json"]).json(0);
+    assert_eq!((&dart["result"], &dart["steps"][0]["rule"]), (&json!(37), &json!("star")));
+    assert_eq!(
+        dart["steps"][0]["changes"],
+        json!([
+            {"place": "throws[1].score", "from": 4, "to": 8},
+            {"place": "throws[0].score", "from": 1, "to": 2},
+        ])
+    );
+    let fight = fight(&["--json"]).json(0);
+    assert_eq!(fight["steps"].as_array().unwrap().len(), 12);
+    assert_eq!(
+        fight["steps"][0]["changes"][0],
+        json!({"place": "hp", "from": 30, "to": 30, "unclamped": 31})
+    );
+}
+
+#[test]
+fn draws_and_rows_are_shown() {
+    let folder = Folder::with(&[(
+        "a.rules",
+        "table prize(roll: Int) { 6 => 10; _ => 0 }\nstate gold = 0\n\
+         rule roll when chance(1) { gold += prize(random(6..6)) }\nresult gold\n",
+    )]);
+    let said =
+        ["chance(1) drew true", "random(6..6) drew 6", "prize(6) uses the row `6`", "gold 0 → 10"];
+    folder.run(&["explain", "a.rules"]).says(0, &said);
+    let step = &folder.run(&["explain", "a.rules", "--json"]).json(0)["steps"][0];
+    assert_eq!((&step["draws"][0]["value"], &step["rows"][0]["row"]), (&json!(6), &json!(1)));
+}
+
+/// Adds up the firings of one rule that a table shows, one by one or as `rule ×N`.
+fn firings_shown(table: &str, rule: &str) -> u64 {
+    let words: Vec<&str> = table.split_whitespace().collect();
+    let times =
+        |next: &str| next.strip_prefix('×').map_or(1, |n| n.replace(',', "").parse().unwrap());
+    words.windows(2).filter(|pair| pair[0] == rule).map(|pair| times(pair[1])).sum()
+}
+
+#[test]
+fn folding_loses_no_firing() {
+    for (period, last) in [(1, 2), (1, 3), (2, 41), (3, 100), (7, 1000), (400, 1999)] {
+        let script = format!(
+            "state a = 0 clamp ..50\nstate b = 0\ntimeline 1..{last} {{\n\
+             rule plain {{ a += 1 }}\nrule extra every {period} {{ b += random(2..2) }}\n}}\nresult b\n"
+        );
+        let run = Folder::with(&[("a.rules", &script)]).run(&["explain", "a.rules"]);
+        let table = run.out(0);
+        assert_eq!(firings_shown(table, "plain"), last, "{table}");
+        assert_eq!(firings_shown(table, "extra"), last / period, "{table}");
+        assert!(
+            table.lines().count() < 50 && table.contains(&format!("→ {}", last / period * 2)),
+            "{table}"
+        );
+    }
+}
+
+#[test]
+fn skipped_time_is_one_entry() {
+    let run =
+        houserules(&["explain", "rules/bandage.rules", "[5,1,5]", "1e15", "[[1,1e14],[1e12,1]]"]);
+    let table = run.says(0, &["fast-forwarded"]).out(0);
+    assert_eq!(firings_shown(table, "heal"), 999_999_999_998, "{table}");
+    assert!(table.lines().count() < 100, "{table}");
+}
+
+#[test]
+fn an_endless_trace_streams_and_ends_quietly_with_its_reader() {
+    let script = "state n = 1\ntimeline 1.. { rule stir { n = n * 7 % 1000003 } }\nresult n\n";
+    let folder = Folder::with(&[("a.rules", script)]);
+    for flags in [&[][..], &["--json"]] {
+        let path = folder.path("a.rules");
+        let words = [&["explain", path.to_str().unwrap(), "--max-steps", "1e18"], flags].concat();
+        let mut child = start(root(), &words);
+        child.stdout.take().unwrap().read_exact(&mut [0; 1000]).unwrap();
+        let run = finish(child, b"");
+        assert_eq!((run.code, &*run.err), (0, ""));
+    }
+}
+
+#[test]
+fn a_failed_run_is_explained_as_far_as_it_went() {
+    let script =
+        "state n = 2\nrepeat { rule grow { n -= 1; let q = 1 // n; n += 0 * q } }\nresult n\n";
+    let folder = Folder::with(&[("a.rules", script)]);
+    folder.run(&["explain", "a.rules"]).says(5, &["n 2 → 1", "n 1 → 0", "zero"]);
+    let json = folder.run(&["explain", "a.rules", "--json"]).json(5);
+    assert!(json["error"]["code"].is_string() && json["steps"].as_array().unwrap().len() == 2);
+    folder.run(&["explain", "a.rules", "--html", "a.html"]).says(5, &[]);
+    assert!(folder.read("a.html").contains("No result"));
+}
+
+#[test]
+fn why_names_the_false_part_and_its_values() {
+    insta::assert_snapshot!("why_bonus", fight(&["--why", "bonus"]).out(0));
+    fight(&["--why", "heal"]).says(0, &["`hit` fired instead 4 times"]);
+    fight(&["--why", "death", "--at", "9"]).says(0, &["did not fire at tick 9", "hp is 15"]);
+    fight(&["--why", "death", "--at", "99"]).says(0, &["had no turn at tick 99"]);
+    fight(&["--why", "bonsu"]).says(2, &["did you mean `bonus`?"]);
+    let why = &fight(&["--why", "bonus", "--json"]).json(0)["why"];
+    assert_eq!((&why["tried"], &why["fired"]), (&json!(11), &json!(1)));
+    assert_eq!(why["misses"][0]["condition"], "streak == bandage.cast");
+
+    let script = "input n: Int\nstate s = 0\nrule big when n > 0 and n > 100 { s = 1 }\nresult s\n";
+    let run =
+        Folder::with(&[("a.rules", script)]).run(&["explain", "a.rules", "7", "--why", "big"]);
+    assert!(!run.says(0, &["`n > 100` was false", "n is 7"]).out.contains("n > 0"));
+}
+
+#[test]
+fn text_stays_text_on_the_page_and_on_the_terminal() {
+    let script = "# </li><script>alert(1)</script>\ninput names: [Text]\n\
+                  state seen: Map<Text, Int> = [] default 0\n\
+                  rule greet each name in names { seen[name] += 1 }\nresult seen\n";
+    let folder = Folder::with(&[("a.rules", script)]);
+    let names = r#"["\"><img src=x>", "\u001b[2J\u009b"]"#;
+    folder.run(&["explain", "a.rules", names, "--html", "a.html"]).says(0, &["wrote a.html"]);
+    let page = folder.read("a.html");
+    assert!(page.contains("&lt;img src=x&gt;") && page.contains("&lt;script&gt;"));
+    for raw in ["<img", "<script", "http:", "https:", "\x1b"] {
+        assert!(!page.contains(raw), "{raw}");
+    }
+    assert!(!folder.run(&["explain", "a.rules", names]).out(0).contains(['\x1b', '\u{9b}']));
+    folder.run(&["explain", "a.rules", names, "--html", "a.rules"]).says(2, &["would replace it"]);
+}
+
+#[test]
+fn the_page_plots_each_number_that_moves() {
+    let folder = Folder::with(&[]);
+    fight(&["--html", folder.path("a.html").to_str().unwrap()]).says(0, &[]);
+    let page = folder.read("a.html");
+    assert_eq!(page.matches("<svg").count(), 2);
+    assert!(page.contains("hp, from 30 to 5") && page.contains("<title>tick 9: 15</title>"));
+}
