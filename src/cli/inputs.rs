@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use houserules::internals::check::tree::Input;
-use houserules::internals::data::{Data, Outline};
+use houserules::internals::data::{Data, Outline, Table};
 use houserules::internals::engine::{Program, Runner};
 use houserules::internals::source::{Diagnostic, FileId, closest};
 use houserules::internals::syntax::words::{is_name, normalize};
 use houserules::internals::types::Type;
 
 use super::failure::Failure;
+use super::sheet::Wanted;
+use super::tables::{self, TableFlags};
 use super::{files, report, terminal, usage, words};
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -21,6 +23,9 @@ pub struct InputArgs {
     /// A JSON object that holds the inputs by name; - is standard input
     #[arg(long, value_name = "FILE")]
     pub input: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub table: TableFlags,
 }
 
 /// One input's text, and how to read it.
@@ -29,6 +34,7 @@ enum Source {
     Json { file: String, text: String },
     JsonLines { file: String, text: String },
     Text { file: String, text: String },
+    Table { file: String, table: Table },
 }
 
 /// Everything that was given, read into memory, so that it can be run any number of times.
@@ -52,10 +58,18 @@ impl InputArgs {
                 .help("give all the inputs as one JSON object, with `--input -`"));
         }
         let mut sources = Vec::new();
-        for (word, input) in words.into_iter().zip(&script.inputs) {
-            sources.push(word.map(|word| self.source(word, &script[input.var].ty)).transpose()?);
+        let table = |(word, input): (&Option<&str>, &Input)| {
+            let var = &script[input.var];
+            let extension = files::extension(as_path((*word)?)?);
+            (matches!(&*extension, "csv" | "tsv") && *var.ty.present() != Type::Text)
+                .then(|| Wanted::input(&var.name, &var.shape, &script.types))
+        };
+        let wanted: Vec<_> = words.iter().zip(&script.inputs).map(table).collect();
+        tables::check_columns(&self.table, &wanted.iter().flatten().collect::<Vec<_>>())?;
+        for (word, wanted) in words.into_iter().zip(&wanted) {
+            sources.push(word.map(|word| self.source(word, wanted.as_ref())).transpose()?);
         }
-        let text = self.input.as_deref().map(files::read_text).transpose()?;
+        let text = self.input.as_deref().map(|path| self.table.read_text(path)).transpose()?;
         let keys = text.as_deref().map(keys_of).unwrap_or_default();
         let in_object =
             script.inputs.iter().map(|it| keys.contains(&script[it.var].name)).collect();
@@ -107,24 +121,21 @@ impl InputArgs {
         Ok(assigned)
     }
 
-    fn source(&self, word: &str, ty: &Type) -> Result<Source, Failure> {
-        match word.strip_prefix('@') {
-            Some(rest) if rest.starts_with('@') => Ok(Source::Word(rest.into())),
-            Some(path) if !path.is_empty() => self.read_file(Path::new(path), ty),
-            _ => Ok(Source::Word(word.into())),
-        }
-    }
-
-    fn read_file(&self, path: &Path, ty: &Type) -> Result<Source, Failure> {
+    /// `wanted` is what a row must hold, if the word names a table.
+    fn source(&self, word: &str, wanted: Option<&Wanted>) -> Result<Source, Failure> {
+        let Some(path) = as_path(word) else {
+            let escaped = word.strip_prefix('@').filter(|rest| !rest.is_empty());
+            return Ok(Source::Word(escaped.unwrap_or(word).into()));
+        };
         let file = files::name(path);
+        if let Some(wanted) = wanted {
+            return Ok(Source::Table { file, table: self.table.read_table(path, wanted)? });
+        }
+        let mut text = self.table.read_text(path)?;
         Ok(match files::extension(path).as_str() {
-            "json" => Source::Json { file, text: files::read_text(path)? },
-            "jsonl" | "ndjson" => Source::JsonLines { file, text: files::read_text(path)? },
-            "csv" | "tsv" if *ty.present() != Type::Text => {
-                return Err(Failure::usage("cannot-read", "tables cannot be read yet"));
-            }
+            "json" => Source::Json { file, text },
+            "jsonl" | "ndjson" => Source::JsonLines { file, text },
             _ => {
-                let mut text = files::read_text(path)?;
                 // The line end that closes a file is no part of its last line.
                 let line = text.strip_suffix('\n').unwrap_or(&text);
                 text.truncate(line.strip_suffix('\r').unwrap_or(line).len());
@@ -132,6 +143,11 @@ impl InputArgs {
             }
         })
     }
+}
+
+/// The file that a word like `@games.txt` names. `@@` starts a value instead.
+fn as_path(word: &str) -> Option<&Path> {
+    word.strip_prefix('@').filter(|path| !path.is_empty() && !path.starts_with('@')).map(Path::new)
 }
 
 fn keys_of(object: &str) -> Vec<String> {
@@ -194,6 +210,7 @@ impl Source {
             Self::Json { file, text } => read(&Data::File(file, &Data::Json(text))),
             Self::JsonLines { file, text } => read(&Data::File(file, &Data::JsonLines(text))),
             Self::Text { file, text } => read(&Data::File(file, &Data::Argument(text))),
+            Self::Table { file, table } => read(&Data::File(file, &Data::Table(table))),
         }
     }
 }

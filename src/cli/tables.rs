@@ -4,12 +4,12 @@ use std::path::Path;
 
 use clap::Args;
 use encoding_rs::Encoding;
-use houserules::internals::data::Decimal;
+use houserules::internals::data::{Decimal, Table};
 use houserules::internals::source::{Sources, closest};
 
 use super::failure::{Exit, Failure};
-use super::files;
-use super::sheet::{Hints, Problem, Wanted, encoding_named};
+use super::sheet::{self, Hints, Problem, Wanted, encoding_named};
+use super::{files, report};
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Files and tables")]
@@ -35,6 +35,21 @@ impl TableFlags {
     pub fn hints(&self) -> Hints {
         Hints { column: self.column.clone(), delimiter: self.delimiter, decimal: self.decimal }
     }
+
+    /// The text of any file of data.
+    pub fn read_text(&self, path: &Path) -> Result<String, Failure> {
+        sheet::decode(&files::name(path), files::read(path)?, self.encoding)
+            .map_err(|problem| failure(path, problem))
+    }
+
+    /// Reads a whole table, and prints the warnings about it.
+    pub fn read_table(&self, path: &Path, wanted: &Wanted) -> Result<Table, Failure> {
+        let (text, mut warnings) = (self.read_text(path)?, Vec::new());
+        let table =
+            sheet::read_table(&files::name(path), text, wanted, &self.hints(), &mut warnings);
+        report::emit(&warnings, &Sources::default());
+        table.map_err(|problem| failure(path, problem))
+    }
 }
 
 pub fn failure(path: &Path, problem: Problem) -> Failure {
@@ -46,7 +61,7 @@ pub fn failure(path: &Path, problem: Problem) -> Failure {
 }
 
 /// Refuses a `--column` that none of these tables would use, since it is surely a mistake.
-pub fn check_columns(flags: &TableFlags, tables: &[Wanted]) -> Result<(), Failure> {
+pub fn check_columns(flags: &TableFlags, tables: &[&Wanted]) -> Result<(), Failure> {
     let is_known = |field: &str| tables.iter().any(|table| table.slot_named(field).is_some());
     let Some((header, field)) = flags.column.iter().find(|(_, field)| !is_known(field)) else {
         return Ok(());

@@ -15,7 +15,7 @@ mod table;
 mod value;
 
 pub use cell_number::Decimal;
-pub use json::{MAX_DEPTH, Outline, check_json, json_member};
+pub use json::{MAX_DEPTH, Outline, check_json};
 pub use plan::{ReaderId, Readers};
 pub use reading::Scratch;
 pub use refusal::{Cause, Refusal, excerpt};

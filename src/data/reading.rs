@@ -178,19 +178,24 @@ impl<'a> Reading<'a> {
         field.has_default || self.readers.is_optional(field.node)
     }
 
-    /// Warns of a key that names no field, if it nearly names one that was left unset.
-    pub fn stray_key(&mut self, record: OpenRecord, key: &str, range: Range<usize>) {
-        let fields = record.fields.all.iter().zip(&self.scratch.flags[record.flags..]);
-        let unset = fields.filter(|(field, given)| !field.is_state && !**given);
+    /// Speaks up about a key that names no field, if it nearly names one that was left unset.
+    pub fn stray_key(&mut self, record: OpenRecord, key: &str, range: Range<usize>) -> Read {
+        let fields = record.fields;
+        let unset = fields.all.iter().zip(&self.scratch.flags[record.flags..]);
+        let unset = unset.filter(|(field, given)| !field.is_state && !**given);
         let mut unset = unset.map(|(field, _)| field.name.as_str()).peekable();
-        if unset.peek().is_none() {
-            return;
+        let meant = unset.peek().is_some().then(|| closest(key, unset)).flatten();
+        let Some(index) = fields.all.iter().position(|field| Some(&*field.name) == meant) else {
+            return Ok(());
+        };
+        let meant = &fields.all[index].name;
+        let help = format!("did you mean `{meant}`?");
+        if !fields.are_inputs && !self.may_be_missing(record, index) {
+            return Err(missing_field(fields, meant).at(range).help(help));
         }
-        if let Some(meant) = closest(key, unset) {
-            let message = format!("the key {} is ignored, and `{meant}` is not set", quoted(key));
-            let warning = Refusal::new("unknown-key", message);
-            self.warn(warning.at(range).help(format!("did you mean `{meant}`?")));
-        }
+        let message = format!("the key {} is ignored, and `{meant}` is not set", quoted(key));
+        self.warn(Refusal::new("unknown-key", message).at(range).help(help));
+        Ok(())
     }
 
     /// Fills in the fields that were not given.
@@ -216,8 +221,7 @@ impl<'a> Reading<'a> {
             } else if self.readers.is_optional(field.node) {
                 *given = true;
             } else if !fields.are_inputs {
-                let message = format!("`{}` needs a value for `{}`", fields.owner, field.name);
-                return Err(Refusal::new("missing-field", message));
+                return Err(missing_field(fields, &field.name));
             }
         }
         if fields.are_inputs {
@@ -298,4 +302,9 @@ impl<'a> Reading<'a> {
         self.out.truncate(list.start);
         Ok(())
     }
+}
+
+#[cold]
+fn missing_field(fields: &Fields, name: &str) -> Box<Refusal> {
+    Refusal::new("missing-field", format!("`{}` needs a value for `{name}`", fields.owner))
 }

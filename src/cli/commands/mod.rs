@@ -1,5 +1,6 @@
 //! The commands. Each has a file with its `Args`, whose doc comment is its help, and its `run`.
 
+mod batch;
 mod check;
 mod completions;
 pub mod explain;
@@ -18,6 +19,7 @@ pub enum Command {
     Check(check::Args),
     Explain(explain::Args),
     Test(test::Args),
+    Batch(batch::Args),
     Fmt(fmt::Args),
     New(new::Args),
     Completions(completions::Args),
@@ -31,6 +33,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Explain(args) => explain::run(&args),
             Self::Test(args) => test::run(&args),
+            Self::Batch(args) => batch::run(&args),
             Self::New(args) => new::run(&args),
             Self::Completions(args) => completions::run(&args),
         }

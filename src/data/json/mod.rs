@@ -32,13 +32,6 @@ pub fn has_key(text: &str, key: &str) -> bool {
     json.peek() == b'{' && find_key(&mut json, key).is_ok_and(|found| found)
 }
 
-/// What an object has under a key, as it is written.
-pub fn json_member<'t>(text: &'t str, key: &str) -> Option<&'t str> {
-    let mut json = Scanner::new(text);
-    let is_found = json.peek() == b'{' && find_key(&mut json, key).ok()?;
-    is_found.then(|| json.skip_value().ok()).flatten().map(|range| &text[range])
-}
-
 /// Moves from the start of an object to the value of one of its keys.
 fn find_key(json: &mut Scanner, wanted: &str) -> Read<bool> {
     let mut more = json.open(b'}');
@@ -256,7 +249,7 @@ impl<'a> Reading<'a> {
         for stray in first_stray..self.scratch.strays.len() {
             let range: Range<usize> = self.scratch.strays[stray].clone();
             let key = Quoted { has_escapes: json.text[range.clone()].contains('\\'), range };
-            self.stray_key(record, &json.unescaped(&key), key.range);
+            self.stray_key(record, &json.unescaped(&key), key.range)?;
         }
         self.scratch.strays.truncate(first_stray);
         self.close_record(record)

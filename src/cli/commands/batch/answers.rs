@@ -1,0 +1,190 @@
+//! Writes the answer to one row: a line of JSON, or the row again with its result, as CSV.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal};
+
+use houserules::internals::data::Outline;
+use houserules::internals::engine::Error;
+use houserules::internals::source::Diagnostic;
+
+use super::{Job, Output, Rows};
+use crate::cli::json::{self, Object};
+use crate::cli::sheet::Cells;
+use crate::cli::terminal;
+
+pub struct BadRow(Box<Reason>);
+
+struct Reason {
+    diagnostic: Diagnostic,
+    path: Option<String>,
+}
+
+impl From<Box<Diagnostic>> for BadRow {
+    #[cold]
+    fn from(flaw: Box<Diagnostic>) -> Self {
+        Self(Box::new(Reason { diagnostic: *flaw, path: None }))
+    }
+}
+
+impl From<Error> for BadRow {
+    #[cold]
+    fn from(error: Error) -> Self {
+        Self(Box::new(Reason { diagnostic: error.first().clone(), path: error.path.clone() }))
+    }
+}
+
+pub struct Answers<'a> {
+    job: &'a Job<'a>,
+    /// The columns that repeat a row.
+    header: Vec<String>,
+    cells: Cells,
+    writer: csv_core::Writer,
+    is_terminal: bool,
+}
+
+impl<'a> Answers<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        let script = job.program.script();
+        let (header, delimiter) = match &job.rows {
+            Rows::Table(layout) => (layout.sheet.header.clone(), layout.delimiter),
+            _ => (script.inputs.iter().map(|input| script[input.var].name.clone()).collect(), b','),
+        };
+        Self {
+            job,
+            header,
+            cells: Cells::new(delimiter),
+            writer: csv_core::Writer::new(),
+            is_terminal: io::stdout().is_terminal(),
+        }
+    }
+
+    /// What comes before the first answer.
+    pub fn heading(job: &Job) -> Vec<u8> {
+        let mut out = Vec::new();
+        if job.output == Output::Csv {
+            let answers = Answers::new(job);
+            answers.record(&mut out, &answers.header, "result", "error");
+        }
+        out
+    }
+
+    #[inline]
+    pub fn write(
+        &mut self,
+        out: &mut Vec<u8>,
+        line: u64,
+        row: &[u8],
+        outcome: Result<&str, &BadRow>,
+    ) {
+        if self.job.output == Output::Csv {
+            return self.write_csv(out, &String::from_utf8_lossy(row), outcome);
+        }
+        out.extend_from_slice(b"{\"line\":");
+        out.extend_from_slice(itoa::Buffer::new().format(line).as_bytes());
+        match outcome {
+            Ok(result) => {
+                out.extend_from_slice(b",\"result\":");
+                match result.bytes().all(|byte| byte < 0x7f) {
+                    true => out.extend_from_slice(result.as_bytes()),
+                    false => out.extend_from_slice(json::safe(result.into()).as_bytes()),
+                }
+            }
+            Err(bad) => out.extend_from_slice(format!(",\"error\":{}", bad.to_json()).as_bytes()),
+        }
+        out.extend_from_slice(b"}\n");
+    }
+
+    fn write_csv(&mut self, out: &mut Vec<u8>, row: &str, outcome: Result<&str, &BadRow>) {
+        let mut repeated = match self.job.rows {
+            Rows::Table(_) => self.cells.owned(row),
+            _ => self.inputs_of(row),
+        };
+        // Cells past the header stay in the last column, so that the answers keep theirs.
+        let mut extra = repeated.split_off(self.header.len().min(repeated.len()));
+        extra.retain(|cell| !cell.trim().is_empty());
+        if let Some(last) = repeated.last_mut() {
+            last.extend(extra.iter().flat_map(|cell| [",", cell]));
+        }
+        repeated.resize(self.header.len(), String::new());
+        let error = outcome.err().map(BadRow::to_cell).unwrap_or_default();
+        self.record(out, &repeated, &outcome.map(bare).unwrap_or_default(), &error);
+    }
+
+    /// A line's value for each input, or else the whole line.
+    fn inputs_of(&self, line: &str) -> Vec<String> {
+        let object =
+            if let Ok(Outline::Object(all)) = Outline::of(line) { all } else { Vec::new() };
+        let member = |name| object.iter().find(|(key, _)| key == name).map(|(_, json)| *json);
+        let members: Vec<_> = self.header.iter().map(member).collect();
+        match self.job.rows {
+            _ if members.iter().any(Option::is_some) => {
+                members.into_iter().map(|json| json.map(bare).unwrap_or_default().into()).collect()
+            }
+            Rows::Json => vec![bare(line.trim()).into()],
+            _ => vec![line.into()],
+        }
+    }
+
+    fn record(&self, out: &mut Vec<u8>, repeated: &[String], result: &str, error: &str) {
+        for (index, cell) in repeated.iter().map(String::as_str).chain([result, error]).enumerate()
+        {
+            let mut cell = if self.is_terminal { terminal::safe_lines(cell) } else { cell.into() };
+            if is_formula(&cell) {
+                cell.to_mut().insert(0, '\'');
+            }
+            out.extend((index > 0).then_some(b','));
+            self.quote(out, cell.as_bytes());
+        }
+        out.push(b'\n');
+    }
+
+    fn quote(&self, out: &mut Vec<u8>, cell: &[u8]) {
+        if !self.writer.should_quote(cell) {
+            return out.extend_from_slice(cell);
+        }
+        let start = out.len() + 1;
+        out.resize(start + 2 * cell.len(), b'"');
+        let (_, _, length) = csv_core::quote(cell, &mut out[start..], b'"', b'\\', true);
+        out.truncate(start + length);
+        out.push(b'"');
+    }
+}
+
+impl BadRow {
+    fn to_json(&self) -> Object {
+        let Reason { diagnostic, path } = &*self.0;
+        let notes = diagnostic.notes.iter().map(|note| json::string(note));
+        Object::new()
+            .text("code", diagnostic.code)
+            .text("message", &diagnostic.message)
+            .maybe("path", path.as_deref().map(json::string))
+            .maybe("notes", (!diagnostic.notes.is_empty()).then(|| json::array(notes)))
+            .maybe("help", diagnostic.help.as_deref().map(json::string))
+    }
+
+    fn to_cell(&self) -> String {
+        let Diagnostic { message, help, .. } = &self.0.diagnostic;
+        help.as_ref().map_or_else(|| message.clone(), |help| format!("{message}; {help}"))
+    }
+}
+
+/// JSON as a cell holds it: a string without its quotes, and nothing for `null`.
+fn bare(json: &str) -> Cow<'_, str> {
+    match json.as_bytes() {
+        b"null" => "".into(),
+        [b'"', ..] => serde_json::from_str::<String>(json).map_or(json.into(), Cow::Owned),
+        _ => json.into(),
+    }
+}
+
+/// Whether a spreadsheet would work a cell out instead of showing it. A signed number is no formula.
+fn is_formula(cell: &str) -> bool {
+    let text = cell.trim_start();
+    let is_number = || {
+        text[1..].starts_with(|first: char| first.is_ascii_digit())
+            && text.replace([',', '.', ' '], "").parse::<f64>().is_ok()
+    };
+    cell.starts_with(['\t', '\r'])
+        || text.starts_with(['=', '@', '＝', '＋', '－', '＠'])
+        || (text.starts_with(['+', '-']) && !is_number())
+}

@@ -1,0 +1,163 @@
+//! `batch`: one run for each row of a file, on every core, in constant memory and in order.
+//!
+//! Each thread takes a few rows from the `queue`, runs them as a `worker`, and hands what it wrote
+//! to the `tally`, which prints it in turn. No thread is kept for reading or writing alone.
+
+mod answers;
+mod queue;
+mod tally;
+mod worker;
+
+use std::io::Read;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use houserules::internals::engine::Program;
+use houserules::internals::source::Sources;
+
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::flags::RunFlags;
+use crate::cli::sheet::{self, Layout, Records, Wanted};
+use crate::cli::tables::TableFlags;
+use crate::cli::{files, report, tables};
+use answers::Answers;
+use queue::Queue;
+use tally::Tally;
+use worker::Worker;
+
+/// Each thread has a heap and buffers of its own, so a slip of the finger must not make a million.
+const MAX_JOBS: i64 = 1024;
+
+/// Values nest as deep as their types, and are written by recursion.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Run a script once for each row of a file
+///
+/// A row is an object keyed by input name or, for a script with one input, that value. Each row is
+/// answered in order with {"line": 1, "result": 9} or {"line": 2, "error": {...}}. A bad row loses no
+/// other, and makes the exit code 1. Rows that come through a pipe are answered at once.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  houserules batch rules/dart.rules games.txt
+  houserules batch rules/dart.rules games.csv --column Game=throws --to csv
+  echo '{\"throws\": \"1D2S#10S\"}' | houserules batch rules/dart.rules - --from jsonl")]
+pub struct Args {
+    /// The script
+    file: PathBuf,
+
+    /// The rows: a .jsonl, .csv or .tsv file, a text with one value a line, or - for standard input
+    cases: PathBuf,
+
+    /// What the rows are [default: by the file's extension]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    from: Option<Format>,
+
+    /// What to print; csv repeats each row with `result` and `error` columns
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    to: Output,
+
+    /// How many threads to use; the results do not depend on it [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
+    jobs: Option<u16>,
+
+    #[command(flatten)]
+    table: TableFlags,
+
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Jsonl,
+    Csv,
+    Tsv,
+    Text,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Output {
+    #[default]
+    Jsonl,
+    Csv,
+}
+
+enum Rows {
+    Json,
+    Text,
+    Table(Layout),
+}
+
+/// What every thread needs, and none changes.
+struct Job<'a> {
+    program: &'a Program,
+    flags: &'a RunFlags,
+    rows: Rows,
+    output: Output,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let program = args.flags.load(&args.file)?;
+    let format = format_of(args)?;
+    let name = files::name(&args.cases);
+    let (source, size) = open(&args.cases)?;
+    let problem = |problem| tables::failure(&args.cases, problem);
+    let mut records =
+        Records::new(sheet::decoded(&name, source, args.table.encoding).map_err(problem)?);
+    let is_table = matches!(format, Format::Csv | Format::Tsv);
+    let wanted = is_table.then(|| Wanted::cases(program.script()));
+    tables::check_columns(&args.table, wanted.as_ref().as_slice())?;
+    let rows = match wanted {
+        Some(wanted) => {
+            let mut warnings = Vec::new();
+            let layout =
+                Layout::find(&name, &mut records, &wanted, &args.table.hints(), &mut warnings);
+            report::emit(&warnings, &Sources::default());
+            Rows::Table(layout.map_err(problem)?)
+        }
+        None if format == Format::Jsonl => Rows::Json,
+        None => Rows::Text,
+    };
+    let job = Job { program: &program, flags: &args.flags, rows, output: args.to };
+    let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+    let jobs = args.jobs.map_or_else(cores, usize::from);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
+    let pool = pool.map_err(|_| {
+        Failure::usage("too-many-jobs", format!("cannot start {jobs} threads"))
+            .help("ask for fewer with `--jobs`")
+    })?;
+    let (queue, tally) = (Queue::new(records), Tally::new(name, size, jobs));
+    tally::print(&Answers::heading(&job));
+    pool.broadcast(|_| Worker::new(&job).work(&queue, &tally));
+    let exit = tally.finish();
+    match queue.into_error() {
+        Some(error) => Err(files::cannot_read(&args.cases, &error)),
+        None => Ok(exit),
+    }
+}
+
+fn format_of(args: &Args) -> Result<Format, Failure> {
+    if args.from.is_none() && files::is_stdin(&args.cases) {
+        let failure =
+            Failure::usage("wrong-usage", "standard input has no name to tell its format by");
+        return Err(failure.help("add `--from jsonl`, `--from csv`, `--from tsv` or `--from text`"));
+    }
+    Ok(args.from.unwrap_or(match files::extension(&args.cases).as_str() {
+        "jsonl" | "ndjson" | "json" => Format::Jsonl,
+        "csv" => Format::Csv,
+        "tsv" => Format::Tsv,
+        _ => Format::Text,
+    }))
+}
+
+/// The rows, and how many bytes they are if that is known.
+fn open(path: &Path) -> Result<(Box<dyn Read + Send>, Option<u64>), Failure> {
+    if files::is_stdin(path) {
+        return Ok((Box::new(std::io::stdin()), None));
+    }
+    let file = std::fs::File::open(path).map_err(|why| files::cannot_read(path, &why))?;
+    let size = file.metadata().ok().map(|about| about.len()).filter(|size| *size > 0);
+    Ok((Box::new(file), size))
+}

@@ -1,0 +1,125 @@
+//! One thread's share of a batch: takes rows, runs each, and writes its answer.
+
+use std::time::{Duration, Instant};
+
+use houserules::internals::data::{Data, Row};
+use houserules::internals::engine::{Error, Runner};
+use houserules::internals::number::Generator;
+use houserules::internals::source::Diagnostic;
+
+use super::answers::{Answers, BadRow};
+use super::queue::{Chunk, Queue};
+use super::tally::{MAX_WARNINGS, Part, Tally};
+use super::{Job, Rows};
+use crate::cli::sheet::{Cells, Record};
+
+/// A chunk should take about this long: enough to make light of its locks and its write, and so
+/// little that a few slow rows are still shared between the threads.
+const CHUNK_TIME: Duration = Duration::from_millis(2);
+
+/// Answers are printed once they come to this, even in the middle of a chunk.
+const MAX_PART_BYTES: usize = 1 << 20;
+
+pub struct Worker<'a> {
+    job: &'a Job<'a>,
+    runner: Runner,
+    answers: Answers<'a>,
+    /// The latest result, as JSON.
+    result: String,
+    part: Part,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        let runner = job.program.runner(job.flags.options());
+        Self {
+            job,
+            runner,
+            answers: Answers::new(job),
+            result: String::new(),
+            part: Part::default(),
+        }
+    }
+
+    pub fn work(mut self, queue: &Queue, tally: &Tally) {
+        let _guard = EndsProcessOnPanic;
+        let delimiter =
+            if let Rows::Table(layout) = &self.job.rows { layout.delimiter } else { b',' };
+        let (mut chunk, mut cells, mut most) = (Chunk::default(), Cells::new(delimiter), 1);
+        while queue.take(&mut chunk, most) {
+            let start = Instant::now();
+            for ((record, bytes), number) in chunk.rows().zip(chunk.rows_before + 1..) {
+                self.answer(record, bytes, number, &mut cells);
+                if self.part.text.len() > MAX_PART_BYTES {
+                    tally.hand_in_early(chunk.turn, self.take_part(record.offset));
+                }
+            }
+            let fitting =
+                chunk.len() as u128 * CHUNK_TIME.as_nanos() / start.elapsed().as_nanos().max(1);
+            most = fitting.clamp(1, 2 * chunk.len().max(most / 2) as u128) as usize;
+            tally.hand_in(chunk.turn, self.take_part(chunk.offset));
+        }
+    }
+
+    fn take_part(&mut self, offset: usize) -> Part {
+        let text = Vec::with_capacity((2 * self.part.text.len()).min(MAX_PART_BYTES));
+        Part { offset, ..std::mem::replace(&mut self.part, Part { text, ..Part::default() }) }
+    }
+
+    #[inline]
+    fn answer(&mut self, record: &Record, bytes: &[u8], number: u64, cells: &mut Cells) {
+        let row: Row;
+        let data = match &self.job.rows {
+            Rows::Json => record.text(bytes).map(Data::Json),
+            Rows::Text => record.text(bytes).map(Data::Argument),
+            Rows::Table(layout) => match cells.row(record, bytes, &layout.sheet) {
+                Ok(cells) => {
+                    row = cells;
+                    Ok(Data::Row(&row))
+                }
+                Err(flaw) => Err(flaw),
+            },
+        };
+        let outcome = match data {
+            Ok(data) => self.run(&data, number, record.line).map_err(BadRow::from),
+            Err(flaw) => Err(BadRow::from(flaw)),
+        };
+        let counts = &mut self.part.counts;
+        counts.rows += 1;
+        if outcome.is_err() {
+            counts.bad += 1;
+            counts.first_bad_line.get_or_insert(record.line);
+        }
+        let outcome = outcome.as_ref().map(|()| self.result.as_str());
+        self.answers.write(&mut self.part.text, record.line, bytes, outcome);
+    }
+
+    #[inline]
+    fn run(&mut self, data: &Data, number: u64, line: u64) -> Result<(), Error> {
+        self.runner.clear();
+        let read = self.runner.set_case(data);
+        let warnings: Vec<Diagnostic> = self.runner.take_warnings().0;
+        for warning in warnings {
+            let kept = &mut self.part.warnings;
+            if kept.len() < MAX_WARNINGS
+                && kept.iter().all(|(_, old)| old.message != warning.message)
+            {
+                kept.push((line, warning));
+            }
+        }
+        read?;
+        self.result.clear();
+        self.runner.run_json(Generator::row_seed(self.job.flags.seed(), number), &mut self.result)
+    }
+}
+
+/// The other threads would wait for ever for the answers of one that has panicked.
+struct EndsProcessOnPanic;
+
+impl Drop for EndsProcessOnPanic {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            std::process::abort();
+        }
+    }
+}
