@@ -72,10 +72,18 @@ pub struct Stretch {
     pub last: i64,
     /// The engine worked out the end without running each tick. Otherwise the ticks were folded.
     pub skipped: bool,
-    /// How often the ticks before it came again; 0 if it shows everything itself.
-    pub repeats: u64,
+    /// None if it stands by itself.
+    pub repeats: Option<Repeats>,
     pub firings: Vec<(RuleId, u64)>,
     pub changes: Vec<NetChange>,
+}
+
+/// The ticks, just before a stretch, that it is so many repeats of.
+#[derive(Clone, Copy, Debug)]
+pub struct Repeats {
+    pub first: i64,
+    pub last: i64,
+    pub times: u64,
 }
 
 /// A place before and after a stretch.

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::entry::{Change, Detail, Entry, NetChange, Stretch};
+use super::entry::{Change, Detail, Entry, NetChange, Repeats, Stretch};
 use super::words::Words;
 use crate::check::tree::RuleId;
 use crate::engine::{Control, Shown};
@@ -126,9 +126,10 @@ impl<'a> Folder<'a> {
         run.stride = now.saturating_sub(run.sum.last);
         if run.count == 1 && !is_self_explaining(&tick) {
             // The first tick stays in view, and the fold starts here.
-            run.sum = Stretch { repeats: 1, ..empty_stretch(now) };
-        } else if run.sum.repeats > 0 {
-            run.sum.repeats += 1;
+            let repeats = Repeats { first: run.sum.first, last: run.sum.last, times: 1 };
+            run.sum = Stretch { repeats: Some(repeats), ..empty_stretch(now) };
+        } else if let Some(repeats) = &mut run.sum.repeats {
+            repeats.times += 1;
         }
         absorb(&mut run.sum, &tick);
         run.count += 1;
@@ -143,7 +144,7 @@ impl<'a> Folder<'a> {
             return run.ticks.into_iter().for_each(|tick| self.add_block(tick));
         }
         let mut block = run.ticks.swap_remove(0);
-        if run.sum.repeats == 0 {
+        if run.sum.repeats.is_none() {
             block.entries.clear();
         }
         block.last = run.sum.last;
@@ -168,7 +169,7 @@ impl<'a> Folder<'a> {
         match &mut self.cycle {
             Some(cycle) if self.waiting.len() == cycle.likenesses.len() => {
                 self.waiting.drain(..).for_each(|block| absorb(&mut cycle.sum, &block));
-                cycle.sum.repeats += 1;
+                cycle.sum.repeats.iter_mut().for_each(|repeats| repeats.times += 1);
             }
             Some(_) => {}
             None => self.look_for_cycle(),
@@ -185,11 +186,14 @@ impl<'a> Folder<'a> {
             let overdue = self.waiting.drain(..count.saturating_sub(MAX_CYCLE * MIN_REPEATS));
             return overdue.flat_map(|block| block.entries).for_each(&mut *self.sink);
         };
-        let shown = self.waiting.drain(..count - length * (MIN_REPEATS - 1));
+        let start = count - length * MIN_REPEATS;
+        let (first, last) = (waiting[start].first, waiting[start + length - 1].last);
+        let repeats = Some(Repeats { first, last, times: MIN_REPEATS as u64 - 1 });
+        let shown = self.waiting.drain(..start + length);
         shown.flat_map(|block| block.entries).for_each(&mut *self.sink);
         let likenesses = self.waiting.iter().take(length).map(|block| block.likeness).collect();
         let mut sum =
-            Stretch { repeats: MIN_REPEATS as u64 - 1, ..empty_stretch(self.waiting[0].first) };
+            Stretch { repeats, ..empty_stretch(self.waiting[0].first) };
         self.waiting.drain(..).for_each(|block| absorb(&mut sum, &block));
         self.cycle = Some(Cycle { likenesses, sum });
     }
@@ -206,7 +210,7 @@ fn empty_stretch(tick: i64) -> Stretch {
         first: tick,
         last: tick,
         skipped: false,
-        repeats: 0,
+        repeats: None,
         firings: Vec::new(),
         changes: Vec::new(),
     }

@@ -15,7 +15,7 @@ mod rows;
 mod why;
 mod words;
 
-pub use entry::{Change, Detail, Entry, Firing, NetChange, Stretch};
+pub use entry::{Change, Detail, Entry, Firing, NetChange, Repeats, Stretch};
 pub use fold::Folder;
 pub use html::Page;
 pub use json::{JsonSteps, error_json};

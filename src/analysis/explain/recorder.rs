@@ -96,7 +96,7 @@ impl Tracer for Recorder<'_> {
                     });
                 }
                 let stretch =
-                    Stretch { first, last, skipped: true, repeats: 0, firings, changes: net };
+                    Stretch { first, last, skipped: true, repeats: None, firings, changes: net };
                 (self.sink)(Entry::Stretch(stretch));
             }
             Event::Tried { .. } | Event::Missed { .. } => {}

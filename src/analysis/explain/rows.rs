@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::entry::{Change, Detail, Entry, Stretch};
+use super::entry::{Change, Detail, Entry, Repeats, Stretch};
 use super::words::{Words, thousands};
 use crate::check::tree::RuleId;
 use crate::engine::{Control, Shown};
@@ -73,8 +73,9 @@ impl Row {
         let mut phrases = Vec::new();
         if stretch.skipped {
             phrases.push(note("fast-forwarded".into()));
-        } else if stretch.repeats > 0 {
-            phrases.push(note(format!("the same {} more times", thousands(stretch.repeats))));
+        } else if let Some(Repeats { first, last, times }) = stretch.repeats {
+            let ticks = if first == last { format!("tick {first}") } else { format!("ticks {first}–{last}") };
+            phrases.push(note(format!("like {ticks}, {} more times", thousands(times))));
         }
         for net in &stretch.changes {
             let mut phrase = change(&net.place, net.from.as_ref(), net.to.as_ref(), words);
@@ -99,7 +100,9 @@ impl Row {
 fn phrases(details: &[Detail], words: Words) -> Vec<Phrase> {
     let mut counted: Vec<(Phrase, u64)> = Vec::new();
     let mut omitted = 0;
-    for detail in details {
+    // The rows that were used in reading an input mean little until it has been shown.
+    let is_input = |it: &&Detail| matches!(it, Detail::Declared { var, .. } if words.is_input(*var));
+    for detail in details.iter().filter(is_input).chain(details.iter().filter(|it| !is_input(it))) {
         if let Detail::Omitted(more) = detail {
             omitted += more;
             continue;
@@ -136,11 +139,14 @@ fn limited(mut phrases: Vec<Phrase>, omitted: u64) -> Vec<Phrase> {
 fn phrase(detail: &Detail, words: Words) -> Phrase {
     match detail {
         Detail::Declared { var, value } => {
-            let verb = if words.is_input(*var) { "is" } else { "starts at" };
+            let verb = if words.is_input(*var) { "=" } else { "starts at" };
             note(format!("{} {verb} {}", words.script[*var].name, words.value(value)))
         }
         Detail::Changed(Change { place, from, to, unclamped }) => {
             let mut phrase = change(place, from.as_ref(), to.as_ref(), words);
+            if unclamped.is_none() && from == to {
+                phrase.kind = PhraseKind::Note;
+            }
             if let Some(unclamped) = unclamped {
                 phrase.text += &format!(" (clamped from {})", words.value(unclamped));
             }
@@ -154,8 +160,7 @@ fn phrase(detail: &Detail, words: Words) -> Phrase {
         }
         Detail::Row { row, subjects } => {
             let subjects: Vec<String> = subjects.iter().map(|it| words.brief(it)).collect();
-            let (table, pattern) = (words.table(*row), words.code(words.script[*row].span));
-            note(format!("{table}({}) uses the row `{pattern}`", subjects.join(", ")))
+            note(format!("{}({}) uses the row `{}`", words.table(*row), subjects.join(", "), words.row(*row)))
         }
         Detail::Drew { span, value } => {
             note(format!("{} drew {}", words.code(*span), words.value(value)))
@@ -164,7 +169,7 @@ fn phrase(detail: &Detail, words: Words) -> Phrase {
             Control::Skip => "skips the rest of this pass".into(),
             Control::Stop => "stops the stage".into(),
             Control::Finish => "finishes the run".into(),
-            Control::Scheduled { due } => format!("sets something off for tick {due}"),
+            Control::Scheduled { due } => format!("schedules an effect for tick {due}"),
         }),
         Detail::Omitted(more) => note(format!("… and {} more", thousands(*more))),
     }

@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 use crate::analysis::json;
-use crate::check::tree::{RowId, Script, VarId, VarKind};
+use crate::check::tree::{ExprKind, RowId, Script, VarId, VarKind};
 use crate::engine::{Program, Shown, key_text};
 use crate::number::Number;
 use crate::source::{Sources, Span};
 use crate::types::{Field, RecordId, Type, Value};
 
 /// After this many bytes of a value, its remaining items are only counted.
-const VALUE_ROOM: usize = 160;
+const VALUE_ROOM: usize = 240;
 
 /// The same for the item that a rule fired for, which has a narrower column.
 const BINDING_ROOM: usize = 24;
@@ -73,6 +73,18 @@ impl<'a> Words<'a> {
     /// The name of the table that a row is in, or `match`.
     pub fn table(self, row: RowId) -> &'a str {
         self.script[row].table.map_or("match", |table| &self.script[table].name)
+    }
+
+    /// A row's patterns and, in a table, its value.
+    pub fn row(self, row: RowId) -> String {
+        let info = &self.script[row];
+        match info.table.map(|table| &self.script[table].body.kind) {
+            Some(ExprKind::Match(table)) => {
+                let value = table.rows.get(info.position).map(|row| self.code(row.body.span));
+                format!("{} => {}", self.code(info.span), value.unwrap_or_default())
+            }
+            _ => self.code(info.span),
+        }
     }
 
     pub fn is_input(self, var: VarId) -> bool {

@@ -26,6 +26,7 @@ pub struct Table {
     palette: Palette,
     columns: usize,
     has_timeline: bool,
+    has_opening: bool,
     opened: Instant,
     waiting: Vec<Row>,
     /// Of the columns before the last; 0 for one that is left out. None until the header is printed.
@@ -49,7 +50,8 @@ impl Table {
             palette: Palette::stdout(),
             columns: terminal::columns(),
             has_timeline: has_timeline(&script.steps),
-            opened: Instant::now(),
+            has_opening: false,
+ opened: Instant::now(),
             waiting: Vec::new(),
             widths: None,
             above: Default::default(),
@@ -59,6 +61,9 @@ impl Table {
     pub fn add(&mut self, row: Row) {
         if self.widths.is_some() {
             return self.print(&row);
+        }
+        if row.rules.is_empty() && !self.has_opening && self.waiting.is_empty() {
+            return self.print_opening(&row);
         }
         self.waiting.push(row);
         // Only on a terminal may the clock decide: what goes to a file must repeat exactly.
@@ -74,6 +79,16 @@ impl Table {
         } else if self.widths.is_none() {
             self.start();
         }
+    }
+
+    /// The inputs and first values stand above the table, where they have the whole line.
+    fn print_opening(&mut self, row: &Row) {
+        self.has_opening = true;
+        for phrase in &row.phrases {
+            let lines = wrapped(&terminal::safe(&phrase.text), self.columns);
+            self.out.print(&(lines.join("\n") + "\n"));
+        }
+        self.out.print("\n");
     }
 
     fn start(&mut self) {
@@ -110,14 +125,13 @@ impl Table {
         let used: usize =
             widths.iter().filter(|width| **width > 0).map(|width| width + GAP.len()).sum();
         let room = self.columns.saturating_sub(used).max(MIN_LAST_COLUMNS);
-        let phrases = row.phrases.iter().map(|it| (it.kind, terminal::safe(&it.text).into_owned()));
-        let phrases: Vec<(PhraseKind, String)> = match row.is_stretch {
-            true => packed(phrases.map(|(_, text)| text), room)
-                .into_iter()
-                .map(|it| (PhraseKind::Changed, it))
-                .collect(),
-            false => phrases.collect(),
-        };
+        let mut phrases: Vec<(PhraseKind, String)> =
+            row.phrases.iter().map(|it| (it.kind, terminal::safe(&it.text).into_owned())).collect();
+        if row.is_stretch {
+            let changes = phrases.extract_if(.., |(kind, _)| *kind != PhraseKind::Note);
+            let lines = packed(changes.map(|(_, text)| text), room);
+            phrases.extend(lines.into_iter().map(|line| (PhraseKind::Changed, line)));
+        }
         let mut last = Vec::new();
         for (kind, text) in phrases {
             last.extend(wrapped(&text, room).iter().map(|line| match kind {
