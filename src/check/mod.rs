@@ -17,6 +17,7 @@ pub use load::{Loader, NoFiles};
 use rustc_hash::FxHashSet;
 
 use crate::source::{Diagnostic, Sources};
+use crate::syntax::Reparser;
 use crate::types::Value;
 use checker::Checker;
 use load::Loaded;
@@ -47,7 +48,7 @@ pub fn check(name: &str, text: &str, loader: &dyn Loader, overrides: &[(String, 
 
 /// Like `check`, for an editor that keeps a `Reparser` for each script and checks after each edit.
 pub fn check_again(
-    parser: &mut crate::syntax::Reparser,
+    parser: &mut Reparser,
     name: &str,
     text: &str,
     loader: &dyn Loader,
@@ -57,8 +58,9 @@ pub fn check_again(
 
 /// Checks a script that has an unknown name at this offset, and lists in the index's `candidates`
 /// what could stand there.
-pub fn check_at(name: &str, text: &str, loader: &dyn Loader, cursor: usize) -> Checked {
-    run(Loaded::new(name, text, loader), &[], u32::try_from(cursor).ok())
+pub fn check_at(parser: &mut Reparser, name: &str, text: &str, loader: &dyn Loader, cursor: usize) -> Checked {
+    let loaded = Loaded::with_parser(name, text, loader, |file, text| parser.parse(file, text));
+    run(loaded, &[], u32::try_from(cursor).ok())
 }
 
 fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Checked {

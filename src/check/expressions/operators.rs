@@ -75,6 +75,7 @@ impl<'a> Checker<'a> {
         };
         let mut links: Vec<Link> =
             rest.iter().map(|operation| blank(operation, self.infer(&operation.operand))).collect();
+        let before = self.diagnostics.len();
         if is_literal(&first) {
             self.widen_first(&mut first, &links);
         }
@@ -85,6 +86,10 @@ impl<'a> Checker<'a> {
             so_far = so_far.to(link.operand.span);
         }
         if ty == Type::Unknown && is_open(&first.ty) {
+            if self.diagnostics.len() == before {
+                let operands = links.iter().map(|link| &link.operand);
+                self.settle(&std::iter::once(&first).chain(operands).collect::<Vec<_>>(), None);
+            }
             first = invalid(first.span);
         }
         typed(ExprKind::Chain(Box::new(first), links), ty, span)

@@ -1,0 +1,99 @@
+//! From a name to its declaration, and to its other uses in every script that may have some.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use houserules::internals::check::tree::VarKind;
+use houserules::internals::check::{Checked, Occurrence, Symbol};
+use houserules::internals::source::{FileId, SourceFile, Span};
+use lsp_types::{DocumentHighlight, Location, Range};
+
+use super::positions;
+use super::requests::Cursor;
+
+const SCRIPT: FileId = FileId(0);
+
+/// The places of one declaration's name.
+#[derive(Default)]
+pub struct Uses {
+    /// By the file's name: its text, and the bytes of each place.
+    pub files: BTreeMap<String, (Arc<SourceFile>, BTreeSet<(u32, u32)>)>,
+    /// The scripts whose checks found them.
+    pub scripts: BTreeSet<String>,
+}
+
+pub fn name_at<'w>(cursor: Cursor<'w>) -> Option<(&'w Checked, Occurrence)> {
+    let checked = cursor.document.checked(cursor.workspace);
+    Some((checked, checked.index.at(SCRIPT, cursor.offset)?))
+}
+
+pub fn declared_at(checked: &Checked, symbol: Symbol) -> Option<Span> {
+    checked.index.declaration(checked.tree()?, symbol).span
+}
+
+pub fn definition(cursor: Cursor<'_>) -> Option<Location> {
+    let checked = cursor.document.checked(cursor.workspace);
+    let is_here = |path: &Span| path.file == SCRIPT && path.range().contains(&cursor.offset);
+    let span = match checked.index.links.iter().find(|(path, _)| is_here(path)) {
+        Some(&(_, used)) => Span::new(used, 0, 0),
+        None => declared_at(checked, name_at(cursor)?.1.symbol)?,
+    };
+    cursor.workspace.location(&checked.sources, span)
+}
+
+pub fn highlights(cursor: Cursor<'_>) -> Option<Vec<DocumentHighlight>> {
+    let (checked, found) = name_at(cursor)?;
+    let same = checked.index.occurrences.iter().filter(|other| other.symbol == found.symbol && other.span.file == SCRIPT);
+    Some(same.map(|other| DocumentHighlight { range: positions::range(&cursor.document.file, other.span), kind: None }).collect())
+}
+
+pub fn references(cursor: Cursor<'_>, with_declaration: bool) -> Option<Vec<Location>> {
+    let (checked, found) = name_at(cursor)?;
+    let declaration = declared_at(checked, found.symbol).and_then(|span| cursor.workspace.location(&checked.sources, span));
+    let mut locations = Vec::new();
+    for (name, (file, places)) in uses(cursor, checked, found.symbol).files {
+        let uri = cursor.workspace.uri_of(&name)?;
+        locations.extend(places.iter().map(|&place| Location::new(uri.clone(), range_of(&file, place))));
+    }
+    locations.retain(|location| with_declaration || Some(location) != declaration.as_ref());
+    Some(locations)
+}
+
+pub fn range_of(file: &SourceFile, (start, end): (u32, u32)) -> Range {
+    positions::range(file, Span { start, end, file: SCRIPT })
+}
+
+pub fn uses(cursor: Cursor<'_>, checked: &Checked, symbol: Symbol) -> Uses {
+    let mut uses = Uses::default();
+    uses.add(checked, symbol);
+    let is_private = match (symbol, checked.tree()) {
+        (Symbol::Var(var), Some(script)) => !matches!(script[var].kind, VarKind::Param | VarKind::Parameter { .. }),
+        _ => matches!(symbol, Symbol::Rule(_) | Symbol::Action(_)),
+    };
+    let Some(declared) = declared_at(checked, symbol).filter(|_| !is_private) else { return uses };
+    let home = &checked.sources.file(declared.file).name;
+    let overlay = &cursor.workspace.overlay;
+    let mut scripts = cursor.workspace.scripts_around(home);
+    scripts.retain(|name| *name != cursor.document.file.name);
+    scripts.retain(|name| name == home || overlay.read(name).is_ok_and(|text| text.contains("use")));
+    for other in scripts.iter().filter_map(|name| overlay.check(name)) {
+        let is_declaration = |found: &&Occurrence| {
+            found.span.range() == declared.range() && other.sources.file(found.span.file).name == *home
+        };
+        if let Some(found) = other.index.occurrences.iter().find(is_declaration) {
+            uses.add(&other, found.symbol);
+        }
+    }
+    uses
+}
+
+impl Uses {
+    fn add(&mut self, checked: &Checked, symbol: Symbol) {
+        self.scripts.insert(checked.sources.file(SCRIPT).name.clone());
+        for found in checked.index.occurrences.iter().filter(|found| found.symbol == symbol) {
+            let file = checked.sources.file(found.span.file);
+            let (_, places) = self.files.entry(file.name.clone()).or_insert_with(|| (file.clone(), BTreeSet::new()));
+            places.insert((found.span.start, found.span.end));
+        }
+    }
+}

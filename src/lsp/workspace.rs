@@ -1,0 +1,223 @@
+//! The open documents, each with its latest check, and the files that they use.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use houserules::internals::check::{self, Checked, Loader};
+use houserules::internals::source::{SourceFile, Sources, Span};
+use houserules::internals::syntax::Reparser;
+use lsp_types::{DidChangeTextDocumentParams, Location, TextDocumentItem, Uri};
+
+use super::positions;
+use super::test_lines::{Report, TestLine};
+use crate::cli::files;
+
+/// A search for the scripts that may use a file stops here, so that a home folder is no trap.
+const MAX_FOLDER_ENTRIES: usize = 50_000;
+
+pub struct Document {
+    pub uri: Uri,
+    pub version: i32,
+    /// Named by its real path, or by its URI if it has none.
+    pub file: Arc<SourceFile>,
+    /// Missing until its tests have run.
+    pub tests: Option<Vec<TestLine>>,
+    /// Set once the text, or a file that it uses, has changed. It stops a run of the tests.
+    pub outdated: Arc<AtomicBool>,
+    pub tests_submitted: Cell<bool>,
+    /// Handed on from each version to the next.
+    pub parser: RefCell<Reparser>,
+    checked: OnceCell<Checked>,
+    is_published: bool,
+}
+
+/// Finds used files, and prefers what the editor holds to what is saved.
+#[derive(Clone, Default)]
+pub struct Overlay(pub HashMap<String, Arc<SourceFile>>);
+
+#[derive(Default)]
+pub struct Workspace {
+    pub roots: Vec<PathBuf>,
+    pub overlay: Overlay,
+    /// By URI.
+    documents: BTreeMap<String, Document>,
+}
+
+/// One name for a file, however it was reached, and also before it is first saved.
+fn name_of(path: &Path) -> String {
+    let unsaved = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(unsaved).as_deref().unwrap_or(path).display().to_string()
+}
+
+impl Overlay {
+    pub fn read(&self, name: &str) -> Result<String, String> {
+        if let Some(file) = self.0.get(name) {
+            return Ok(file.text.clone());
+        }
+        let path = Path::new(name);
+        // A pipe or a device might never end.
+        if !path.metadata().map_err(|why| files::reason(&why))?.is_file() {
+            return Err("it is not an ordinary file".into());
+        }
+        files::read_script(path).map_err(|failure| failure.message().to_owned())
+    }
+
+    pub fn check(&self, name: &str) -> Option<Checked> {
+        Some(check::check(name, &self.read(name).ok()?, self, &[]))
+    }
+}
+
+impl Loader for Overlay {
+    fn load(&self, from: &str, path: &str) -> Result<(String, String), String> {
+        if !Path::new(from).is_absolute() {
+            return Err("save this script first, so that it has a folder".into());
+        }
+        let name = name_of(&Path::new(from).with_file_name("").join(path));
+        self.read(&name).map(|text| (name, text))
+    }
+}
+
+impl Document {
+    fn new(uri: Uri, version: i32, file: Arc<SourceFile>, parser: Reparser) -> Self {
+        Self {
+            uri,
+            version,
+            file,
+            tests: None,
+            outdated: Arc::default(),
+            tests_submitted: Cell::new(false),
+            parser: RefCell::new(parser),
+            checked: OnceCell::new(),
+            is_published: false,
+        }
+    }
+
+    pub fn checked(&self, workspace: &Workspace) -> &Checked {
+        self.checked.get_or_init(|| check::check_again(&mut self.parser.borrow_mut(), &self.file.name, &self.file.text, &workspace.overlay))
+    }
+
+    pub fn awaits_tests(&self, workspace: &Workspace) -> bool {
+        self.tests.is_none() && self.checked(workspace).script.as_ref().is_some_and(|script| !script.tests.is_empty())
+    }
+
+    /// Whether its check read a file of this name, or failed to read some file.
+    fn may_use(&self, is_meant: impl Fn(&str) -> bool) -> bool {
+        self.checked.get().is_some_and(|checked| {
+            checked.sources.files().skip(1).any(|(_, file)| is_meant(&file.name))
+                || checked.diagnostics.iter().any(|error| error.code == "unreadable-use")
+        })
+    }
+}
+
+impl Drop for Document {
+    fn drop(&mut self) {
+        self.outdated.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Workspace {
+    pub fn document(&self, uri: &Uri) -> Option<&Document> {
+        self.documents.get(uri.as_str())
+    }
+
+    pub fn open(&mut self, item: TextDocumentItem) {
+        let name = positions::path_of(item.uri.as_str()).map_or_else(|| item.uri.to_string(), |path| name_of(&path));
+        self.store(item.uri, item.version, SourceFile::new(name, item.text));
+    }
+
+    pub fn change(&mut self, params: DidChangeTextDocumentParams) {
+        let Some(document) = self.document(&params.text_document.uri) else { return };
+        let mut changed: Option<SourceFile> = None;
+        for change in params.content_changes {
+            let file = changed.as_ref().unwrap_or(&document.file);
+            let text = match change.range {
+                Some(range) => {
+                    let [start, end] = [range.start, range.end].map(|end| positions::offset(file, end));
+                    [&file.text[..start.min(end)], &change.text, &file.text[start.max(end)..]].concat()
+                }
+                None => change.text,
+            };
+            changed = Some(SourceFile::new(file.name.clone(), text));
+        }
+        if let Some(file) = changed {
+            self.store(params.text_document.uri, params.text_document.version, file);
+        }
+    }
+
+    fn store(&mut self, uri: Uri, version: i32, file: SourceFile) {
+        let file = Arc::new(file);
+        self.overlay.0.insert(file.name.clone(), file.clone());
+        let parser = self.document(&uri).map(|earlier| earlier.parser.take()).unwrap_or_default();
+        self.documents.insert(uri.to_string(), Document::new(uri, version, file.clone(), parser));
+        self.forget_checks(|used| used == file.name);
+    }
+
+    pub fn close(&mut self, uri: &Uri) {
+        if let Some(document) = self.documents.remove(uri.as_str()) {
+            self.overlay.0.remove(&document.file.name);
+            self.forget_checks(|used| used == document.file.name);
+        }
+    }
+
+    pub fn read_used_files_again(&mut self) {
+        self.forget_checks(|_| true);
+    }
+
+    fn forget_checks(&mut self, has_changed: impl Fn(&str) -> bool) {
+        for document in self.documents.values_mut().filter(|document| document.may_use(&has_changed)) {
+            *document = Document::new(document.uri.clone(), document.version, document.file.clone(), document.parser.take());
+        }
+    }
+
+    pub fn take_report(&mut self, report: Report) {
+        let is_for = |document: &&mut Document| Arc::ptr_eq(&document.outdated, &report.outdated);
+        if let Some(document) = self.documents.values_mut().find(is_for) {
+            document.is_published &= report.lines.iter().all(|line| line.problem.is_none());
+            document.tests = Some(report.lines);
+        }
+    }
+
+    /// The documents whose diagnostics the editor does not have.
+    pub fn take_unpublished(&mut self) -> Vec<Uri> {
+        let documents = self.documents.values_mut();
+        documents.filter_map(|document| (!std::mem::replace(&mut document.is_published, true)).then(|| document.uri.clone())).collect()
+    }
+
+    pub fn uri_of(&self, name: &str) -> Option<Uri> {
+        let open = self.documents.values().find(|document| document.file.name == name);
+        open.map(|document| document.uri.clone()).or_else(|| positions::uri_of(name))
+    }
+
+    pub fn location(&self, sources: &Sources, span: Span) -> Option<Location> {
+        let (_, file) = sources.files().nth(span.file.0 as usize)?;
+        Some(Location::new(self.uri_of(&file.name)?, positions::range(file, span)))
+    }
+
+    /// The names of the open scripts, of those under the editor's folders, and of those near `name`.
+    pub fn scripts_around(&self, name: &str) -> Vec<String> {
+        let mut names: Vec<String> = self.overlay.0.keys().cloned().collect();
+        let own_folder = Path::new(name).parent().filter(|folder| folder.is_absolute());
+        let mut folders: Vec<PathBuf> = self.roots.iter().cloned().chain(own_folder.map(Path::to_owned)).collect();
+        let mut budget = MAX_FOLDER_ENTRIES;
+        while let Some(folder) = folders.pop() {
+            for entry in std::fs::read_dir(folder).into_iter().flatten().flatten().take(budget) {
+                budget -= 1;
+                let (path, own_name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+                if own_name.starts_with('.') || ["node_modules", "target"].contains(&own_name.as_str()) {
+                    continue;
+                }
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders.push(path);
+                } else if files::extension(&path) == "rules" {
+                    names.push(name_of(&path));
+                }
+            }
+        }
+        names.sort();
+        names.dedup();
+        names
+    }
+}
