@@ -22,12 +22,24 @@ pub fn complete(cursor: Cursor<'_>) -> Vec<CompletionItem> {
     if at_margin && spot.closers.is_empty() {
         return keywords(&[DECLARATIONS]);
     }
-    let ask = |text: &str, offset| check_at(&mut cursor.document.parser.borrow_mut(), &file.name, text, &cursor.workspace.overlay, offset);
+    let ask = |text: &str, offset| {
+        check_at(
+            &mut cursor.document.parser.borrow_mut(),
+            &file.name,
+            text,
+            &cursor.workspace.overlay,
+            offset,
+        )
+    };
     let mut attempts = spot.repairs().map(|text| ask(&text, spot.word.start));
     let mut items = match attempts.find(|checked| !checked.index.candidates.is_empty()) {
         Some(checked) => candidates(&checked),
         None if spot.follows_dot() => Vec::new(),
-        None if spot.previous.is_some_and(|token| NAMING.contains(&token.text)) && !spot.starts_line => return Vec::new(),
+        None if spot.previous.is_some_and(|token| NAMING.contains(&token.text))
+            && !spot.starts_line =>
+        {
+            return Vec::new();
+        }
         None => {
             let (text, offset) = spot.at_top_level();
             candidates(&ask(&text, offset))

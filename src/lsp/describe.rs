@@ -32,10 +32,13 @@ fn in_full(checked: &Checked, script: &Script, symbol: Symbol) -> String {
     let members: Vec<String> = match symbol {
         Symbol::Builtin(at) => return BUILTINS[at].signatures.join("\n"),
         Symbol::Record(id) => types[id].fields.iter().map(|member| field(types, member)).collect(),
-        Symbol::Enum(id) => types[id].variants.iter().map(|member| variant(types, member)).collect(),
+        Symbol::Enum(id) => {
+            types[id].variants.iter().map(|member| variant(types, member)).collect()
+        }
         _ => return in_a_line(checked, script, symbol),
     };
-    let mut lines: String = members.iter().take(MAX_MEMBERS).map(|member| format!("  {member}\n")).collect();
+    let mut lines: String =
+        members.iter().take(MAX_MEMBERS).map(|member| format!("  {member}\n")).collect();
     if members.len() > MAX_MEMBERS {
         lines += &format!("  # and {} more\n", members.len() - MAX_MEMBERS);
     }
@@ -44,25 +47,34 @@ fn in_full(checked: &Checked, script: &Script, symbol: Symbol) -> String {
 
 pub fn in_a_line(checked: &Checked, script: &Script, symbol: Symbol) -> String {
     let (types, name) = (&script.types, checked.index.declaration(script, symbol).name);
-    let typed = |var: &VarId| format!("{}: {}", script[*var].name, types.shape_name(&script[*var].shape));
+    let typed =
+        |var: &VarId| format!("{}: {}", script[*var].name, types.shape_name(&script[*var].shape));
     let parameters = |vars: &[VarId]| vars.iter().map(typed).collect::<Vec<_>>().join(", ");
     match symbol {
         Symbol::Var(var) => match script[var].kind {
             VarKind::Param => {
                 let param = script.params.iter().find(|param| param.var == var);
                 let value = param.map(|param| checked.sources.text(param.value.span));
-                let value = value.filter(|value| value.len() <= MAX_VALUE && !value.contains(['\n', '\r']));
+                let value =
+                    value.filter(|value| value.len() <= MAX_VALUE && !value.contains(['\n', '\r']));
                 format!("param {} = {}", typed(&var), value.unwrap_or("..."))
             }
             VarKind::Input => format!("input {}", typed(&var)),
             VarKind::State => format!("state {}", typed(&var)),
             VarKind::Let => format!("let {}", typed(&var)),
-            VarKind::Parameter { written: true } => format!("{}  # written: it stands for its argument", typed(&var)),
+            VarKind::Parameter { written: true } => {
+                format!("{}  # written: it stands for its argument", typed(&var))
+            }
             _ => typed(&var),
         },
         Symbol::Function(id) => {
-            let (function, keyword) = (&script[id], if script[id].is_table { "table" } else { "fn" });
-            format!("{keyword} {name}({}) -> {}", parameters(&function.parameters), types.shape_name(&function.returns))
+            let (function, keyword) =
+                (&script[id], if script[id].is_table { "table" } else { "fn" });
+            format!(
+                "{keyword} {name}({}) -> {}",
+                parameters(&function.parameters),
+                types.shape_name(&function.returns)
+            )
         }
         Symbol::Action(id) => format!("action {name}({})", parameters(&script[id].parameters)),
         Symbol::Rule(_) => format!("rule {name}"),
@@ -71,10 +83,16 @@ pub fn in_a_line(checked: &Checked, script: &Script, symbol: Symbol) -> String {
             None => format!("record {name}"),
         },
         Symbol::Enum(_) => format!("enum {name}"),
-        Symbol::Alias(at) => format!("type {name} = {}", types.shape_name(&checked.index.aliases[at].shape)),
+        Symbol::Alias(at) => {
+            format!("type {name} = {}", types.shape_name(&checked.index.aliases[at].shape))
+        }
         Symbol::Field(id, at) => field(types, &types[id].fields[at]),
-        Symbol::Variant(id, at) => format!("{}.{}", types[id].name, variant(types, &types[id].variants[at])),
-        Symbol::VariantField(id, ordinal, at) => field(types, &types[id].variants[ordinal].fields[at]),
+        Symbol::Variant(id, at) => {
+            format!("{}.{}", types[id].name, variant(types, &types[id].variants[at]))
+        }
+        Symbol::VariantField(id, ordinal, at) => {
+            field(types, &types[id].variants[ordinal].fields[at])
+        }
         Symbol::Member(at) => format!("{name}: {}", types.type_name(&checked.index.members[at].1)),
         Symbol::Builtin(at) => BUILTINS[at].signatures[0].into(),
         Symbol::Word("now") => "now: Int".into(),
@@ -90,11 +108,16 @@ fn field(types: &Types, field: &Field) -> String {
 fn variant(types: &Types, variant: &Variant) -> String {
     let mut text = variant.name.clone();
     if !variant.fields.is_empty() {
-        let fields: Vec<String> = variant.fields.iter().map(|member| field(types, member)).collect();
+        let fields: Vec<String> =
+            variant.fields.iter().map(|member| field(types, member)).collect();
         text += &format!("({})", fields.join(", "));
     }
     for (at, spelling) in variant.spellings.iter().enumerate() {
-        text += &format!(" {} {}", if at == 0 { '=' } else { '|' }, notation(spelling, &variant.fields));
+        text += &format!(
+            " {} {}",
+            if at == 0 { '=' } else { '|' },
+            notation(spelling, &variant.fields)
+        );
     }
     text
 }
@@ -102,11 +125,20 @@ fn variant(types: &Types, variant: &Variant) -> String {
 fn notation(notation: &Notation, fields: &[Field]) -> String {
     let piece = |piece: &Piece| match piece {
         Piece::Literal(text) => {
-            let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("{", "\\{"), ("}", "\\}"), ("\n", "\\n"), ("\t", "\\t")];
+            let escapes = [
+                ("\\", "\\\\"),
+                ("\"", "\\\""),
+                ("{", "\\{"),
+                ("}", "\\}"),
+                ("\n", "\\n"),
+                ("\t", "\\t"),
+            ];
             escapes.iter().fold(text.clone(), |text, (plain, escaped)| text.replace(plain, escaped))
         }
         Piece::Spaces(count) => " ".repeat(*count),
-        Piece::Field { index, digits: Some(digits) } => format!("{{{}:0{digits}}}", fields[*index].name),
+        Piece::Field { index, digits: Some(digits) } => {
+            format!("{{{}:0{digits}}}", fields[*index].name)
+        }
         Piece::Field { index, digits: None } => format!("{{{}}}", fields[*index].name),
     };
     format!("\"{}\"", notation.pieces.iter().map(piece).collect::<String>())

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use houserules::internals::check::Checked;
 use houserules::internals::source::{Diagnostic, FileId, Sources, Span};
 use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
-    Range, TextEdit, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionOrCommand, DiagnosticRelatedInformation,
+    DiagnosticSeverity, NumberOrString, Range, TextEdit, WorkspaceEdit,
 };
 
 use super::positions;
@@ -22,42 +22,70 @@ const SCRIPT: FileId = FileId(0);
 
 pub fn of(workspace: &Workspace, document: &Document) -> Vec<lsp_types::Diagnostic> {
     let checked = document.checked(workspace);
-    let is_shown = |found: &&Diagnostic| found.is_error() || found.span().is_none_or(|span| span.file == SCRIPT);
-    let own = checked.diagnostics.iter().filter(is_shown).map(|found| of_script(workspace, checked, found));
+    let is_shown = |found: &&Diagnostic| {
+        found.is_error() || found.span().is_none_or(|span| span.file == SCRIPT)
+    };
+    let own = checked
+        .diagnostics
+        .iter()
+        .filter(is_shown)
+        .map(|found| of_script(workspace, checked, found));
     let failed_tests = document.tests.iter().flatten().filter_map(|line| {
         let (problem, sources) = line.problem.as_ref()?;
-        let inside = problem.span().filter(|&span| span.file == SCRIPT && line.span.to(span) == line.span);
+        let inside =
+            problem.span().filter(|&span| span.file == SCRIPT && line.span.to(span) == line.span);
         let mut shown = convert(workspace, sources, problem, inside.unwrap_or(line.span));
-        shown.severity = Some(if line.is_undecided { DiagnosticSeverity::WARNING } else { DiagnosticSeverity::ERROR });
+        shown.severity = Some(if line.is_undecided {
+            DiagnosticSeverity::WARNING
+        } else {
+            DiagnosticSeverity::ERROR
+        });
         Some(shown)
     });
     own.chain(failed_tests).take(MAX_SHOWN).collect()
 }
 
 /// An error in a used file is shown on the `use` that leads to it.
-fn of_script(workspace: &Workspace, checked: &Checked, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
+fn of_script(
+    workspace: &Workspace,
+    checked: &Checked,
+    diagnostic: &Diagnostic,
+) -> lsp_types::Diagnostic {
     let origin = diagnostic.span().unwrap_or_default();
     let mut place = origin;
     while place.file != SCRIPT {
         // A file is numbered after the one that first uses it.
-        let uses = checked.index.links.iter().filter(|(path, used)| *used == place.file && path.file < place.file);
+        let uses = checked
+            .index
+            .links
+            .iter()
+            .filter(|(path, used)| *used == place.file && path.file < place.file);
         place = uses.map(|(path, _)| *path).min().unwrap_or_default();
     }
     let mut shown = convert(workspace, &checked.sources, diagnostic, place);
     if place != origin {
-        let name = std::path::Path::new(&checked.sources.file(origin.file).name).file_name().unwrap_or_default();
+        let name = std::path::Path::new(&checked.sources.file(origin.file).name)
+            .file_name()
+            .unwrap_or_default();
         shown.message = format!("in {}: {}", name.display(), shown.message);
     }
     shown
 }
 
-fn convert(workspace: &Workspace, sources: &Sources, diagnostic: &Diagnostic, place: Span) -> lsp_types::Diagnostic {
+fn convert(
+    workspace: &Workspace,
+    sources: &Sources,
+    diagnostic: &Diagnostic,
+    place: Span,
+) -> lsp_types::Diagnostic {
     let mut lines = vec![diagnostic.message.clone()];
     let mut related = Vec::new();
     for label in &diagnostic.labels {
         if label.span == place {
             lines.extend((!label.text.is_empty()).then(|| label.text.clone()));
-        } else if is_script(sources, label.span) && let Some(location) = workspace.location(sources, label.span) {
+        } else if is_script(sources, label.span)
+            && let Some(location) = workspace.location(sources, label.span)
+        {
             let message = if label.text.is_empty() { "here".into() } else { label.text.clone() };
             related.push(DiagnosticRelatedInformation { location, message });
         }
@@ -66,7 +94,11 @@ fn convert(workspace: &Workspace, sources: &Sources, diagnostic: &Diagnostic, pl
     lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
     lsp_types::Diagnostic {
         range: positions::range(sources.file(SCRIPT), place),
-        severity: Some(if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+        severity: Some(if diagnostic.is_error() {
+            DiagnosticSeverity::ERROR
+        } else {
+            DiagnosticSeverity::WARNING
+        }),
         code: Some(NumberOrString::String(diagnostic.code.into())),
         source: Some("houserules".into()),
         message: lines.join("\n"),
@@ -89,7 +121,8 @@ pub fn fixes(workspace: &Workspace, document: &Document, lines: Range) -> Vec<Co
         if shown.range.end.line < lines.start.line || lines.end.line < shown.range.start.line {
             return None;
         }
-        let edit = TextEdit::new(positions::range(&document.file, fix.span), fix.replacement.clone());
+        let edit =
+            TextEdit::new(positions::range(&document.file, fix.span), fix.replacement.clone());
         Some(CodeActionOrCommand::CodeAction(CodeAction {
             title: title(checked.sources.text(fix.span), &fix.replacement),
             kind: Some(CodeActionKind::QUICKFIX),

@@ -55,7 +55,12 @@ pub fn serve() -> bool {
     let (sender, events) = channel();
     let tester = Tester::start(sender.clone());
     std::thread::spawn(move || read_messages(&sender));
-    let mut server = Server { phase: Phase::Starting, workspace: Workspace::default(), tester, waiting: Vec::new() };
+    let mut server = Server {
+        phase: Phase::Starting,
+        workspace: Workspace::default(),
+        tester,
+        waiting: Vec::new(),
+    };
     loop {
         // Edits that come faster than they can be checked are checked once.
         let event = events.try_recv().or_else(|_| {
@@ -64,12 +69,18 @@ pub fn serve() -> bool {
         });
         match event.unwrap_or(Event::Closed) {
             Event::Message(Message::Request(request)) => server.answer(request),
-            Event::Message(Message::Notification(note)) if note.method != notification::Exit::METHOD => {
+            Event::Message(Message::Notification(note))
+                if note.method != notification::Exit::METHOD =>
+            {
                 survive(|| server.take_note(note));
             }
             Event::Message(Message::Response(_)) => {}
-            Event::Message(Message::Notification(_)) | Event::Closed => return server.phase == Phase::ShutDown,
-            Event::Unreadable(reason) => eprintln!("houserules lsp: a message was skipped: {reason}"),
+            Event::Message(Message::Notification(_)) | Event::Closed => {
+                return server.phase == Phase::ShutDown;
+            }
+            Event::Unreadable(reason) => {
+                eprintln!("houserules lsp: a message was skipped: {reason}")
+            }
             Event::Tested(report) => server.workspace.take_report(report),
         }
     }
@@ -80,7 +91,9 @@ fn read_messages(events: &Sender<Event>) {
     loop {
         let event = match survive(|| Message::read(&mut input)) {
             Some(Ok(Some(message))) => Event::Message(message),
-            Some(Err(error)) if error.kind() == io::ErrorKind::InvalidData => Event::Unreadable(error.to_string()),
+            Some(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                Event::Unreadable(error.to_string())
+            }
             _ => Event::Closed,
         };
         let is_last = matches!(event, Event::Closed);
@@ -119,19 +132,32 @@ impl Server {
                 self.phase = Phase::Serving;
                 requests::initialize(&mut self.workspace, &request.params)
             }
-            (Phase::Starting, _) => Err(Refusal::new(ErrorCode::ServerNotInitialized, "send `initialize` first")),
+            (Phase::Starting, _) => {
+                Err(Refusal::new(ErrorCode::ServerNotInitialized, "send `initialize` first"))
+            }
             (Phase::Serving, "shutdown") => {
                 self.phase = Phase::ShutDown;
                 Ok(Answer::Now(Json::Null))
             }
             (Phase::Serving, _) => survive(|| requests::answer(&self.workspace, &request))
-                .unwrap_or_else(|| Err(Refusal::new(ErrorCode::InternalError, "the server has a fault; please report it"))),
-            (Phase::ShutDown, _) => Err(Refusal::new(ErrorCode::InvalidRequest, "the server has been shut down")),
+                .unwrap_or_else(|| {
+                    Err(Refusal::new(
+                        ErrorCode::InternalError,
+                        "the server has a fault; please report it",
+                    ))
+                }),
+            (Phase::ShutDown, _) => {
+                Err(Refusal::new(ErrorCode::InvalidRequest, "the server has been shut down"))
+            }
         };
         match answer {
-            Ok(Answer::Now(result)) => send(Response { id: request.id, response_result: Ok(result) }),
+            Ok(Answer::Now(result)) => {
+                send(Response { id: request.id, response_result: Ok(result) })
+            }
             Ok(Answer::AfterTests) => self.waiting.push(request),
-            Err(refusal) => send(Response::new_err(request.id, refusal.code as i32, refusal.message)),
+            Err(refusal) => {
+                send(Response::new_err(request.id, refusal.code as i32, refusal.message))
+            }
         }
     }
 
@@ -148,8 +174,11 @@ impl Server {
             publish(params.text_document.uri, Vec::new(), None);
         } else if let Some(params) = params_of::<notification::Cancel>(&mut note) {
             self.cancel(params.id);
-        } else if [notification::DidSaveTextDocument::METHOD, notification::DidChangeWatchedFiles::METHOD]
-            .contains(&note.method.as_str())
+        } else if [
+            notification::DidSaveTextDocument::METHOD,
+            notification::DidChangeWatchedFiles::METHOD,
+        ]
+        .contains(&note.method.as_str())
         {
             self.workspace.read_used_files_again();
         }
@@ -161,7 +190,11 @@ impl Server {
             NumberOrString::String(text) => text.into(),
         };
         for request in self.waiting.extract_if(.., |request| request.id == id) {
-            send(Response::new_err(request.id, ErrorCode::RequestCanceled as i32, "cancelled".into()));
+            send(Response::new_err(
+                request.id,
+                ErrorCode::RequestCanceled as i32,
+                "cancelled".into(),
+            ));
         }
     }
 
@@ -170,7 +203,11 @@ impl Server {
         for uri in self.workspace.take_unpublished() {
             survive(|| {
                 let document = self.workspace.document(&uri)?;
-                publish(uri.clone(), diagnostics::of(&self.workspace, document), Some(document.version));
+                publish(
+                    uri.clone(),
+                    diagnostics::of(&self.workspace, document),
+                    Some(document.version),
+                );
                 self.tester.submit(&self.workspace, document);
                 Some(())
             });

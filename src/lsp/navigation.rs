@@ -43,17 +43,29 @@ pub fn definition(cursor: Cursor<'_>) -> Option<Location> {
 
 pub fn highlights(cursor: Cursor<'_>) -> Option<Vec<DocumentHighlight>> {
     let (checked, found) = name_at(cursor)?;
-    let same = checked.index.occurrences.iter().filter(|other| other.symbol == found.symbol && other.span.file == SCRIPT);
-    Some(same.map(|other| DocumentHighlight { range: positions::range(&cursor.document.file, other.span), kind: None }).collect())
+    let same = checked
+        .index
+        .occurrences
+        .iter()
+        .filter(|other| other.symbol == found.symbol && other.span.file == SCRIPT);
+    Some(
+        same.map(|other| DocumentHighlight {
+            range: positions::range(&cursor.document.file, other.span),
+            kind: None,
+        })
+        .collect(),
+    )
 }
 
 pub fn references(cursor: Cursor<'_>, with_declaration: bool) -> Option<Vec<Location>> {
     let (checked, found) = name_at(cursor)?;
-    let declaration = declared_at(checked, found.symbol).and_then(|span| cursor.workspace.location(&checked.sources, span));
+    let declaration = declared_at(checked, found.symbol)
+        .and_then(|span| cursor.workspace.location(&checked.sources, span));
     let mut locations = Vec::new();
     for (name, (file, places)) in uses(cursor, checked, found.symbol).files {
         let uri = cursor.workspace.uri_of(&name)?;
-        locations.extend(places.iter().map(|&place| Location::new(uri.clone(), range_of(&file, place))));
+        locations
+            .extend(places.iter().map(|&place| Location::new(uri.clone(), range_of(&file, place))));
     }
     locations.retain(|location| with_declaration || Some(location) != declaration.as_ref());
     Some(locations)
@@ -67,7 +79,9 @@ pub fn uses(cursor: Cursor<'_>, checked: &Checked, symbol: Symbol) -> Uses {
     let mut uses = Uses::default();
     uses.add(checked, symbol);
     let is_private = match (symbol, checked.tree()) {
-        (Symbol::Var(var), Some(script)) => !matches!(script[var].kind, VarKind::Param | VarKind::Parameter { .. }),
+        (Symbol::Var(var), Some(script)) => {
+            !matches!(script[var].kind, VarKind::Param | VarKind::Parameter { .. })
+        }
         _ => matches!(symbol, Symbol::Rule(_) | Symbol::Action(_)),
     };
     let Some(declared) = declared_at(checked, symbol).filter(|_| !is_private) else { return uses };
@@ -75,10 +89,12 @@ pub fn uses(cursor: Cursor<'_>, checked: &Checked, symbol: Symbol) -> Uses {
     let overlay = &cursor.workspace.overlay;
     let mut scripts = cursor.workspace.scripts_around(home);
     scripts.retain(|name| *name != cursor.document.file.name);
-    scripts.retain(|name| name == home || overlay.read(name).is_ok_and(|text| text.contains("use")));
+    scripts
+        .retain(|name| name == home || overlay.read(name).is_ok_and(|text| text.contains("use")));
     for other in scripts.iter().filter_map(|name| overlay.check(name)) {
         let is_declaration = |found: &&Occurrence| {
-            found.span.range() == declared.range() && other.sources.file(found.span.file).name == *home
+            found.span.range() == declared.range()
+                && other.sources.file(found.span.file).name == *home
         };
         if let Some(found) = other.index.occurrences.iter().find(is_declaration) {
             uses.add(&other, found.symbol);
@@ -92,7 +108,10 @@ impl Uses {
         self.scripts.insert(checked.sources.file(SCRIPT).name.clone());
         for found in checked.index.occurrences.iter().filter(|found| found.symbol == symbol) {
             let file = checked.sources.file(found.span.file);
-            let (_, places) = self.files.entry(file.name.clone()).or_insert_with(|| (file.clone(), BTreeSet::new()));
+            let (_, places) = self
+                .files
+                .entry(file.name.clone())
+                .or_insert_with(|| (file.clone(), BTreeSet::new()));
             places.insert((found.span.start, found.span.end));
         }
     }

@@ -20,7 +20,14 @@ pub fn of(document: &Document) -> Vec<DocumentSymbol> {
 
 impl Outline<'_> {
     /// An entry that is called what is written at `name`.
-    fn entry(&self, what: &str, kind: Kind, name: Span, whole: Span, children: Vec<DocumentSymbol>) -> DocumentSymbol {
+    fn entry(
+        &self,
+        what: &str,
+        kind: Kind,
+        name: Span,
+        whole: Span,
+        children: Vec<DocumentSymbol>,
+    ) -> DocumentSymbol {
         let words = self.0.text[name.range()].split_whitespace().collect::<Vec<_>>().join(" ");
         #[allow(deprecated, reason = "the struct cannot be built without naming `deprecated`")]
         DocumentSymbol {
@@ -54,13 +61,17 @@ impl Outline<'_> {
             DeclKind::Result(_) => leaf("", Kind::VARIABLE, keyword("result")),
             DeclKind::Sample(_) => leaf("", Kind::FUNCTION, keyword("sample")),
             DeclKind::Enum(named) => {
-                let variants = named.variants.iter().map(|variant| self.leaf("", Kind::ENUM_MEMBER, variant.name.span, variant.span));
+                let variants = named.variants.iter().map(|variant| {
+                    self.leaf("", Kind::ENUM_MEMBER, variant.name.span, variant.span)
+                });
                 self.entry("enum", Kind::ENUM, named.name.span, decl.span, variants.collect())
             }
             DeclKind::Record(record) => {
                 let fields = record.members.iter().map(|member| match member {
                     Member::Field(field) => self.leaf("", Kind::FIELD, field.name.span, field.span),
-                    Member::State(state) => self.leaf("state", Kind::FIELD, state.name.span, state.span),
+                    Member::State(state) => {
+                        self.leaf("state", Kind::FIELD, state.name.span, state.span)
+                    }
                 });
                 self.entry("record", Kind::STRUCT, record.name.span, decl.span, fields.collect())
             }
@@ -70,13 +81,20 @@ impl Outline<'_> {
 
     fn step(&self, step: &Step) -> Vec<DocumentSymbol> {
         match &step.kind {
-            StepKind::Let(line) if line.name.text != "_" => vec![self.leaf("let", Kind::VARIABLE, line.name.span, step.span)],
-            StepKind::State(line) => vec![self.leaf("state", Kind::VARIABLE, line.name.span, step.span)],
+            StepKind::Let(line) if line.name.text != "_" => {
+                vec![self.leaf("let", Kind::VARIABLE, line.name.span, step.span)]
+            }
+            StepKind::State(line) => {
+                vec![self.leaf("state", Kind::VARIABLE, line.name.span, step.span)]
+            }
             StepKind::Stage(stage) => {
                 let inside = stage.steps.iter().flat_map(|step| self.step(step)).collect();
                 vec![self.entry("", Kind::NAMESPACE, stage.header, step.span, inside)]
             }
-            StepKind::Rules(rules) => rules.iter().map(|rule| self.leaf("rule", Kind::EVENT, rule.name.span, rule.span)).collect(),
+            StepKind::Rules(rules) => rules
+                .iter()
+                .map(|rule| self.leaf("rule", Kind::EVENT, rule.name.span, rule.span))
+                .collect(),
             _ => Vec::new(),
         }
     }

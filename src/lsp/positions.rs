@@ -23,7 +23,10 @@ pub fn offset(file: &SourceFile, position: Position) -> usize {
 /// The path of a `file:` URI.
 pub fn path_of(uri: &str) -> Option<PathBuf> {
     let rest = uri.strip_prefix("file:")?;
-    let rest = rest.strip_prefix("//localhost").or_else(|| rest.strip_prefix("//").filter(|path| path.starts_with('/'))).unwrap_or(rest);
+    let rest = rest
+        .strip_prefix("//localhost")
+        .or_else(|| rest.strip_prefix("//").filter(|path| path.starts_with('/')))
+        .unwrap_or(rest);
     let mut parts = rest.split('%');
     let mut bytes = parts.next()?.as_bytes().to_vec();
     for part in parts {
@@ -37,11 +40,17 @@ pub fn path_of(uri: &str) -> Option<PathBuf> {
 }
 
 pub fn uri_of(path: &str) -> Option<Uri> {
-    let path = if cfg!(windows) { path.trim_start_matches(r"\\?\").replace('\\', "/") } else { path.into() };
+    let path = if cfg!(windows) {
+        path.trim_start_matches(r"\\?\").replace('\\', "/")
+    } else {
+        path.into()
+    };
     let mut uri = String::from(if path.starts_with('/') { "file://" } else { "file:///" });
     for byte in path.bytes() {
         match byte {
-            b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => uri.push(byte.into()),
+            b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
+                uri.push(byte.into())
+            }
             _ => write!(uri, "%{byte:02X}").ok()?,
         }
     }

@@ -19,17 +19,25 @@ fn refusal(message: impl Into<String>) -> Refusal {
 }
 
 fn target<'w>(cursor: Cursor<'w>) -> Result<(&'w Checked, Occurrence), Refusal> {
-    let (checked, found) = navigation::name_at(cursor).ok_or_else(|| refusal("there is no name here"))?;
+    let (checked, found) =
+        navigation::name_at(cursor).ok_or_else(|| refusal("there is no name here"))?;
     match (found.symbol, checked.tree()) {
-        (Symbol::Member(_), _) => Err(refusal("an unnamed record's field has no declaration to rename")),
+        (Symbol::Member(_), _) => {
+            Err(refusal("an unnamed record's field has no declaration to rename"))
+        }
         (Symbol::Builtin(_) | Symbol::Word(_), _) => Err(refusal("this is built in")),
-        (Symbol::Var(var), Some(script)) if script[var].kind == VarKind::Result => Err(refusal("this is built in")),
+        (Symbol::Var(var), Some(script)) if script[var].kind == VarKind::Result => {
+            Err(refusal("this is built in"))
+        }
         _ => Ok((checked, found)),
     }
 }
 
 pub fn prepare(cursor: Cursor<'_>) -> Result<PrepareRenameResponse, Refusal> {
-    Ok(PrepareRenameResponse::Range(positions::range(&cursor.document.file, target(cursor)?.1.span)))
+    Ok(PrepareRenameResponse::Range(positions::range(
+        &cursor.document.file,
+        target(cursor)?.1.span,
+    )))
 }
 
 pub fn rename(cursor: Cursor<'_>, new_name: &str) -> Result<WorkspaceEdit, Refusal> {
@@ -40,11 +48,15 @@ pub fn rename(cursor: Cursor<'_>, new_name: &str) -> Result<WorkspaceEdit, Refus
     let uses = navigation::uses(cursor, checked, found.symbol);
     let before = &cursor.workspace.overlay;
     let after = renamed(before, &uses, new_name);
-    for (old, new) in uses.scripts.iter().filter_map(|name| before.check(name).zip(after.check(name))) {
+    for (old, new) in
+        uses.scripts.iter().filter_map(|name| before.check(name).zip(after.check(name)))
+    {
         check_same_meaning(&old, &new, new_name)?;
     }
     let edits = uses.files.iter().filter_map(|(name, (file, places))| {
-        let edits = places.iter().map(|&place| TextEdit::new(navigation::range_of(file, place), new_name.into()));
+        let edits = places
+            .iter()
+            .map(|&place| TextEdit::new(navigation::range_of(file, place), new_name.into()));
         Some((cursor.workspace.uri_of(name)?, edits.collect()))
     });
     Ok(WorkspaceEdit::new(edits.collect()))
@@ -71,11 +83,16 @@ fn check_same_meaning(old: &Checked, new: &Checked, new_name: &str) -> Result<()
     if old.script.is_none() && !syntax::parse(FileId(0), &file.text).1.is_empty() {
         return Err(refusal(format!("fix the syntax errors in {name} first")));
     }
-    let errors = |checked: &Checked, code| checked.diagnostics.iter().filter(|error| error.is_error() && error.code == code).count();
-    if let Some(error) = new.diagnostics.iter().find(|error| errors(new, error.code) > errors(old, error.code)) {
+    let errors = |checked: &Checked, code| {
+        checked.diagnostics.iter().filter(|error| error.is_error() && error.code == code).count()
+    };
+    if let Some(error) =
+        new.diagnostics.iter().find(|error| errors(new, error.code) > errors(old, error.code))
+    {
         return Err(refusal(format!("that would break {name}: {}", error.message)));
     }
-    let [old, new] = [old, new].map(|checked| checked.index.occurrences.iter().map(|found| found.symbol));
+    let [old, new] =
+        [old, new].map(|checked| checked.index.occurrences.iter().map(|found| found.symbol));
     if old.ne(new) {
         return Err(refusal(format!("`{new_name}` already means something else in {name}")));
     }

@@ -69,7 +69,8 @@ impl<'t> Spot<'t> {
             Some((kind @ (TokenKind::Text | TokenKind::OpenText), token))
                 if start < token.end() + usize::from(kind == TokenKind::OpenText) =>
             {
-                let inside = scan(&text[token.start + open_hole(&text[token.start..start])?..start]);
+                let inside =
+                    scan(&text[token.start + open_hole(&text[token.start..start])?..start]);
                 closers.extend(["\"", "}"]);
                 inside.iter().for_each(|token| track(&mut closers, token));
                 previous = inside.last().copied();
@@ -99,15 +100,27 @@ impl<'t> Spot<'t> {
         let mut still_open = self.closers.clone();
         scan(line).iter().for_each(|token| track(&mut still_open, token));
         let line_closers = split_at_brace(&still_open).0;
-        let as_it_is = ["", line_closers.as_str()].map(|closers| [before, PLACEHOLDER, line, closers, below].concat());
+        let as_it_is = ["", line_closers.as_str()]
+            .map(|closers| [before, PLACEHOLDER, line, closers, below].concat());
         let as_it_is = as_it_is.into_iter().take(if line_closers.is_empty() { 1 } else { 2 });
 
         // Or the rest of the declaration is dropped, and everything that is open is closed.
         let (inner, outer) = split_at_brace(&self.closers);
         let rest = &self.text[self.next_declaration..];
-        let inside_brackets = ENDINGS[4..].iter().filter(|_| !inner.is_empty()).map(|ending| format!("{ending}{inner}"));
-        let tails: Vec<String> = ENDINGS.iter().map(|ending| format!("{inner}{ending}")).chain(inside_brackets).collect();
-        as_it_is.chain(tails.into_iter().map(move |tail| [before, PLACEHOLDER, &tail, &outer, "\n", rest].concat()))
+        let inside_brackets = ENDINGS[4..]
+            .iter()
+            .filter(|_| !inner.is_empty())
+            .map(|ending| format!("{ending}{inner}"));
+        let tails: Vec<String> = ENDINGS
+            .iter()
+            .map(|ending| format!("{inner}{ending}"))
+            .chain(inside_brackets)
+            .collect();
+        as_it_is.chain(
+            tails
+                .into_iter()
+                .map(move |tail| [before, PLACEHOLDER, &tail, &outer, "\n", rest].concat()),
+        )
     }
 
     /// The script with an unknown name on a line of its own at the top, and that name's offset.
@@ -120,6 +133,7 @@ impl<'t> Spot<'t> {
 /// The closers up to the innermost block, and those from there on, each innermost first.
 fn split_at_brace(closers: &[&str]) -> (String, String) {
     let is_block = |at: usize| closers[at] == "}" && (at == 0 || closers[at - 1] != "\"");
-    let (outer, inner) = closers.split_at((0..closers.len()).rfind(|&at| is_block(at)).map_or(0, |at| at + 1));
+    let (outer, inner) =
+        closers.split_at((0..closers.len()).rfind(|&at| is_block(at)).map_or(0, |at| at + 1));
     (inner.iter().rev().copied().collect(), outer.iter().rev().copied().collect())
 }

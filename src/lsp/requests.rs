@@ -8,7 +8,10 @@ use lsp_types::{Position, Range, TextDocumentPositionParams, TextEdit, Uri};
 use serde_json::{Value as Json, json};
 
 use super::workspace::{Document, Workspace};
-use super::{completion, describe, diagnostics, navigation, outline, positions, rename, semantic_tokens, test_lines};
+use super::{
+    completion, describe, diagnostics, navigation, outline, positions, rename, semantic_tokens,
+    test_lines,
+};
 
 pub enum Answer {
     Now(Json),
@@ -35,7 +38,8 @@ pub struct Cursor<'w> {
 }
 
 pub fn initialize(workspace: &mut Workspace, params: &Json) -> Result<Answer, Refusal> {
-    let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+    let folders =
+        params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
     let uris = folders.chain([&params["rootUri"]]).filter_map(Json::as_str);
     workspace.roots = uris.filter_map(positions::path_of).collect();
     // A test's outcome is shown once: above its line where the editor can, and else after it.
@@ -64,7 +68,8 @@ fn respond<M: Method>(
     request: &Request,
     handler: impl FnOnce(M::Params) -> Result<M::Result, Refusal>,
 ) -> Result<Answer, Refusal> {
-    let unreadable = |error: serde_json::Error| Refusal::new(ErrorCode::InvalidParams, error.to_string());
+    let unreadable =
+        |error: serde_json::Error| Refusal::new(ErrorCode::InvalidParams, error.to_string());
     let result = handler(serde_json::from_value(request.params.clone()).map_err(unreadable)?)?;
     Ok(Answer::Now(serde_json::to_value(result).map_err(unreadable)?))
 }
@@ -73,7 +78,11 @@ pub fn answer(workspace: &Workspace, request: &Request) -> Result<Answer, Refusa
     let open = |uri: &Uri| workspace.document(uri);
     let at = |place: &TextDocumentPositionParams| {
         let document = open(&place.text_document.uri)?;
-        Some(Cursor { workspace, document, offset: positions::offset(&document.file, place.position) })
+        Some(Cursor {
+            workspace,
+            document,
+            offset: positions::offset(&document.file, place.position),
+        })
     };
     let is_testing = || {
         let uri = request.params["textDocument"]["uri"].as_str().and_then(|uri| uri.parse().ok());
@@ -84,44 +93,71 @@ pub fn answer(workspace: &Workspace, request: &Request) -> Result<Answer, Refusa
             Ok(at(&params.text_document_position_params).and_then(describe::hover))
         }),
         request::GotoDefinition::METHOD => respond::<request::GotoDefinition>(request, |params| {
-            Ok(at(&params.text_document_position_params).and_then(navigation::definition).map(Into::into))
+            Ok(at(&params.text_document_position_params)
+                .and_then(navigation::definition)
+                .map(Into::into))
         }),
         request::References::METHOD => respond::<request::References>(request, |params| {
             let cursor = at(&params.text_document_position);
-            Ok(cursor.and_then(|cursor| navigation::references(cursor, params.context.include_declaration)))
+            Ok(cursor.and_then(|cursor| {
+                navigation::references(cursor, params.context.include_declaration)
+            }))
         }),
-        request::DocumentHighlightRequest::METHOD => respond::<request::DocumentHighlightRequest>(request, |params| {
-            Ok(at(&params.text_document_position_params).and_then(navigation::highlights))
-        }),
+        request::DocumentHighlightRequest::METHOD => {
+            respond::<request::DocumentHighlightRequest>(request, |params| {
+                Ok(at(&params.text_document_position_params).and_then(navigation::highlights))
+            })
+        }
         request::PrepareRenameRequest::METHOD => {
-            respond::<request::PrepareRenameRequest>(request, |params| at(&params).map(rename::prepare).transpose())
+            respond::<request::PrepareRenameRequest>(request, |params| {
+                at(&params).map(rename::prepare).transpose()
+            })
         }
         request::Rename::METHOD => respond::<request::Rename>(request, |params| {
-            at(&params.text_document_position).map(|cursor| rename::rename(cursor, &params.new_name)).transpose()
+            at(&params.text_document_position)
+                .map(|cursor| rename::rename(cursor, &params.new_name))
+                .transpose()
         }),
         request::Completion::METHOD => respond::<request::Completion>(request, |params| {
             Ok(at(&params.text_document_position).map(|cursor| completion::complete(cursor).into()))
         }),
-        request::CodeActionRequest::METHOD => respond::<request::CodeActionRequest>(request, |params| {
-            Ok(open(&params.text_document.uri).map(|document| diagnostics::fixes(workspace, document, params.range)))
-        }),
-        request::DocumentSymbolRequest::METHOD => respond::<request::DocumentSymbolRequest>(request, |params| {
-            Ok(open(&params.text_document.uri).map(|document| outline::of(document).into()))
-        }),
+        request::CodeActionRequest::METHOD => {
+            respond::<request::CodeActionRequest>(request, |params| {
+                Ok(open(&params.text_document.uri)
+                    .map(|document| diagnostics::fixes(workspace, document, params.range)))
+            })
+        }
+        request::DocumentSymbolRequest::METHOD => {
+            respond::<request::DocumentSymbolRequest>(request, |params| {
+                Ok(open(&params.text_document.uri).map(|document| outline::of(document).into()))
+            })
+        }
         request::Formatting::METHOD => respond::<request::Formatting>(request, |params| {
             Ok(open(&params.text_document.uri).and_then(|document| format(&document.file)))
         }),
-        request::SemanticTokensFullRequest::METHOD => respond::<request::SemanticTokensFullRequest>(request, |params| {
-            Ok(open(&params.text_document.uri).map(|document| semantic_tokens::of(workspace, document).into()))
-        }),
-        request::CodeLensRequest::METHOD | request::InlayHintRequest::METHOD if is_testing() => Ok(Answer::AfterTests),
-        request::CodeLensRequest::METHOD => respond::<request::CodeLensRequest>(request, |params| {
-            Ok(open(&params.text_document.uri).map(test_lines::lenses))
-        }),
-        request::InlayHintRequest::METHOD => respond::<request::InlayHintRequest>(request, |params| {
-            Ok(open(&params.text_document.uri).map(|document| test_lines::hints(document, params.range)))
-        }),
-        other => Err(Refusal::new(ErrorCode::MethodNotFound, format!("`{other}` is not supported"))),
+        request::SemanticTokensFullRequest::METHOD => {
+            respond::<request::SemanticTokensFullRequest>(request, |params| {
+                Ok(open(&params.text_document.uri)
+                    .map(|document| semantic_tokens::of(workspace, document).into()))
+            })
+        }
+        request::CodeLensRequest::METHOD | request::InlayHintRequest::METHOD if is_testing() => {
+            Ok(Answer::AfterTests)
+        }
+        request::CodeLensRequest::METHOD => {
+            respond::<request::CodeLensRequest>(request, |params| {
+                Ok(open(&params.text_document.uri).map(test_lines::lenses))
+            })
+        }
+        request::InlayHintRequest::METHOD => {
+            respond::<request::InlayHintRequest>(request, |params| {
+                Ok(open(&params.text_document.uri)
+                    .map(|document| test_lines::hints(document, params.range)))
+            })
+        }
+        other => {
+            Err(Refusal::new(ErrorCode::MethodNotFound, format!("`{other}` is not supported")))
+        }
     }
 }
 
@@ -129,16 +165,25 @@ pub fn answer(workspace: &Workspace, request: &Request) -> Result<Answer, Refusa
 fn format(file: &SourceFile) -> Option<Vec<TextEdit>> {
     let formatted = syntax::format(&file.text).ok()?;
     let [old, new] = [&file.text, &formatted].map(|text| text.trim_start_matches('\u{feff}'));
-    let [old_lines, new_lines] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let [old_lines, new_lines] =
+        [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     if old_lines == new_lines {
         return Some(Vec::new());
     }
     let same = |(a, b): &(&&str, &&str)| a == b;
     let before = old_lines.iter().zip(&new_lines).take_while(same).count();
-    let after = old_lines[before..].iter().rev().zip(new_lines[before..].iter().rev()).take_while(same).count();
+    let after = old_lines[before..]
+        .iter()
+        .rev()
+        .zip(new_lines[before..].iter().rev())
+        .take_while(same)
+        .count();
     let bytes = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
     let start = file.text.len() - bytes(&old_lines[before..]);
     let end = file.text.len() - bytes(&old_lines[old_lines.len() - after..]);
     let [start, end]: [Position; 2] = [start, end].map(|offset| positions::position(file, offset));
-    Some(vec![TextEdit::new(Range::new(start, end), new_lines[before..new_lines.len() - after].concat())])
+    Some(vec![TextEdit::new(
+        Range::new(start, end),
+        new_lines[before..new_lines.len() - after].concat(),
+    )])
 }

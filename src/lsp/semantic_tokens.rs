@@ -70,7 +70,11 @@ fn mark_tokens(text: &str, part: Range<usize>, with_holes: bool, marks: &mut Mar
                 mark_text(text, place, with_holes, marks);
                 continue;
             }
-            TokenKind::Word if [RESERVED, DECLARATIONS, EFFECTS, CLAUSES, &["some"]].iter().any(|list| list.contains(&token.text)) => {
+            TokenKind::Word
+                if [RESERVED, DECLARATIONS, EFFECTS, CLAUSES, &["some"]]
+                    .iter()
+                    .any(|list| list.contains(&token.text)) =>
+            {
                 Class::Keyword
             }
             _ => continue,
@@ -112,7 +116,9 @@ fn classify(checked: &Checked, script: &Script, found: &Occurrence) -> (Class, u
         Symbol::Var(var) => match script[var].kind {
             VarKind::Result => return (Class::Keyword, 0),
             VarKind::State | VarKind::Bound => (Class::Variable, 0),
-            VarKind::Parameter { written } => (Class::Parameter, if written { 0 } else { READONLY }),
+            VarKind::Parameter { written } => {
+                (Class::Parameter, if written { 0 } else { READONLY })
+            }
             _ => (Class::Variable, READONLY),
         },
         Symbol::Field(..) | Symbol::VariantField(..) | Symbol::Member(_) => (Class::Property, 0),
@@ -132,7 +138,8 @@ fn classify(checked: &Checked, script: &Script, found: &Occurrence) -> (Class, u
 /// Each token's place counts from the one before, so the text is walked once.
 fn encode(file: &SourceFile, marks: &Marks) -> Vec<SemanticToken> {
     let units = |range: Range<usize>| file.text[range].encode_utf16().count() as u32;
-    let (mut tokens, mut line, mut from, mut covered) = (Vec::new(), 0, file.line_range(0).start, 0);
+    let (mut tokens, mut line, mut from, mut covered) =
+        (Vec::new(), 0, file.line_range(0).start, 0);
     for (&start, &(end, class, modifiers)) in marks {
         if start < covered {
             continue;

@@ -60,26 +60,36 @@ impl Tester {
     pub fn submit(&self, workspace: &Workspace, document: &Document) {
         if document.awaits_tests(workspace) && !document.tests_submitted.replace(true) {
             let (file, outdated) = (document.file.clone(), document.outdated.clone());
-            let _ = self.0.send(Job { file, overlay: workspace.overlay.clone(), outdated, due: Instant::now() + PAUSE });
+            let _ = self.0.send(Job {
+                file,
+                overlay: workspace.overlay.clone(),
+                outdated,
+                due: Instant::now() + PAUSE,
+            });
         }
     }
 }
 
 impl Job {
     fn run(&self) -> Vec<TestLine> {
-        let Ok(program) = Program::compile(&self.file.name, &self.file.text, Arc::new(self.overlay.clone())) else {
+        let Ok(program) =
+            Program::compile(&self.file.name, &self.file.text, Arc::new(self.overlay.clone()))
+        else {
             return Vec::new();
         };
-        let options = Options { limits: LIMITS, cancel: Some(self.outdated.clone()), ..Options::default() };
+        let options =
+            Options { limits: LIMITS, cancel: Some(self.outdated.clone()), ..Options::default() };
         let settings = Settings { options, ..Settings::default() };
-        let tests = program.script().tests.iter().take_while(|_| !self.outdated.load(Ordering::Relaxed));
+        let tests =
+            program.script().tests.iter().take_while(|_| !self.outdated.load(Ordering::Relaxed));
         let line = |test| {
             let run = run_test(&program, test, &settings);
             let is_undecided = run.verdict == Verdict::Undecided;
             let problem = run.problem.and_then(|problem| {
                 let mut error = problem.diagnostics.into_iter().find(Diagnostic::is_error)?;
                 if is_undecided {
-                    error.help = Some("the editor keeps runs short; `houserules test` allows more".into());
+                    error.help =
+                        Some("the editor keeps runs short; `houserules test` allows more".into());
                 }
                 Some((error, problem.sources))
             });
@@ -102,7 +112,11 @@ impl TestLine {
 pub fn lenses(document: &Document) -> Vec<CodeLens> {
     let lens = |line: &TestLine| {
         let start = positions::position(&document.file, line.span.start as usize);
-        let reason = line.problem.as_ref().map(|(error, _)| format!(": {}", error.message)).unwrap_or_default();
+        let reason = line
+            .problem
+            .as_ref()
+            .map(|(error, _)| format!(": {}", error.message))
+            .unwrap_or_default();
         let command = Command::new(format!("{}{reason}", line.outcome()), String::new(), None);
         CodeLens { range: Range::new(start, start), command: Some(command), data: None }
     };

@@ -96,11 +96,23 @@ impl Document {
     }
 
     pub fn checked(&self, workspace: &Workspace) -> &Checked {
-        self.checked.get_or_init(|| check::check_again(&mut self.parser.borrow_mut(), &self.file.name, &self.file.text, &workspace.overlay))
+        self.checked.get_or_init(|| {
+            check::check_again(
+                &mut self.parser.borrow_mut(),
+                &self.file.name,
+                &self.file.text,
+                &workspace.overlay,
+            )
+        })
     }
 
     pub fn awaits_tests(&self, workspace: &Workspace) -> bool {
-        self.tests.is_none() && self.checked(workspace).script.as_ref().is_some_and(|script| !script.tests.is_empty())
+        self.tests.is_none()
+            && self
+                .checked(workspace)
+                .script
+                .as_ref()
+                .is_some_and(|script| !script.tests.is_empty())
     }
 
     /// Whether its check read a file of this name, or failed to read some file.
@@ -124,7 +136,8 @@ impl Workspace {
     }
 
     pub fn open(&mut self, item: TextDocumentItem) {
-        let name = positions::path_of(item.uri.as_str()).map_or_else(|| item.uri.to_string(), |path| name_of(&path));
+        let name = positions::path_of(item.uri.as_str())
+            .map_or_else(|| item.uri.to_string(), |path| name_of(&path));
         self.store(item.uri, item.version, SourceFile::new(name, item.text));
     }
 
@@ -135,8 +148,10 @@ impl Workspace {
             let file = changed.as_ref().unwrap_or(&document.file);
             let text = match change.range {
                 Some(range) => {
-                    let [start, end] = [range.start, range.end].map(|end| positions::offset(file, end));
-                    [&file.text[..start.min(end)], &change.text, &file.text[start.max(end)..]].concat()
+                    let [start, end] =
+                        [range.start, range.end].map(|end| positions::offset(file, end));
+                    [&file.text[..start.min(end)], &change.text, &file.text[start.max(end)..]]
+                        .concat()
                 }
                 None => change.text,
             };
@@ -167,8 +182,15 @@ impl Workspace {
     }
 
     fn forget_checks(&mut self, has_changed: impl Fn(&str) -> bool) {
-        for document in self.documents.values_mut().filter(|document| document.may_use(&has_changed)) {
-            *document = Document::new(document.uri.clone(), document.version, document.file.clone(), document.parser.take());
+        for document in
+            self.documents.values_mut().filter(|document| document.may_use(&has_changed))
+        {
+            *document = Document::new(
+                document.uri.clone(),
+                document.version,
+                document.file.clone(),
+                document.parser.take(),
+            );
         }
     }
 
@@ -183,7 +205,11 @@ impl Workspace {
     /// The documents whose diagnostics the editor does not have.
     pub fn take_unpublished(&mut self) -> Vec<Uri> {
         let documents = self.documents.values_mut();
-        documents.filter_map(|document| (!std::mem::replace(&mut document.is_published, true)).then(|| document.uri.clone())).collect()
+        documents
+            .filter_map(|document| {
+                (!std::mem::replace(&mut document.is_published, true)).then(|| document.uri.clone())
+            })
+            .collect()
     }
 
     pub fn uri_of(&self, name: &str) -> Option<Uri> {
@@ -200,13 +226,17 @@ impl Workspace {
     pub fn scripts_around(&self, name: &str) -> Vec<String> {
         let mut names: Vec<String> = self.overlay.0.keys().cloned().collect();
         let own_folder = Path::new(name).parent().filter(|folder| folder.is_absolute());
-        let mut folders: Vec<PathBuf> = self.roots.iter().cloned().chain(own_folder.map(Path::to_owned)).collect();
+        let mut folders: Vec<PathBuf> =
+            self.roots.iter().cloned().chain(own_folder.map(Path::to_owned)).collect();
         let mut budget = MAX_FOLDER_ENTRIES;
         while let Some(folder) = folders.pop() {
             for entry in std::fs::read_dir(folder).into_iter().flatten().flatten().take(budget) {
                 budget -= 1;
-                let (path, own_name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-                if own_name.starts_with('.') || ["node_modules", "target"].contains(&own_name.as_str()) {
+                let (path, own_name) =
+                    (entry.path(), entry.file_name().to_string_lossy().into_owned());
+                if own_name.starts_with('.')
+                    || ["node_modules", "target"].contains(&own_name.as_str())
+                {
                     continue;
                 }
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {

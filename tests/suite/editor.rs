@@ -53,11 +53,23 @@ impl Editor {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Folder::with(files);
         let mut server = start(&folder.path(""), &["lsp"]);
-        let (input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+        let (input, mut output) =
+            (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
         let (sender, messages) = channel();
-        std::thread::spawn(move || while read_message(&mut output).is_some_and(|message| sender.send(message).is_ok()) {});
+        std::thread::spawn(move || {
+            while read_message(&mut output).is_some_and(|message| sender.send(message).is_ok()) {}
+        });
         let (texts, published) = (HashMap::new(), HashMap::new());
-        let mut editor = Self { folder, capabilities: Json::Null, server, input, messages, texts, published, count: 0 };
+        let mut editor = Self {
+            folder,
+            capabilities: Json::Null,
+            server,
+            input,
+            messages,
+            texts,
+            published,
+            count: 0,
+        };
         let params = json!({ "rootUri": editor.uri(""), "capabilities": {} });
         editor.capabilities = editor.request("initialize", params)["capabilities"].take();
         editor.notify("initialized", json!({}));
@@ -84,7 +96,10 @@ impl Editor {
     fn receive(&mut self) -> Json {
         let message = self.messages.recv_timeout(PATIENCE).expect("the server is silent or gone");
         if message["method"] == "textDocument/publishDiagnostics" {
-            self.published.insert(message["params"]["uri"].as_str().unwrap().into(), message["params"].clone());
+            self.published.insert(
+                message["params"]["uri"].as_str().unwrap().into(),
+                message["params"].clone(),
+            );
         }
         message
     }
@@ -93,7 +108,9 @@ impl Editor {
     pub fn ask(&mut self, method: &str, params: Json) -> Json {
         self.count += 1;
         let id = self.count;
-        self.send_raw(&json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string());
+        self.send_raw(
+            &json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string(),
+        );
         std::iter::repeat_with(|| self.receive()).find(|message| message["id"] == id).unwrap()
     }
 
@@ -109,7 +126,8 @@ impl Editor {
         self.published.remove(&uri);
         self.texts.insert(uri.clone(), text.into());
         self.count += 1;
-        let item = json!({ "uri": uri, "languageId": "houserules", "version": self.count, "text": text });
+        let item =
+            json!({ "uri": uri, "languageId": "houserules", "version": self.count, "text": text });
         self.notify("textDocument/didOpen", json!({ "textDocument": item }));
     }
 
@@ -119,12 +137,16 @@ impl Editor {
         self.published.clear();
         let text = self.texts.get_mut(&uri).unwrap();
         let start = text.find(old).expect(old);
-        let range = json!({ "start": position(text, start), "end": position(text, start + old.len()) });
+        let range =
+            json!({ "start": position(text, start), "end": position(text, start + old.len()) });
         text.replace_range(start..start + old.len(), new);
         self.count += 1;
         let document = json!({ "uri": uri, "version": self.count });
         let changes = json!([{ "range": range, "text": new }]);
-        self.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
+        self.notify(
+            "textDocument/didChange",
+            json!({ "textDocument": document, "contentChanges": changes }),
+        );
     }
 
     /// The next diagnostics for this file.
@@ -145,7 +167,8 @@ impl Editor {
     #[track_caller]
     pub fn at(&self, name: &str, piece: &str) -> Json {
         let text = &self.texts[&self.uri(name)];
-        let offset = text.find(&piece.replace(CURSOR, "")).expect(piece) + piece.find(CURSOR).unwrap();
+        let offset =
+            text.find(&piece.replace(CURSOR, "")).expect(piece) + piece.find(CURSOR).unwrap();
         json!({ "textDocument": { "uri": self.uri(name) }, "position": position(text, offset) })
     }
 

@@ -26,15 +26,24 @@ fn each_wrong_script_is_drawn_as_its_snapshot() {
 
 #[test]
 fn every_code_of_the_checker_has_a_snapshot() {
-    let read = |paths: Vec<PathBuf>| paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect::<String>();
+    let read = |paths: Vec<PathBuf>| {
+        paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect::<String>()
+    };
     let snapshots = read(files_in(&root().join("tests/errors"), "snap"));
-    let folders = ["", "names", "declarations", "expressions"].map(|part| root().join("src/check").join(part));
+    let folders = ["", "names", "declarations", "expressions"]
+        .map(|part| root().join("src/check").join(part));
     let source = read(folders.iter().flat_map(|folder| files_in(folder, "rs")).collect());
-    let calls = ["Diagnostic::error(", "Diagnostic::warning("].into_iter().flat_map(|call| source.split(call).skip(1));
-    let codes: BTreeSet<&str> = calls.filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next()).collect();
+    let calls = ["Diagnostic::error(", "Diagnostic::warning("]
+        .into_iter()
+        .flat_map(|call| source.split(call).skip(1));
+    let codes: BTreeSet<&str> =
+        calls.filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next()).collect();
     assert!(codes.len() > 50);
     // These need scripts of thousands of lines, which the checker's own tests generate.
     let generated = ["too-deep", "too-many-files"];
-    let missing: Vec<_> = codes.iter().filter(|code| !snapshots.contains(**code) && !generated.contains(code)).collect();
+    let missing: Vec<_> = codes
+        .iter()
+        .filter(|code| !snapshots.contains(**code) && !generated.contains(code))
+        .collect();
     assert!(missing.is_empty(), "no script in tests/errors gives {missing:?}");
 }

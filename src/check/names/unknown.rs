@@ -86,6 +86,7 @@ pub fn idiom(word: &str) -> Option<&'static str> {
         }
         "List" | "list" | "Vec" | "Array" | "array" => "a list's type is written `[Int]`",
         "Option" | "Optional" | "Maybe" => "a type that may be `none` is written `Int?`",
+        "reject" => "write `reject \"why\"`, without brackets",
         "self" | "this" => "a field's default names earlier fields directly",
         _ => return None,
     })
@@ -271,6 +272,10 @@ impl<'a> Checker<'a> {
     /// Where a name that is not in scope does exist, or else how to declare it.
     fn where_else(&self, name: &Name) -> String {
         let text = name.text.as_str();
+        let before = self.loaded.sources.text(Span { start: 0, end: name.span.start, ..name.span });
+        if before.trim_end_matches(' ').ends_with("//") {
+            return "`//` divides; a comment starts with `#`".into();
+        }
         let has_field = |var: VarId| match &self.script[var].ty {
             Type::Record(id) => self.fields.contains_key(&(*id, text)),
             _ => false,

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 pub mod explain;
 mod fmt;
+mod lsp;
 mod new;
 mod run;
 mod test;
@@ -21,6 +22,7 @@ pub enum Command {
     Test(test::Args),
     Batch(batch::Args),
     Fmt(fmt::Args),
+    Lsp(lsp::Args),
     New(new::Args),
     Completions(completions::Args),
 }
@@ -34,6 +36,7 @@ impl Command {
             Self::Explain(args) => explain::run(&args),
             Self::Test(args) => test::run(&args),
             Self::Batch(args) => batch::run(&args),
+            Self::Lsp(args) => lsp::run(&args),
             Self::New(args) => new::run(&args),
             Self::Completions(args) => completions::run(&args),
         }
