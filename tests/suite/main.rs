@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that they cost one link.
 
+mod agreement;
 mod batch;
 mod checker;
 mod cli_explain;
@@ -8,10 +9,17 @@ mod cli_test;
 mod command;
 mod data;
 mod editor;
+mod engines;
 mod errors;
+mod flow;
 mod format;
 mod format_command;
+mod games;
+mod generator;
+mod language;
 mod language_server;
+mod layers;
+mod reference;
 mod syntax;
 mod syntax_samples;
 mod tables;
