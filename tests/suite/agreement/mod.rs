@@ -10,7 +10,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use houserules::internals::data::Data;
-use houserules::internals::engine::{Engine, ErrorKind, Limits, Options, Program, Runner};
+use houserules::internals::engine::{
+    Engine, Error, ErrorKind, Event, Limits, Options, Program, Runner, Tracer,
+};
 use houserules::internals::source::Diagnostic;
 use houserules::internals::types::Value;
 
@@ -18,7 +20,7 @@ use crate::engines::{ENGINES, compile};
 use crate::generator::{self, Case};
 use crate::reference::{self, Halt};
 
-const QUICK_SCRIPTS: u64 = 300;
+const QUICK_SCRIPTS: u64 = 200;
 
 /// One fault tends to show in many scripts, and each takes a while to shrink.
 const MOST_FAULTS: usize = 4;
@@ -29,17 +31,13 @@ const LIMITS: Limits = Limits { steps: 5_000_000, memory: 4 << 20 };
 const REFERENCE_FUEL: usize = 400_000;
 
 /// What a well-typed script may still be refused for. The generator does not steer round these.
-const EXPECTED_REFUSALS: [&str; 10] = [
+const EXPECTED_REFUSALS: [&str; 6] = [
     "after-item-moves",
     "after-writes-local",
     "argument-disturbed",
-    "declared-after-finish",
-    "empty-range",
     "item-of-resized",
     "misplaced-jump",
-    "no-neighbours",
     "removed-in-each",
-    "used-before-its-line",
 ];
 
 type Outcome = Result<Value, (ErrorKind, Vec<Diagnostic>)>;
@@ -50,9 +48,32 @@ struct Fault {
     detail: String,
 }
 
+/// Leaves a traced run only its counts to keep.
+struct Counting;
+
+impl Tracer for Counting {
+    fn event(&mut self, _: Event) {}
+
+    fn wants_detail(&self) -> bool {
+        false
+    }
+}
+
+fn options(engine: Engine) -> Options {
+    Options { engine, limits: LIMITS, checks: true, ..Options::default() }
+}
+
 fn run(runner: &mut Runner, input: &str) -> Outcome {
+    run_with(runner, input, |runner| runner.run(0))
+}
+
+fn run_with(
+    runner: &mut Runner,
+    input: &str,
+    start: fn(&mut Runner) -> Result<Value, Error>,
+) -> Outcome {
     runner.clear();
-    let outcome = runner.set_inputs(&Data::Json(input)).and_then(|()| runner.run(0));
+    let outcome = runner.set_inputs(&Data::Json(input)).and_then(|()| start(runner));
     outcome.map_err(|error| (error.kind, error.diagnostics.clone()))
 }
 
@@ -81,9 +102,7 @@ fn compare(case: &Case) -> Result<&'static str, Fault> {
             );
         }
     };
-    let runner = |engine| {
-        program.runner(Options { engine, limits: LIMITS, checks: true, ..Options::default() })
-    };
+    let runner = |engine| program.runner(options(engine));
     let reached_a_limit = |outcome: &Outcome| matches!(outcome, Err((ErrorKind::Limit, _)));
     let plain = run(&mut runner(Engine::Plain), &case.input);
     if reached_a_limit(&plain) {
@@ -101,6 +120,22 @@ fn compare(case: &Case) -> Result<&'static str, Fault> {
             if outcome != plain && !reached_a_limit(&outcome) {
                 return Err(differs(format!("{engine:?}"), show(&program, &outcome)));
             }
+        }
+    }
+
+    let mut counted = None;
+    for &engine in ENGINES {
+        let mut runner = program.runner(Options { trace: true, ..options(engine) });
+        let outcome =
+            run_with(&mut runner, &case.input, |runner| runner.run_traced(0, &mut Counting));
+        if reached_a_limit(&outcome) {
+            continue;
+        }
+        let counts = (runner.firings(), runner.rows_used(), runner.final_state());
+        let first = counted.get_or_insert(counts.clone());
+        if outcome != plain || counts != *first {
+            let other = format!("{}\n{counts:?}, not\n{first:?}", show(&program, &outcome));
+            return Err(differs(format!("traced {engine:?}"), other));
         }
     }
 

@@ -198,8 +198,15 @@ impl Writer {
                 self.line(line);
             }
             1 if self.allowed.chance => {
-                let (name, draw) =
-                    (self.fresh("d"), self.pick(&["random(1..6)", "random([4, 0, 9])"]));
+                let (name, draw) = (
+                    self.fresh("d"),
+                    self.pick(&[
+                        "random(1..6)",
+                        "random([4, 0, 9])",
+                        "first(shuffle(1..4))",
+                        "if chance(0.3) then 5 else 0",
+                    ]),
+                );
                 self.line(format!("let {name} = {draw}"));
                 self.declare(&name, Ty::Int, Origin::Copy);
             }

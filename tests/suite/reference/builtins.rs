@@ -278,6 +278,20 @@ pub fn draw(builtin: Builtin, from: &Value, generator: &mut Generator) -> Outcom
             let last = all.len().checked_sub(1).ok_or(Halt::Failed)?;
             Ok(all[generator.up_to(last as u64) as usize].clone())
         }
+        (Builtin::Shuffle, _) => {
+            let mut all = items(from.clone());
+            for at in 0..all.len() {
+                let other = at + generator.up_to((all.len() - 1 - at) as u64) as usize;
+                all.swap(at, other);
+            }
+            Ok(Value::List(all))
+        }
+        (Builtin::Chance, _) => match as_number(from).as_fraction().ok_or(Halt::Undecided)? {
+            (ways, of) if (0..=of).contains(&ways) => {
+                Ok(Value::Bool(generator.up_to(of as u64 - 1) < ways as u64))
+            }
+            _ => Err(Halt::Failed),
+        },
         _ => Err(Halt::Undecided),
     }
 }

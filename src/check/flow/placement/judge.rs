@@ -4,7 +4,6 @@ use super::{Clock, Names, NoChance, NoJump, Placement, Setting};
 use crate::check::flow::uses::Uses;
 use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Node, VarId};
 use crate::source::{Diagnostic, Span};
-use crate::types::Type;
 
 /// The call through which a need comes, if it is not the node's own.
 #[derive(Clone, Copy)]
@@ -97,7 +96,7 @@ impl Placement<'_, '_> {
         let (message, help) = match names {
             Names::Params(what) => (
                 format!("{what} may depend only on params, not on `{name}`"),
-                "use a `param`, or work the value out in a `let`".into(),
+                "use a `param`, or make this a `let`, which may fill in an optional input with `??`".into(),
             ),
             Names::Fields { record, field } => {
                 let record = &self.script.types.records[record];
@@ -130,7 +129,7 @@ impl Placement<'_, '_> {
                 "to follow `{name}` as it changes, write `x = clamp(…, low..high)` in the rules"
             )
         } else {
-            format!("to follow `{name}` as it changes, read the map with `?? {name}`")
+            format!("to follow `{name}` as it changes, drop the `default` and read `m[k] ?? {name}`")
         };
         Some(
             through.error("fixed-reads-state", message, origin, "rules may change this").help(help),
@@ -138,22 +137,14 @@ impl Placement<'_, '_> {
     }
 
     fn neighbour(&mut self, var: VarId, side: i64, span: Span) {
-        let (word, sign) = if side < 0 { ("previous", '-') } else { ("next", '+') };
-        let declared = &self.script[var];
-        let name = &declared.name;
-        let error = |message: String| Diagnostic::error("no-neighbours", message);
-        self.report.add(match self.list_items.get(&var) {
-            Some(None) => return,
-            None if declared.ty == Type::Unknown => return,
-            Some(Some(order)) => error(format!("`{word}` cannot be used with `order by`"))
+        let Some(&order) = self.sorted_items.get(&var) else { return };
+        let word = if side < 0 { "previous" } else { "next" };
+        self.report.add(
+            Diagnostic::error("no-neighbours", format!("`{word}` cannot be used with `order by`"))
                 .label(span, "in the list's order, or the sorted one?")
-                .label(*order, "the matches are sorted by this")
+                .label(order, "the matches are sorted by this")
                 .help("sort into a list with `let`, and go through that without `order by`"),
-            None => error(format!("`{word}` needs a name that a query binds from a list"))
-                .label(span, format!("`{name}` is not an item of a list"))
-                .label(declared.span, "it is declared here")
-                .help(format!("write `{name} in list(…)`, or index the list: `xs[i {sign} 1]`")),
-        });
+        );
     }
 }
 

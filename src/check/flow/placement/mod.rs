@@ -13,7 +13,6 @@ use crate::check::tree::{
     State, Step, VarId,
 };
 use crate::source::Span;
-use crate::types::Type;
 
 /// What the place where a node stands allows.
 #[derive(Clone, Copy)]
@@ -104,8 +103,8 @@ struct Placement<'a, 'r> {
     report: &'a mut Report<'r>,
     /// The name of a rule with `choose`.
     choose: Option<Span>,
-    /// For each name bound from a list, the first key of its query's `order by`.
-    list_items: FxHashMap<VarId, Option<Span>>,
+    /// For each name that a query with `order by` binds, the first key.
+    sorted_items: FxHashMap<VarId, Span>,
     /// Each field's name, as its record's defaults read it: its index, and whether it is `state`.
     fields: FxHashMap<VarId, (usize, bool)>,
 }
@@ -119,8 +118,8 @@ pub(super) fn check(script: &Script, summaries: &Summaries, report: &mut Report)
             }
         });
     }
-    let (list_items, fields) = Default::default();
-    let mut placement = Placement { script, summaries, report, choose, list_items, fields };
+    let (sorted_items, fields) = Default::default();
+    let mut placement = Placement { script, summaries, report, choose, sorted_items, fields };
     placement.records();
     placement.declarations();
     placement.run();
@@ -295,14 +294,11 @@ impl Placement<'_, '_> {
             match clause {
                 Clause::Source(source) => {
                     let setting = if position == 0 { setting } else { in_clause };
+                    if let Some(key) = query.order.first() {
+                        self.sorted_items.insert(source.item, key.value.span);
+                    }
                     match &source.over {
-                        Over::Collection(collection) => {
-                            self.exprs([collection], setting);
-                            if matches!(collection.ty, Type::List(_) | Type::Unknown) {
-                                let order = query.order.first().map(|key| key.value.span);
-                                self.list_items.insert(source.item, order);
-                            }
-                        }
+                        Over::Collection(collection) => self.exprs([collection], setting),
                         Over::Range(range) => self.exprs(range.ends(), setting),
                         Over::Enum(_) => {}
                     }
