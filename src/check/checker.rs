@@ -64,6 +64,8 @@ pub struct Checker<'a> {
     pub under_way: Vec<Symbol>,
     /// Top-level `let`s and `state`s, until their turn among the steps.
     pub early_steps: FxHashMap<VarId, Step>,
+    /// The `Var` of each, by the span of its name.
+    pub top_lines: FxHashMap<Span, VarId>,
     pub param_values: FxHashMap<VarId, Result<Value, Stuck>>,
     /// Bare variants that wait to be told their enum.
     pub undecided: FxHashMap<Span, Undecided<'a>>,
@@ -110,6 +112,7 @@ impl<'a> Checker<'a> {
             agenda: Vec::new(),
             under_way: Vec::new(),
             early_steps: FxHashMap::default(),
+            top_lines: FxHashMap::default(),
             param_values: FxHashMap::default(),
             undecided: FxHashMap::default(),
             compound_types: Vec::new(),
@@ -126,10 +129,11 @@ impl<'a> Checker<'a> {
         for &file in &self.loaded.order {
             self.declare_file(file, left_out);
         }
-        for symbol in std::mem::take(&mut self.agenda) {
-            self.demand(symbol, Span::default());
-        }
-        self.check_program();
+        // Bodies wait for the steps, so that each `let` is checked in its turn and not from afar.
+        self.demand_all(|work| !work.may_read_steps());
+        self.check_steps();
+        self.demand_all(|_| true);
+        self.check_claims();
         self.check_overrides();
         self.check_type_sizes();
         let Self { script, index, diagnostics, unusable, is_finite, .. } = self;

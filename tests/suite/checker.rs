@@ -140,7 +140,7 @@ fn long_chains_of_declarations_end_in_one_error_or_none() {
     let lets = "let a0 = 1\n".to_string()
         + &lines(3000, |at| format!("let a{} = a{at}", at + 1))
         + "result a3000";
-    assert_eq!(verdict_of(&lets), "Int");
+    assert_eq!(verdict_of(&format!("fn top() = a3000\n{lets}")), "Int");
     let records =
         lines(3000, |at| format!("record R{at} {{ x: R{} }}", at + 1)) + "record R3000 { x: Int }";
     assert_eq!(verdict_of(&records), "! type-too-large");

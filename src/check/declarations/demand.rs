@@ -31,6 +31,15 @@ pub enum Work<'a> {
     Action(&'a ast::Action),
 }
 
+impl Work<'_> {
+    pub fn may_read_steps(self) -> bool {
+        matches!(
+            self,
+            Work::Let(_) | Work::State(_) | Work::Table(_) | Work::Fn(_) | Work::Action(_)
+        )
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Status {
     Waiting,
@@ -52,6 +61,17 @@ impl<'a> Task<'a> {
 }
 
 impl<'a> Checker<'a> {
+    /// Has these declarations checked, in written order, whether or not anything uses them.
+    pub fn demand_all(&mut self, is_wanted: impl Fn(Work<'a>) -> bool) {
+        for at in 0..self.agenda.len() {
+            let symbol = self.agenda[at];
+            let task = self.tasks[&symbol];
+            if matches!(task.status, Status::Waiting) && is_wanted(task.work) {
+                self.carry_out(symbol, task);
+            }
+        }
+    }
+
     /// Has a declaration checked for its use at `span`. False if it cannot be used; that is reported.
     pub fn demand(&mut self, symbol: Symbol, span: Span) -> bool {
         let Some(&task) = self.tasks.get(&symbol) else { return true };
@@ -70,10 +90,7 @@ impl<'a> Checker<'a> {
             }
             Status::Waiting => with_stack(|| self.carry_out(symbol, task)),
         };
-        // The agenda has no place in the script, and uses nothing.
-        if span == Span::default() {
-            return true;
-        }
+
         if reads_unshared {
             let name = self.name_of(symbol).to_string();
             self.read_unshared(span, &name);

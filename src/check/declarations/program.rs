@@ -11,7 +11,7 @@ use crate::syntax::ast::{self, Decl, DeclKind, SampleStep, StepKind};
 use crate::types::Shape;
 
 impl<'a> Checker<'a> {
-    pub fn check_program(&mut self) {
+    pub fn check_steps(&mut self) {
         let decls = &self.loaded.modules[MAIN.0 as usize].syntax.decls;
         self.body = Body::new(MAIN, false);
         let mut result: Option<Span> = None;
@@ -24,7 +24,7 @@ impl<'a> Checker<'a> {
                     }
                     let step = match &step.kind {
                         StepKind::Let(ast::Let { name, .. })
-                        | StepKind::State(ast::State { name, .. }) => self.early_step(name),
+                        | StepKind::State(ast::State { name, .. }) => self.top_line(name),
                         _ => self.step(step),
                     };
                     self.script.steps.extend(step);
@@ -35,16 +35,6 @@ impl<'a> Checker<'a> {
         }
         if result.is_none() && !may_hold(decls, &["result"]) {
             self.check_is_library(decls);
-        }
-        self.check_claims(decls);
-        if let (Some(choose), None) = (self.first_choose, &self.script.goal)
-            && !may_hold(decls, &["maximize", "minimize"])
-        {
-            self.report(
-                Diagnostic::error("missing-goal", "`choose` needs a goal")
-                    .label(choose, "nothing says which match is best")
-                    .help("add a line such as `maximize score`, or write `pick` to take the first match"),
-            );
         }
     }
 
@@ -109,7 +99,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn check_claims(&mut self, decls: &'a [Decl]) {
+    pub fn check_claims(&mut self) {
+        let decls = &self.loaded.modules[MAIN.0 as usize].syntax.decls;
         let (mut goal, mut sample) = (None, None);
         let inputs_are_known = !may_hold(decls, &["input"]);
         for decl in decls {
@@ -146,6 +137,19 @@ impl<'a> Checker<'a> {
                 DeclKind::Test(test) => self.check_test(test, decl.span, inputs_are_known),
                 _ => {}
             }
+        }
+        self.check_has_goal(decls);
+    }
+
+    fn check_has_goal(&mut self, decls: &[Decl]) {
+        if let (Some(choose), None) = (self.first_choose, &self.script.goal)
+            && !may_hold(decls, &["maximize", "minimize"])
+        {
+            self.report(
+                Diagnostic::error("missing-goal", "`choose` needs a goal")
+                    .label(choose, "nothing says which match is best")
+                    .help("add a line such as `maximize score`, or write `pick` to take the first match"),
+            );
         }
     }
 
@@ -250,10 +254,10 @@ impl<'a> Checker<'a> {
     }
 
     fn tolerance(&mut self, json: &ast::Json) -> Option<Number> {
-        let tolerance = Number::parse(json.text.trim()).filter(|number| *number >= Number::ZERO);
+        let tolerance = Number::parse(json.text.trim());
         if tolerance.is_none() {
             self.report(
-                Diagnostic::error("bad-tolerance", "`within` takes a number of 0 or more")
+                Diagnostic::error("number-too-large", "this is too large for a Number")
                     .label(json.span, "")
                     .help("write it like `within 0.01`"),
             );

@@ -200,14 +200,10 @@ impl<'a> Checker<'a> {
         Step::State(Box::new(tree::State { var, value, clamp, default }))
     }
 
-    /// The `Var` that a top-level `let` or `state` was given before it was checked.
-    pub fn early_step(&mut self, name: &Name) -> Option<Step> {
-        let var =
-            match self.globals.get(name.text.as_str()).map(|global| (global.symbol, global.span)) {
-                Some((Some(Symbol::Var(var)), span)) if span == name.span => var,
-                // A `_`, or a name that is declared twice.
-                _ => *self.early_steps.keys().find(|&&var| self.script[var].span == name.span)?,
-            };
+    /// A top-level `let` or `state`, which something above it may already have needed.
+    pub fn top_line(&mut self, name: &Name) -> Option<Step> {
+        let var = *self.top_lines.get(&name.span)?;
+        self.demand(Symbol::Var(var), name.span);
         self.early_steps.remove(&var)
     }
 }

@@ -218,6 +218,7 @@ impl<'a> Checker<'a> {
 
     fn extreme(&mut self, info: &BuiltinInfo, written: &[&'a ast::Expr]) -> (Vec<Expr>, Type) {
         let mut values: Vec<Expr> = written.iter().map(|value| self.infer(value)).collect();
+        let optional = values.iter().find(|value| value.ty.is_optional()).map(|value| value.span);
         let mut ty = values[0].ty.clone();
         if is_open(&ty) || values.iter().any(|value| value.ty != ty) {
             ty = self.unify(
@@ -228,6 +229,16 @@ impl<'a> Checker<'a> {
         if self.opening(&values.iter().collect::<Vec<_>>()).is_some() {
             self.settle(&values.iter().collect::<Vec<_>>(), None);
             values.iter_mut().for_each(|value| *value = invalid(value.span));
+        }
+        if let Some(value) = optional.filter(|_| info.meaning == Meaning::Function(Builtin::Min)) {
+            self.report(
+                Diagnostic::warning(
+                    "least-is-none",
+                    "`none` is less than any value, so `min` gives it",
+                )
+                .label(value, "while this is `none`, so is the outcome")
+                .help(format!("to pass it over, write `min({} ?? x, x)`", self.quote(value))),
+            );
         }
         (values, ty)
     }

@@ -128,6 +128,11 @@ impl Checker<'_> {
                     None => "write a variant by its name, without quotes".into(),
                 }
             }
+            (Type::Text, Type::Int | Type::Number)
+                if matches!(found.kind, ExprKind::Constant(_)) =>
+            {
+                "write a number, without quotes".into()
+            }
             (Type::Text, Type::Int | Type::Number) => {
                 format!(
                     "read it with `{text} as {}`",

@@ -121,6 +121,9 @@ impl<'a> Checker<'a> {
     ) -> VarId {
         let var = self.new_var(&name.text, name.span, kind, Shape::Unknown);
         self.var_mut(var).doc = doc.clone();
+        if matches!(kind, VarKind::Let | VarKind::State) {
+            self.top_lines.insert(name.span, var);
+        }
         self.add_global(name, Symbol::Var(var), from);
         self.add_task(Symbol::Var(var), name.span, work);
         var

@@ -372,7 +372,12 @@ impl<'a> Checker<'a> {
             format!("the pattern binds `{name}`, but nothing uses it"),
         )
         .label(span, "this is no variant or param, so it would fit any value");
+        let hides_value =
+            matches!(self.global(&name).and_then(|global| global.symbol), Some(Symbol::Var(_)));
         self.report(match (meant, subject.present()) {
+            _ if hides_value => error.help(format!(
+                "to compare with the `{name}` declared outside, write `x if x == {name}`"
+            )),
             (Some(meant), _) => error.did_you_mean(span, &meant),
             (None, Type::Enum(id)) => {
                 let variants = listed(
