@@ -4,3 +4,11 @@ pub mod explain;
 pub mod json;
 #[cfg(feature = "internals")]
 pub mod testing;
+#[cfg(feature = "internals")]
+pub mod diff;
+#[cfg(feature = "internals")]
+pub mod odds;
+#[cfg(feature = "internals")]
+pub mod search;
+#[cfg(feature = "internals")]
+pub mod verify;

@@ -3,6 +3,9 @@
 mod batch;
 mod check;
 mod completions;
+mod diff;
+mod odds;
+mod verify;
 pub mod explain;
 mod fmt;
 mod lsp;
@@ -21,6 +24,9 @@ pub enum Command {
     Explain(explain::Args),
     Test(test::Args),
     Batch(batch::Args),
+    Verify(verify::Args),
+    Diff(diff::Args),
+    Odds(odds::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
     New(new::Args),
@@ -30,6 +36,9 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
+            Self::Verify(args) => verify::run(&args),
+            Self::Diff(args) => diff::run(&args),
+            Self::Odds(args) => odds::run(&args),
             Self::Fmt(args) => fmt::run(&args),
             Self::Run(args) => run::run(&args),
             Self::Check(args) => check::run(&args),

@@ -1,0 +1,147 @@
+//! What some compared cases came to.
+
+use super::pairing::Judgement;
+use super::{Answer, Shift};
+use crate::analysis::search::{Inputs, Source, Tally, is_simpler};
+use crate::engine::Error;
+use crate::number::Number;
+
+pub(super) struct Found {
+    pub inputs: Inputs,
+    pub source: Source,
+    pub left: Answer,
+    pub right: Answer,
+}
+
+impl Found {
+    pub fn is_trouble(&self) -> bool {
+        matches!(self.right, Answer::Trouble(_))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Counts {
+    pub cases: u64,
+    pub different: u64,
+    pub refused: u64,
+    pub undecided: u64,
+    pub failed: u64,
+    /// A case weighs as much as its draws are likely.
+    pub weight: f64,
+    pub different_weight: f64,
+    shifts: Shifts,
+    /// The simplest difference, or a solution's trouble if it had one.
+    pub simplest: Option<Found>,
+    /// The comparison itself cannot go on.
+    pub error: Option<Error>,
+    /// Counting through the draws was given up.
+    pub too_many: bool,
+    pub draws: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Shifts {
+    sum: f64,
+    weight: f64,
+    rises: u64,
+    falls: u64,
+    greatest: Option<Number>,
+}
+
+impl Shifts {
+    fn add(&mut self, later: Shifts) {
+        (self.sum, self.weight) = (self.sum + later.sum, self.weight + later.weight);
+        (self.rises, self.falls) = (self.rises + later.rises, self.falls + later.falls);
+        if later.greatest.map(Number::abs) > self.greatest.map(Number::abs) {
+            self.greatest = later.greatest;
+        }
+    }
+}
+
+impl Tally for Counts {
+    fn add(&mut self, later: Self) {
+        self.cases += later.cases;
+        self.different += later.different;
+        self.refused += later.refused;
+        self.undecided += later.undecided;
+        self.failed += later.failed;
+        self.weight += later.weight;
+        self.different_weight += later.different_weight;
+        self.shifts.add(later.shifts);
+        self.error = self.error.take().or(later.error);
+        self.too_many |= later.too_many;
+        self.draws += later.draws;
+        if let Some(found) = later.simplest {
+            self.offer(found);
+        }
+    }
+}
+
+impl Counts {
+    /// `case` is asked for only if the two differ.
+    pub fn note(
+        &mut self,
+        judgement: Judgement,
+        weight: f64,
+        case: impl FnOnce() -> (Inputs, Source),
+    ) {
+        match judgement {
+            Judgement::Refused => return self.refused += 1,
+            Judgement::Undecided => return self.undecided += 1,
+            Judgement::NoStandard => return self.failed += 1,
+            Judgement::Agree => {}
+            Judgement::Differ(left, right) => {
+                self.different += 1;
+                self.different_weight += weight;
+                if let Some(shift) = shift(&left, &right) {
+                    let (rises, falls) = ((shift.sign() > 0).into(), (shift.sign() < 0).into());
+                    self.shifts.add(Shifts {
+                        sum: shift.to_f64() * weight,
+                        weight,
+                        rises,
+                        falls,
+                        greatest: Some(shift),
+                    });
+                }
+                let (inputs, source) = case();
+                self.offer(Found { inputs, source, left, right });
+            }
+        }
+        self.cases += 1;
+        self.weight += weight;
+    }
+
+    fn offer(&mut self, found: Found) {
+        let is_better =
+            self.simplest.as_ref().is_none_or(|best| match (&found.source, &best.source) {
+                _ if found.is_trouble() || best.is_trouble() => !best.is_trouble(),
+                (Source::Sampled { tape, .. }, Source::Sampled { tape: best, .. }) => {
+                    is_simpler(tape, best)
+                }
+                _ => false,
+            });
+        if is_better {
+            self.simplest = Some(found);
+        }
+    }
+
+    pub fn tried(&self) -> u64 {
+        self.cases + self.refused + self.undecided + self.failed
+    }
+
+    pub fn shift(&self) -> Option<Shift> {
+        let Shifts { sum, weight, rises, falls, greatest } = self.shifts;
+        Some(Shift {
+            mean: sum / weight,
+            mean_overall: sum / self.weight,
+            greatest: greatest?,
+            rises,
+            falls,
+        })
+    }
+}
+
+fn shift(left: &Answer, right: &Answer) -> Option<Number> {
+    let (Answer::Result(left), Answer::Result(right)) = (left, right) else { return None };
+    Number::parse(right)?.minus(Number::parse(left)?).ok()
+}

@@ -1,0 +1,191 @@
+//! On which inputs two versions disagree, how often, and by how much.
+
+mod counts;
+mod pairing;
+mod search;
+
+use super::json::Object;
+use super::search::{Example, Host, Job, Luck, Settings, load};
+use super::testing::{Difference, Trace, first_difference};
+use crate::engine::{Error, ErrorKind, Options, Program};
+use crate::number::Number;
+
+use pairing::Pairing;
+use search::Search;
+
+/// What the first script is compared with.
+#[derive(Clone, Copy)]
+pub enum Other<'a> {
+    Script(&'a Program),
+    Solution(&'a dyn Solution),
+}
+
+/// A program outside the engine, which answers a line of JSON inputs with a line of JSON.
+pub trait Solution: Sync {
+    /// One answer for each line, in order. They may end early, after a trouble or on cancellation.
+    fn answer(&self, lines: &[String]) -> Vec<Result<String, Trouble>>;
+
+    /// The answer of a copy that has seen no other line.
+    fn answer_afresh(&self, line: &str) -> Option<Result<String, Trouble>>;
+
+    /// Whether each call to `answer` has to start the program.
+    fn is_restarted(&self) -> bool;
+}
+
+/// Why a solution gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trouble {
+    pub code: &'static str,
+    pub message: String,
+    /// The end of what it wrote to its standard error.
+    pub output: String,
+    pub help: Option<String>,
+    /// Meeting it again would take seconds, so its input is not shrunk.
+    pub is_slow: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tolerance {
+    /// Numbers this close are the same.
+    pub within: Option<Number>,
+    /// Sampling may end once this many inputs differ.
+    pub enough: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// As JSON.
+    Result(String),
+    Error(Error),
+    Trouble(Trouble),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Every input and every draw was tried.
+    Same,
+    NoneFound,
+    Different,
+}
+
+/// How far the second result is above the first, where both are numbers and differ.
+#[derive(Clone, Copy, Debug)]
+pub struct Shift {
+    pub mean: f64,
+    /// Over all cases, with those that agree.
+    pub mean_overall: f64,
+    /// The one furthest from zero.
+    pub greatest: Number,
+    pub rises: u64,
+    pub falls: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Disagreement {
+    pub example: Example,
+    pub left: Answer,
+    pub right: Answer,
+    /// Where the traces of two scripts part.
+    pub parting: Option<Difference>,
+    /// A solution that is given this case alone gets it right.
+    pub depends_on_history: bool,
+}
+
+pub struct Comparison {
+    pub verdict: Verdict,
+    pub is_exhaustive: bool,
+    pub is_cancelled: bool,
+    /// The cases on which the two were compared.
+    pub cases: u64,
+    pub different: u64,
+    /// How likely a case is to differ.
+    pub share: f64,
+    /// Small cases and bounds, tried beside the samples when those showed nothing.
+    pub probes: u64,
+    pub refused: u64,
+    pub undecided: u64,
+    /// The inputs on which the script failed, so that a solution had nothing to match.
+    pub failed: u64,
+    pub shift: Option<Shift>,
+    pub smallest: Option<Disagreement>,
+}
+
+pub fn diff(
+    left: &Program,
+    right: Other,
+    tolerance: Tolerance,
+    settings: &Settings,
+    host: &dyn Host,
+) -> Result<Comparison, Error> {
+    let pairing = Pairing::new(left, right, tolerance.within)?;
+    let mut comparison =
+        Search::new(Job { settings, host }, &pairing, tolerance.enough).compare()?;
+    if let (Some(smallest), Other::Script(right)) = (&mut comparison.smallest, right) {
+        smallest.parting = parting(&pairing, right, &smallest.example, settings);
+    }
+    Ok(comparison)
+}
+
+fn parting(
+    pairing: &Pairing,
+    right: &Program,
+    example: &Example,
+    settings: &Settings,
+) -> Option<Difference> {
+    let Luck::Seed(seed) = example.luck else { return None };
+    let options = Options { trace: true, checks: false, cancel: None, ..settings.options.clone() };
+    let (mut first, mut second) = (pairing.left.runner(options.clone()), right.runner(options));
+    load(&mut first, &example.inputs).and(pairing.load_right(&mut second, &example.inputs)).ok()?;
+    first_difference(
+        &Trace::record(pairing.left, &mut first, seed).0,
+        &Trace::record(right, &mut second, seed).0,
+    )
+}
+
+impl Answer {
+    /// A result as it is; anything else as `{"error": {code, message}}`.
+    pub fn to_json(&self) -> String {
+        let (code, message) = match self {
+            Answer::Result(json) => return super::json::safe(json.clone()),
+            Answer::Error(error) => (error.first().code, &*error.first().message),
+            Answer::Trouble(trouble) => (trouble.code, &*trouble.message),
+        };
+        Object::new()
+            .raw("error", Object::new().text("code", code).text("message", message))
+            .to_string()
+    }
+
+    fn is(&self, kind: ErrorKind) -> bool {
+        matches!(self, Answer::Error(error) if error.kind == kind)
+    }
+}
+
+impl Comparison {
+    pub fn to_json(&self, left: &Program) -> String {
+        let verdict = match self.verdict {
+            Verdict::Same => "same",
+            Verdict::NoneFound => "none found",
+            Verdict::Different => "different",
+        };
+        let smallest = self.smallest.as_ref();
+        let seed = smallest.and_then(|it| it.example.seed()).filter(|&seed| seed != 0);
+        let parting = smallest.and_then(|it| it.parting.as_ref());
+        let object = (Object::new()
+            .text("verdict", verdict)
+            .raw("cases", self.cases)
+            .raw("different", self.different))
+        .nullable("input", smallest.map(|it| super::json::safe(it.example.to_json(left))))
+        .nullable("left", smallest.map(|it| it.left.to_json()))
+        .nullable("right", smallest.map(|it| it.right.to_json()))
+        .maybe("seed", seed)
+        .maybe("rule", parting.and_then(|it| it.rule.as_deref()).map(super::json::string))
+        .raw("exhaustive", self.is_exhaustive)
+        .raw("refused", self.refused)
+        .raw("undecided", self.undecided)
+        .raw("failed", self.failed)
+        .maybe("mean_shift", self.shift.and_then(|it| Number::from_f64(it.mean).ok()))
+        .maybe("greatest_shift", self.shift.map(|it| it.greatest))
+        .maybe("interrupted", self.is_cancelled.then_some(true));
+        object.to_string()
+    }
+}

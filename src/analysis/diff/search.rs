@@ -1,0 +1,330 @@
+//! Runs both sides on every case, or on samples, and shrinks the simplest difference.
+
+use std::ops::Range;
+
+use super::counts::{Counts, Found};
+use super::pairing::{Judgement, Pairing};
+use super::{Answer, Comparison, Disagreement, Other, Solution, Verdict};
+use crate::analysis::search::{
+    Attempt, Drawer, Example, Inputs, Job, Path, Pool, Source, Stage, Style, Tally, Tape,
+};
+use crate::analysis::search::{SLOW_RUN, has_few_paths, input_object, load, run};
+use crate::engine::{Entry, Error, ErrorKind, Options, Pause, Runner};
+use crate::number::Generator;
+
+/// When the samples show nothing, one small or extreme case is tried for this many of them.
+const SAMPLES_PER_PROBE: u64 = 10;
+
+/// While shrinking, an answer for which a program must be started counts as this many runs.
+const RESTART: u64 = 40;
+
+struct Worker {
+    left: Runner,
+    /// For a second script.
+    right: Option<Runner>,
+}
+
+/// Cases that wait to be put to a solution together.
+#[derive(Default)]
+struct Batch {
+    lines: Vec<String>,
+    cases: Vec<(Inputs, Source, Answer)>,
+    bytes: usize,
+}
+
+/// A batch is sent once its lines are this long, so that large inputs do not pile up.
+const BATCH_BYTES: usize = 1 << 20;
+
+pub(super) struct Search<'a> {
+    job: Job<'a>,
+    pairing: &'a Pairing<'a>,
+    drawer: Drawer<'a>,
+    workers: Pool<'a, Worker>,
+    enough: Option<u64>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(job: Job<'a>, pairing: &'a Pairing<'a>, enough: Option<u64>) -> Self {
+        let workers = Pool::new(move || {
+            let options = Options { checks: false, ..job.settings.options.clone() };
+            let right = if let Other::Script(right) = pairing.right {
+                Some(right.runner(options.clone()))
+            } else {
+                None
+            };
+            Worker { left: pairing.left.runner(options), right }
+        });
+        Self { job, pairing, drawer: Drawer::new(pairing.left), workers, enough }
+    }
+
+    pub fn compare(&self) -> Result<Comparison, Error> {
+        let runs = self.job.settings.runs;
+        let counted = self.count_through();
+        let is_exhaustive = counted.is_some();
+        let mut counts =
+            counted.unwrap_or_else(|| self.sample(0..runs, self.enough, |_| Style::Fair));
+        let mut probes = 0;
+        if !is_exhaustive && counts.different == 0 && !self.is_settled(&counts) {
+            let style = |case| {
+                [Style::Bounds, Style::Small(3), Style::Varied, Style::Small(12)][case as usize % 4]
+            };
+            let probed =
+                self.sample(runs..runs.saturating_add(runs / SAMPLES_PER_PROBE), Some(1), style);
+            probes = probed.cases;
+            if probed.different > 0 || probed.error.is_some() {
+                counts.add(probed);
+            }
+        }
+        if let Some(error) = counts.error {
+            return Err(error);
+        }
+        let is_cancelled = self.job.is_cancelled();
+        let is_whole = is_exhaustive
+            && !is_cancelled
+            && counts.undecided + counts.failed == 0
+            && counts.cases > 0;
+        Ok(Comparison {
+            verdict: match counts.different {
+                0 if is_whole => Verdict::Same,
+                0 => Verdict::NoneFound,
+                _ => Verdict::Different,
+            },
+            is_exhaustive: is_exhaustive && !self.is_settled(&counts) && !is_cancelled,
+            is_cancelled,
+            cases: counts.cases,
+            different: counts.different,
+            share: if counts.different == 0 {
+                0.0
+            } else {
+                counts.different_weight / counts.weight
+            },
+            probes,
+            refused: counts.refused,
+            undecided: counts.undecided,
+            failed: counts.failed,
+            shift: counts.shift(),
+            smallest: counts.simplest.map(|found| self.simplify(found)),
+        })
+    }
+
+    fn is_settled(&self, counts: &Counts) -> bool {
+        counts.error.is_some()
+            || counts.undecided >= self.job.most_undecided()
+            || counts.simplest.as_ref().is_some_and(Found::is_trouble)
+    }
+
+    /// Tries every input and every draw, unless a `sample` says which inputs matter, the cases are
+    /// too many, or the two scripts do not make the same draws.
+    fn count_through(&self) -> Option<Counts> {
+        let few = self.job.settings.few;
+        let inputs = self.drawer.count(few).filter(|_| !self.drawer.runs_sample)?;
+        if !self.workers.with(|worker| has_few_paths(&self.drawer, &mut worker.left, inputs, few)) {
+            return None;
+        }
+        let is_too_many = |counts: &Counts| {
+            counts.too_many || Path::is_over_budget(counts.tried(), counts.draws, few)
+        };
+        let settled = |counts: &Counts| self.is_settled(counts) || is_too_many(counts);
+        let counts = self.job.tally(Stage::EveryInput, inputs, settled, |range, is_unwanted| {
+            self.piece(range, is_unwanted, &settled, |worker, index, counts, batch| {
+                let (inputs, mut path) = (self.drawer.nth(index), Path::default());
+                let (Other::Script(program), Some(right)) = (self.pairing.right, &mut worker.right)
+                else {
+                    return self.queue(worker, inputs, Source::Counted(path), counts, batch);
+                };
+                loop {
+                    let first = path.follow(&mut worker.left, &inputs);
+                    let loaded = self.pairing.load_right(right, &inputs);
+                    let second =
+                        loaded.map_or_else(|error| Some(Err(error)), |()| path.retrace(right));
+                    let (Some(first), Some(second)) = (first, second) else {
+                        return counts.too_many = true;
+                    };
+                    if is_unwanted() {
+                        return;
+                    }
+                    counts.draws += path.steps.len() as u64;
+                    let judgement = self.pairing.judge_scripts(program, first, second);
+                    counts.note(judgement, path.probability(), || {
+                        (inputs.clone(), Source::Counted(path.clone()))
+                    });
+                    if settled(counts) || !path.advance() {
+                        return;
+                    }
+                }
+            })
+        });
+        (!is_too_many(&counts)).then_some(counts)
+    }
+
+    fn sample(
+        &self,
+        cases: Range<u64>,
+        enough: Option<u64>,
+        style: impl Fn(u64) -> Style + Sync,
+    ) -> Counts {
+        let seed = self.job.settings.seed;
+        let settled = |counts: &Counts| {
+            self.is_settled(counts) || enough.is_some_and(|enough| counts.different >= enough)
+        };
+        self.job.tally(Stage::Sampling, cases.end - cases.start, settled, |range, is_unwanted| {
+            self.piece(range, is_unwanted, &settled, |worker, index, counts, batch| {
+                let case = cases.start + index;
+                let (mut tape, seed) =
+                    (Tape::for_case(seed, case, style(case)), Generator::row_seed(seed, case));
+                let drawn = self.drawer.draw(&mut worker.left, &mut tape);
+                let source = Source::Sampled { tape: tape.answers, seed };
+                match drawn {
+                    _ if is_unwanted() => {}
+                    Err(error) if error.kind == ErrorKind::Refused => counts.refused += 1,
+                    Err(error) => counts.error = Some(error),
+                    Ok(inputs) if worker.right.is_none() => {
+                        self.queue(worker, inputs, source, counts, batch)
+                    }
+                    Ok(inputs) => {
+                        let judgement = self.judge(worker, &inputs, seed);
+                        if !is_unwanted() {
+                            counts.note(judgement, 1.0, || (inputs, source));
+                        }
+                    }
+                }
+            })
+        })
+    }
+
+    fn piece(
+        &self,
+        range: Range<u64>,
+        is_unwanted: &dyn Fn() -> bool,
+        settled: &dyn Fn(&Counts) -> bool,
+        case: impl Fn(&mut Worker, u64, &mut Counts, &mut Batch),
+    ) -> Counts {
+        let (mut counts, mut batch) = (Counts::default(), Batch::default());
+        self.workers.with(|worker| {
+            for index in range.clone() {
+                case(worker, index, &mut counts, &mut batch);
+                if let Other::Solution(solution) = self.pairing.right
+                    && (batch.bytes >= BATCH_BYTES || index + 1 == range.end)
+                {
+                    self.send(solution, std::mem::take(&mut batch), &mut counts);
+                }
+                if settled(&counts) || is_unwanted() {
+                    break;
+                }
+            }
+        });
+        counts
+    }
+
+    /// Runs the script, and lines its result up for the solution.
+    fn queue(
+        &self,
+        worker: &mut Worker,
+        inputs: Inputs,
+        source: Source,
+        counts: &mut Counts,
+        batch: &mut Batch,
+    ) {
+        let outcome =
+            match load(&mut worker.left, &inputs).and_then(|()| worker.left.start(Entry::Run)) {
+                _ if self.job.is_cancelled() => return,
+                Ok(Pause::Done(value)) => Ok(value),
+                Ok(_) => return counts.error = Some(self.pairing.chance_is_unfair()),
+                Err(error) => Err(error),
+            };
+        match self.pairing.standard(outcome) {
+            Ok(standard) => {
+                let line = input_object(self.pairing.left, &inputs);
+                batch.bytes += line.len();
+                batch.lines.push(line);
+                batch.cases.push((inputs, source, standard));
+            }
+            Err(judgement) => counts.note(judgement, 1.0, || (inputs, source)),
+        }
+    }
+
+    fn send(&self, solution: &dyn Solution, batch: Batch, counts: &mut Counts) {
+        let replies =
+            if batch.lines.is_empty() { Vec::new() } else { solution.answer(&batch.lines) };
+        for ((inputs, source, standard), reply) in batch.cases.into_iter().zip(replies) {
+            let judgement = self
+                .pairing
+                .judge_answers(standard, reply.map_or_else(Answer::Trouble, Answer::Result));
+            counts.note(judgement, 1.0, || (inputs, source));
+        }
+    }
+
+    /// One case by itself.
+    fn judge(&self, worker: &mut Worker, inputs: &Inputs, seed: u64) -> Judgement {
+        let first = run(&mut worker.left, inputs, seed);
+        match (self.pairing.right, &mut worker.right) {
+            (Other::Script(program), Some(right)) => {
+                let second = self.pairing.load_right(right, inputs).and_then(|()| right.run(seed));
+                self.pairing.judge_scripts(program, first, second)
+            }
+            (Other::Solution(solution), _) => match self.pairing.standard(first) {
+                Ok(standard) => {
+                    match solution.answer(&[input_object(self.pairing.left, inputs)]).pop() {
+                        Some(reply) => self.pairing.judge_answers(
+                            standard,
+                            reply.map_or_else(Answer::Trouble, Answer::Result),
+                        ),
+                        None => Judgement::Undecided,
+                    }
+                }
+                Err(judgement) => judgement,
+            },
+            _ => Judgement::Undecided,
+        }
+    }
+
+    fn simplify(&self, Found { inputs, source, mut left, mut right }: Found) -> Disagreement {
+        let trouble = |answer: &Answer| {
+            if let Answer::Trouble(it) = answer { Some((it.code, it.is_slow)) } else { None }
+        };
+        let (mut depends_on_history, mut cost) = (false, 0);
+        if let Other::Solution(solution) = self.pairing.right
+            && trouble(&right).is_none_or(|(_, is_slow)| !is_slow)
+        {
+            // A program's answers may have slipped out of step, which only a fresh start shows.
+            let alone = solution.answer_afresh(&input_object(self.pairing.left, &inputs));
+            match alone.map(|reply| {
+                self.pairing
+                    .judge_answers(left.clone(), reply.map_or_else(Answer::Trouble, Answer::Result))
+            }) {
+                Some(Judgement::Differ(_, answer)) => right = answer,
+                judgement => depends_on_history = judgement.is_some(),
+            }
+            cost = if solution.is_restarted() || trouble(&right).is_some() { RESTART } else { 0 };
+        }
+        let wanted = trouble(&right);
+        if depends_on_history || wanted.is_some_and(|(_, is_slow)| is_slow) {
+            let example = Example::unshrunk(self.job, inputs, source);
+            return Disagreement { example, left, right, parting: None, depends_on_history };
+        }
+        let mut drawing = self.pairing.left.runner(self.job.settings.options.clone());
+        let example = self.workers.with(|worker| {
+            // Whatever shows the difference last is the example, so its answers are the ones to keep.
+            Example::shrunk(
+                self.job,
+                &self.drawer,
+                &mut drawing,
+                inputs,
+                source,
+                &mut |inputs, seed| match self.judge(worker, inputs, seed) {
+                    Judgement::Differ(first, second) if trouble(&second) == wanted => {
+                        (left, right) = (first, second);
+                        Attempt::Shows
+                    }
+                    Judgement::Differ(_, Answer::Trouble(other)) if other.is_slow => {
+                        Attempt::Slow(4 * SLOW_RUN)
+                    }
+                    Judgement::Undecided => Attempt::Slow(SLOW_RUN),
+                    _ if cost > 0 => Attempt::Slow(cost),
+                    _ => Attempt::DoesNot,
+                },
+            )
+        });
+        Disagreement { example, left, right, parting: None, depends_on_history }
+    }
+}

@@ -1,0 +1,185 @@
+//! The distribution of a script's result, over chance and over the inputs that are not given.
+
+pub mod chart;
+mod ending;
+mod exact;
+mod fractions;
+pub mod histogram;
+mod sampled;
+mod svg;
+
+pub use ending::{Ending, Mishap};
+
+use super::json::{self, Object};
+use super::search::{Drawer, Host, Job, Origin, Pool, Settings};
+use crate::engine::{Error, ErrorKind, Options, Program};
+use crate::number::Number;
+use crate::types::Value;
+
+/// The percentiles that are reported.
+pub const PERCENTILES: [u32; 7] = [1, 5, 25, 50, 75, 95, 99];
+
+/// Sums of doubles may fall this far short of a percentile that they reach exactly.
+const ROUNDING: f64 = 1e-12;
+
+#[derive(Clone, Debug)]
+pub struct Odds {
+    pub method: Method,
+    pub is_cancelled: bool,
+    /// Results in ascending order, and then whatever else happened.
+    pub outcomes: Vec<Outcome>,
+    /// Of the runs that have a result, if all their results are numbers.
+    pub mean: Option<Estimate>,
+    /// By input.
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Method {
+    /// With the share of runs that were not followed to their end, if there are any.
+    Exact {
+        unexplored: Option<Estimate>,
+    },
+    Sampled {
+        runs: u64,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub probability: Estimate,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Estimate {
+    pub value: f64,
+    /// In lowest terms, like `7/432`.
+    pub exact: Option<String>,
+    /// The 95% confidence interval of a sampled value.
+    pub interval: Option<(f64, f64)>,
+}
+
+/// `given` is by input. An error is the fault of `sample`; a run's own errors are outcomes.
+pub fn odds(
+    program: &Program,
+    given: &[Option<Value>],
+    settings: &Settings,
+    host: &dyn Host,
+) -> Result<Odds, Error> {
+    let (job, drawer) = (Job { settings, host }, Drawer::around(program, given));
+    let runners =
+        Pool::new(|| program.runner(Options { checks: false, ..settings.options.clone() }));
+    let mut odds = match exact::exact(job, &drawer, &runners) {
+        Some(odds) => odds,
+        None => sampled::sampled(job, &drawer, &runners)?,
+    };
+    (odds.origins, odds.is_cancelled) = (drawer.origins, job.is_cancelled());
+    Ok(odds)
+}
+
+impl Odds {
+    fn new(method: Method, outcomes: Vec<Outcome>) -> Self {
+        let mut odds =
+            Self { method, outcomes, mean: None, origins: Vec::new(), is_cancelled: false };
+        odds.mean = odds.numbers().map(|numbers| Estimate {
+            value: numbers.iter().map(|(number, share)| number.to_f64() * share).sum(),
+            ..Estimate::default()
+        });
+        odds
+    }
+
+    /// Each result with its share among the runs that have one, if all are numbers.
+    pub fn numbers(&self) -> Option<Vec<(Number, f64)>> {
+        let results = self.outcomes.iter().filter(|it| matches!(it.ending, Ending::Result(_)));
+        let total: f64 = results.clone().map(|it| it.probability.value).sum();
+        let numbers = results.map(|it| Some((it.ending.number()?, it.probability.value / total)));
+        numbers.collect::<Option<Vec<_>>>().filter(|_| total > 0.0)
+    }
+
+    pub fn deviation(&self) -> Option<f64> {
+        let mean = self.mean.as_ref()?.value;
+        let squares = self
+            .numbers()?
+            .into_iter()
+            .map(|(number, share)| (number.to_f64() - mean) * (number.to_f64() - mean) * share);
+        Some(libm::sqrt(squares.sum()))
+    }
+
+    /// For each of `shares`, the least result that at least that share of results do not exceed.
+    pub fn quantiles<const N: usize>(&self, shares: [f64; N]) -> Option<[Number; N]> {
+        let numbers = self.numbers()?;
+        Some(shares.map(|wanted| {
+            let mut reached = ROUNDING;
+            let found = numbers.iter().find(|(_, share)| {
+                reached += share;
+                reached >= wanted
+            });
+            found.unwrap_or(&numbers[numbers.len() - 1]).0
+        }))
+    }
+
+    pub fn percentiles(&self) -> Option<[Number; PERCENTILES.len()]> {
+        self.quantiles(PERCENTILES.map(|percent| f64::from(percent) / 100.0))
+    }
+
+    pub fn has_undecided(&self) -> bool {
+        self.outcomes.iter().any(
+            |it| matches!(&it.ending, Ending::Mishap(mishap) if mishap.kind == ErrorKind::Limit),
+        )
+    }
+
+    pub fn to_json(&self, program: &Program) -> Object {
+        let outcomes = self.outcomes.iter().map(|Outcome { ending, probability }| {
+            let object = match ending {
+                Ending::Result(value) => Object::new().raw(
+                    "result",
+                    json::safe(program.script().types.to_json(value, program.result_type())),
+                ),
+                Ending::Mishap(it) => {
+                    let error = Object::new()
+                        .text("kind", it.word())
+                        .text("code", it.code)
+                        .text("message", &it.message);
+                    Object::new().raw("result", "null").raw("error", error)
+                }
+            };
+            object
+                .raw("probability", probability.to_json())
+                .maybe("interval", probability.interval_json())
+        });
+        let percentiles = self.percentiles().map(|values| {
+            PERCENTILES.iter().zip(values).fold(Object::new(), |object, (percent, value)| {
+                object.raw(&percent.to_string(), value)
+            })
+        });
+        let object = Object::new().raw("exact", matches!(self.method, Method::Exact { .. }));
+        let object = match &self.method {
+            Method::Exact { unexplored } => {
+                object.maybe("unexplored", unexplored.as_ref().map(Estimate::to_json))
+            }
+            Method::Sampled { runs } => object.raw("runs", runs),
+        };
+        let mean = self.mean.as_ref();
+        (object.nullable("mean", mean.map(|mean| double(mean.value))))
+            .maybe("exact_mean", mean.and_then(|mean| mean.exact.as_deref()).map(json::string))
+            .maybe("mean_interval", mean.and_then(Estimate::interval_json))
+            .maybe("percentiles", percentiles)
+            .maybe("interrupted", self.is_cancelled.then_some(true))
+            .raw("outcomes", json::array(outcomes))
+    }
+}
+
+fn double(value: f64) -> String {
+    Number::from_f64(value).map_or("null".into(), |number| number.to_string())
+}
+
+impl Estimate {
+    fn to_json(&self) -> String {
+        self.exact.as_deref().map_or_else(|| double(self.value), json::string)
+    }
+
+    fn interval_json(&self) -> Option<String> {
+        self.interval.map(|(low, high)| json::array([low, high].map(double)))
+    }
+}

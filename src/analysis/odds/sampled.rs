@@ -1,0 +1,95 @@
+//! Odds from samples, with 95% confidence intervals.
+
+use rustc_hash::FxHashMap;
+
+use super::{Ending, Estimate, Method, Odds, Outcome};
+use crate::analysis::search::{Drawer, Job, Pool, Settings, Stage, Style, Tally, Tape, run};
+use crate::engine::{Error, ErrorKind, Runner};
+use crate::number::Generator;
+
+/// 95% of a normal distribution lies within this many standard deviations.
+const Z: f64 = 1.959_963_984_540_054;
+
+#[derive(Default)]
+struct Counts {
+    endings: FxHashMap<Ending, u64>,
+    undecided: u64,
+    /// `sample` itself went wrong.
+    trouble: Option<Error>,
+}
+
+impl Tally for Counts {
+    fn add(&mut self, later: Self) {
+        for (ending, times) in later.endings {
+            *self.endings.entry(ending).or_default() += times;
+        }
+        self.undecided += later.undecided;
+        self.trouble = self.trouble.take().or(later.trouble);
+    }
+}
+
+pub(super) fn sampled(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Result<Odds, Error> {
+    let Settings { seed, runs, .. } = *job.settings;
+    let settled =
+        |counts: &Counts| counts.trouble.is_some() || counts.undecided >= job.most_undecided();
+    let counts = job.tally(Stage::Sampling, runs, settled, |range, is_unwanted| {
+        let mut counts = Counts::default();
+        runners.with(|runner| {
+            for case in range {
+                let drawn = drawer.draw(runner, &mut Tape::for_case(seed, case, Style::Fair));
+                let outcome = match drawn {
+                    _ if is_unwanted() => return,
+                    Err(error) if error.kind != ErrorKind::Refused => {
+                        return counts.trouble = Some(error);
+                    }
+                    drawn => drawn
+                        .and_then(|inputs| run(runner, &inputs, Generator::row_seed(seed, case))),
+                };
+                if is_unwanted() {
+                    return;
+                }
+                let ending = Ending::of(outcome);
+                counts.undecided += u64::from(ending.is_undecided());
+                *counts.endings.entry(ending).or_default() += 1;
+                if settled(&counts) {
+                    return;
+                }
+            }
+        });
+        counts
+    });
+    if let Some(error) = counts.trouble {
+        return Err(error);
+    }
+    let mut endings: Vec<_> = counts.endings.into_iter().collect();
+    endings.sort_unstable();
+    let runs = endings.iter().map(|(_, times)| times).sum();
+    let results: u64 = endings
+        .iter()
+        .filter(|(ending, _)| ending.number().is_some())
+        .map(|(_, times)| times)
+        .sum();
+    let outcomes = endings.into_iter().map(|(ending, times)| Outcome {
+        ending,
+        probability: share(times as f64 / runs as f64, runs),
+    });
+    let mut odds = Odds::new(Method::Sampled { runs }, outcomes.collect());
+    if let (Some(deviation), Some(mean), 2..) = (odds.deviation(), &mut odds.mean, results) {
+        let margin = Z * deviation / libm::sqrt(results as f64 - 1.0);
+        mean.interval = Some((mean.value - margin, mean.value + margin));
+    }
+    Ok(odds)
+}
+
+/// A share of some runs with Wilson's interval, which stays honest for rare outcomes.
+pub(super) fn share(value: f64, runs: u64) -> Estimate {
+    let (runs, spread) = (runs as f64, Z * Z / runs as f64);
+    let middle = (value + spread / 2.0) / (1.0 + spread);
+    let margin = Z * libm::sqrt((value * (1.0 - value)).max(0.0) / runs + spread / (4.0 * runs))
+        / (1.0 + spread);
+    Estimate {
+        value,
+        exact: None,
+        interval: Some(((middle - margin).max(0.0), (middle + margin).min(1.0))),
+    }
+}

@@ -1,0 +1,21 @@
+//! What `verify`, `diff` and `odds` share: drawing inputs on a tape, counting through every draw,
+//! shrinking, and cutting the work into pieces whose sum does not depend on who did them.
+
+mod domain;
+mod example;
+mod inputs;
+mod path;
+mod random;
+mod shrink;
+mod tape;
+mod work;
+
+pub use example::{Example, Luck};
+pub(super) use example::{Source, input_object};
+pub use inputs::Origin;
+pub(super) use inputs::{Drawer, Inputs, load, run};
+pub(super) use path::{Path, answers, has_few_paths};
+pub(super) use shrink::{Attempt, SLOW_RUN, is_simpler};
+pub(super) use tape::{Style, Tape};
+pub use work::{Host, OneThread, Settings, Stage};
+pub(super) use work::{Job, Pool, Tally};

@@ -1,0 +1,174 @@
+//! A comparison as people read it.
+
+use houserules::internals::analysis::diff::{Answer, Comparison, Disagreement, Shift, Verdict};
+use houserules::internals::analysis::odds::histogram::{figure, percent, short};
+use houserules::internals::engine::{ErrorKind, Program};
+
+use super::Args;
+use crate::cli::terminal::{self, Palette, count, shell_word, thousands};
+use crate::cli::{files, json, output, repeat};
+
+/// The columns that the name of a side may take.
+const NAME_COLUMNS: usize = 48;
+
+pub fn print(args: &Args, left: &Program, right: &Program, found: &Comparison) {
+    output::println(&headline(found));
+    notes(left, found).iter().for_each(|note| output::println(&format!("  {note}")));
+    if let Some(smallest) = &found.smallest {
+        print_example(args, left, right, smallest);
+    }
+}
+
+fn headline(found: &Comparison) -> String {
+    let (palette, cases) = (
+        Palette::stdout(),
+        count(found.cases, if found.is_exhaustive { "case" } else { "sample" }),
+    );
+    match (found.verdict, found.smallest.as_ref().map(|it| &it.right)) {
+        (_, Some(Answer::Trouble(trouble))) => {
+            format!("{}: {}", palette.red("different"), terminal::safe(&trouble.message))
+        }
+        (Verdict::Same, _) => format!(
+            "{}: every input and every draw was tried, {cases} in all",
+            palette.green("same")
+        ),
+        (Verdict::NoneFound, _) if found.cases == 0 => {
+            format!("{}: no input could be compared", palette.yellow("none found"))
+        }
+        (Verdict::NoneFound, _) => {
+            let probes = if found.probes > 0 {
+                format!(" and {}", count(found.probes, "small or extreme case"))
+            } else {
+                String::new()
+            };
+            format!(
+                "{}: they agree on {cases}{probes}, which is no proof",
+                palette.green("none found")
+            )
+        }
+        (Verdict::Different, _) => {
+            let all = if found.is_exhaustive { "all " } else { "" };
+            let is_weighted =
+                (found.share - found.different as f64 / found.cases as f64).abs() > 1e-9;
+            let share = percent(found.share) + if is_weighted { " by their odds" } else { "" };
+            format!(
+                "{}: on {} of {all}{cases} ({share})",
+                palette.red("different"),
+                thousands(found.different)
+            )
+        }
+    }
+}
+
+fn signed(number: String) -> String {
+    if number.starts_with('-') || number == "0" { number } else { format!("+{number}") }
+}
+
+fn notes(left: &Program, found: &Comparison) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let Some(Shift { mean, mean_overall, greatest, rises, falls }) = found.shift {
+        let [mean, overall, greatest] =
+            [figure(mean), figure(mean_overall), short(greatest)].map(signed);
+        notes.push(format!(
+            "the second is higher on {} and lower on {}",
+            thousands(rises),
+            thousands(falls)
+        ));
+        notes.push(format!(
+            "mean shift {mean} where they differ, {overall} over all; greatest shift {greatest}"
+        ));
+    }
+    if found.refused > 0 {
+        notes.push(format!("{} refused and left out", thousands(found.refused)));
+    }
+    if found.refused > 9 * found.cases && !found.is_exhaustive && left.script().sample.is_none() {
+        notes.push(
+            "nearly all inputs are refused: write a `sample { … }` that draws legal ones".into(),
+        );
+    }
+    if found.failed > 0 {
+        notes.push(format!(
+            "the script itself fails on {}, left out; `houserules verify` shows one",
+            count(found.failed, "input")
+        ));
+    }
+    if found.undecided > 0 {
+        notes.push(format!(
+            "{} reached a limit, left out; `--max-steps` and `--max-memory` raise them",
+            count(found.undecided, "run")
+        ));
+    }
+    if found.is_cancelled {
+        notes.push("interrupted".into());
+    }
+    notes
+}
+
+fn describe(answer: &Answer) -> String {
+    match answer {
+        Answer::Result(json) => json::safe(json.clone()),
+        Answer::Error(error) if error.kind == ErrorKind::Refused => {
+            format!("refused: {}", terminal::safe(&error.first().message))
+        }
+        Answer::Error(error) => format!("failed: {}", terminal::safe(&error.first().message)),
+        Answer::Trouble(_) => "no answer".into(),
+    }
+}
+
+fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagreement) {
+    let (palette, example) = (Palette::stdout(), &smallest.example);
+    let (inputs, other_file) =
+        (repeat::inputs(example, left), args.other.as_ref().unwrap_or(&args.file));
+    output::print(&format!(
+        "\n{}\n{inputs}{}",
+        palette.bold("the smallest case found"),
+        if inputs.is_empty() { "" } else { "\n" }
+    ));
+    let settings: Vec<_> =
+        args.with.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let second = match (&args.against, &args.other) {
+        (Some(command), _) => command.clone(),
+        (_, Some(other)) => files::name(other),
+        _ => format!("with {}", settings.join(", ")),
+    };
+    let names = [files::name(&args.file), second]
+        .map(|name| terminal::shorten(&terminal::safe(&name), NAME_COLUMNS).into_owned());
+    let width = names.iter().map(|name| terminal::width(name)).max().unwrap_or(0);
+    for (name, answer) in names.iter().zip([&smallest.left, &smallest.right]) {
+        output::println(&format!("  {}  {}", terminal::pad(name, width), describe(answer)));
+    }
+    if let Some(parting) = &smallest.parting {
+        output::println(&format!("  {}", terminal::safe(&parting.message)));
+    }
+    if smallest.depends_on_history {
+        output::println(
+            "  given this line alone the program is right, so it keeps something from earlier lines or prints too many",
+        );
+    }
+    if let Answer::Trouble(trouble) = &smallest.right {
+        if !trouble.output.is_empty() {
+            output::println(&format!("\n{}", palette.bold("its standard error")));
+            trouble
+                .output
+                .lines()
+                .for_each(|line| output::println(&format!("  {}", terminal::safe_lines(line))));
+        }
+        trouble.help.iter().for_each(|help| output::println(&format!("\nhelp: {help}")));
+    }
+    if example.seed().is_none() {
+        return;
+    }
+    let first = repeat::command(&args.file, left, example, &args.flags, &[]);
+    let second = match &args.against {
+        Some(command) => format!(
+            "printf '%s\\n' {} | {}",
+            shell_word(&json::safe(example.to_json(left))),
+            terminal::safe(command)
+        ),
+        None => match example.for_program(left, right) {
+            Some(example) => repeat::command(other_file, right, &example, &args.flags, &args.with),
+            None => repeat::command(other_file, left, example, &args.flags, &args.with),
+        },
+    };
+    output::println(&format!("\n{}\n  {first}\n  {second}", palette.bold("to run it again")));
+}

@@ -1,0 +1,180 @@
+//! Odds as people read them: a summary, and bars drawn in text.
+
+use houserules::internals::analysis::odds::chart::{Point, likeliest};
+use houserules::internals::analysis::odds::histogram::{Bar, figure, percent, short};
+use houserules::internals::analysis::odds::{Ending, Estimate, Method, Odds, PERCENTILES};
+use houserules::internals::analysis::search::Origin;
+use houserules::internals::engine::Program;
+
+use crate::cli::output;
+use crate::cli::table::{self, Align};
+use crate::cli::terminal::{self, Palette};
+
+/// A longer fraction tells a person nothing; `--json` has it.
+const LONGEST_FRACTION: usize = 24;
+
+const LABEL_COLUMNS: usize = 32;
+const BAR_COLUMNS: usize = 40;
+
+/// From one eighth of a column to all of it.
+const BLOCKS: [char; 8] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'];
+
+fn bar(share_of_longest: f64) -> String {
+    let eighths = (share_of_longest * (8 * BAR_COLUMNS) as f64).round() as usize;
+    let eighths = eighths.max(usize::from(share_of_longest > 0.0));
+    std::iter::repeat_n(BLOCKS[7], eighths / 8)
+        .chain((eighths % 8).checked_sub(1).map(|part| BLOCKS[part]))
+        .collect()
+}
+
+fn fraction(estimate: &Estimate) -> Option<&str> {
+    estimate.exact.as_deref().filter(|exact| exact.len() <= LONGEST_FRACTION)
+}
+
+fn mean(mean: &Estimate) -> String {
+    match (fraction(mean), mean.interval) {
+        (Some(exact), _) if exact.contains('/') => format!("{} ({exact})", figure(mean.value)),
+        (Some(exact), _) => exact.into(),
+        (_, Some((low, high))) => format!(
+            "{} ± {}",
+            figure(mean.value),
+            figure(format!("{:.1e}", (high - low) / 2.0).parse().unwrap_or(0.0))
+        ),
+        _ => figure(mean.value),
+    }
+}
+
+fn headline(program: &Program, odds: &Odds) -> String {
+    let script = program.script();
+    let names = |wanted: fn(&Origin) -> bool| {
+        let inputs = script.inputs.iter().zip(&odds.origins).filter(|(_, origin)| wanted(origin));
+        inputs
+            .map(|(input, _)| format!("`{}`", script[input.var].name))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let mut words = odds.method_words();
+    if matches!(odds.method, Method::Sampled { .. }) {
+        words += ", with 95% confidence intervals";
+    }
+    for (names, how) in [
+        (names(|it| matches!(it, Origin::FiniteType | Origin::OpenType)), "drawn by type"),
+        (names(|it| *it == Origin::Sample), "drawn by `sample`"),
+        (names(|it| *it == Origin::Default), "by default"),
+    ] {
+        if !names.is_empty() {
+            words += &format!("; {names} {how}");
+        }
+    }
+    words + if odds.is_cancelled { "; interrupted" } else { "" }
+}
+
+pub fn odds(program: &Program, odds: &Odds) {
+    let palette = Palette::stdout();
+    output::println(&palette.bold(&headline(program, odds)));
+    if let (Some(estimate), Some(deviation), Some(values), Some(numbers)) =
+        (&odds.mean, odds.deviation(), odds.percentiles(), odds.numbers())
+    {
+        let among =
+            if numbers.len() < odds.outcomes.len() { " among runs with a result" } else { "" };
+        let (least, greatest) = (short(numbers[0].0), short(numbers[numbers.len() - 1].0));
+        output::println(&format!(
+            "mean {}{among}, standard deviation {}, from {least} to {greatest}",
+            mean(estimate),
+            figure(deviation)
+        ));
+        let values = PERCENTILES
+            .iter()
+            .zip(values)
+            .map(|(percent, value)| format!("{percent}%: {}", short(value)));
+        output::println(&format!("percentiles  {}", values.collect::<Vec<_>>().join("  ")));
+    }
+    let bars = odds.bars(program);
+    let detail = |Bar { probability, .. }: &Bar| match probability.interval {
+        Some((low, high)) => format!("{} to {}", percent(low), percent(high)),
+        None => fraction(probability).unwrap_or_default().into(),
+    };
+    let longest = bars.iter().map(|it| it.probability.value).fold(0.0, f64::max);
+    let row = |it: &Bar| {
+        let label = terminal::shorten(&terminal::safe(&it.label), LABEL_COLUMNS).into_owned();
+        vec![label, percent(it.probability.value), detail(it), bar(it.probability.value / longest)]
+    };
+    let mut rows: Vec<_> = bars.iter().map(row).collect();
+    let label_side = if odds.mean.is_some() { Align::Right } else { Align::Left };
+    let detail_name =
+        if matches!(odds.method, Method::Exact { .. }) { "exactly" } else { "interval" };
+    let mut columns = vec![
+        ("result", label_side),
+        ("odds", Align::Right),
+        (detail_name, Align::Right),
+        ("", Align::Left),
+    ];
+    // Ranges have no short fractions, and a few stray ones would only distract.
+    if rows.iter().filter(|row| row[2].is_empty()).count() * 2 > rows.len() {
+        columns.remove(2);
+        rows.iter_mut().for_each(|row| drop(row.remove(2)));
+    }
+    output::print(&format!("\n{}", table::render(&columns, &rows, palette)));
+    for Bar { label, probability, message, .. } in &bars {
+        if let Some(message) = message {
+            let message = terminal::safe(message);
+            output::println(&format!(
+                "{label} ({}), for example: {}",
+                percent(probability.value),
+                terminal::shorten(&message, 200)
+            ));
+        }
+    }
+}
+
+pub fn sweep(param: &str, points: &[Point]) {
+    let mut columns =
+        vec![(param.to_owned(), points.iter().map(|it| it.value.clone()).collect::<Vec<_>>())];
+    let mut add = |name: &str, cell: &dyn Fn(usize, &Odds) -> String| {
+        columns.push((
+            name.to_owned(),
+            points.iter().enumerate().map(|(index, it)| cell(index, &it.odds)).collect(),
+        ));
+    };
+    let means: Option<Vec<&Estimate>> = points.iter().map(|it| it.odds.mean.as_ref()).collect();
+    let plotted: Vec<f64> = if let Some(means) = means {
+        add("mean", &|index, _| mean(means[index]));
+        for (name, share) in [("5%", 0.05), ("median", 0.5), ("95%", 0.95)] {
+            add(name, &|_, odds| {
+                odds.quantiles([share]).map(|[value]| short(value)).unwrap_or_default()
+            });
+        }
+        let mishaps = |odds: &Odds| {
+            odds.outcomes
+                .iter()
+                .filter(|it| matches!(it.ending, Ending::Mishap(_)))
+                .fold(0.0, |sum, it| sum + it.probability.value)
+        };
+        if points.iter().any(|it| mishaps(&it.odds) > 0.0) {
+            add("no result", &|_, odds| percent(mishaps(odds)));
+        }
+        means.iter().map(|mean| mean.value).collect()
+    } else {
+        for (label, shares) in likeliest(points) {
+            add(&terminal::shorten(&terminal::safe(&label), LABEL_COLUMNS), &|index, _| {
+                percent(shares[index])
+            });
+        }
+        Vec::new()
+    };
+    add("odds", &|_, odds| {
+        odds.method_words() + if odds.is_cancelled { ", interrupted" } else { "" }
+    });
+    let mut header: Vec<_> =
+        columns.iter().map(|(name, _)| (name.as_str(), Align::Right)).collect();
+    let mut rows: Vec<Vec<String>> = (0..points.len())
+        .map(|index| columns.iter().map(|(_, cells)| cells[index].clone()).collect())
+        .collect();
+    // Bars start at zero, so they are drawn only where no mean is below it.
+    let longest = plotted.iter().copied().fold(0.0, f64::max);
+    if longest > 0.0 && plotted.iter().all(|&mean| mean >= 0.0) {
+        header.push(("", Align::Left));
+        rows.iter_mut().zip(&plotted).for_each(|(row, mean)| row.push(bar(mean / longest / 2.0)));
+    }
+    output::print(&table::render(&header, &rows, Palette::stdout()));
+}

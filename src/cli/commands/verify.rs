@@ -1,0 +1,211 @@
+//! `houserules verify`: looks for a case that breaks a check or makes the run fail.
+
+use std::path::PathBuf;
+
+use houserules::internals::analysis::search::{Example, Luck};
+use houserules::internals::analysis::verify::{Verdict, Verification, verify};
+use houserules::internals::engine::{Error, Options, Program};
+
+use super::explain::print_trace;
+use crate::cli::failure::{Exit, Outcome};
+use crate::cli::flags::RunFlags;
+use crate::cli::json::{self, Object};
+use crate::cli::search::{SearchFlags, Session};
+use crate::cli::terminal::{self, Palette, count, thousands};
+use crate::cli::{output, repeat, report};
+
+/// Samples are wasted when fewer than one in this many is accepted.
+const RARELY_ACCEPTED: u64 = 10;
+
+/// Look for an input or draw that breaks an invariant or ensure, or makes the run fail
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  houserules verify rules/dart.rules                 tries all 970,299 games
+  houserules verify rules/bandage.rules --runs 1e6   takes a million samples")]
+pub struct Args {
+    /// The script
+    file: PathBuf,
+
+    #[command(flatten)]
+    search: SearchFlags,
+
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let program = args.flags.load(&args.file)?;
+    let session = Session::start(&args.search, &args.flags, &[&program])?;
+    let found = session.run(|settings, host| verify(&program, settings, host))?;
+    let options = Options { cancel: None, ..session.settings.options.clone() };
+    if output::json() {
+        output::println(&to_json(args, &program, &found, &options).to_string());
+    } else {
+        output::println(&headline(&found));
+        notes(&program, &found).iter().for_each(|note| output::println(&format!("  {note}")));
+        if let Some((example, error)) = &found.example {
+            print_example(
+                args,
+                &program,
+                example,
+                error,
+                found.verdict == Verdict::Failed,
+                &options,
+            );
+        }
+    }
+    Ok(match found.verdict {
+        Verdict::Proved | Verdict::Held => Exit::Done,
+        Verdict::Failed => Exit::Finding,
+        Verdict::Undecided => Exit::Limit,
+    })
+}
+
+fn word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Proved => "proved",
+        Verdict::Held => "held",
+        Verdict::Failed => "failed",
+        Verdict::Undecided => "undecided",
+    }
+}
+
+fn headline(found: &Verification) -> String {
+    let (palette, word) = (Palette::stdout(), word(found.verdict));
+    let cases = count(found.cases, if found.is_exhaustive { "case" } else { "sample" });
+    match found.verdict {
+        Verdict::Proved => {
+            format!("{}: every input and every draw was tried, {cases} in all", palette.green(word))
+        }
+        Verdict::Held => {
+            format!("{}: nothing failed in {cases}, which is no proof", palette.green(word))
+        }
+        Verdict::Failed => format!("{}: found after {cases}", palette.red(word)),
+        Verdict::Undecided if found.is_cancelled => {
+            format!("{}: interrupted; nothing failed in {cases}", palette.yellow(word))
+        }
+        Verdict::Undecided if found.cases == 0 => {
+            format!("{}: no input was accepted", palette.yellow(word))
+        }
+        Verdict::Undecided => {
+            format!("{}: nothing failed in {cases}, but not every run ended", palette.yellow(word))
+        }
+    }
+}
+
+fn needs_sample(found: &Verification) -> bool {
+    found.verdict != Verdict::Failed
+        && found.refused > found.cases * (RARELY_ACCEPTED - 1)
+        && !(found.is_exhaustive && found.cases > 0)
+}
+
+fn advice(program: &Program) -> &'static str {
+    match program.script().sample {
+        Some(_) => "nearly all inputs are refused: change the `sample` so that it draws legal ones",
+        None => "nearly all inputs are refused: write a `sample { … }` that draws legal ones",
+    }
+}
+
+fn notes(program: &Program, found: &Verification) -> Vec<String> {
+    let (script, mut notes) = (program.script(), Vec::new());
+    if let Some(refusal) = &found.first_refusal {
+        let why = terminal::safe(&refusal.first().message);
+        notes.push(format!(
+            "{} refused and left out, the first with: {}",
+            thousands(found.refused),
+            terminal::shorten(&why, 100)
+        ));
+    }
+    if needs_sample(found) {
+        notes.push(advice(program).into());
+    }
+    if found.undecided > 0 {
+        notes.push(format!(
+            "{} reached a limit; `--max-steps` and `--max-memory` raise them",
+            count(found.undecided, "run")
+        ));
+    }
+    if !found.never_fired.is_empty() {
+        let names: Vec<_> =
+            found.never_fired.iter().map(|&rule| format!("`{}`", script[rule].name)).collect();
+        notes.push(format!("never fired: {}", names.join(", ")));
+    }
+    if script.invariants.is_empty()
+        && script.ensures.is_empty()
+        && matches!(found.verdict, Verdict::Proved | Verdict::Held)
+    {
+        notes.push(
+            "the script has no `invariant` or `ensure`, so this says only that no run failed"
+                .into(),
+        );
+    }
+    notes
+}
+
+fn print_example(
+    args: &Args,
+    program: &Program,
+    example: &Example,
+    error: &Error,
+    is_failure: bool,
+    options: &Options,
+) {
+    let palette = Palette::stdout();
+    output::print(&format!("\n{}", report::render(error.first(), &error.sources, palette)));
+    let inputs = repeat::inputs(example, program);
+    if !inputs.is_empty() {
+        let heading = if is_failure { "the smallest case found" } else { "the first such case" };
+        output::print(&format!("\n{}\n{inputs}", palette.bold(heading)));
+    }
+    let Luck::Seed(seed) = example.luck else { return };
+    let mut runner = program.runner(Options { trace: true, checks: true, ..options.clone() });
+    if is_failure && !program.script().rules.is_empty() && example.load(&mut runner).is_ok() {
+        output::println("");
+        // It ends in the error that has been shown.
+        _ = print_trace(program, &mut runner, seed);
+    }
+    let command = repeat::command(&args.file, program, example, &args.flags, &[]);
+    output::println(&format!("\n{}\n  {command}", palette.bold("to run it again")));
+    if is_failure {
+        let mut runner = program.runner(options.clone());
+        let result = example.load(&mut runner).and_then(|()| runner.run(seed));
+        let result = result.map_or("null".into(), |value| {
+            program.script().types.to_json(&value, program.result_type())
+        });
+        let line = repeat::test_line("found by verify", program, example, &args.flags, &result);
+        output::println(&format!(
+            "{}\n  {line}",
+            palette.bold("to keep it, with the right result after =>")
+        ));
+    }
+}
+
+fn to_json(args: &Args, program: &Program, found: &Verification, options: &Options) -> Object {
+    let (example, error) = found.example.as_ref().map(|(example, error)| (example, error)).unzip();
+    let draws = example.and_then(|it| {
+        if let Luck::Draws(answers) = &it.luck { Some(json::array(answers)) } else { None }
+    });
+    let command = example
+        .filter(|it| it.seed().is_some())
+        .map(|it| repeat::command(&args.file, program, it, &args.flags, &[]));
+    (Object::new()
+        .text("verdict", word(found.verdict))
+        .raw("cases", found.cases)
+        .raw("refused", found.refused))
+    .nullable("input", example.map(|it| json::safe(it.to_json(program))))
+    .maybe("seed", example.and_then(|it| repeat::seed(it, program, options)))
+    .maybe("draws", draws)
+    .maybe("error", error.map(|error| report::to_json(error.first(), &error.sources)))
+    .maybe("command", command.as_deref().map(json::string))
+    .raw("exhaustive", found.is_exhaustive)
+    .raw("undecided", found.undecided)
+    .raw(
+        "never_fired",
+        json::array(
+            found.never_fired.iter().map(|&rule| json::string(&program.script()[rule].name)),
+        ),
+    )
+    .maybe("help", needs_sample(found).then(|| json::string(advice(program))))
+    .maybe("interrupted", found.is_cancelled.then_some(true))
+}
