@@ -9,6 +9,8 @@ mod check;
 mod data;
 mod engine;
 mod ir;
+#[cfg(feature = "jit")]
+mod jit;
 mod vm;
 mod number;
 mod plan;

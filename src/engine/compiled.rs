@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::tier::Tiers;
 use crate::check::tree::Script;
 use crate::data::{ReaderId, Readers};
 use crate::ir::{self, Flavour, Reg, Service};
@@ -16,6 +17,7 @@ pub struct Compiled {
     pub sources: Sources,
     pub flavour: Flavour,
     pub executable: Executable,
+    pub tiers: Tiers,
     pub readers: Readers,
     /// By input.
     pub input_readers: Vec<ReaderId>,
@@ -68,6 +70,7 @@ impl Compiled {
             sources,
             flavour,
             executable,
+            tiers: Tiers::default(),
             readers,
             input_readers,
             inputs_reader,

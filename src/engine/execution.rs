@@ -5,15 +5,17 @@ use std::sync::atomic::Ordering;
 use super::compiled::Compiled;
 use super::draw::by_weight;
 use super::report::{Trouble, report};
+use super::skipping::Watches;
+use super::tier::Tier;
 use super::tracing::Recorder;
 use super::{Draw, Error, ErrorKind, Options, Tracer};
 use crate::data::{Builder, Cause, Data, Scratch};
 use crate::ir::{Class, Pc, Service, Words};
 use crate::number::Generator;
-use crate::runtime::{Heap, Word};
+use crate::runtime::{Fault, Heap, Word};
 use crate::source::Diagnostic;
 use crate::types::{RecordId, Shape};
-use crate::vm::{Machine, Stop, interpret};
+use crate::vm::{Machine, Stop};
 
 /// The steps between two looks at the limits and at a request to cancel: about a millisecond.
 const SLICE: i64 = 1 << 20;
@@ -36,6 +38,12 @@ pub struct Execution {
     /// Without one, each draw halts the run.
     pub generator: Option<Generator>,
     pub recorder: Recorder,
+    pub watches: Watches,
+    pub collections: u64,
+    may_skip: bool,
+    /// The fuel that the last refuelling gave.
+    slice: i64,
+    tier: Tier,
     /// Above 0 while something that the collector cannot see holds handles.
     nesting: u32,
     /// For reading texts with `as`.
@@ -47,8 +55,14 @@ impl Execution {
         let mut machine = Machine::new(&compiled.executable);
         machine.heap.max_words =
             usize::try_from(options.limits.memory / 8).unwrap_or(usize::MAX).min(usize::MAX / 16);
+        let may_skip = !compiled.flavour.plain && !compiled.executable.ticks().is_empty();
         Self {
             machine,
+            tier: Tier::new(options.engine, &compiled.executable),
+            watches: Watches::new(may_skip),
+            collections: 0,
+            may_skip,
+            slice: 0,
             options,
             generator: None,
             recorder: Recorder::default(),
@@ -88,15 +102,17 @@ impl Execution {
         machine.heap.top = machine.heap.floor;
         machine.heap.collect_at =
             machine.heap.floor + FIRST_COLLECTION.min(machine.heap.max_words / 4);
+        self.watches = Watches::new(self.may_skip);
         self.set_steps_left(i64::try_from(self.options.limits.steps).unwrap_or(i64::MAX));
     }
 
     #[inline]
     pub fn set_steps_left(&mut self, steps: i64) {
-        self.machine.meter(steps, SLICE);
+        self.slice = if self.watches.wait > 0 { SLICE.min(self.watches.wait) } else { SLICE };
+        self.machine.meter(steps, self.slice);
     }
 
-    pub fn error_outside(&mut self, compiled: &Compiled, fault: crate::runtime::Fault) -> Error {
+    pub fn error_outside(&mut self, compiled: &Compiled, fault: Fault) -> Error {
         super::report::limit_error(compiled, &self.options.limits, fault)
     }
 
@@ -124,7 +140,7 @@ impl Execution {
         mut tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<Halt, Error> {
         loop {
-            let stop = interpret(&compiled.executable, &mut self.machine);
+            let stop = self.tier.run(&compiled.tiers, &compiled.executable, &mut self.machine);
             if let Some(halt) = self.attend(compiled, stop, tracer.as_deref_mut())? {
                 return Ok(halt);
             }
@@ -133,7 +149,7 @@ impl Execution {
 
     /// Does what the machine stopped for.
     #[inline]
-    fn attend(
+    pub(super) fn attend(
         &mut self,
         compiled: &Compiled,
         stop: Stop,
@@ -143,7 +159,11 @@ impl Execution {
             Stop::Serve(service) => {
                 self.serve(compiled, &compiled.executable.code().services[service as usize], tracer)
             }
-            Stop::Poll | Stop::Tick => self.poll(compiled).map(|()| None),
+            Stop::Poll | Stop::Tick => {
+                self.refuel(compiled)?;
+                let is_due = self.watches.wait <= 0 && self.nesting == 0;
+                if is_due { self.watch(compiled, tracer) } else { Ok(None) }
+            }
             Stop::Fail => Err(self.error(compiled, Trouble::Failure)),
             Stop::Fault(fault) => Err(self.error(compiled, Trouble::Fault(fault))),
         }
@@ -153,12 +173,29 @@ impl Execution {
         self.options.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed))
     }
 
-    fn poll(&mut self, compiled: &Compiled) -> Result<(), Error> {
+    pub(super) fn refuel(&mut self, compiled: &Compiled) -> Result<(), Error> {
         if self.is_cancelled() {
             return Err(self.error(compiled, Trouble::Cancelled));
         }
-        let refuelled = self.machine.refuel(&compiled.executable, SLICE, self.nesting == 0);
-        refuelled.map(drop).map_err(|fault| self.error(compiled, Trouble::Fault(fault)))
+        if self.machine.heap.top > self.machine.heap.collect_at {
+            self.make_room(compiled);
+        }
+        let steps = self.machine.steps_left();
+        if steps <= 0 {
+            return Err(self.error(compiled, Trouble::Fault(Fault::OutOfSteps)));
+        }
+        self.watches.wait -= self.slice;
+        self.set_steps_left(steps);
+        Ok(())
+    }
+
+    fn make_room(&mut self, compiled: &Compiled) {
+        if self.nesting == 0 {
+            self.machine.collect(&compiled.executable);
+            self.collections += 1;
+        } else {
+            self.machine.heap.collect_at = self.machine.heap.top.saturating_mul(2);
+        }
     }
 
     #[inline]

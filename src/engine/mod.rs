@@ -11,6 +11,8 @@ mod program;
 mod report;
 mod runner;
 mod search;
+mod skipping;
+mod tier;
 mod tracing;
 
 pub use draw::Draw;

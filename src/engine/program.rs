@@ -130,7 +130,18 @@ impl Program {
 
     /// How each query and timeline will run.
     pub fn plans(&self) -> Vec<PlanNote> {
-        self.compiled(Flavour::default()).executable.code().plans.clone()
+        let compiled = self.compiled(Flavour::default());
+        let (plan, reason) = match compiled.tiers.compile(&compiled.executable) {
+            Ok(()) => (
+                "machine code",
+                "all of it is compiled, once a run has taken long enough to repay that".into(),
+            ),
+            Err(reason) => ("interpreted", reason),
+        };
+        let span =
+            self.script().result.as_ref().map(|result| result.value.span).unwrap_or_default();
+        let whole = PlanNote { span, subject: "script".into(), plan, reason };
+        compiled.executable.code().plans.iter().cloned().chain([whole]).collect()
     }
 
     pub fn runner(&self, options: Options) -> Runner {

@@ -150,7 +150,24 @@ impl Code {
     }
 
     /// Where each routine starts.
-    pub fn entries_mut(&mut self) -> impl Iterator<Item = &mut Pc> {
+    pub fn routines(&self) -> impl Iterator<Item = Pc> {
+        let completions = self.completions.iter().flatten().map(|routine| routine.entry);
+        let defaults = self.input_defaults.iter().flatten().copied();
+        [self.setup, self.main].into_iter().chain(self.sample).chain(defaults).chain(completions)
+    }
+
+    /// By instruction, whether it can be reached from one of these.
+    pub fn reached_from(&self, mut waiting: Vec<Pc>) -> Vec<bool> {
+        let mut is_reached = vec![false; self.ops.len()];
+        while let Some(pc) = waiting.pop() {
+            if !std::mem::replace(&mut is_reached[pc as usize], true) {
+                waiting.extend(self.successors(pc));
+            }
+        }
+        is_reached
+    }
+
+    pub(super) fn routines_mut(&mut self) -> impl Iterator<Item = &mut Pc> {
         let completions = self.completions.iter_mut().flatten().map(|routine| &mut routine.entry);
         [&mut self.setup, &mut self.main]
             .into_iter()

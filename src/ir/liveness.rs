@@ -50,8 +50,8 @@ impl LiveSet {
 }
 
 impl Liveness {
-    pub fn new(code: &Code, entries: &[Pc]) -> Self {
-        let mut liveness = Self::blocks(code, entries);
+    pub fn new(code: &Code) -> Self {
+        let mut liveness = Self::blocks(code);
         let blocks = liveness.live.len();
         let mut predecessors = vec![Vec::new(); blocks];
         for pc in 0..code.ops.len() as Pc {
@@ -81,9 +81,9 @@ impl Liveness {
     }
 
     /// Besides the usual ones, a block starts wherever a run can pause or go on from a pause.
-    fn blocks(code: &Code, entries: &[Pc]) -> Self {
+    fn blocks(code: &Code) -> Self {
         let mut leads = vec![false; code.ops.len() + 1];
-        entries.iter().for_each(|&entry| leads[entry as usize] = true);
+        code.routines().for_each(|entry| leads[entry as usize] = true);
         for (pc, &op) in code.ops.iter().enumerate() {
             let pauses = op.is_loop() || matches!(op, Op::Call { .. } | Op::Serve { .. });
             leads[pc] |= pauses || pc == 0;

@@ -9,7 +9,7 @@ const MAX_THREADING: usize = 16;
 pub fn tidy(code: &mut Code) -> Liveness {
     for _ in 0..2 {
         thread_jumps(code);
-        let reached = reachable(code);
+        let reached = code.reached_from(code.routines().collect());
         keep_only(code, &reached);
         let needed = shorten_jumps(code);
         keep_only(code, &needed);
@@ -17,12 +17,7 @@ pub fn tidy(code: &mut Code) -> Liveness {
         keep_only(code, &needed);
     }
     price_loops(code);
-    liveness(code)
-}
-
-fn liveness(code: &mut Code) -> Liveness {
-    let entries: Vec<Pc> = code.entries_mut().map(|entry| *entry).collect();
-    Liveness::new(code, &entries)
+    Liveness::new(code)
 }
 
 /// Sends everything that leads to `pc` to `positions[pc]` instead.
@@ -32,7 +27,7 @@ pub fn retarget(code: &mut Code, positions: &[Pc]) {
     for &site in code.site_of.iter().flatten() {
         code.sites[site as usize].fallback.iter_mut().for_each(follow);
     }
-    code.entries_mut().for_each(follow);
+    code.routines_mut().for_each(follow);
 }
 
 fn keep_only(code: &mut Code, keep: &[bool]) {
@@ -64,17 +59,6 @@ fn thread_jumps(code: &mut Code) {
     }
 }
 
-fn reachable(code: &mut Code) -> Vec<bool> {
-    let mut reached = vec![false; code.ops.len()];
-    let mut waiting: Vec<Pc> = code.entries_mut().map(|entry| *entry).collect();
-    while let Some(pc) = waiting.pop() {
-        if !std::mem::replace(&mut reached[pc as usize], true) {
-            waiting.extend(code.successors(pc));
-        }
-    }
-    reached
-}
-
 /// Drops jumps to the next instruction, and turns a branch over a jump into one branch.
 fn shorten_jumps(code: &mut Code) -> Vec<bool> {
     let mut is_target = vec![false; code.ops.len()];
@@ -103,7 +87,7 @@ fn shorten_jumps(code: &mut Code) -> Vec<bool> {
 
 /// Drops what writes only a dead register, and writes a value straight to where it is moved next.
 fn drop_dead_writes(code: &mut Code) -> Vec<bool> {
-    let liveness = liveness(code);
+    let liveness = Liveness::new(code);
     let mut keep = vec![true; code.ops.len()];
     let mut set = LiveSet::new(code);
     for block in liveness.block_ranges() {

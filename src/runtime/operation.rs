@@ -146,3 +146,28 @@ pub enum Operation {
     /// common factor, whose sum is a positive Int.
     Weights(LayoutId),
 }
+
+impl Operation {
+    /// Whether its first argument is marked `mut`.
+    pub fn changes_its_first(&self) -> bool {
+        use Operation::*;
+        matches!(
+            self,
+            Unshare(_)
+                | Push(_)
+                | Append(_)
+                | TakeAway(_)
+                | RemoveItems(_)
+                | SortBy(..)
+                | QueuePush(..)
+                | QueuePop(..)
+                | Insert(_)
+                | Delete(_)
+                | InsertAll(_)
+                | DeleteAll(_)
+                | Put(_)
+                | TextAppend
+                | TextShow(..)
+        )
+    }
+}

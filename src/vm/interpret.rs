@@ -12,7 +12,7 @@ pub fn interpret(executable: &Executable, machine: &mut Machine) -> Stop {
 }
 
 /// As `interpret`, but it also stops at the end of a tick, and mixes each jump taken into `path`.
-pub(super) fn record(executable: &Executable, machine: &mut Machine, path: &mut u64) -> Stop {
+pub fn record(executable: &Executable, machine: &mut Machine, path: &mut u64) -> Stop {
     run::<true>(executable, machine, path)
 }
 

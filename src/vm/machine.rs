@@ -82,26 +82,6 @@ impl Machine {
         self.heap.collect(&mut self.frame, &roots);
     }
 
-    /// Answers a `Stop::Poll`. It says whether the collector ran.
-    pub fn refuel(
-        &mut self,
-        executable: &Executable,
-        slice: i64,
-        may_collect: bool,
-    ) -> Result<bool, Fault> {
-        let collects = may_collect && self.heap.top > self.heap.collect_at;
-        if collects {
-            self.collect(executable);
-        } else if self.heap.top > self.heap.collect_at {
-            self.heap.collect_at = self.heap.top.saturating_mul(2);
-        }
-        if self.steps_left() <= 0 {
-            return Err(Fault::OutOfSteps);
-        }
-        self.meter(self.steps_left(), slice);
-        Ok(collects)
-    }
-
     /// The machine must have stopped to be served.
     pub fn snapshot(&mut self, executable: &Executable) -> Snapshot {
         if self.heap.top - self.heap.floor > WORTH_COLLECTING {

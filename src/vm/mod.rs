@@ -3,9 +3,11 @@
 mod interpret;
 mod machine;
 mod registers;
+mod skip;
 mod slow;
 
-pub use interpret::interpret;
+pub use interpret::{interpret, record};
 pub use machine::{Machine, Snapshot, Stop};
 pub use registers::Executable;
+pub use skip::{Jump, Skipper, timeline_around};
 pub use slow::perform;

@@ -12,6 +12,8 @@ pub struct Executable {
     code: Code,
     liveness: Liveness,
     pinned: Vec<Reg>,
+    /// The end of each timeline.
+    ticks: Vec<Pc>,
 }
 
 impl Executable {
@@ -27,7 +29,12 @@ impl Executable {
             );
         }
         let pinned = (0..).zip(&code.classes).filter(|(_, class)| **class == Class::Pinned);
-        Self { pinned: pinned.map(|(reg, _)| reg).collect(), code, liveness }
+        let ticks = (0..)
+            .zip(&code.ops)
+            .filter(|(_, op)| matches!(op, Op::Tick { .. }))
+            .map(|(pc, _)| pc)
+            .collect();
+        Self { pinned: pinned.map(|(reg, _)| reg).collect(), ticks, code, liveness }
     }
 
     pub fn code(&self) -> &Code {
@@ -36,6 +43,10 @@ impl Executable {
 
     pub fn liveness(&self) -> &Liveness {
         &self.liveness
+    }
+
+    pub fn ticks(&self) -> &[Pc] {
+        &self.ticks
     }
 
     pub fn pinned(&self) -> &[Reg] {

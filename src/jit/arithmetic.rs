@@ -1,0 +1,164 @@
+//! Instructions on Ints and Numbers. The usual cases are inline, and the helper does the rest.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
+
+use super::translate::{Translator, condition};
+use crate::ir::{Fraction, Op, Pc, Reg};
+
+/// A base smaller than this can be cubed.
+const CUBABLE: i64 = 1 << 20;
+
+impl Translator<'_> {
+    /// It says whether the instruction was one of its own.
+    pub fn arithmetic(&mut self, pc: Pc, op: Op) -> bool {
+        match op {
+            Op::Move { dst, src } => self.compute(dst, [src], |_, [value]| value),
+            Op::Offset { dst, src, by } => self.compute(dst, [src], |this, [value]| {
+                this.builder.ins().iadd_imm_s(value, i64::from(by))
+            }),
+            Op::Min { dst, a, b } => {
+                self.compute(dst, [a, b], |this, [a, b]| this.builder.ins().smin(a, b))
+            }
+            Op::Max { dst, a, b } => {
+                self.compute(dst, [a, b], |this, [a, b]| this.builder.ins().smax(a, b))
+            }
+            Op::Test { relation, dst, a, b } => {
+                self.compute(dst, [a, b], |this, [a, b]| this.test(condition(relation), a, b))
+            }
+            Op::Add { dst, a, b } => self.checked(pc, Fraction::Add, dst, a, b),
+            Op::Subtract { dst, a, b } => self.checked(pc, Fraction::Subtract, dst, a, b),
+            Op::Multiply { dst, a, b } => self.checked(pc, Fraction::Multiply, dst, a, b),
+            Op::FloorDivide { dst, a, b } | Op::Remainder { dst, a, b } => {
+                self.quickly(pc, |this, slow| {
+                    this.compute(dst, [a, b], |this, [a, b]| {
+                        this.divide(a, b, matches!(op, Op::Remainder { .. }), slow)
+                    });
+                })
+            }
+            Op::Power { dst, a, b } => {
+                self.quickly(pc, |this, slow| {
+                    this.compute(dst, [a, b], |this, [a, b]| this.small_power(a, b, slow))
+                });
+            }
+            Op::Number { operator, dst, a, b } if operator != Fraction::Divide => {
+                self.whole_numbers(pc, operator, dst, a, b);
+            }
+            Op::CompareNumbers { dst, a, b } => self.quickly(pc, |this, slow| {
+                this.compute(dst, [a, a + 1, b, b + 1], |this, words| {
+                    this.compare_fractions(words, slow)
+                });
+            }),
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn compute<const N: usize>(
+        &mut self,
+        dst: Reg,
+        operands: [Reg; N],
+        value: impl FnOnce(&mut Self, [Value; N]) -> Value,
+    ) {
+        let operands = operands.map(|reg| self.get(reg));
+        let value = value(self, operands);
+        self.set(dst, value);
+    }
+
+    fn test(&mut self, condition: IntCC, a: Value, b: Value) -> Value {
+        let holds = self.builder.ins().icmp(condition, a, b);
+        self.builder.ins().uextend(I64, holds)
+    }
+
+    /// Goes to `slow` if `value` compares so with `constant`.
+    pub fn slow_if(&mut self, condition: IntCC, value: Value, constant: i64, slow: Block) {
+        let holds = self.builder.ins().icmp_imm_s(condition, value, constant);
+        self.leave_if(holds, slow);
+    }
+
+    /// The outcome, and whether it overflowed.
+    fn overflowing(&mut self, operator: Fraction, a: Value, b: Value) -> (Value, Value) {
+        match operator {
+            Fraction::Add => self.builder.ins().sadd_overflow(a, b),
+            Fraction::Subtract => self.builder.ins().ssub_overflow(a, b),
+            Fraction::Multiply | Fraction::Divide => self.builder.ins().smul_overflow(a, b),
+        }
+    }
+
+    fn checked(&mut self, pc: Pc, operator: Fraction, dst: Reg, a: Reg, b: Reg) {
+        self.compute(dst, [a, b], |this, [a, b]| {
+            let (value, overflowed) = this.overflowing(operator, a, b);
+            this.turn_aside_if(overflowed, |this| this.overflow(pc));
+            value
+        });
+    }
+
+    /// The machine's division traps on 0 and on -1, so it is given only positive divisors.
+    fn divide(
+        &mut self,
+        value: Value,
+        divisor: Value,
+        wants_remainder: bool,
+        slow: Block,
+    ) -> Value {
+        self.slow_if(IntCC::SignedLessThanOrEqual, divisor, 0, slow);
+        let quotient = self.builder.ins().sdiv(value, divisor);
+        let taken = self.builder.ins().imul(quotient, divisor);
+        let remainder = self.builder.ins().isub(value, taken);
+        let went_up = self.builder.ins().sshr_imm_s(remainder, 63);
+        if !wants_remainder {
+            return self.builder.ins().iadd(quotient, went_up);
+        }
+        let correction = self.builder.ins().band(divisor, went_up);
+        self.builder.ins().iadd(remainder, correction)
+    }
+
+    /// Powers up to the third, with no branch on which it is.
+    fn small_power(&mut self, base: Value, exponent: Value, slow: Block) -> Value {
+        self.slow_if(IntCC::UnsignedGreaterThan, exponent, 3, slow);
+        let shifted = self.builder.ins().iadd_imm_s(base, CUBABLE);
+        self.slow_if(IntCC::UnsignedGreaterThan, shifted, 2 * CUBABLE, slow);
+        let (one, square) = (self.int(1), self.builder.ins().imul(base, base));
+        let [odd, even] = [(1, base), (2, square)].map(|(bit, factor)| {
+            let is_set = self.builder.ins().band_imm_s(exponent, bit);
+            self.builder.ins().select(is_set, factor, one)
+        });
+        self.builder.ins().imul(odd, even)
+    }
+
+    fn whole_numbers(&mut self, pc: Pc, operator: Fraction, dst: Reg, a: Reg, b: Reg) {
+        self.quickly(pc, |this, slow| {
+            for denominator in [a + 1, b + 1] {
+                let denominator = this.get(denominator);
+                this.slow_if(IntCC::NotEqual, denominator, 1, slow);
+            }
+            this.compute(dst, [a, b], |this, [a, b]| {
+                let (value, overflowed) = this.overflowing(operator, a, b);
+                this.leave_if(overflowed, slow);
+                value
+            });
+            this.compute(dst + 1, [], |this, []| this.int(1));
+        });
+    }
+
+    fn compare_fractions(
+        &mut self,
+        [a, a_denominator, b, b_denominator]: [Value; 4],
+        slow: Block,
+    ) -> Value {
+        let [left, right] =
+            [(a, b_denominator), (b, a_denominator)].map(|(numerator, denominator)| {
+                self.slow_if(IntCC::Equal, denominator, 0, slow);
+                let (product, overflowed) =
+                    self.overflowing(Fraction::Multiply, numerator, denominator);
+                self.leave_if(overflowed, slow);
+                product
+            });
+        let (above, below) = (
+            self.test(IntCC::SignedGreaterThan, left, right),
+            self.test(IntCC::SignedLessThan, left, right),
+        );
+        self.builder.ins().isub(above, below)
+    }
+}

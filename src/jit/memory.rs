@@ -1,0 +1,147 @@
+//! Instructions on the heap. The usual cases are inline, and the helper does the rest.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
+
+use super::translate::Translator;
+use crate::ir::{Op, Pc, Reg};
+use crate::runtime::{BITS_BASE, BITS_COUNT, BITS_START};
+
+const LEN: usize = 0;
+const ROOM: usize = 1;
+
+impl Translator<'_> {
+    /// It says whether the instruction was one of its own.
+    pub fn memory(&mut self, pc: Pc, op: Op) -> bool {
+        match op {
+            Op::Load { dst, base, offset } => self.load_into(dst, base, None, offset),
+            Op::LoadItem { dst, base, index, stride, offset } => {
+                self.load_into(dst, base, Some((index, stride)), offset)
+            }
+            Op::Store { src, base, offset } => self.store_from(src, base, None, offset),
+            Op::StoreItem { src, base, index, stride, offset } => {
+                self.store_from(src, base, Some((index, stride)), offset)
+            }
+            Op::Share { handle } => {
+                let (object, zero) = (self.address(handle, None), self.int(0));
+                self.store(object, ROOM, zero);
+            }
+            Op::Unshare { handle } => {
+                self.quickly(pc, |this, slow| _ = this.unshared(handle, slow))
+            }
+            Op::Extend { list, index } => {
+                self.quickly(pc, |this, slow| this.extend(list, index, slow))
+            }
+            Op::HasInt { dst, set, member } => {
+                self.quickly(pc, |this, slow| this.has_int(dst, set, member, slow))
+            }
+            Op::InsertInt { set, member } => {
+                self.quickly(pc, |this, slow| this.set_bit(set, member, true, slow))
+            }
+            Op::DeleteInt { set, member } => {
+                self.quickly(pc, |this, slow| this.set_bit(set, member, false, slow))
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// The machine address of an object, or of one of its items.
+    fn address(&mut self, base: Reg, item: Option<(Reg, u32)>) -> Value {
+        let (words, base) = (self.heap_words(), self.get(base));
+        let object = self.word_after(words, base);
+        let Some((index, stride)) = item else { return object };
+        let index = self.get(index);
+        let skipped = self.builder.ins().imul_imm_s(index, i64::from(stride));
+        self.word_after(object, skipped)
+    }
+
+    fn word_after(&mut self, address: Value, words: Value) -> Value {
+        let bytes = self.builder.ins().ishl_imm_s(words, 3);
+        self.builder.ins().iadd(address, bytes)
+    }
+
+    fn load(&mut self, address: Value, word: usize) -> Value {
+        self.builder.ins().load(I64, MemFlagsData::trusted(), address, 8 * word as i32)
+    }
+
+    fn store(&mut self, address: Value, word: usize, value: Value) {
+        self.builder.ins().store(MemFlagsData::trusted(), value, address, 8 * word as i32);
+    }
+
+    fn load_into(&mut self, dst: Reg, base: Reg, item: Option<(Reg, u32)>, offset: u32) {
+        let address = self.address(base, item);
+        let value = self.load(address, offset as usize);
+        self.set(dst, value);
+    }
+
+    fn store_from(&mut self, src: Reg, base: Reg, item: Option<(Reg, u32)>, offset: u32) {
+        let (address, value) = (self.address(base, item), self.get(src));
+        self.store(address, offset as usize, value);
+    }
+
+    /// The address of an object that may be written.
+    fn unshared(&mut self, handle: Reg, slow: Block) -> Value {
+        let object = self.address(handle, None);
+        let room = self.load(object, ROOM);
+        self.slow_if(IntCC::Equal, room, 0, slow);
+        object
+    }
+
+    fn extend(&mut self, list: Reg, index: Reg, slow: Block) {
+        let object = self.address(list, None);
+        let (len, room) = (self.load(object, LEN), self.load(object, ROOM));
+        let is_full = self.builder.ins().icmp(IntCC::SignedGreaterThanOrEqual, len, room);
+        self.leave_if(is_full, slow);
+        let longer = self.builder.ins().iadd_imm_s(len, 1);
+        self.store(object, LEN, longer);
+        self.set(index, len);
+    }
+
+    /// A member's bit in a set, and whether the set has such a bit.
+    fn bit_of(&mut self, set: Value, member: Reg) -> (Value, Value) {
+        let (member, base, count) =
+            (self.get(member), self.load(set, BITS_BASE), self.load(set, BITS_COUNT));
+        let bit = self.builder.ins().isub(member, base);
+        (bit, self.builder.ins().icmp(IntCC::UnsignedLessThan, bit, count))
+    }
+
+    /// The address of a bit's word less `BITS_START`, that word, and the bit's value.
+    fn read_bit(&mut self, set: Value, bit: Value) -> (Value, Value, Value) {
+        let index = self.builder.ins().ushr_imm_s(bit, 6);
+        let address = self.word_after(set, index);
+        let word = self.load(address, BITS_START);
+        let shifted = self.builder.ins().ushr(word, bit);
+        (address, word, self.builder.ins().band_imm_s(shifted, 1))
+    }
+
+    fn has_int(&mut self, dst: Reg, set: Reg, member: Reg, slow: Block) {
+        let set = self.address(set, None);
+        let count = self.load(set, BITS_COUNT);
+        self.slow_if(IntCC::Equal, count, 0, slow);
+        let ((bit, is_inside), zero) = (self.bit_of(set, member), self.int(0));
+        let bit = self.builder.ins().select(is_inside, bit, zero);
+        let (_, _, is_set) = self.read_bit(set, bit);
+        let has = self.builder.ins().select(is_inside, is_set, zero);
+        self.set(dst, has);
+    }
+
+    fn set_bit(&mut self, set: Reg, member: Reg, value: bool, slow: Block) {
+        let set = self.unshared(set, slow);
+        let (bit, is_inside) = self.bit_of(set, member);
+        self.slow_if(IntCC::Equal, is_inside, 0, slow);
+        let (address, word, was_set) = self.read_bit(set, bit);
+        let changes = self.builder.ins().bxor_imm_s(was_set, i64::from(value));
+        let flipped = self.builder.ins().ishl(changes, bit);
+        let word = self.builder.ins().bxor(word, flipped);
+        self.store(address, BITS_START, word);
+        let len = self.load(set, LEN);
+        let len = if value {
+            self.builder.ins().iadd(len, changes)
+        } else {
+            self.builder.ins().isub(len, changes)
+        };
+        self.store(set, LEN, len);
+    }
+}
