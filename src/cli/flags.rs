@@ -28,21 +28,17 @@ pub struct RunFlags {
     #[arg(long, value_name = "SIZE", value_parser = size, allow_negative_numbers = true)]
     pub max_memory: Option<u64>,
 
-    /// How to run; every engine gives the same result
+    /// All give the same result; plain, which takes no short cuts, is the reference
     #[arg(long, value_enum, default_value_t)]
     pub engine: EngineName,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum EngineName {
-    /// The interpreter, and machine code once a script is hot
     #[default]
     Auto,
-    /// The interpreter with no query plans and no time skipping: the reference
     Plain,
-    /// The interpreter
     Vm,
-    /// Machine code from the start
     Jit,
 }
 

@@ -70,7 +70,7 @@ fn form_of(script: &Script, shape: &Shape) -> Option<String> {
             let value = |ordinal| Value::Variant(ordinal, Vec::new());
             let names: Vec<String> =
                 variants.map(|it| script.types.show(&value(it), &Type::Enum(*id))).collect();
-            Some(format!("one of {}", names.join(" ")))
+            Some(format!("one of {}", names.join(" | ")))
         }
         _ => None,
     }

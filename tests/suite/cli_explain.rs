@@ -119,7 +119,7 @@ fn a_failed_run_is_explained_as_far_as_it_went() {
 #[test]
 fn why_names_the_false_part_and_its_values() {
     insta::assert_snapshot!("why_bonus", fight(&["--why", "bonus"]).out(0));
-    fight(&["--why", "heal"]).says(0, &["`hit` fired instead 4 times"]);
+    fight(&["--why", "heal"]).says(0, &["`hit` fired instead (4 times, at ticks 2, 9–11)"]);
     fight(&["--why", "death", "--at", "9"]).says(0, &["did not fire at tick 9", "hp is 15"]);
     fight(&["--why", "death", "--at", "99"]).says(0, &["had no turn at tick 99"]);
     fight(&["--why", "bonsu"]).says(2, &["did you mean `bonus`?"]);

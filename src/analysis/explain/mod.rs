@@ -22,7 +22,7 @@ pub use json::{JsonSteps, error_json};
 pub use plot::{Plot, Point, Series};
 pub use recorder::Recorder;
 pub use rows::{Phrase, PhraseKind, Row};
-pub use why::{Example, Obstacle, Why};
+pub use why::{Example, Obstacle, Ticks, Why};
 pub use words::{Words, thousands};
 
 use super::json::{Object, array};

@@ -47,6 +47,7 @@ pub struct Obstacle {
     pub reason: Miss,
     pub span: Span,
     pub count: u64,
+    pub ticks: Ticks,
     pub examples: Vec<Example>,
 }
 
@@ -105,6 +106,8 @@ fn merge(all: &mut Vec<Obstacle>, new: Obstacle) {
         return all.push(new);
     };
     known.count += new.count;
+    // What is merged in comes from one turn.
+    new.ticks.ranges.iter().for_each(|tick| known.ticks.add(*tick.start()));
     for example in new.examples {
         known.examples.truncate(MAX_EXAMPLES - 1);
         known.examples.push(example);
@@ -143,8 +146,11 @@ impl<'a> Why<'a> {
             self.turns_fired += 1;
             turn.tick.into_iter().for_each(|tick| self.fired_at.add(tick));
         }
-        if !turn.fired || self.fires_for_each {
-            turn.obstacles.into_iter().for_each(|obstacle| merge(&mut self.obstacles, obstacle));
+        // That its other items belong to other ticks is no news.
+        let matters =
+            |it: &Obstacle| !turn.fired || (self.fires_for_each && it.reason != Miss::Timing);
+        for obstacle in turn.obstacles.into_iter().filter(matters) {
+            merge(&mut self.obstacles, obstacle);
         }
     }
 
@@ -210,8 +216,13 @@ impl Tracer for Why<'_> {
             }
             Event::Missed { reason, span, values, bindings } => {
                 if let Some(turn) = &mut self.turn {
+                    let mut ticks = Ticks::default();
+                    turn.tick.into_iter().for_each(|tick| ticks.add(tick));
                     let examples = vec![Example { tick: turn.tick, bindings, values }];
-                    merge(&mut turn.obstacles, Obstacle { reason, span, count: 1, examples });
+                    merge(
+                        &mut turn.obstacles,
+                        Obstacle { reason, span, count: 1, ticks, examples },
+                    );
                 }
             }
             Event::Fired { rule, tick, delayed, .. } => {

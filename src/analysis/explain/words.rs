@@ -31,8 +31,17 @@ pub struct Words<'a> {
 struct Writing {
     text: String,
     room: usize,
-    /// Enough to tell which item it is; otherwise, everything in it.
-    brief: bool,
+    depth: Depth,
+}
+
+/// How much of a record is told.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    /// Which one it is.
+    Brief,
+    /// That, and its `state` fields.
+    Current,
+    Full,
 }
 
 impl<'a> Words<'a> {
@@ -42,12 +51,17 @@ impl<'a> Words<'a> {
 
     /// Much as a script writes it, and cut short if it is long.
     pub fn value(self, shown: &Shown) -> String {
-        self.written(shown, VALUE_ROOM, false)
+        self.written(shown, VALUE_ROOM, Depth::Full)
+    }
+
+    /// Like `value`, for one that has been seen before: of a named record, only what can change.
+    pub fn current(self, shown: &Shown) -> String {
+        self.written(shown, VALUE_ROOM / 2, Depth::Current)
     }
 
     /// Just enough to tell one item from another. It leaves out `state` fields.
     pub fn brief(self, shown: &Shown) -> String {
-        self.written(shown, BINDING_ROOM, true)
+        self.written(shown, BINDING_ROOM, Depth::Brief)
     }
 
     /// Like `throw = 2D*`, for each name that says which item a rule fired for.
@@ -132,8 +146,8 @@ impl<'a> Words<'a> {
         }
     }
 
-    fn written(self, shown: &Shown, room: usize, brief: bool) -> String {
-        let mut writing = Writing { text: String::new(), room, brief };
+    fn written(self, shown: &Shown, room: usize, depth: Depth) -> String {
+        let mut writing = Writing { text: String::new(), room, depth };
         self.write(&mut writing, &shown.value, &shown.ty);
         writing.text
     }
@@ -179,17 +193,20 @@ impl<'a> Words<'a> {
                 let quoted = self.script.types.input_json(&whole, &Type::Record(id));
                 let bare = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
                 out.text += &cut(bare.unwrap_or(&quoted));
-                if record.has_state() && !out.brief {
-                    out.text.push(' ');
-                    self.fields(out, fields.filter(|(field, _)| field.is_state).map(named));
-                }
             }
             // What has a state and starts with a text is nearly always a someone with a name.
-            Some(Value::Text(name)) if out.brief && record.has_state() => out.text += &cut(name),
-            _ => {
-                let brief = out.brief;
-                self.fields(out, fields.filter(|(field, _)| !(brief && field.is_state)).map(named));
+            Some(Value::Text(name)) if out.depth != Depth::Full && record.has_state() => {
+                out.text += &cut(name);
             }
+            _ => {
+                let is_brief = out.depth == Depth::Brief;
+                let told = fields.filter(|(field, _)| !(is_brief && field.is_state));
+                return self.fields(out, told.map(named));
+            }
+        }
+        if record.has_state() && out.depth != Depth::Brief {
+            out.text.push(' ');
+            self.fields(out, fields.filter(|(field, _)| field.is_state).map(named));
         }
     }
 

@@ -19,7 +19,7 @@ use crate::cli::{json, output, watch};
 Examples:
   houserules run rules/dart.rules \"1D2S#10S\"
   houserules run rules/dart.rules \"1S2D*3T\" --set star_factor=3
-  houserules run rules/bandage.rules bandage=[5,1,5] health=30 attacks=@attacks.json")]
+  houserules run rules/bandage.rules '[5,1,5]' health=30 attacks=@attacks.json")]
 pub struct Args {
     /// The .rules file
     file: PathBuf,

@@ -1,10 +1,11 @@
 //! The code that tells the trace why a rule did not fire.
 
 use super::Lowerer;
-use crate::check::tree::{Expr, ExprKind, Node};
+use crate::check::tree::{Clause, Expr, ExprKind, Node, Over, Source};
 use crate::ir::builder::Label;
 use crate::ir::{Miss, Service, Trace};
 use crate::source::Span;
+use crate::types::Type;
 
 /// More values than this are no longer an answer in a few lines.
 const MAX_EVIDENCE: usize = 8;
@@ -77,6 +78,18 @@ fn telling_parts<'s>(expr: &'s Expr, is_telling: bool, parts: &mut Vec<&'s Expr>
                     telling_parts(child, !is_value, parts);
                 }
             });
+        }
+        // That a call said no tells little without what it was asked about.
+        ExprKind::Call(_, arguments) | ExprKind::Builtin(_, arguments) if expr.ty == Type::Bool => {
+            parts.push(expr);
+            arguments.iter().for_each(|argument| telling_parts(argument, true, parts));
+        }
+        ExprKind::Comprehension(query, _) => {
+            if let Some(Clause::Source(Source { over: Over::Collection(items), .. })) =
+                query.clauses.first()
+            {
+                telling_parts(items, true, parts);
+            }
         }
         _ => parts.push(expr),
     }

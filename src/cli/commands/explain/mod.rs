@@ -27,8 +27,8 @@ const MAX_PAGE_ROWS: usize = 5000;
 #[command(after_help = "\
 Examples:
   houserules explain rules/dart.rules \"1S2D*3T\"
-  houserules explain rules/bandage.rules [5,1,5] 30 [[2,10],[9,15]] --why bonus
-  houserules explain rules/bandage.rules [5,1,5] 30 [[2,10],[9,15]] --html fight.html")]
+  houserules explain rules/bandage.rules '[5,1,5]' 30 '[[2,10],[9,15]]' --why bonus
+  houserules explain rules/bandage.rules '[5,1,5]' 30 '[[2,10],[9,15]]' --html fight.html")]
 pub struct Args {
     /// The .rules file
     file: PathBuf,

@@ -3,8 +3,9 @@
 use houserules::internals::analysis::explain::{Example, JsonSteps, Why, Words};
 use houserules::internals::check::tree::RuleId;
 use houserules::internals::engine::{Program, Runner};
-use houserules::internals::source::closest;
+use houserules::internals::source::{Span, closest};
 use houserules::internals::syntax::words::normalize;
+use houserules::internals::types::Value;
 
 use crate::cli::failure::Failure;
 use crate::cli::output;
@@ -63,17 +64,22 @@ fn in_words(why: &Why, words: Words, at: Option<i64>) -> String {
             text += &format!("  `{}` ran a `{word}` first\n", words.script[*rule].name);
         }
         if why.interruptions.is_empty() {
-            text += "  the stage that holds it made no such pass\n";
+            text += match at {
+                Some(_) => "  it is in no timeline that has this tick\n",
+                None => "  the stage that holds it made no pass: it had no items or no ticks\n",
+            };
         }
     }
     for obstacle in &why.obstacles {
-        let times = match obstacle.count {
-            1 => "once".into(),
-            count => terminal::count(count, "time"),
-        };
-        let line = palette.dim(&format!("(line {})", words.line(obstacle.span)));
-        text += &format!("\n{} {times} {line}\n", safe(&why.reason(obstacle)));
-        let examples: Vec<_> = obstacle.examples.iter().map(|it| describe(it, words)).collect();
+        let ticks = obstacle.ticks.in_words().filter(|_| at.is_none());
+        let times = (obstacle.count > 1).then(|| terminal::count(obstacle.count, "time"));
+        let when: Vec<String> =
+            times.into_iter().chain(ticks.map(|it| format!("at {it}"))).collect();
+        let when = if when.is_empty() { String::new() } else { format!(" ({})", when.join(", ")) };
+        let line = palette.dim(&format!("line {}:", words.line(obstacle.span)));
+        text += &format!("\n{line} {}{when}\n", safe(&why.reason(obstacle)));
+        let examples: Vec<_> =
+            obstacle.examples.iter().map(|it| describe(it, obstacle.span, words)).collect();
         let unshown = obstacle.count - examples.len() as u64;
         for (index, example) in examples.iter().enumerate().filter(|(_, it)| !it.is_empty()) {
             if index + 1 == examples.len() && unshown > 0 {
@@ -88,19 +94,27 @@ fn in_words(why: &Why, words: Words, at: Option<i64>) -> String {
     text
 }
 
-/// Like `tick 3, attack = …: attack.time is 9`.
-fn describe(example: &Example, words: Words) -> String {
+/// Like `tick 3, attack = …: attack.time is 9`; empty if there is only the tick to tell.
+fn describe(example: &Example, condition: Span, words: Words) -> String {
     let tick = example.tick.map(|tick| format!("tick {tick}"));
-    let place: Vec<String> = tick.into_iter().chain(words.bindings(&example.bindings)).collect();
+    let bindings = words.bindings(&example.bindings);
     let mut values: Vec<String> = Vec::new();
     for (span, value) in &example.values {
-        let (code, value) = (words.code(*span), words.value(value));
+        let is_the_falsehood = *span == condition && value.value == Value::Bool(false);
+        let (code, value) = (words.code(*span), words.current(value));
         let said = format!("{code} is {value}");
-        let is_known = code == value || place.contains(&format!("{code} = {value}"));
+        let is_known = is_the_falsehood
+            || code == value
+            || code == "now"
+            || bindings.contains(&format!("{code} = {value}"));
         if !is_known && !values.contains(&said) {
             values.push(said);
         }
     }
+    if bindings.is_empty() && values.is_empty() {
+        return String::new();
+    }
+    let place: Vec<String> = tick.into_iter().chain(bindings).collect();
     let parts = [place.join(", "), values.join(", ")];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
 }
