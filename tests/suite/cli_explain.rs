@@ -49,7 +49,7 @@ fn draws_and_rows_are_shown() {
          rule roll when chance(1) { gold += prize(random(6..6)) }\nresult gold\n",
     )]);
     let said =
-        ["chance(1) drew true", "random(6..6) drew 6", "prize(6) uses the row `6`", "gold 0 → 10"];
+        ["chance(1) drew true", "random(6..6) drew 6", "prize(6) uses the row `6 => 10`", "gold 0 → 10"];
     folder.run(&["explain", "a.rules"]).says(0, &said);
     let step = &folder.run(&["explain", "a.rules", "--json"]).json(0)["steps"][0];
     assert_eq!((&step["draws"][0]["value"], &step["rows"][0]["row"]), (&json!(6), &json!(1)));
@@ -84,7 +84,7 @@ fn folding_loses_no_firing() {
 #[test]
 fn skipped_time_is_one_entry() {
     let run =
-        houserules(&["explain", "rules/bandage.rules", "[5,1,5]", "1e15", "[[1,1e14],[1e12,1]]"]);
+        houserules(&["explain", "rules/bandage.rules", "[5,1,5]", "1e15", "[[1,1e14],[1e12,1]]", "--max-steps", "1e8"]);
     let table = run.says(0, &["fast-forwarded"]).out(0);
     assert_eq!(firings_shown(table, "heal"), 999_999_999_998, "{table}");
     assert!(table.lines().count() < 100, "{table}");
