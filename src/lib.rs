@@ -1,10 +1,25 @@
 //! A small typed language in which a game's rules are data, and its engine.
+//!
+//! Compile a script into [`Rules`], and run it on anything that serde can serialize.
+//!
+//! ```
+//! let rules = houserules::Rules::compile(
+//!     "input hits: [0..]
+//!      state hp = 20 clamp 0..
+//!      rule hurt each hit in hits { hp -= hit }
+//!      result hp",
+//! )?;
+//! assert_eq!(rules.run::<i64>([3, 5])?, 12);
+//! println!("{}", rules.explain([3, 5])?);
+//! # Ok::<(), houserules::Error>(())
+//! ```
 
 // Without `internals`, the parts that only the command's tools use have no caller.
 #![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
 #![deny(unsafe_code)]
 
 mod analysis;
+mod api;
 mod check;
 mod data;
 mod engine;
@@ -18,6 +33,11 @@ mod runtime;
 mod source;
 mod syntax;
 mod types;
+
+pub use api::{
+    Change, Declaration, Error, ErrorKind, Explanation, Json, Place, Problem, Rules, Runner, Step,
+    Value,
+};
 
 /// The stages, for this repository's own tools. Nothing here is stable.
 #[cfg(feature = "internals")]

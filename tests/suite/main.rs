@@ -1,6 +1,7 @@
 //! The integration tests, in one binary so that they cost one link.
 
 mod agreement;
+mod api;
 mod batch;
 mod checker;
 mod cli_explain;
@@ -8,6 +9,7 @@ mod cli_run;
 mod cli_test;
 mod command;
 mod data;
+mod docs;
 mod editor;
 mod engines;
 mod errors;

@@ -1,0 +1,262 @@
+//! A script's value as a host's.
+//!
+//! A host type that takes anything gets the forms of a JSON result. One that asks for a struct or
+//! an enum gets the fields or the variant, even where a result would be written in a notation.
+
+use serde::de::value::{MapDeserializer, SeqDeserializer};
+use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+
+use super::error::Mismatch;
+use super::json::JSON_MARK;
+use crate::types::{Field, Type, Types, Value, Variant};
+
+#[derive(Clone)]
+pub(super) struct Typed<'a> {
+    value: &'a Value,
+    ty: Type,
+    types: &'a Types,
+}
+
+impl<'a> Typed<'a> {
+    pub fn new(value: &'a Value, ty: &Type, types: &'a Types) -> Self {
+        Self { value, ty: ty.present().clone(), types }
+    }
+
+    fn variant(&self) -> Option<&'a Variant> {
+        match (self.value, &self.ty) {
+            (Value::Variant(ordinal, _), Type::Enum(id)) => self.types[*id].variants.get(*ordinal),
+            _ => None,
+        }
+    }
+
+    /// The fields of a record or variant.
+    fn fields(&self) -> Option<Vec<(&str, Typed<'a>)>> {
+        let (Value::Record(values) | Value::Variant(_, values)) = self.value else { return None };
+        let declared = |fields: &'a [Field]| {
+            let typed = |field: &Field, value| Typed::new(value, &field.shape.ty(), self.types);
+            fields.iter().zip(values).map(|(f, value)| (f.name.as_str(), typed(f, value))).collect()
+        };
+        Some(match &self.ty {
+            Type::Record(id) => declared(&self.types[*id].fields),
+            Type::Unnamed(fields) => (fields.iter().zip(values))
+                .map(|((name, ty), value)| (name.as_str(), Typed::new(value, ty, self.types)))
+                .collect(),
+            _ => declared(&self.variant()?.fields),
+        })
+    }
+
+    fn is_written_as_text(&self) -> bool {
+        match (&self.ty, self.variant()) {
+            (Type::Record(id), _) => {
+                self.types[*id].notation.is_some() && !self.types[*id].has_state()
+            }
+            (_, Some(variant)) => !variant.spellings.is_empty() || variant.fields.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn shown(&self) -> String {
+        self.types.show(self.value, &self.ty)
+    }
+
+    fn entries(&self) -> Option<impl Iterator<Item = (Typed<'a>, Typed<'a>)>> {
+        let (Value::Map(entries), Type::Map(key_type, value_type)) = (self.value, &self.ty) else {
+            return None;
+        };
+        Some(entries.iter().map(|(key, value)| {
+            (Typed::new(key, key_type, self.types), Typed::new(value, value_type, self.types))
+        }))
+    }
+
+    /// Whether a JSON result has this map as an object.
+    fn has_plain_keys(&self) -> bool {
+        match self.ty.item() {
+            Some(Type::Text | Type::Int) => true,
+            Some(Type::Enum(id)) => self.types[*id].is_plain(),
+            Some(Type::Number) => self.types.to_json(self.value, &self.ty).starts_with('{'),
+            _ => false,
+        }
+    }
+}
+
+fn visit_items<'de, V: Visitor<'de>>(
+    visitor: V,
+    items: impl Iterator<Item = impl IntoDeserializer<'de, Mismatch>>,
+) -> Result<V::Value, Mismatch> {
+    SeqDeserializer::new(items).deserialize_any(visitor)
+}
+
+impl<'de> Deserializer<'de> for Typed<'_> {
+    type Error = Mismatch;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self.value {
+            Value::None => visitor.visit_unit(),
+            Value::Bool(truth) => visitor.visit_bool(*truth),
+            Value::Int(whole) => visitor.visit_i64(*whole),
+            Value::Number(number) => match number.as_int() {
+                Some(whole) => visitor.visit_i64(whole),
+                None => visitor.visit_f64(number.to_f64()),
+            },
+            Value::Text(text) => visitor.visit_str(text),
+            Value::List(items) | Value::Set(items) => {
+                let ty = self.ty.item().unwrap_or(&Type::Unknown);
+                visit_items(visitor, items.iter().map(|item| Typed::new(item, ty, self.types)))
+            }
+            Value::Map(_) if self.has_plain_keys() => self.deserialize_map(visitor),
+            Value::Map(_) => {
+                let entries = self.entries().into_iter().flatten();
+                visit_items(visitor, entries.map(|(key, value)| vec![key, value]))
+            }
+            _ if self.is_written_as_text() => visitor.visit_string(self.shown()),
+            Value::Record(_) | Value::Variant(..) => self.deserialize_map(visitor),
+        }
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        if let Some(entries) = self.entries() {
+            return MapDeserializer::new(entries).deserialize_any(visitor);
+        }
+        let Some(fields) = self.fields() else { return self.deserialize_any(visitor) };
+        let name = self.variant().map(|variant| Value::Text(variant.name.clone()));
+        let tag = name.as_ref().map(|name| ("type", Typed::new(name, &Type::Text, self.types)));
+        MapDeserializer::new(tag.into_iter().chain(fields)).deserialize_any(visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        self.deserialize_map(visitor)
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(
+        self,
+        _: usize,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        match self.fields() {
+            Some(fields) => visit_items(visitor, fields.into_iter().map(|(_, value)| value)),
+            None => self.clone().deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        count: usize,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        self.deserialize_tuple(count, visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        if *self.value == Value::None { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    /// Any value but `none` can be had as the text that a hole shows.
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self.value {
+            Value::None | Value::Text(_) => self.deserialize_any(visitor),
+            _ => visitor.visit_string(self.shown()),
+        }
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        self.deserialize_str(visitor)
+    }
+
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self.variant() {
+            Some(variant) => visitor.visit_str(&variant.name),
+            None => self.deserialize_str(visitor),
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        if name == JSON_MARK {
+            let json = self.types.to_json(self.value, &self.ty);
+            return visitor.visit_newtype_struct(json.into_deserializer());
+        }
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        match self.value {
+            Value::Variant(..) | Value::Text(_) => visitor.visit_enum(self),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        visitor.visit_unit()
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char bytes byte_buf unit unit_struct seq
+    }
+}
+
+impl IntoDeserializer<'_, Mismatch> for Typed<'_> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+impl<'de> de::EnumAccess<'de> for Typed<'_> {
+    type Error = Mismatch;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Mismatch> {
+        Ok((seed.deserialize(self.clone())?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Typed<'_> {
+    type Error = Mismatch;
+
+    fn unit_variant(self) -> Result<(), Mismatch> {
+        match self.value {
+            Value::Variant(_, fields) if !fields.is_empty() => {
+                Err(Mismatch(format!("`{}` has fields", self.shown())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Mismatch> {
+        match self.fields().as_deref() {
+            Some([(_, only)]) => seed.deserialize(only.clone()),
+            _ => Err(Mismatch(format!("`{}` does not have exactly one field", self.shown()))),
+        }
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(
+        self,
+        count: usize,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        self.deserialize_tuple(count, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        MapDeserializer::new(self.fields().into_iter().flatten()).deserialize_any(visitor)
+    }
+}

@@ -1,0 +1,198 @@
+//! What went wrong, as plain data that outlives the script.
+
+use std::fmt;
+
+use crate::engine;
+use crate::source::{Diagnostic, Sources};
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The call: a missing input, an unknown param, an unreadable file, a result of another type.
+    Usage,
+    /// The script does not compile.
+    Script,
+    /// The input does not fit its type, or the script refused it.
+    Refused,
+    /// The run failed, as by overflow or a missing item.
+    Failed,
+    /// The run reached a limit or was cancelled, so it is undecided.
+    Limit,
+}
+
+/// A stretch of a script, or of an input's text. Lines and columns count from 1, in code points.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    /// Just past the last character.
+    pub end_column: usize,
+}
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Stable across releases, like `unknown-name`.
+    pub code: &'static str,
+    pub message: String,
+    pub place: Option<Place>,
+    /// Circumstances, such as the rule and tick of a failed run.
+    pub notes: Vec<String>,
+    /// What to write instead.
+    pub help: Option<String>,
+}
+
+/// Why a script did not compile, or a run gave no result.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    /// Never empty.
+    problems: Vec<Problem>,
+    path: Option<String>,
+}
+
+impl Error {
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The code of the first problem.
+    pub fn code(&self) -> &'static str {
+        self.problems[0].code
+    }
+
+    /// The message of the first problem.
+    pub fn message(&self) -> &str {
+        &self.problems[0].message
+    }
+
+    /// The place of the first problem.
+    pub fn place(&self) -> Option<&Place> {
+        self.problems[0].place.as_ref()
+    }
+
+    /// The part of the input that was refused, like `attacks[2].damage`.
+    pub fn path(&self) -> Option<&str> {
+        self.path.as_deref()
+    }
+
+    /// Every error: one for a run, and perhaps several for a script.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    pub(super) fn new(kind: ErrorKind, code: &'static str, message: String) -> Self {
+        let problem = Problem { code, message, place: None, notes: Vec::new(), help: None };
+        Self { kind, problems: vec![problem], path: None }
+    }
+
+    pub(super) fn from_engine(error: engine::Error) -> Self {
+        let kind = match error.kind {
+            engine::ErrorKind::Usage => ErrorKind::Usage,
+            engine::ErrorKind::Script => ErrorKind::Script,
+            engine::ErrorKind::Refused => ErrorKind::Refused,
+            engine::ErrorKind::Failed | engine::ErrorKind::Broken => ErrorKind::Failed,
+            engine::ErrorKind::Limit => ErrorKind::Limit,
+        };
+        let later = error.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).skip(1);
+        let errors = std::iter::once(error.first()).chain(later);
+        let problems = errors.map(|diagnostic| Problem::of(diagnostic, &error.sources)).collect();
+        Self { kind, problems, path: error.path.clone() }
+    }
+}
+
+impl Problem {
+    pub(super) fn of(diagnostic: &Diagnostic, sources: &Sources) -> Self {
+        let place = diagnostic.span().and_then(|span| {
+            let (_, file) = sources.files().find(|(id, _)| *id == span.file)?;
+            let [start, end] = [span.start, span.end].map(|at| file.position(at as usize));
+            Some(Place {
+                file: file.name.clone(),
+                line: start.line + 1,
+                column: start.column + 1,
+                end_line: end.line + 1,
+                end_column: end.column + 1,
+            })
+        });
+        Self {
+            code: diagnostic.code,
+            message: diagnostic.message.clone(),
+            place,
+            notes: diagnostic.notes.clone(),
+            help: diagnostic.help.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(out, "{place}: ")?;
+        }
+        out.write_str(&self.message)?;
+        self.notes.iter().try_for_each(|note| write!(out, "\n  {note}"))?;
+        self.help.iter().try_for_each(|help| write!(out, "\n  help: {help}"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.problems[0])?;
+        self.problems[1..].iter().try_for_each(|problem| write!(out, "\n{problem}"))
+    }
+}
+
+/// Reads like `Display`, since this is what `unwrap` and a `main` that returns an error print.
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:?} [{}] {self}", self.kind, self.code())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A value that cannot cross between the host's types and the script's.
+#[derive(Debug)]
+pub(super) struct Mismatch(pub String);
+
+impl Mismatch {
+    pub fn in_input(self) -> Error {
+        Error::new(ErrorKind::Refused, "unreadable-value", self.0)
+    }
+
+    pub fn in_result(self) -> Error {
+        let message = format!("the result does not fit the type asked for: {}", self.0);
+        Error::new(ErrorKind::Usage, "result-type", message)
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Mismatch {}
+
+impl serde::ser::Error for Mismatch {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self(message.to_string())
+    }
+}
+
+impl serde::de::Error for Mismatch {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self(message.to_string())
+    }
+}

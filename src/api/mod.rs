@@ -1,0 +1,23 @@
+//! The public front door: compile a script, run it, explain it.
+//!
+//! Every name here is kept for good. The Python and JavaScript bindings use nothing else.
+
+mod deserialize;
+mod error;
+mod explain;
+mod files;
+mod inputs;
+mod json;
+mod rules;
+mod runner;
+mod serialize;
+
+pub use error::{Error, ErrorKind, Place, Problem};
+pub use explain::{Change, Explanation, Step, Value};
+pub use json::Json;
+pub use rules::{Declaration, Rules};
+pub use runner::Runner;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingGuide;

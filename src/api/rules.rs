@@ -1,0 +1,157 @@
+//! A compiled script.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::error::Mismatch;
+use super::files::Files;
+use super::{Error, ErrorKind, Explanation, Problem, Runner, json, serialize};
+use crate::check::NoFiles;
+use crate::check::tree::VarId;
+use crate::data::Data;
+use crate::engine::Program;
+
+/// What errors call a script that came from no file.
+const UNNAMED: &str = "script.rules";
+
+/// A compiled script. It is `Send + Sync`, and a clone shares the code.
+///
+/// ```
+/// let rules = houserules::Rules::compile("input dice: [1..6]\nresult sum(dice)")?;
+/// assert_eq!(rules.run::<i64>([3, 4])?, 7);
+/// assert_eq!(rules.run::<i64>("3 4 6")?, 13);
+/// # Ok::<(), houserules::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Rules {
+    pub(super) program: Program,
+    /// Each overridden param, with its value as JSON.
+    overrides: Arc<[(String, String)]>,
+}
+
+/// An `input` or a `param`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Declaration {
+    pub name: String,
+    /// As a script writes it, like `[Throw; 3]`.
+    pub type_name: String,
+    /// Whether the caller must give it.
+    pub required: bool,
+    /// The comment above it.
+    pub doc: Option<String>,
+}
+
+impl Rules {
+    /// Compiles a script that stands alone: a `use` in it is an error.
+    pub fn compile(source: &str) -> Result<Rules, Error> {
+        let program = Program::compile(UNNAMED, source, Arc::new(NoFiles));
+        Ok(Rules { program: program.map_err(Error::from_engine)?, overrides: Arc::default() })
+    }
+
+    /// Compiles the script at `path`. It and each file that it uses come from `read`, which is asked
+    /// once for each and is the script's only way to anything outside itself.
+    ///
+    /// A used file's path is joined to the folder of its user, with `.` and `..` worked out. It may
+    /// lead anywhere, so for a stranger's script let `read` give only what is meant to be shared.
+    ///
+    /// ```
+    /// let rules = houserules::Rules::load("rules/dart.rules", |path| std::fs::read_to_string(path))?;
+    /// assert_eq!(rules.run::<i64>("1D2S#10S")?, 9);
+    /// # Ok::<(), houserules::Error>(())
+    /// ```
+    pub fn load<E: Display>(
+        path: &str,
+        mut read: impl FnMut(&str) -> Result<String, E>,
+    ) -> Result<Rules, Error> {
+        let source = read(path).map_err(|reason| {
+            Error::new(
+                ErrorKind::Usage,
+                "unreadable-file",
+                format!("cannot read `{path}`: {reason}"),
+            )
+        })?;
+        let files = Files::used_by(path, &source, read);
+        let program = Program::compile(path, &source, Arc::new(files));
+        Ok(Rules { program: program.map_err(Error::from_engine)?, overrides: Arc::default() })
+    }
+
+    /// The same script with other values for some params, given as a struct or map by name.
+    /// Params set by an earlier call keep their values. The script is compiled again.
+    pub fn with_params(&self, params: impl Serialize) -> Result<Rules, Error> {
+        let mut text = String::new();
+        let types = &self.program.script().types;
+        serialize::write(&mut text, &params, types).map_err(Mismatch::in_input)?;
+        let members = (json::parts(&text).filter(|_| text.starts_with('{')))
+            .and_then(|parts| parts.into_iter().map(json::member).collect::<Option<Vec<_>>>())
+            .ok_or_else(|| {
+                let message = "params are given by name, as a struct or a map";
+                Error::new(ErrorKind::Usage, "params-by-name", message.into())
+            })?;
+        let mut overrides = self.overrides.to_vec();
+        for (name, value) in members {
+            overrides.retain(|(earlier, _)| earlier != name);
+            overrides.push((name.into(), value.into()));
+        }
+        let data: Vec<_> =
+            overrides.iter().map(|(name, value)| (name.clone(), Data::Json(value))).collect();
+        let program = self.program.with_params(&data).map_err(Error::from_engine)?;
+        Ok(Rules { program, overrides: overrides.into() })
+    }
+
+    /// One run with seed 0 and the default limits: see [`Runner::run`]. In a loop, keep a runner.
+    pub fn run<T: DeserializeOwned>(&self, input: impl Serialize) -> Result<T, Error> {
+        self.runner().run(input)
+    }
+
+    /// One run with seed 0 and the default limits: see [`Runner::explain`].
+    pub fn explain(&self, input: impl Serialize) -> Result<Explanation, Error> {
+        self.runner().explain(input)
+    }
+
+    /// A runner, which takes a seed and limits and keeps its memory from run to run.
+    pub fn runner(&self) -> Runner {
+        Runner::new(self.program.clone())
+    }
+
+    /// The inputs, in declared order.
+    pub fn inputs(&self) -> Vec<Declaration> {
+        let inputs = self.program.script().inputs.iter();
+        inputs.map(|input| self.describe(input.var, input.default.is_none())).collect()
+    }
+
+    /// The params, those of used files included.
+    pub fn params(&self) -> Vec<Declaration> {
+        let mut params: Vec<VarId> = self.program.script().params.iter().map(|p| p.var).collect();
+        params.sort_by_key(|&var| self.program.script()[var].span);
+        params.into_iter().map(|var| self.describe(var, false)).collect()
+    }
+
+    /// What is doubtful in the script, though it compiles.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let warnings = self.program.warnings().iter();
+        warnings.map(|warning| Problem::of(warning, self.program.sources())).collect()
+    }
+
+    /// The path and text of the script, and then of each file that it uses.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.program.sources().files().map(|(_, file)| (file.name.as_str(), file.text.as_str()))
+    }
+
+    fn describe(&self, var: VarId, required: bool) -> Declaration {
+        let script = self.program.script();
+        let var = &script[var];
+        let type_name = script.types.shape_name(&var.shape);
+        Declaration { name: var.name.clone(), type_name, required, doc: var.doc.clone() }
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = self.files().next().map_or(UNNAMED, |(path, _)| path);
+        out.debug_struct("Rules").field("path", &path).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,165 @@
+//! Runs of one script, with a seed and limits.
+
+use std::fmt;
+use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::deserialize::Typed;
+use super::error::Mismatch;
+use super::explain::Recorder;
+use super::{Error, Explanation, Problem, inputs, serialize};
+use crate::engine::{self, Options, Program};
+use crate::number::Generator;
+
+/// Each thread of `run_many` takes about this many turns, so that slow inputs even out.
+const TURNS_PER_THREAD: usize = 16;
+
+/// Runs one script again and again in the same memory. It is `Send`: give each thread its own.
+///
+/// ```
+/// let rules = houserules::Rules::compile("input sides: 1..\nresult random(1..sides)")?;
+/// let mut runner = rules.runner();
+/// runner.max_steps(10_000);
+/// for seed in 0..100 {
+///     let roll: u8 = runner.seed(seed).run(20)?;
+///     assert!((1..=20).contains(&roll));
+/// }
+/// # Ok::<(), houserules::Error>(())
+/// ```
+pub struct Runner {
+    program: Program,
+    options: Options,
+    seed: u64,
+    /// Made at the first run after the options change.
+    engine: Option<engine::Runner>,
+    json: String,
+    warnings: Vec<Problem>,
+}
+
+impl Runner {
+    pub(super) fn new(program: Program) -> Self {
+        let options = Options::default();
+        Self { program, options, seed: 0, engine: None, json: String::new(), warnings: Vec::new() }
+    }
+
+    /// Sets the seed, which is 0 at first. Every run starts from it anew, so the same input gives
+    /// the same result until it is changed.
+    pub fn seed(&mut self, seed: u64) -> &mut Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Sets how much work one run may do.
+    pub fn max_steps(&mut self, steps: u64) -> &mut Self {
+        self.options.limits.steps = steps;
+        self.engine = None;
+        self
+    }
+
+    /// Sets how many bytes one run may hold.
+    pub fn max_memory(&mut self, bytes: u64) -> &mut Self {
+        self.options.limits.memory = bytes;
+        self.engine = None;
+        self
+    }
+
+    /// Lets another thread end runs, as if at a limit, by setting `flag`.
+    pub fn cancel_on(&mut self, flag: Arc<AtomicBool>) -> &mut Self {
+        self.options.cancel = Some(flag);
+        self.engine = None;
+        self
+    }
+
+    /// Runs the script.
+    ///
+    /// For a script with one input, `input` is that value. For any other it is a tuple of the inputs
+    /// in order, or a struct or map of them by name. `()` gives none. A string stands for anything
+    /// that has a notation.
+    pub fn run<T: DeserializeOwned>(&mut self, input: impl Serialize) -> Result<T, Error> {
+        let types = &self.program.script().types;
+        self.warnings.clear();
+        serialize::write(&mut self.json, &input, types).map_err(Mismatch::in_input)?;
+        let engine = self.engine.get_or_insert_with(|| self.program.runner(self.options.clone()));
+        inputs::give(engine, &self.json, &mut self.warnings)?;
+        let result = engine.run(self.seed).map_err(Error::from_engine)?;
+        T::deserialize(Typed::new(&result, self.program.result_type(), types))
+            .map_err(Mismatch::in_result)
+    }
+
+    /// Runs the script as [`run`](Self::run) does, and tells which rules fired and what they changed.
+    pub fn explain(&mut self, input: impl Serialize) -> Result<Explanation, Error> {
+        let types = &self.program.script().types;
+        self.warnings.clear();
+        serialize::write(&mut self.json, &input, types).map_err(Mismatch::in_input)?;
+        let mut engine = self.program.runner(Options { trace: true, ..self.options.clone() });
+        inputs::give(&mut engine, &self.json, &mut self.warnings)?;
+        let mut recorder = Recorder::new(&self.program);
+        let result = engine.run_traced(self.seed, &mut recorder).map_err(Error::from_engine)?;
+        Ok(recorder.finish(result))
+    }
+
+    /// Runs the script on each input, on all cores, and gives the outcomes in order. The draws of
+    /// each run depend only on the seed and its position, as in `houserules batch`.
+    pub fn run_many<T>(&mut self, inputs: &[impl Serialize + Sync]) -> Vec<Result<T, Error>>
+    where
+        T: DeserializeOwned + Send,
+    {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let turn = inputs.len().div_ceil(cores * TURNS_PER_THREAD).max(1);
+        let (program, options, seed) = (&self.program, &self.options, self.seed);
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut runner = Runner { options: options.clone(), ..Runner::new(program.clone()) };
+            let (mut turns, mut warnings) = (Vec::new(), Vec::<Problem>::new());
+            loop {
+                let start = next.fetch_add(turn, Ordering::Relaxed);
+                if start >= inputs.len() {
+                    return (turns, warnings);
+                }
+                let rows = (start..).zip(&inputs[start..inputs.len().min(start + turn)]);
+                let outcomes = rows.map(|(index, input)| {
+                    let outcome =
+                        runner.seed(Generator::row_seed(seed, index as u64 + 1)).run(input);
+                    if warnings.is_empty() {
+                        warnings.append(&mut runner.warnings);
+                    }
+                    outcome
+                });
+                turns.push((start, outcomes.collect::<Vec<_>>()));
+            }
+        };
+        let (mut turns, warnings) = std::thread::scope(|scope| {
+            // A thread that cannot be started leaves its share to the others.
+            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
+            let others: Vec<_> = (1..cores.min(inputs.len())).filter_map(spawn).collect();
+            let (mut turns, mut warnings) = work();
+            for other in others {
+                let theirs = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                turns.extend(theirs.0);
+                if warnings.is_empty() {
+                    warnings = theirs.1;
+                }
+            }
+            (turns, warnings)
+        });
+        self.warnings = warnings;
+        turns.sort_unstable_by_key(|(start, _)| *start);
+        turns.into_iter().flat_map(|(_, outcomes)| outcomes).collect()
+    }
+
+    /// What was doubtful in the last input, such as a key that looks misspelt. After
+    /// [`run_many`](Self::run_many), those of one of the inputs that had any.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for Runner {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Runner").field("seed", &self.seed).finish_non_exhaustive()
+    }
+}
