@@ -1,0 +1,7 @@
+// The entry for browsers, workers and bundlers. It fetches the engine from beside this file.
+
+import start from "./houserules_js.js";
+
+await start();
+
+export * from "./index.js";

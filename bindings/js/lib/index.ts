@@ -1,0 +1,6 @@
+// All that is public, but for Node's `load`.
+
+export { RulesError } from "./errors.js";
+export type { ErrorKind, Place, Problem } from "./errors.js";
+export { compile } from "./rules.js";
+export type { Change, CompileOptions, Declaration, Explanation, Rules, RunOptions, Step, Value } from "./rules.js";

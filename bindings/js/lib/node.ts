@@ -1,0 +1,26 @@
+// The entry for Node.
+
+import { readFileSync } from "node:fs";
+
+import { initSync } from "./houserules_js.js";
+import { simpleError } from "./errors.js";
+import { compile, type CompileOptions, type Rules } from "./rules.js";
+
+initSync({ module: readFileSync(new URL("houserules_js_bg.wasm", import.meta.url)) });
+
+export * from "./index.js";
+
+/** Compiles a file, which may `use` any other on the disk. For a stranger's script use `compile`. */
+export function load(path: string, options: Pick<CompileOptions, "params"> = {}): Rules {
+  let source: string;
+  try {
+    source = readText(path);
+  } catch (error) {
+    throw simpleError("usage", "unreadable-file", `cannot read \`${path}\`: ${(error as Error).message}`);
+  }
+  return compile(source, { ...options, path, files: readText });
+}
+
+function readText(path: string): string {
+  return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+}

@@ -1,0 +1,209 @@
+// The public face of the engine, the same in Node and in a browser.
+
+import { Compiled } from "./houserules_js.js";
+import { encode, Unreadable } from "./encode.js";
+import { RulesError, simpleError, type Failure, type Problem } from "./errors.js";
+
+/** A script's value. An integer past 2^53 is a `bigint`, and `none` is `null`. */
+export type Value = null | boolean | number | bigint | string | Value[] | { [key: string]: Value };
+
+/** An `input` or a `param`. */
+export interface Declaration {
+  name: string;
+  /** As a script writes it, like `[Throw; 3]`. */
+  type: string;
+  required: boolean;
+  /** The comment above it. */
+  doc?: string;
+}
+
+/** One write. `from` is absent for a new key, and `to` for something removed. */
+export interface Change {
+  place: string;
+  from?: Value;
+  to?: Value;
+}
+
+/** One firing or, with `until`, a stretch of ticks that was jumped over and its rules. */
+export interface Step {
+  rule: string;
+  tick?: number | bigint;
+  until?: number | bigint;
+  changes: Change[];
+}
+
+export interface Explanation {
+  result: Value;
+  steps: Step[];
+  /** Whether there were too many steps to keep, so that the last are missing. */
+  truncated: boolean;
+}
+
+export interface CompileOptions {
+  /** Other values for the script's params. */
+  params?: Record<string, unknown>;
+  /** What errors call the script, and where its `use` paths start. */
+  path?: string;
+  /** The files that it may `use`, by path. Without them it can read nothing. */
+  files?: Record<string, string> | ((path: string) => string | undefined);
+}
+
+export interface RunOptions {
+  seed?: number | bigint;
+  maxSteps?: number | bigint;
+  /** In bytes. */
+  maxMemory?: number | bigint;
+  /** Hears of doubtful input, such as a misspelt key. By default that goes to `console.warn`. */
+  onWarning?: (warning: Problem) => void;
+}
+
+type Description = Pick<Rules, "inputs" | "params" | "warnings">;
+
+/** A compiled script. */
+export class Rules {
+  /** In declared order. */
+  readonly inputs: readonly Declaration[];
+  readonly params: readonly Declaration[];
+  /** What is doubtful in the script, though it compiles. */
+  readonly warnings: readonly Problem[];
+  readonly #compiled: Compiled;
+
+  /** @internal */
+  constructor(compiled: Compiled) {
+    const described = compiled.describe() as Description;
+    this.inputs = described.inputs;
+    this.params = described.params;
+    this.warnings = described.warnings;
+    this.#compiled = compiled;
+  }
+
+  /**
+   * Runs the script. If it has one input, `input` is that value. Otherwise it is an array of the
+   * inputs in order, or an object of them by name. A string stands for anything with a notation.
+   */
+  run(input?: unknown, options?: RunOptions): Value {
+    return this.#call(options, () => this.#compiled.run(encodeInput(input)) as Value);
+  }
+
+  /** Runs the script, and tells which rules fired and what they changed. */
+  explain(input?: unknown, options?: RunOptions): Explanation {
+    return this.#call(options, () => this.#compiled.explain(encodeInput(input)) as Explanation);
+  }
+
+  /**
+   * Runs the script on each input, and gives each result or error in order. The draws of a run
+   * depend only on the seed and its position, as in `houserules batch`.
+   */
+  runMany(inputs: Iterable<unknown>, options?: RunOptions): (Value | RulesError)[] {
+    if (typeof inputs === "string") {
+      throw simpleError("usage", "one-input", "`runMany` takes a list of inputs; for one, use `run`");
+    }
+    const unreadable = new Map<number, RulesError>();
+    const texts = Array.from(inputs, (input, index) => {
+      try {
+        return encodeInput(input) ?? "";
+      } catch (thrown) {
+        const error = translate(thrown);
+        if (!(error instanceof RulesError)) throw error;
+        unreadable.set(index, error);
+        return "";
+      }
+    });
+    const outcomes = this.#call(options, () => this.#compiled.run_many(texts) as [Value, Failure?][]);
+    return outcomes.map(
+      ([result, failure], index) =>
+        unreadable.get(index) ?? (failure ? new RulesError(failure) : result),
+    );
+  }
+
+  /** The same script with other values for some params. */
+  withParams(params: Record<string, unknown>): Rules {
+    return translating(() => new Rules(this.#compiled.with_params(encode(params))));
+  }
+
+  /** Gives back the engine's memory now, and not when this object is collected. */
+  free(): void {
+    this.#compiled.free();
+  }
+
+  #call<T>(options: RunOptions | undefined, call: () => T): T {
+    if (options !== undefined) {
+      checkOptions(options, ["seed", "maxSteps", "maxMemory", "onWarning"]);
+    }
+    this.#compiled.prepare(
+      whole("seed", options?.seed) ?? 0n,
+      whole("maxSteps", options?.maxSteps),
+      whole("maxMemory", options?.maxMemory),
+    );
+    const result = translating(call);
+    for (const warning of (this.#compiled.input_warnings() ?? []) as Problem[]) {
+      (options?.onWarning ?? warnOnConsole)(warning);
+    }
+    return result;
+  }
+}
+
+/** Compiles a script, or throws a `RulesError` with all that is wrong in it. */
+export function compile(source: string, options: CompileOptions = {}): Rules {
+  checkOptions(options, ["params", "path", "files"]);
+  if (typeof source !== "string") {
+    throw simpleError("usage", "source-not-text", "the script must be a string");
+  }
+  const { params, path = "script.rules", files = {} } = options;
+  const read = (wanted: string): string => {
+    try {
+      const text = wanted === path ? source : typeof files === "function" ? files(wanted) : files[wanted];
+      if (typeof text !== "string") throw new Error("it is not among the `files`");
+      return text;
+    } catch (error) {
+      // eslint-disable-next-line @typescript-eslint/only-throw-error -- the engine takes the reason as text
+      throw error instanceof Error ? error.message : String(error);
+    }
+  };
+  const rules = translating(() => new Rules(new Compiled(path, read)));
+  if (params === undefined) return rules;
+  try {
+    return rules.withParams(params);
+  } finally {
+    rules.free();
+  }
+}
+
+function encodeInput(input: unknown): string | undefined {
+  return input === undefined ? undefined : encode(input);
+}
+
+function warnOnConsole({ message, help }: Problem): void {
+  console.warn(`houserules: ${message}${help ? `; ${help}` : ""}`);
+}
+
+/** A second input in the place of the options, or a misspelt option, must not pass unnoticed. */
+function checkOptions(options: unknown, known: string[]): void {
+  const isObject = typeof options === "object" && options !== null && !Array.isArray(options);
+  if (!isObject || Object.keys(options).some((key) => !known.includes(key))) {
+    const message = `the second argument is an object of options: ${known.join(", ")}`;
+    throw simpleError("usage", "unknown-option", message);
+  }
+}
+
+function whole(name: string, value: number | bigint | undefined): bigint | undefined {
+  if (value === undefined) return undefined;
+  if ((typeof value === "bigint" || Number.isSafeInteger(value)) && value >= 0 && value < 2n ** 64n) {
+    return BigInt(value);
+  }
+  throw simpleError("usage", "bad-option", `\`${name}\` must be a whole number from 0 to 2^64 - 1`);
+}
+
+function translating<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (thrown) {
+    throw translate(thrown);
+  }
+}
+
+function translate(thrown: unknown): unknown {
+  if (thrown instanceof Unreadable) return simpleError("refused", "unreadable-value", thrown.message);
+  const isFailure = thrown instanceof Object && !(thrown instanceof Error) && "problems" in thrown;
+  return isFailure ? new RulesError(thrown as Failure) : thrown;
+}

@@ -1,0 +1,166 @@
+//! The WebAssembly half of the JavaScript binding. `lib/rules.ts` is its public face.
+//!
+//! Inputs arrive as JSON text. Results and errors leave as plain JavaScript values.
+
+mod native;
+
+use houserules::{Declaration, Error, ErrorKind, Explanation, Json, Problem, Rules, Runner, Value};
+use js_sys::{Array, Function};
+use wasm_bindgen::prelude::*;
+
+use native::{Native, array, integer, object};
+
+/// Steps and bytes, where they are not the default.
+type Limits = (Option<u64>, Option<u64>);
+
+#[wasm_bindgen]
+pub struct Compiled {
+    rules: Rules,
+    runner: Runner,
+    limits: Limits,
+}
+
+#[wasm_bindgen]
+impl Compiled {
+    /// `read` gives a path's text, or throws why it cannot.
+    #[wasm_bindgen(constructor)]
+    pub fn new(path: &str, read: &Function) -> Result<Compiled, JsValue> {
+        let text_of = |value: JsValue| value.as_string().unwrap_or_default();
+        let read =
+            |path: &str| read.call1(&JsValue::NULL, &path.into()).map(text_of).map_err(text_of);
+        Rules::load(path, read).map(Self::from).map_err(failure)
+    }
+
+    pub fn with_params(&self, json: String) -> Result<Compiled, JsValue> {
+        self.rules.with_params(Json(json)).map(Self::from).map_err(failure)
+    }
+
+    pub fn prepare(&mut self, seed: u64, steps: Option<u64>, memory: Option<u64>) {
+        if self.limits != (steps, memory) {
+            self.limits = (steps, memory);
+            self.runner = self.rules.runner();
+            if let Some(steps) = steps {
+                self.runner.max_steps(steps);
+            }
+            if let Some(memory) = memory {
+                self.runner.max_memory(memory);
+            }
+        }
+        self.runner.seed(seed);
+    }
+
+    pub fn run(&mut self, json: Option<String>) -> Result<JsValue, JsValue> {
+        let outcome = match json {
+            Some(json) => self.runner.run(Json(json)),
+            None => self.runner.run(()),
+        };
+        outcome.map(|Native(result)| result).map_err(failure)
+    }
+
+    pub fn explain(&mut self, json: Option<String>) -> Result<JsValue, JsValue> {
+        let outcome = match json {
+            Some(json) => self.runner.explain(Json(json)),
+            None => self.runner.explain(()),
+        };
+        outcome.map(|found| explanation(&found)).map_err(failure)
+    }
+
+    /// Gives `[result]` or `[undefined, error]` for each input. An empty text stands for no input.
+    pub fn run_many(&mut self, inputs: Vec<String>) -> JsValue {
+        let inputs: Vec<_> = inputs.into_iter().map(native::Input::from).collect();
+        array(self.runner.run_many(&inputs).into_iter().map(|outcome| match outcome {
+            Ok(Native(result)) => Array::of1(&result).into(),
+            Err(error) => Array::of2(&JsValue::UNDEFINED, &failure(error)).into(),
+        }))
+    }
+
+    /// Those of the last input, if it had any.
+    pub fn input_warnings(&self) -> Option<Vec<JsValue>> {
+        let warnings = self.runner.warnings();
+        (!warnings.is_empty()).then(|| warnings.iter().map(problem).collect())
+    }
+
+    pub fn describe(&self) -> JsValue {
+        object([
+            ("inputs", array(self.rules.inputs().into_iter().map(declaration))),
+            ("params", array(self.rules.params().into_iter().map(declaration))),
+            ("warnings", array(self.rules.warnings().iter().map(problem))),
+        ])
+    }
+}
+
+impl From<Rules> for Compiled {
+    fn from(rules: Rules) -> Self {
+        Self { runner: rules.runner(), rules, limits: (None, None) }
+    }
+}
+
+fn declaration(declared: Declaration) -> JsValue {
+    object([
+        ("name", declared.name.into()),
+        ("type", declared.type_name.into()),
+        ("required", declared.required.into()),
+        ("doc", declared.doc.into()),
+    ])
+}
+
+fn problem(problem: &Problem) -> JsValue {
+    let place = problem.place.as_ref().map(|place| {
+        object([
+            ("file", place.file.as_str().into()),
+            ("line", place.line.into()),
+            ("column", place.column.into()),
+            ("endLine", place.end_line.into()),
+            ("endColumn", place.end_column.into()),
+        ])
+    });
+    object([
+        ("code", problem.code.into()),
+        ("message", problem.message.as_str().into()),
+        ("place", place.into()),
+        ("notes", array(problem.notes.iter().map(JsValue::from))),
+        ("help", problem.help.as_deref().into()),
+    ])
+}
+
+fn failure(error: Error) -> JsValue {
+    let kind = match error.kind() {
+        ErrorKind::Usage => "usage",
+        ErrorKind::Script => "script",
+        ErrorKind::Refused => "refused",
+        ErrorKind::Limit => "limit",
+        _ => "failed",
+    };
+    object([
+        ("kind", kind.into()),
+        ("text", error.to_string().into()),
+        ("path", error.path().into()),
+        ("problems", array(error.problems().iter().map(problem))),
+    ])
+}
+
+fn explanation(explanation: &Explanation) -> JsValue {
+    let native = |value: Option<&Value>| {
+        value.and_then(|value| value.read().ok()).map_or(JsValue::UNDEFINED, |Native(value)| value)
+    };
+    let steps = explanation.steps.iter().map(|step| {
+        let changes = step.changes.iter().map(|change| {
+            object([
+                ("place", change.place.as_str().into()),
+                ("from", native(change.from.as_ref())),
+                ("to", native(change.to.as_ref())),
+            ])
+        });
+        object([
+            ("rule", step.rule.as_str().into()),
+            ("tick", step.tick.map(integer).into()),
+            ("until", step.until.map(integer).into()),
+            ("changes", array(changes)),
+        ])
+    });
+    object([
+        ("result", native(Some(&explanation.result))),
+        ("steps", array(steps)),
+        ("truncated", explanation.truncated.into()),
+    ])
+}
