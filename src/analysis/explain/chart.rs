@@ -91,7 +91,11 @@ fn figure(series: &Series, time: Scale, along: &dyn Fn(&Point) -> f64, unit: &st
     let (Some(first), Some(last)) = (series.points.first(), series.points.last()) else {
         return String::new();
     };
-    let values = Scale::of(series.points.iter().map(|point| point.value));
+    let mut values = Scale::of(series.points.iter().map(|point| point.value));
+    // A line that comes near 0 would seem to reach it if the axis stopped short.
+    if values.low > 0.0 && values.low <= values.high / 2.0 {
+        values.low = 0.0;
+    }
     let stride = values.stride(series.points.iter().all(|point| point.value.fract() == 0.0));
     let values = values.rounded(stride);
     let x = |at: f64| time.place(at, LEFT, RIGHT);

@@ -77,7 +77,8 @@ impl Page<'_> {
         };
         let header = line("th", "", ["Tick", "For", "Rule", "What happened"].map(String::from));
         let mut html = format!("<div class=\"scroll\"><table>\n<thead>{header}</thead>\n<tbody>\n");
-        for row in self.rows {
+        let mut opening = String::new();
+        for (index, row) in self.rows.iter().enumerate() {
             let bindings = row.bindings.iter().map(|it| format!("<div>{}</div>", escape(it)));
             let rules = row.rules.iter().map(|(rule, name)| {
                 let line = words.line(words.script[*rule].span);
@@ -92,8 +93,11 @@ impl Page<'_> {
                 };
                 format!("<div class=\"{class}\">{}</div>", escape(&phrase.text))
             });
-            let cells =
-                [escape(&row.ticks), bindings.collect(), rules.collect(), phrases.collect()];
+            if index == 0 && row.rules.is_empty() {
+                opening = format!("<div class=\"opening\">{}</div>\n", phrases.collect::<String>());
+                continue;
+            }
+            let cells = [escape(&row.ticks), bindings.collect(), rules.collect(), phrases.collect()];
             html += &line("td", if row.is_stretch { " class=\"stretch\"" } else { "" }, cells);
         }
         html += "</tbody></table></div>";
@@ -104,7 +108,7 @@ impl Page<'_> {
                 thousands(self.omitted)
             );
         }
-        html
+        opening + &html
     }
 
     fn script(&self) -> String {
