@@ -286,6 +286,18 @@ impl Writer {
         )
     }
 
+    /// A condition that leaves a name in scope.
+    pub(super) fn binding_test(&mut self) -> String {
+        let (name, mut letters) = (self.fresh("m"), self.letters(&Ty::Int));
+        if let Ty::Optional(inner) = letters.u {
+            letters.u = *inner;
+        }
+        let template = self.pick(&["`U?` is some(@)", "`[U]`[0] is some(@)", "`[U]` is [@, ..]"]);
+        let test = self.fill(template, &letters).replace('@', &name);
+        self.declare(&name, letters.u, Origin::Copy);
+        format!("{test} and {name} == {name}")
+    }
+
     fn leaf(&mut self, ty: &Ty) -> String {
         if *ty == Ty::Int && self.allowed.now && self.one_in(5) {
             return "now".into();
@@ -382,6 +394,7 @@ impl Writer {
                     format!(", {}", self.source(is_ordered))
                 }
                 2 => format!(" {}", self.let_line()),
+                3 if self.one_in(3) => format!(" where {}", self.binding_test()),
                 _ => format!(" where {}", self.expr(&Ty::Bool)),
             };
         }

@@ -80,6 +80,12 @@ impl Writer {
         self.result();
     }
 
+    /// Collections inside collections, copied about and then written.
+    pub(super) fn copies(&mut self) {
+        (self.nested_lists, self.depth) = (true, 1);
+        self.general();
+    }
+
     pub(super) fn search(&mut self) {
         self.prelude();
         self.declarations();

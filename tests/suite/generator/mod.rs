@@ -17,6 +17,7 @@ use types::Ty;
 
 #[derive(Clone, Debug)]
 pub struct Case {
+    pub seed: u64,
     pub script: String,
     /// One JSON object.
     pub input: String,
@@ -25,7 +26,8 @@ pub struct Case {
 pub fn case(seed: u64) -> Case {
     let mut writer = Writer::new(seed);
     match seed % 10 {
-        0..=2 => writer.general(),
+        0 => writer.general(),
+        1 | 2 => writer.copies(),
         3..=5 => writer.long_timeline(),
         6 => writer.events(),
         7 => writer.join(),
@@ -34,6 +36,7 @@ pub fn case(seed: u64) -> Case {
         _ => writer.general(),
     }
     Case {
+        seed,
         script: writer.lines.join("\n") + "\n",
         input: format!("{{{}}}", writer.inputs.join(",")),
     }
@@ -89,6 +92,8 @@ struct Writer {
     indent: usize,
     /// Whether to use Ints near the limits and lookups with no fallback, which end many runs early.
     reckless: bool,
+    /// Whether to keep to a few types of nested lists, so that values often pass between names.
+    nested_lists: bool,
     /// How many more levels an expression may nest.
     depth: usize,
     /// The size of the large constants in a long timeline.
@@ -108,6 +113,7 @@ impl Writer {
             allowed: Allowed::default(),
             names_made: 0,
             indent: 0,
+            nested_lists: false,
             depth: 2,
             horizon: 10,
         }
@@ -187,7 +193,7 @@ impl Writer {
             self.scope.iter().map(|name| format!("  {0}: {0},", name.text)).collect();
         self.line("result (");
         self.lines.extend(fields);
-        self.line("  done: true,");
+        self.line("  notes: notes,");
         self.line(")");
     }
 }

@@ -10,6 +10,7 @@ impl Writer {
     }
 
     pub(super) fn declarations(&mut self) {
+        self.line("state notes: [Text] = []");
         for _ in 0..self.between(0, 2) {
             let (name, ty) = (self.fresh("i"), self.any_type(2));
             let json = self.json(&ty);
@@ -172,8 +173,10 @@ impl Writer {
             if it.allowed.now && it.one_in(2) {
                 header += &it.one_of(&[" at `small`", " at `Int`", " every `divisor`"]);
             }
-            if it.one_in(3) {
-                header += &it.one_of(&[" when `Bool`"]);
+            match it.between(0, 7) {
+                0 | 1 => header += &it.one_of(&[" when `Bool`"]),
+                2 => header += &format!(" when {}", it.binding_test()),
+                _ => {}
             }
             match it.between(0, 3) {
                 0 | 1 => {
@@ -189,6 +192,14 @@ impl Writer {
 
     pub(super) fn effects(&mut self, nesting: usize) {
         (0..self.between(1, 3)).for_each(|_| self.effect(nesting));
+        // What the latest names hold now shows whether a write reached what should be a copy.
+        if self.one_in(2) {
+            let latest = self.scope.iter().rev().take(3).map(|name| format!("{{{}}}", name.text));
+            self.line(format!(
+                "if len(notes) < 30 {{ notes += [\"{}\"] }}",
+                latest.collect::<String>()
+            ));
+        }
     }
 
     fn effect(&mut self, nesting: usize) {
@@ -212,7 +223,25 @@ impl Writer {
             }
             2..=4 if let Some(call) = self.call(None) => self.line(call),
             5 => self.jump(),
-            13 | 14 => {
+            13 => self.scoped(|it| {
+                let header = format!("if {}", it.binding_test());
+                it.block(header, |it| it.effects(nesting - 1));
+            }),
+            16 if self.one_in(2) => {
+                let item = self.letters(&Ty::Int).u;
+                let header = format!("match {}", self.expr(&item.clone().list()));
+                self.block(header, |it| {
+                    let name = it.fresh("m");
+                    it.scoped(|it| {
+                        it.declare(&name, item, Origin::Copy);
+                        it.block(format!("[{name}, ..] if {name} == {name} =>"), |it| {
+                            it.effects(nesting - 1)
+                        });
+                    });
+                    it.block("_ =>", |it| it.effect(0));
+                });
+            }
+            14 => {
                 let header = self.one_of(&["if `Bool`"]);
                 self.block(header, |it| it.effects(nesting - 1));
                 if self.one_in(2) {

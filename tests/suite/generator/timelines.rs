@@ -132,6 +132,7 @@ impl Writer {
         self.line_of(&[
             "table tier(n: Int) { ..0 => 0; 1..`period` => 1; ..`amount` => 2; _ => 3 }",
         ]);
+        self.line("let notes = 0");
         self.line("action gain(total: Int, by: Int) { total += by }");
         let bounded =
             if self.reckless { "state b: -`amount`..`amount` = 0" } else { "state b = 1" };

@@ -75,6 +75,18 @@ impl fmt::Display for Ty {
 
 impl Writer {
     pub(super) fn any_type(&mut self, depth: usize) -> Ty {
+        if self.nested_lists {
+            let row = Ty::Int.list();
+            let item = self.pick(&[row.clone(), row.clone(), row.clone(), Ty::Unit, Ty::Int]);
+            return match self.between(0, 7) {
+                0..=3 if depth > 0 => item.list(),
+                4 if depth > 0 => Ty::Map(Ty::Int.into(), item.into()),
+                5 if depth > 0 => {
+                    self.pick(&[item.optional(), Ty::Set(row.into()), Ty::Set(Ty::Int.into())])
+                }
+                _ => item,
+            };
+        }
         match self.between(0, if depth == 0 { 9 } else { 18 }) {
             0..=3 => Ty::Int,
             4..=9 => self.pick(&[

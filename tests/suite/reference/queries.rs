@@ -74,20 +74,14 @@ impl<'a> Walker<'a> {
     /// Binds these turns' names, and works out the clauses up to the next source.
     fn passes(&mut self, query: &'a Query, turns: &[Turn]) -> Outcome<bool> {
         self.burn(1)?;
-        for (place, key) in turns.iter().filter_map(|turn| turn.held_by.as_ref()) {
-            if self.read(place).and_then(|holder| builtins::position(&holder, key)).is_none() {
-                return Ok(false);
-            }
-        }
         let mut turns = turns.iter();
         for clause in &query.clauses {
             match clause {
-                Clause::Source(_) => {
-                    let Some(turn) = turns.next() else { break };
-                    for (var, slot) in &turn.names {
-                        self.slots[var.0 as usize] = slot.clone();
-                    }
-                }
+                Clause::Source(source) => match turns.next() {
+                    Some(turn) if self.take_turn(source, turn) => {}
+                    Some(_) => return Ok(false),
+                    None => break,
+                },
                 Clause::Let(var, value) => self.define(*var, value)?,
                 Clause::Where(condition) if !self.holds(condition)? => return Ok(false),
                 Clause::At(tick) if Some(self.int(tick)?) != self.now => return Ok(false),
@@ -95,6 +89,20 @@ impl<'a> Walker<'a> {
             }
         }
         Ok(true)
+    }
+
+    /// False if the turn's member or key has left.
+    fn take_turn(&mut self, source: &Source, turn: &Turn) -> bool {
+        for (var, slot) in &turn.names {
+            self.slots[var.0 as usize] = slot.clone();
+        }
+        let Some((place, key)) = &turn.held_by else { return true };
+        let Some(holder) = self.read(place) else { return false };
+        let at = builtins::position(&holder, key);
+        if let (Value::Map(entries), Some(at), false) = (&holder, at, source.stands_for_item) {
+            self.slots[source.item.0 as usize] = Slot::Value(entries[at].1.clone());
+        }
+        at.is_some()
     }
 
     fn turns(

@@ -1,0 +1,204 @@
+//! Runs one script in every way, and holds each outcome against the plain engine's.
+
+use houserules::internals::check::tree::RuleId;
+use houserules::internals::data::Data;
+use houserules::internals::engine::{
+    Engine, Error, ErrorKind, Event, Limits, Options, Program, Runner, Tracer,
+};
+use houserules::internals::source::Diagnostic;
+use houserules::internals::types::Value;
+
+use crate::engines::{ENGINES, compile};
+use crate::generator::Case;
+use crate::reference::{self, Halt};
+
+/// So little that the collector runs again and again.
+const TIGHT_MEMORY: u64 = 6 << 10;
+
+const MOST_EVENTS: usize = 500;
+
+/// Enough for the longest generated timeline, and little enough to cut off runaway growth.
+const LIMITS: Limits = Limits { steps: 5_000_000, memory: 4 << 20 };
+
+const REFERENCE_FUEL: usize = 400_000;
+
+/// What a well-typed script may still be refused for. The generator does not steer round these.
+const EXPECTED_REFUSALS: [&str; 6] = [
+    "after-item-moves",
+    "after-writes-local",
+    "argument-disturbed",
+    "item-of-resized",
+    "misplaced-jump",
+    "removed-in-each",
+];
+
+type Outcome = Result<Value, (ErrorKind, Vec<Diagnostic>)>;
+
+pub struct Fault {
+    /// A smaller script shows the same fault if this is the same.
+    pub kind: String,
+    pub detail: String,
+}
+
+/// Keeps the first events, as a snapshot would. If it has no room, any stretch may be skipped.
+struct Recorder {
+    room: usize,
+    events: Vec<Event>,
+}
+
+impl Tracer for Recorder {
+    fn event(&mut self, event: Event) {
+        if self.wants_detail() && !matches!(event, Event::Skipped { .. }) {
+            self.events.push(event);
+        }
+    }
+
+    fn wants_detail(&self) -> bool {
+        self.events.len() < self.room
+    }
+
+    fn allows_skipping(&self) -> bool {
+        !self.wants_detail()
+    }
+}
+
+fn options(engine: Engine) -> Options {
+    Options { engine, limits: LIMITS, checks: true, ..Options::default() }
+}
+
+fn run(runner: &mut Runner, input: &str, recorder: Option<&mut Recorder>) -> Outcome {
+    runner.clear();
+    let outcome = runner.set_inputs(&Data::Json(input)).and_then(|()| match recorder {
+        Some(recorder) => runner.run_traced(0, recorder),
+        None => runner.run(0),
+    });
+    outcome.map_err(|error| (error.kind, error.diagnostics.clone()))
+}
+
+fn reached_a_limit(outcome: &Outcome) -> bool {
+    matches!(outcome, Err((ErrorKind::Limit, _)))
+}
+
+/// How a script came out, if everything agrees on that.
+pub fn compare(case: &Case) -> Result<&'static str, Fault> {
+    let program = match compile(&case.script) {
+        Ok(program) => program,
+        Err(error) => return unexpected_refusal(&error).map_or(Ok("not compiled"), Err),
+    };
+    let plain = run(&mut program.runner(options(Engine::Plain)), &case.input, None);
+    if reached_a_limit(&plain) {
+        return Ok("limit");
+    }
+    let comparison = Comparison { program, input: &case.input, plain, variation: case.seed / 10 };
+    comparison.engines()?;
+    comparison.traces()?;
+    comparison.reference()
+}
+
+fn unexpected_refusal(error: &Error) -> Option<Fault> {
+    let mut errors = error.diagnostics.iter().filter(|it| it.is_error());
+    let error_found = errors.find(|it| !EXPECTED_REFUSALS.contains(&it.code))?;
+    let place = error_found.span().map_or("", |span| error.sources.text(span));
+    Some(Fault { kind: format!("the checker says: {}", error_found.message), detail: place.into() })
+}
+
+struct Comparison<'a> {
+    program: Program,
+    input: &'a str,
+    plain: Outcome,
+    /// Picks what kind of trace to compare: each costs several runs.
+    variation: u64,
+}
+
+impl Comparison<'_> {
+    fn show(&self, outcome: &Outcome) -> String {
+        match outcome {
+            Ok(value) => self.program.script().types.to_json(value, self.program.result_type()),
+            Err(error) => format!("{error:?}"),
+        }
+    }
+
+    fn fault(&self, who: &str, other: String) -> Fault {
+        let detail = format!("Plain: {}\n{who}: {other}", self.show(&self.plain));
+        Fault { kind: format!("{who} differs"), detail }
+    }
+
+    fn agrees(&self, who: &str, outcome: &Outcome) -> Result<(), Fault> {
+        let agrees = *outcome == self.plain || reached_a_limit(outcome);
+        if agrees { Ok(()) } else { Err(self.fault(who, self.show(outcome))) }
+    }
+
+    fn engines(&self) -> Result<(), Fault> {
+        for &engine in &ENGINES[1..] {
+            // `Auto` changes from one engine to the other in mid-run.
+            let engine = if engine == Engine::Vm && self.variation.is_multiple_of(3) {
+                Engine::Auto
+            } else {
+                engine
+            };
+            let mut runner = self.program.runner(options(engine));
+            // The second run shows whatever the first left behind.
+            for _ in 0..2 {
+                self.agrees(&format!("{engine:?}"), &run(&mut runner, self.input, None))?;
+            }
+            let limits = Limits { memory: TIGHT_MEMORY, ..LIMITS };
+            let mut runner = self.program.runner(Options { limits, ..options(engine) });
+            self.agrees(
+                &format!("{engine:?} in little memory"),
+                &run(&mut runner, self.input, None),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn traces(&self) -> Result<(), Fault> {
+        let room = if self.variation.is_multiple_of(2) { MOST_EVENTS } else { 0 };
+        let mut first = None;
+        for &engine in ENGINES {
+            let who = format!("traced {engine:?}");
+            let mut runner = self.program.runner(Options { trace: true, ..options(engine) });
+            let mut recorder = Recorder { room, events: Vec::new() };
+            let outcome = run(&mut runner, self.input, Some(&mut recorder));
+            if reached_a_limit(&outcome) {
+                continue;
+            }
+            self.agrees(&who, &outcome)?;
+            let counts =
+                format!("{:?}", (runner.firings(), runner.rows_used(), runner.final_state()));
+            let trace: Vec<_> =
+                recorder.events.iter().map(|it| format!("{it:?}")).chain([counts]).collect();
+            let first = first.get_or_insert(trace.clone());
+            if let Some((own, first)) =
+                trace.iter().zip(first.iter()).find(|(own, first)| own != first)
+            {
+                return Err(self.fault(&who, format!("{own}, not\n{first}")));
+            }
+        }
+
+        let rules = self.program.script().rules.len() as u64;
+        let Some(rule) = (self.variation / 2).checked_rem(rules).filter(|_| room > 0) else {
+            return Ok(());
+        };
+        let why = Some(RuleId(rule as u32));
+        let mut runner = self.program.runner(Options { why, ..options(Engine::Auto) });
+        let recorder = &mut Recorder { room, events: Vec::new() };
+        self.agrees("asking why", &run(&mut runner, self.input, Some(recorder)))
+    }
+
+    fn reference(&self) -> Result<&'static str, Fault> {
+        let Some(inputs) = reference::inputs(&self.program, self.input) else {
+            return Ok("unreadable input");
+        };
+        let script = self.program.script();
+        let walk =
+            reference::Run { script, inputs: &inputs, seed: 0, checks: true, fuel: REFERENCE_FUEL };
+        match (walk.result(), &self.plain) {
+            (Err(Halt::Undecided), _) => Ok("engines only"),
+            (Err(Halt::Failed), Err((ErrorKind::Failed, _)))
+            | (Err(Halt::Refused), Err((ErrorKind::Refused, _)))
+            | (Err(Halt::Broken), Err((ErrorKind::Broken, _))) => Ok("error"),
+            (Ok(walked), _) => self.agrees("the reference", &Ok(walked)).map(|()| "result"),
+            (Err(halt), _) => Err(self.fault("the reference", format!("{halt:?}"))),
+        }
+    }
+}
