@@ -3,11 +3,11 @@
 //! The words of every input are added to `out` in declared order, zeros for one that is missing.
 //! `Scratch::given_inputs` then says which were given; a missing `T?` with no default was.
 
-use super::json::has_key;
+use super::json::{has_key, lone_string};
 use super::plan::{Collection, Fields, Kind, ReaderId, Readers};
 use super::reading::{Reading, Scratch};
 use super::string::trimmed;
-use super::{Builder, Cause, Data, Read, Refusal};
+use super::{Builder, Cause, Columns, Data, Read, Refusal};
 use crate::runtime::Word;
 
 impl Scratch {
@@ -28,6 +28,28 @@ impl Readers {
         out: &mut Vec<Word>,
     ) -> Result<(), Box<Refusal>> {
         self.read(id, data, builder, scratch, out)
+    }
+
+    /// The string that is the whole of a case, if its one input is to be read from that as a notation.
+    #[inline]
+    pub fn lone_notation<'d>(&self, id: ReaderId, data: &Data<'d>) -> Option<&'d str> {
+        let Kind::Record(Fields { all, .. }, _) = &self[id].kind else { return None };
+        let [input] = &all[..] else { return None };
+        let argument = match (&self[input.node].kind, *data) {
+            (Kind::Optional(_), _) => return None,
+            (_, Data::Json(text)) => return lone_string(text, &input.name),
+            (_, Data::Argument(text)) => text,
+            // Cells have ways of their own to write these.
+            (Kind::Int(_) | Kind::Number(_) | Kind::Bool, _) => return None,
+            (_, Data::Row(row)) => match &row.sheet.columns {
+                Columns::Fields(inputs) if let [Columns::One(column)] = inputs[..] => {
+                    row.cell(column)
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        argument.starts_with(char::is_alphanumeric).then_some(argument)
     }
 
     /// Reads an object keyed by input name or, for a script with one input, that value.

@@ -57,6 +57,9 @@ pub struct ListPlan {
     pub item: ReaderId,
     pub length: Bounds<i64>,
     pub makes: Collection,
+    /// The bounds of an item that is an `Int`, or of each field of one that is a record of them.
+    /// It is empty for any other item.
+    pub ints: Box<[IntPlan]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -173,7 +176,6 @@ impl Readers {
     }
 
     fn kind_of(&mut self, shape: &Shape) -> Kind {
-        let collection = |item, length, makes| Kind::List(ListPlan { item, length, makes });
         match shape {
             Shape::Int(bounds) => {
                 let (low, high) = bounds.ends();
@@ -184,10 +186,12 @@ impl Readers {
             Shape::Text => Kind::Text,
             Shape::Optional(inner) => Kind::Optional(self.add(inner)),
             Shape::List(item, length) => {
-                collection(self.add(item), *length, Collection::List(self.layout(item)))
+                let reader = self.add(item);
+                self.collection(reader, *length, Collection::List(self.layout(item)))
             }
             Shape::Set(member) => {
-                collection(self.add(member), Bounds::ANY, Collection::Set(self.layout(member)))
+                let reader = self.add(member);
+                self.collection(reader, Bounds::ANY, Collection::Set(self.layout(member)))
             }
             Shape::Map(key, value) => {
                 let cell = Cell::Map(self.layout(key), self.layout(value));
@@ -195,7 +199,8 @@ impl Readers {
                 let pair = self.fields("[key, value]", 0, pair);
                 let makes =
                     Collection::Map { cell, key: pair.all[0].node, value: pair.all[1].node };
-                collection(self.push_fields(pair), Bounds::ANY, makes)
+                let item = self.push_fields(pair);
+                Kind::List(ListPlan { item, length: Bounds::ANY, makes, ints: Box::default() })
             }
             Shape::Record(id) => {
                 let record = self.types[*id].clone();
@@ -209,6 +214,18 @@ impl Readers {
             }
             Shape::Enum(id) => Kind::Enum(self.enum_plan(*id)),
         }
+    }
+
+    fn collection(&self, item: ReaderId, length: Bounds<i64>, makes: Collection) -> Kind {
+        let int =
+            |id: ReaderId| if let Kind::Int(plan) = self[id].kind { Some(plan) } else { None };
+        let ints = match &self[item].kind {
+            Kind::Record(fields, _) if !fields.has_state => {
+                fields.all.iter().map(|field| int(field.node)).collect()
+            }
+            _ => int(item).map(|plan| [plan].into()),
+        };
+        Kind::List(ListPlan { item, length, makes, ints: ints.unwrap_or_default() })
     }
 
     fn fields<'a>(

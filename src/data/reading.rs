@@ -53,7 +53,8 @@ pub struct OpenList<'a> {
     pub count: usize,
     start: usize,
     width: usize,
-    room: usize,
+    /// How long `out` may grow.
+    pub most_words: usize,
     map: Word,
 }
 
@@ -240,9 +241,10 @@ impl<'a> Reading<'a> {
     #[inline]
     pub fn open_list(&mut self, node: &'a Node, plan: &'a ListPlan) -> OpenList<'a> {
         let heap = self.builder.heap();
-        let room = heap.max_words.saturating_sub(heap.top);
+        // The items stand on `out` and on the heap at once when the list is closed.
+        let most_words = heap.max_words.saturating_sub(heap.top) / 2;
         let (start, width) = (self.out.len(), self.readers[plan.item].width);
-        OpenList { node, plan, count: 0, start, width, room, map: 0 }
+        OpenList { node, plan, count: 0, start, width, most_words, map: 0 }
     }
 
     /// Lets `read` fill one more item.
@@ -261,8 +263,7 @@ impl<'a> Reading<'a> {
     #[inline]
     pub fn next_item(&mut self, list: &OpenList) -> Read<usize> {
         let at = self.out.len();
-        // The items stand here and on the heap at once when the list is closed.
-        if at > list.room / 2 {
+        if at > list.most_words {
             return Err(Fault::OutOfMemory.into());
         }
         self.out.extend(std::iter::repeat_n(0, list.width));

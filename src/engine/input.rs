@@ -72,6 +72,14 @@ impl Runner {
 
     /// Reads an object keyed by input name or, for a script with one input, that value.
     pub fn set_case(&mut self, data: &Data<'_>) -> Result<(), Error> {
+        let compiled = &self.compiled;
+        if let Some(text) = compiled.readers.lone_notation(compiled.inputs_reader, data) {
+            if self.set_input(0, &Data::Notation(text)).is_ok() {
+                return Ok(());
+            }
+            // The error should point into the row, so the row is read again as a whole.
+            self.clear();
+        }
         self.set_all(Readers::read_case, data)
     }
 

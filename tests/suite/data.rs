@@ -324,3 +324,35 @@ fn splits<'t>(text: &'t str, marks: &[&str]) -> Option<Vec<&'t str>> {
         Some([vec![&text[..length]], rest].concat())
     })
 }
+
+#[test]
+fn lists_of_ints_read_the_same_however_they_are_spaced() {
+    let mut generator = Generator::new(5);
+    let mut draw = |last: u64| generator.up_to(last) as i64;
+    let numbers: Vec<i64> =
+        (0..400).map(|_| (draw(1 << 62) >> draw(62)) * (1 - 2 * draw(1))).collect();
+    let compact = format!("{numbers:?}").replace(' ', "");
+    let pairs = format!("{:?}", numbers.chunks(2).collect::<Vec<_>>()).replace(' ', "");
+    for gap in [",", ", ", " ,", ",\n  "] {
+        json("[Int]", &[(&compact.replace(',', gap), &compact)]);
+        let flat = "flatten([[p.a, p.b] for p in x])";
+        check(
+            "[(a: Int, b: Int)]",
+            flat,
+            |text| Data::Json(text),
+            &[(&pairs.replace(',', gap), &compact)],
+        );
+    }
+    json(
+        "[0..99]",
+        &[
+            ("[1,2.0,3e1,0,5]", "[1,2,30,0,5]"),
+            ("[1,100,3,4]", "`x[1]`: 100 is outside 0..99 @ [1,‹100›,3,4]"),
+            (
+                "[1,07,3,4]",
+                "`x[1]`: this is not JSON: a number does not start with 0 @ [1,‹07›,3,4]",
+            ),
+            ("[1,2é,3]", "`x`: this is not JSON: expected `,` or `]`, found `é` @ [1,2‹é›,3]"),
+        ],
+    );
+}

@@ -21,6 +21,7 @@ mod generator;
 mod language;
 mod language_server;
 mod layers;
+mod limits;
 mod reference;
 mod syntax;
 mod syntax_samples;

@@ -121,16 +121,22 @@ impl Records {
         }
     }
 
+    /// The next line that is not blank, or the start of a long one. It is not taken.
+    pub fn peek_line(&mut self) -> io::Result<&[u8]> {
+        let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        while self.source.is_some()
+            && self.unread.len() <= BLOCK_BYTES
+            && !self.buffer[self.unread.clone()].trim_ascii_start().iter().any(is_line_end)
+        {
+            self.fill()?;
+        }
+        let lines = self.buffer[self.unread.clone()].trim_ascii_start();
+        Ok(lines.split(is_line_end).next().unwrap_or_default())
+    }
+
     /// The next row of a table whose delimiter is not known yet, and is one of these.
     pub fn next_heading(&mut self, delimiters: &[u8]) -> io::Result<Option<(Record, &[u8])>> {
-        let line = loop {
-            let line = self.buffer[self.unread.clone()].trim_ascii_start();
-            match memchr2(b'\n', b'\r', line) {
-                Some(end) => break &line[..end],
-                None if self.source.is_none() || self.unread.len() > BLOCK_BYTES => break line,
-                None => self.fill()?,
-            }
-        };
+        let line = self.peek_line()?;
         // The choice only decides where quotes may open, and so whether the row has more lines.
         let count = |delimiter: &u8| line.iter().filter(|byte| *byte == delimiter).count();
         self.delimiter = delimiters.iter().copied().rev().max_by_key(count);

@@ -1,5 +1,6 @@
 //! Reads JSON by the type that is wanted of it, in one pass over the text.
 
+mod ints;
 mod outline;
 mod scan;
 
@@ -24,6 +25,26 @@ pub fn check_json(text: &str) -> Result<(), Box<Refusal>> {
     let mut json = Scanner::new(text);
     json.skip_value()?;
     json.finish()
+}
+
+fn is_one_array(text: &str) -> bool {
+    Scanner::new(text).peek() == b'[' && check_json(text).is_ok()
+}
+
+/// What a JSON string without escapes holds, if the text is only that, or only that under `key`.
+#[inline]
+pub fn lone_string<'t>(text: &'t str, key: &str) -> Option<&'t str> {
+    let mut json = Scanner::new(text);
+    let is_keyed = json.peek() == b'{';
+    if is_keyed {
+        json.at += 1;
+        if text[json.key().ok()?.range] != *key {
+            return None;
+        }
+    }
+    let string = (json.peek() == b'"').then(|| json.string().ok())??;
+    let is_closed = !is_keyed || json.next(b'}').is_ok_and(|more| !more);
+    (is_closed && !string.has_escapes && json.is_done()).then(|| &text[string.range])
 }
 
 /// Whether a text starts an object that has this key.
@@ -64,7 +85,16 @@ impl<'a> Reading<'a> {
         let mut json = Scanner::new(text);
         let mut list = self.open_list(node, plan);
         while !json.is_done() {
-            self.item(&mut list, |reading, id, at| reading.json_value(id, &mut json, at))?;
+            let read =
+                self.item(&mut list, |reading, id, at| reading.json_value(id, &mut json, at));
+            read.map_err(|why| {
+                match why.help.is_none() && why.code == "wrong-type" && is_one_array(text) {
+                    true => {
+                        why.help("this file is one JSON array, not an item a line: name it .json")
+                    }
+                    false => why,
+                }
+            })?;
             json.finish_line()?;
         }
         self.close_list(list, at)
@@ -147,6 +177,10 @@ impl<'a> Reading<'a> {
     ) -> Read {
         let mut list = self.open_list(node, plan);
         let mut more = json.open(b']');
+        if more && !plan.ints.is_empty() {
+            let are_records = !matches!(self.readers[plan.item].kind, Kind::Int(_));
+            list.count = ints::read_items(json, &plan.ints, are_records, self.out, list.most_words);
+        }
         while more {
             let start = json.at;
             self.item(&mut list, |reading, id, at| reading.json_value(id, json, at))

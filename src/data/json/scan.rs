@@ -3,15 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::ints::small_int;
 use crate::data::plan::{IntPlan, Kind, Node};
 use crate::data::refusal::{excerpt, quoted};
 use crate::data::{Read, Refusal};
 
 /// As deep as a script may nest. Only data that is skipped can be deeper than its type.
 pub const MAX_DEPTH: usize = 256;
-
-/// An `Int` holds any number of this many digits.
-const SAFE_DIGITS: usize = 18;
 
 #[derive(Clone)]
 pub struct Scanner<'t> {
@@ -107,21 +105,10 @@ impl<'t> Scanner<'t> {
         Ok(())
     }
 
-    /// Takes a few plain digits that are within bounds, which is nearly every `Int`.
     #[inline(always)]
     pub fn small_int(&mut self, plan: &IntPlan) -> Option<i64> {
-        let is_negative = self.peek() == b'-';
-        let start = self.at + usize::from(is_negative);
-        let (mut end, mut value) = (start, 0_i64);
-        while let digit @ b'0'..=b'9' = self.byte(end) {
-            value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
-            end += 1;
-        }
-        let value = if is_negative { value.wrapping_neg() } else { value };
-        let is_plain = (1..=SAFE_DIGITS).contains(&(end - start))
-            && !matches!(self.byte(end), b'.' | b'e' | b'E')
-            && (self.byte(start) != b'0' || end == start + 1);
-        (is_plain && plan.contains(value)).then(|| {
+        let (value, end) = small_int(self.text.as_bytes(), self.at, plan)?;
+        (!matches!(self.byte(end), b'.' | b'e' | b'E')).then(|| {
             self.at = end;
             value
         })

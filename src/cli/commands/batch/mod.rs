@@ -106,6 +106,14 @@ pub fn run(args: &Args) -> Outcome {
     let problem = |problem| tables::failure(&args.cases, problem);
     let mut records =
         Records::new(sheet::decoded(&name, source, args.table.encoding).map_err(problem)?);
+    let is_document = |line: &[u8]| matches!(line.trim_ascii(), b"[" | b"{");
+    if files::extension(&args.cases) == "json" && records.peek_line().is_ok_and(is_document) {
+        return Err(Failure::usage(
+            "wrong-usage",
+            format!("{name} is one JSON value over many lines"),
+        )
+        .help("a batch takes a row a line, as `jq -c '.[]'` writes the items of an array"));
+    }
     let is_table = matches!(format, Format::Csv | Format::Tsv);
     let wanted = is_table.then(|| Wanted::cases(program.script()));
     tables::check_columns(&args.table, wanted.as_ref().as_slice())?;

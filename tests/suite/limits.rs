@@ -1,0 +1,100 @@
+//! Scripts and inputs that would take for ever or fill the memory end with a message instead.
+
+use std::fmt::Write;
+
+use crate::command::{ENGINES, Finished, Folder};
+
+fn run(script: &str, words: &[&str]) -> Finished {
+    Folder::with(&[("s.rules", script)]).run(&[&["run", "s.rules"], words].concat())
+}
+
+/// `first`, then `level` for each n in 1..=40, with `N` for n and `M` for the one before.
+fn levels(first: &str, level: &str) -> String {
+    (1..=40).fold(format!("{first}\n"), |mut script, n| {
+        let level = level.replace('N', &n.to_string()).replace('M', &(n - 1).to_string());
+        writeln!(script, "{level}").unwrap();
+        script
+    })
+}
+
+#[test]
+fn an_endless_rule_is_named_with_the_flag() {
+    for engine in ENGINES {
+        run(
+            "state n = 0\nrepeat { rule spin { n = 1 - n } }\nresult n",
+            &["--max-steps=1e6", "--engine", engine],
+        )
+        .says(6, &["`spin`", "--max-steps"]);
+    }
+}
+
+#[test]
+fn what_would_be_vast_is_charged_for_before_it_is_made() {
+    for result in [
+        "len(list(1..1e12))",
+        "len(permutations(1..20))",
+        "len(subsets(1..60))",
+        "len(shuffle(1..1e12))",
+    ] {
+        run(&format!("result {result}"), &[]).says(6, &["--max-"]);
+    }
+}
+
+#[test]
+fn what_doubles_stops_at_the_memory_limit() {
+    for first in ["\"ab\"", "[1]"] {
+        let script =
+            format!("state x = {first}\nrepeat {{ rule double {{ x += x }} }}\nresult len(x)");
+        run(&script, &["--max-memory=8M"]).says(6, &["`double`", "8 MiB", "--max-memory"]);
+    }
+}
+
+#[test]
+fn shared_structure_costs_what_it_would_written_out() {
+    let lets = levels("let a0 = [1]\nlet b0 = [1]", "let aN = [aM, aM]\nlet bN = [bM, bM]");
+    assert_eq!(run(&format!("{lets}result len(a40)"), &[]).out(0), "2\n");
+    for result in ["a40", "a40 == b40", "len(\"{a40}\")", "len(set([a40, b40]))"] {
+        run(&format!("{lets}result {result}"), &["--max-steps=1e6", "--max-memory=8M"])
+            .says(6, &["--max-"]);
+    }
+}
+
+#[test]
+fn a_script_that_expands_is_refused_by_the_checker() {
+    let actions = levels("state n = 0\naction a0() { n += 1 }", "action aN() { aM(); aM() }");
+    run(&format!("{actions}rule go {{ a40() }}\nresult n"), &[]).says(3, &["actions-too-large"]);
+    let records = levels("record R0 { x: Int }", "record RN { a: [RM], b: [RM] }");
+    run(&format!("{records}input r: R40\nresult 1"), &["{}"]).says(3, &["type-too-large"]);
+    run(&format!("result {}1", "(".repeat(100_000)), &[]).says(3, &["too-deep"]);
+}
+
+#[test]
+fn an_input_counts_towards_the_memory_limit() {
+    let folder = Folder::with(&[("s.rules", "input xs: [Int]\nresult len(xs)")]);
+    let ones = "1,".repeat(200_000);
+    for (name, text) in [("a.json", format!("[{ones}1]")), ("a.txt", ones)] {
+        folder.write(name, text);
+        folder
+            .run(&["run", "s.rules", &format!("@{name}"), "--max-memory=1M"])
+            .says(6, &["--max-memory"]);
+    }
+}
+
+#[test]
+fn an_error_on_a_long_line_shows_a_short_and_safe_excerpt() {
+    let folder = Folder::with(&[("s.rules", "input xs: [Int]\nresult len(xs)")]);
+    let ones = "1, ".repeat(30_000);
+    folder.write("a.json", format!("[{ones}\u{1b}[2J, {ones}1]"));
+    folder.write("a.csv", format!("note,xs\n\"{ones}\",\u{1b}[2J{}", "x".repeat(70_000)));
+    folder.write("long.rules", format!("result [{ones}\u{1b}[2J, {ones}1]"));
+    let runs: [(&[&str], _); 3] = [
+        (&["run", "s.rules", "@a.json"], 4),
+        (&["run", "s.rules", "@a.csv"], 4),
+        (&["run", "long.rules"], 3),
+    ];
+    for (words, code) in runs {
+        let finished = folder.run(words);
+        let shown = &finished.says(code, &[":900"]).err;
+        assert!(shown.len() < 2000 && !shown.contains('\u{1b}'), "{shown}");
+    }
+}
