@@ -153,18 +153,19 @@ fn print_example(
 ) {
     let palette = Palette::stdout();
     output::print(&format!("\n{}", report::render(error.first(), &error.sources, palette)));
-    let inputs = repeat::inputs(example, program);
-    if !inputs.is_empty() {
-        let heading = if is_failure { "the smallest case found" } else { "the first such case" };
-        output::print(&format!("\n{}\n{inputs}", palette.bold(heading)));
+    let mut runner = program.runner(Options { trace: true, checks: true, ..options.clone() });
+    let has_trace = is_failure && !program.script().rules.is_empty() && example.load(&mut runner).is_ok();
+    let heading = palette.bold(if is_failure { "the smallest case found" } else { "the first such case" });
+    match (example.seed().filter(|_| has_trace), repeat::inputs(example, program)) {
+        (Some(seed), _) => {
+            output::println(&format!("\n{heading}"));
+            // It starts with the inputs, and ends in the error that has been shown.
+            _ = print_trace(program, &mut runner, seed);
+        }
+        (None, inputs) if inputs.is_empty() => {}
+        (None, inputs) => output::print(&format!("\n{heading}\n{inputs}")),
     }
     let Luck::Seed(seed) = example.luck else { return };
-    let mut runner = program.runner(Options { trace: true, checks: true, ..options.clone() });
-    if is_failure && !program.script().rules.is_empty() && example.load(&mut runner).is_ok() {
-        output::println("");
-        // It ends in the error that has been shown.
-        _ = print_trace(program, &mut runner, seed);
-    }
     let command = repeat::command(&args.file, program, example, &args.flags, &[]);
     output::println(&format!("\n{}\n  {command}", palette.bold("to run it again")));
     if is_failure {
