@@ -25,6 +25,9 @@ const STACK: usize = 8 << 20;
 /// More threads than this only cost memory.
 const MOST_JOBS: i64 = 256;
 
+/// Wrappers pass one Ctrl-C on twice, so only a signal this much later is a second press.
+const SECOND_PRESS: Duration = Duration::from_millis(500);
+
 /// The exit code of a process that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
 
@@ -64,10 +67,11 @@ impl Session {
         programs: &[&Program],
     ) -> Result<Self, Failure> {
         let cancel = Arc::new(AtomicBool::new(false));
-        let pressed = cancel.clone();
+        let (pressed, mut first_press) = (cancel.clone(), None);
         // Without a handler Ctrl-C still ends the process, only with no report.
         _ = ctrlc::set_handler(move || {
-            if pressed.swap(true, Relaxed) {
+            pressed.store(true, Relaxed);
+            if first_press.get_or_insert_with(Instant::now).elapsed() > SECOND_PRESS {
                 std::process::exit(INTERRUPTED);
             }
         });

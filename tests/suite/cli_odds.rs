@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::command::{Finished, Folder, houserules};
 
-const DICE: &str = "param n = 4\nlet dice = [random(1..6) for _ in 1..n]\nresult sum(dice) - min(dice)";
+const DICE: &str =
+    "param n = 4\nlet dice = [random(1..6) for _ in 1..n]\nresult sum(dice) - min(dice)";
 
 fn odds(script: &str, flags: &[&str]) -> Finished {
     Folder::with(&[("a.rules", script)]).run(&[&["odds", "a.rules"], flags].concat())
@@ -37,7 +38,9 @@ fn the_gachas_exact_mean_is_within_its_sampled_interval() {
     let exact = houserules(&words).json(0);
     let sampled = houserules(&[&words[..], &["--sampled", "--runs", "2000"]].concat()).json(0);
     assert!(exact["exact_mean"].is_string() && sampled["exact"] == false);
-    let [low, mean, high] = [&sampled["mean_interval"][0], &exact["mean"], &sampled["mean_interval"][1]].map(|it| it.as_f64().unwrap());
+    let [low, mean, high] =
+        [&sampled["mean_interval"][0], &exact["mean"], &sampled["mean_interval"][1]]
+            .map(|it| it.as_f64().unwrap());
     assert!(low < mean && mean < high && high - low < 2.0, "{low} {mean} {high}");
 }
 
@@ -46,7 +49,10 @@ fn what_may_run_for_ever_has_an_unexplored_share() {
     let waiting = "state n = 1\nrepeat { rule again when chance(0.5) { n += 1 } }\nresult n";
     let report = odds(waiting, &["--json"]).json(0);
     assert_eq!(probability(&report, 3), "1/8");
-    assert_eq!([&report["unexplored"], &report["exact_mean"]], [&json!("1/1099511627776"), &Value::Null]);
+    assert_eq!(
+        [&report["unexplored"], &report["exact_mean"]],
+        [&json!("1/1099511627776"), &Value::Null]
+    );
     let trapped = "let trap = chance(0.25)\nstate x = 0\nrepeat { rule spin when trap { x = random(0..1) } }\nresult x";
     assert_eq!(odds(trapped, &["--json"]).json(0)["unexplored"], "1/4");
 }
@@ -68,14 +74,20 @@ fn given_inputs_are_kept_and_the_rest_are_drawn() {
     let script = "input a: Int\ninput b: Int\ninput c: Int = 100\nresult b + c\nsample { a = random(1..2); b = random(1..a) }";
     assert_eq!(probability(&odds(script, &["--json"]).json(0), 101), "3/4");
     assert_eq!(probability(&odds(script, &["a=5", "--json"]).json(0), 105), "1/5");
-    odds("input n: Int\nresult n > 0", &["--runs", "50"]).says(0, &["arbitrary-odds", "50 samples"]);
+    odds("input n: Int\nresult n > 0", &["--runs", "50"])
+        .says(0, &["arbitrary-odds", "50 samples"]);
 }
 
 #[test]
 fn sweeps_and_pictures() {
-    let folder = Folder::with(&[("a.rules", DICE), ("b.rules", "result random([\"<a>\", \"b&\\n\"])")]);
-    let report = folder.run(&["odds", "a.rules", "--sweep", "n=1,2", "--json", "--svg", "a.svg"]).json(0);
-    assert_eq!([&report["sweep"][1]["value"], &report["sweep"][1]["exact_mean"]], [&json!(2), &json!("161/36")]);
+    let folder =
+        Folder::with(&[("a.rules", DICE), ("b.rules", "result random([\"<a>\", \"b&\\n\"])")]);
+    let report =
+        folder.run(&["odds", "a.rules", "--sweep", "n=1,2", "--json", "--svg", "a.svg"]).json(0);
+    assert_eq!(
+        [&report["sweep"][1]["value"], &report["sweep"][1]["exact_mean"]],
+        [&json!(2), &json!("161/36")]
+    );
     assert_eq!(folder.read("a.svg").matches("<circle").count(), 2);
     folder.run(&["odds", "a.rules", "--sweep", "n=1,x"]).says(2, &["x"]);
     folder.run(&["odds", "b.rules", "--svg", "b.svg"]).says(0, &["b&\\n"]);

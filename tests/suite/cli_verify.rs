@@ -10,7 +10,8 @@ fn verify(script: &str, flags: &[&str]) -> Finished {
 
 #[test]
 fn proves_only_what_it_tried_in_full() {
-    let dice = "input bonus: -1..1\nresult bonus + random(1..6) + random(1..6)\nensure result <= 13";
+    let dice =
+        "input bonus: -1..1\nresult bonus + random(1..6) + random(1..6)\nensure result <= 13";
     let proved = verify(dice, &["--json"]).json(0);
     assert_eq!((&proved["verdict"], &proved["cases"]), (&json!("proved"), &json!(108)));
     assert_eq!(verify(dice, &["--json", "--sampled", "--runs", "500"]).json(0)["verdict"], "held");
@@ -32,13 +33,23 @@ fn counterexamples_are_shrunk() {
         ("input n: Int\nresult n\nensure result > -1234", json!({"n": -1234})),
         ("input n: 0..1e12\nresult n\nensure result < 1e12", json!({"n": 1_000_000_000_000_i64})),
         ("input n: 0..\nresult n * n", json!({"n": 3_037_000_500_i64})),
-        ("input xs: [0..]\nresult sum(xs)\nensure result < 100 or len(xs) < 3", json!({"xs": [0, 0, 100]})),
+        (
+            "input xs: [0..]\nresult sum(xs)\nensure result < 100 or len(xs) < 3",
+            json!({"xs": [0, 0, 100]}),
+        ),
         ("input xs: [Int]\nresult xs\nensure result == reversed(xs)", json!({"xs": [0, 1]})),
         ("input x: 0.0..1.0\nresult x\nensure result < 0.25 or result > 0.9", json!({"x": 0.3})),
         ("input t: Text\nresult t\nensure len(result) < 3", json!({"t": "aaa"})),
-        ("input a: 0..\ninput b: 0..\nresult a\nensure a != b or a < 10", json!({"a": 10, "b": 10})),
+        (
+            "input a: 0..\ninput b: 0..\nresult a\nensure a != b or a < 10",
+            json!({"a": 10, "b": 10}),
+        ),
     ] {
-        assert_eq!(verify(script, &["--json", "--runs", "5000"]).json(1)["input"], smallest, "{script}");
+        assert_eq!(
+            verify(script, &["--json", "--runs", "5000"]).json(1)["input"],
+            smallest,
+            "{script}"
+        );
     }
 }
 
@@ -57,8 +68,10 @@ ensure result < top or pair.b < 12 or pair.a < 1
     let folder = Folder::with(&[("a.rules", script)]);
     let found = folder.run(&["verify", "a.rules", "--set", "top=313"]);
     found.says(1, &["broken-ensure", "roll"]);
-    let line = |start: &str| found.out.lines().map(str::trim).find(|it| it.starts_with(start)).unwrap();
-    let words: Vec<_> = line("houserules run").split(' ').map(|word| word.trim_matches('\'')).collect();
+    let line =
+        |start: &str| found.out.lines().map(str::trim).find(|it| it.starts_with(start)).unwrap();
+    let words: Vec<_> =
+        line("houserules run").split(' ').map(|word| word.trim_matches('\'')).collect();
     assert_eq!(folder.run(&words[1..]).out(0), "313\n");
     folder.write("a.rules", format!("{script}{}\n", line("test ")));
     folder.run(&["test", "a.rules"]).says(1, &["does not hold"]);
@@ -66,15 +79,24 @@ ensure result < top or pair.b < 12 or pair.a < 1
 
 #[test]
 fn reports_refusals_limits_and_idle_rules() {
-    let picky = "input xs: [Int]\nrequire len(xs) == 5 and sum(x % 1000 for x in xs) == 2500\nresult 1";
+    let picky =
+        "input xs: [Int]\nrequire len(xs) == 5 and sum(x % 1000 for x in xs) == 2500\nresult 1";
     verify(picky, &["--runs", "300"]).says(6, &["no input was accepted", "write a `sample"]);
     let idle = "input n: 0..9\nrequire n != 3\nstate x = 0\nrule often { x = 1 }\nrule never when n > 9 { x = 2 }\nresult x";
     let proved = verify(idle, &["--json"]).json(0);
-    assert_eq!([&proved["cases"], &proved["refused"], &proved["never_fired"]], [&json!(9), &json!(1), &json!(["never"])]);
-    let stuck = "input n: 0..3\nstate x = 0\nrepeat { rule spin when n == 2 { x = 1 - x } }\nresult x";
+    assert_eq!(
+        [&proved["cases"], &proved["refused"], &proved["never_fired"]],
+        [&json!(9), &json!(1), &json!(["never"])]
+    );
+    let stuck =
+        "input n: 0..3\nstate x = 0\nrepeat { rule spin when n == 2 { x = 1 - x } }\nresult x";
     let undecided = verify(stuck, &["--json", "--max-steps", "10000"]).json(6);
-    assert_eq!([&undecided["verdict"], &undecided["input"]], [&json!("undecided"), &json!({"n": 2})]);
-    verify("input n: Int\nresult n\nsample { n = 1 // random(0..1) }", &[]).says(5, &["division by zero"]);
+    assert_eq!(
+        [&undecided["verdict"], &undecided["input"]],
+        [&json!("undecided"), &json!({"n": 2})]
+    );
+    verify("input n: Int\nresult n\nsample { n = 1 // random(0..1) }", &[])
+        .says(5, &["division by zero"]);
     verify("input xs: [Int; 1e9]\nresult 1", &["--jobs", "1"]).says(2, &["too-large-to-draw"]);
 }
 
@@ -82,8 +104,12 @@ fn reports_refusals_limits_and_idle_rules() {
 fn answers_do_not_depend_on_the_threads() {
     let script = "param k = 97\ninput xs: [0..999]\nresult (sum(xs) + random(0..5)) // k\nensure result != 61";
     let folder = Folder::with(&[("a.rules", script)]);
-    for words in [&["verify", "a.rules"][..], &["odds", "a.rules"], &["diff", "a.rules", "--with", "k=98"]] {
-        let with = |flags: &[&str]| folder.run(&[words, &["--json", "--runs", "3000"], flags].concat()).out;
+    for words in
+        [&["verify", "a.rules"][..], &["odds", "a.rules"], &["diff", "a.rules", "--with", "k=98"]]
+    {
+        let with = |flags: &[&str]| {
+            folder.run(&[words, &["--json", "--runs", "3000"], flags].concat()).out
+        };
         assert_eq!(with(&["--jobs", "1"]), with(&["--jobs", "5"]));
         assert_ne!(with(&["--jobs", "1"]), with(&["--seed", "1"]));
     }

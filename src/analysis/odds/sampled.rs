@@ -69,16 +69,19 @@ pub(super) fn sampled(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Resu
         .filter(|(ending, _)| ending.number().is_some())
         .map(|(_, times)| times)
         .sum();
-    let sum: f64 = endings.iter().filter_map(|(ending, times)| Some(ending.number()?.to_f64() * *times as f64)).sum();
+    let sum: f64 = endings
+        .iter()
+        .filter_map(|(ending, times)| Some(ending.number()?.to_f64() * *times as f64))
+        .sum();
     let outcomes = endings.into_iter().map(|(ending, times)| Outcome {
         ending,
         probability: share(times as f64 / runs as f64, runs),
     });
     let mut odds = Odds::new(Method::Sampled { runs }, outcomes.collect());
     if let Some(mean) = odds.mean.as_mut().filter(|_| sum.is_finite()) {
- // Summing whole counts rounds less than summing shares.
- mean.value = sum / results as f64;
-}
+        // Summing whole counts rounds less than summing shares.
+        mean.value = sum / results as f64;
+    }
     if let (Some(deviation), Some(mean), 2..) = (odds.deviation(), &mut odds.mean, results) {
         let margin = Z * deviation / libm::sqrt(results as f64 - 1.0);
         mean.interval = Some((mean.value - margin, mean.value + margin));

@@ -154,8 +154,10 @@ fn print_example(
     let palette = Palette::stdout();
     output::print(&format!("\n{}", report::render(error.first(), &error.sources, palette)));
     let mut runner = program.runner(Options { trace: true, checks: true, ..options.clone() });
-    let has_trace = is_failure && !program.script().rules.is_empty() && example.load(&mut runner).is_ok();
-    let heading = palette.bold(if is_failure { "the smallest case found" } else { "the first such case" });
+    let has_trace =
+        is_failure && !program.script().rules.is_empty() && example.load(&mut runner).is_ok();
+    let heading =
+        palette.bold(if is_failure { "the smallest case found" } else { "the first such case" });
     match (example.seed().filter(|_| has_trace), repeat::inputs(example, program)) {
         (Some(seed), _) => {
             output::println(&format!("\n{heading}"));

@@ -198,10 +198,10 @@ impl Command {
 impl Solution for Command {
     fn answer(&self, lines: &[String]) -> Replies {
         let Some(first) = lines.first() else { return Vec::new() };
-        if *self.is_prompt.get_or_init(|| self.probe(first)) {
-            self.ask_running(lines)
-        } else {
-            self.ask_in_halves(lines)
+        match self.is_prompt.get_or_init(|| self.probe(first)) {
+            _ if self.cancel.load(Relaxed) => Vec::new(),
+            true => self.ask_running(lines),
+            false => self.ask_in_halves(lines),
         }
     }
 
