@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Asks the library's scripts the questions that are too slow for a debug build.
+
+Usage: .ci/analysis.py BINARY
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(sys.argv[1]).resolve()
+
+
+def ask(*words: str) -> Any:
+    """Runs a command for its JSON, and prints how long it took."""
+    start, before = time.monotonic(), os.times()
+    done = subprocess.run([BINARY, *words, "--json"], cwd=ROOT, stdout=subprocess.PIPE, check=False)
+    after = os.times()
+    cpu = after.children_user + after.children_system
+    cpu -= before.children_user + before.children_system
+    print(f"{time.monotonic() - start:6.2f} s, {cpu:6.2f} s of CPU: {shlex.join(words)}")
+    return json.loads(done.stdout)
+
+
+def expect(report: Any, **wanted: object) -> None:
+    for key, value in wanted.items():
+        if report.get(key) != value:
+            sys.exit(f"expected {key} to be {value!r}, but it is {report.get(key)!r}")
+
+
+def verify_dart(claim: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder, "dart.rules")
+        rules = (ROOT / "rules" / "dart.rules").read_text(encoding="utf-8")
+        script.write_text(f"{rules}\nensure {claim}\n", encoding="utf-8")
+        return ask("verify", str(script))
+
+
+def against(script: str, solution: str) -> Any:
+    command = shlex.join([sys.executable, f"examples/{solution}.py"])
+    report = ask("diff", f"rules/{script}.rules", "--against", command)
+    expect(report, verdict="different")
+    return report["input"]
+
+
+expect(verify_dart("result <= 10000"), verdict="proved", cases=970_299)
+expect(verify_dart("result < 10000"), verdict="failed", input={"throws": ["10T*"] * 3})
+expect(ask("odds", "rules/dart.rules"), exact_mean="770/3")
+
+exact = ask("odds", "rules/gacha.rules")
+low, high = ask("odds", "rules/gacha.rules", "--sampled")["mean_interval"]
+if "exact_mean" not in exact or not low < exact["mean"] < high:
+    sys.exit(f"the gacha's mean, {exact['mean']}, is not exact or is outside {low}..{high}")
+
+cards = ask("diff", "rules/cards.rules", "rules/cards_best.rules", "--runs", "100")
+expect(cards, verdict="none found", cases=100)
+
+sizes = {
+    "streak": len(against("bandage", "bandage_streak")["attacks"]),
+    "overheal": len(against("bandage", "bandage_overheal")["attacks"]),
+    "twice": len(against("cards", "cards_twice")["cards"]),
+}
+expect(sizes, streak=3, overheal=1, twice=18)
