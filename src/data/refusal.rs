@@ -50,7 +50,7 @@ impl Refusal {
             cause: Cause::Data,
             code,
             message: message.into(),
-            label: "here".into(),
+            label: String::new(),
             help: None,
             range: None,
             cell: None,
@@ -146,7 +146,8 @@ impl Refusal {
         let known = sources.files().find(|(_, file)| file.name == name && file.text == text);
         let known = known.map(|(id, _)| id);
         let file = known.unwrap_or_else(|| sources.add(name, text));
-        diagnostic.label(Span::new(file, range.start, range.end), &self.label)
+        let label = if self.label.is_empty() { "here" } else { &self.label };
+        diagnostic.label(Span::new(file, range.start, range.end), label)
     }
 }
 

@@ -85,6 +85,11 @@ impl Runner {
         &self.program
     }
 
+    /// Whether the seed can make a difference.
+    pub fn has_draws(&self) -> bool {
+        self.compiled.has_draws
+    }
+
     /// Forgets the inputs and the last run.
     #[inline]
     pub fn clear(&mut self) {

@@ -114,6 +114,33 @@ fn csv_output_repeats_the_row_and_keeps_text_as_text() {
 }
 
 #[test]
+fn csv_output_keeps_a_row_that_cannot_be_split() {
+    dart("a.csv", "id,throws\n1,\"1S\n", &["--to", "csv"]).says(1, &["\n\"1,\"\"1S\",,,"]);
+}
+
+#[test]
+fn later_rows_show_the_decimal_mark_of_earlier_ones() {
+    let folder =
+        Folder::with(&[("s.rules", "input x: Number\nresult x"), ("a.tsv", "x\n1.234\n0,5\n")]);
+    assert_eq!(
+        answers(&folder.run(&["batch", "s.rules", "a.tsv"]), 0),
+        json!([[2, 1234], [3, 0.5]])
+    );
+}
+
+#[test]
+fn a_run_that_chance_fails_says_how_to_repeat_it() {
+    let script = "input n: Int\nlet drawn = random(1..n)\nrequire drawn == 0 else \"drew {drawn}\"\nresult 1";
+    let folder = Folder::with(&[("s.rules", script), ("a.txt", "1e15")]);
+    let error = &folder.run(&["batch", "s.rules", "a.txt"]).json(1)["error"];
+    let note = error["notes"].as_array().unwrap().last().unwrap().as_str().unwrap();
+    let seed = note.split([' ', '`']).nth(2).unwrap();
+    folder
+        .run(&["run", "s.rules", "1e15", "--seed", seed])
+        .says(4, &[error["message"].as_str().unwrap()]);
+}
+
+#[test]
 fn columns_fill_inputs_and_their_fields() {
     let folder = Folder::copying(&["rules/bandage.rules"]);
     folder.write("a.csv", "HP,bandage.cast,bandage.heal,bandage.bonus,attacks\n30,5,1,5,\"[[2,10],[9,15],[10,5],[11,5]]\"\n");

@@ -7,6 +7,9 @@ use houserules::internals::source::Diagnostic;
 use super::encoding::not_text;
 use super::records::{Record, walk};
 
+/// Sixteen times what a spreadsheet can hold. Each cell takes memory even if it is empty.
+const MAX_CELLS: usize = 1 << 18;
+
 pub struct Cells {
     delimiter: u8,
     reader: Reader,
@@ -37,7 +40,7 @@ impl Cells {
         self.unpadded.push(b'\n');
         let most_cells = row.iter().filter(|byte| **byte == self.delimiter).count() + 2;
         self.text.resize(self.text.len().max(row.len() + 1), 0);
-        self.ends.resize(self.ends.len().max(most_cells), 0);
+        self.ends.resize(self.ends.len().max(most_cells.min(MAX_CELLS + 1)), 0);
         self.reader.reset();
         let (_, _, length, count) =
             self.reader.read_record(&self.unpadded, &mut self.text, &mut self.ends);
@@ -60,6 +63,10 @@ impl Cells {
     ) -> Result<Row<'a>, Box<Diagnostic>> {
         let delimiter = char::from(self.delimiter).escape_default();
         let (text, ends) = self.split(record.text(bytes)?);
+        if ends.len() > MAX_CELLS {
+            let message = format!("the row has more than {MAX_CELLS} cells");
+            return Err(Box::new(Diagnostic::error("row-too-long", message)));
+        }
         let text = std::str::from_utf8(text).map_err(|_| not_text())?;
         let row = Row { sheet, text, ends };
         // One cell too many means that the others may not be under their headers.

@@ -1,6 +1,6 @@
 //! Turns a file's bytes into UTF-8. A BOM or `--encoding` says how; nothing is guessed.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use houserules::internals::source::Diagnostic;
@@ -12,6 +12,9 @@ use super::Problem;
 const MALFORMED: u8 = 0xff;
 
 const BLOCK_BYTES: usize = 1 << 18;
+
+/// This many bytes tell what a file is.
+const LONGEST_MARK: usize = 4;
 
 /// How files that hold no text start, and what to do about them.
 const NOT_TEXT: [(&[u8], &str); 3] = [
@@ -66,12 +69,15 @@ pub fn decode(
 /// A stream as UTF-8 without a BOM. It waits for no more than a line, so that a pipe is answered.
 pub fn decoded(
     name: &str,
-    mut source: Box<dyn Read + Send>,
+    source: Box<dyn Read + Send>,
     encoding: Option<&'static Encoding>,
 ) -> Result<Box<dyn Read + Send>, Problem> {
     let mut start = Vec::new();
-    while start.len() < 4 && !start.ends_with(b"\n") {
-        if source.by_ref().take(1).read_to_end(&mut start)? == 0 {
+    let mut source = BufReader::with_capacity(BLOCK_BYTES, source);
+    while start.len() < LONGEST_MARK && !start.ends_with(b"\n") {
+        let count = source.fill_buf()?.read_to_end(&mut start)?;
+        source.consume(count);
+        if count == 0 {
             break;
         }
     }
@@ -80,17 +86,17 @@ pub fn decoded(
         return Err(refuse(format!("{name} is {what}")));
     }
     let (encoding, mark) = match (Encoding::for_bom(&start), encoding, &start[..]) {
-        (_, _, [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff]) => {
+        (_, _, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) => {
             return Err(refuse(format!("{name} is UTF-32; save it as UTF-8")));
         }
         (Some(marked), _, _) => marked,
         (None, Some(given), _) => (given, 0),
         // No text in another encoding has a zero for every second byte.
-        (None, None, [1..=255, 0, 1..=255, 0]) => (UTF_16LE, 0),
-        (None, None, [0, 1..=255, 0, 1..=255]) => (UTF_16BE, 0),
+        (None, None, [1..=255, 0, 1..=255, 0, ..]) => (UTF_16LE, 0),
+        (None, None, [0, 1..=255, 0, 1..=255, ..]) => (UTF_16BE, 0),
         (None, None, _) => (UTF_8, 0),
     };
-    let source = Box::new(Cursor::new(start.split_off(mark)).chain(source));
+    let source = Box::new(Cursor::new(start.split_off(mark)).chain(source.into_inner()));
     if encoding == UTF_8 {
         return Ok(source);
     }

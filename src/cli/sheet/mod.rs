@@ -25,6 +25,9 @@ use houserules::internals::source::Diagnostic;
 /// What a spreadsheet's last row is called when it only adds up the others.
 const TOTALS: [&str; 7] = ["total", "totals", "sum", "grand total", "summe", "합계", "合計"];
 
+/// A table is held whole, and each of its cells takes memory even if it is empty.
+const MAX_TABLE_CELLS: usize = 100_000_000;
+
 /// What the user says where a file does not say it itself.
 #[derive(Clone, Debug, Default)]
 pub struct Hints {
@@ -62,12 +65,20 @@ pub fn read_table(
     let layout = Layout::find(name, &mut records, wanted, hints, warnings)?;
     let mut table = Table::new(layout.sheet.clone(), text, layout.delimiter.into());
     let mut cells = Cells::new(layout.delimiter);
-    let mut total = None;
+    let (mut total, mut size) = (None, 0);
     while let Some((record, bytes)) = records.next_record()? {
         let row = cells.row(&record, bytes, &layout.sheet).map_err(|mut flaw| {
             flaw.message = format!("{name}, line {}: {}", record.line, flaw.message);
             Problem::Refused(flaw)
         })?;
+        size += row.ends.len();
+        if size > MAX_TABLE_CELLS {
+            let message = format!("{name} has more than {MAX_TABLE_CELLS} cells");
+            let help = "`batch` reads any number of rows, with one run for each";
+            return Err(Problem::Usage(Box::new(
+                Diagnostic::error("file-too-large", message).help(help),
+            )));
+        }
         let first = (0..row.ends.len()).map(|column| row.cell(column)).find(|it| !it.is_empty());
         let first = first.unwrap_or_default().trim_end_matches(':');
         total = TOTALS.iter().any(|word| first.eq_ignore_ascii_case(word)).then_some(record.line);

@@ -96,6 +96,9 @@ impl<'a> Answers<'a> {
 
     fn write_csv(&mut self, out: &mut Vec<u8>, row: &str, outcome: Result<&str, &BadRow>) {
         let mut repeated = match self.job.rows {
+            Rows::Table(_) if outcome.is_err_and(|bad| bad.0.diagnostic.code == "bad-quotes") => {
+                vec![row.into()]
+            }
             Rows::Table(_) => self.cells.owned(row),
             _ => self.inputs_of(row),
         };

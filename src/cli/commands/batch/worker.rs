@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use houserules::internals::data::{Data, Row};
-use houserules::internals::engine::{Error, Runner};
+use houserules::internals::engine::{Error, ErrorKind, Runner};
 use houserules::internals::number::Generator;
 use houserules::internals::source::Diagnostic;
 
@@ -109,7 +109,13 @@ impl<'a> Worker<'a> {
         }
         read?;
         self.result.clear();
-        self.runner.run_json(Generator::row_seed(self.job.flags.seed(), number), &mut self.result)
+        let seed = Generator::row_seed(self.job.flags.seed(), number);
+        self.runner.run_json(seed, &mut self.result).map_err(|mut error| {
+            if self.runner.has_draws() && error.kind != ErrorKind::Usage {
+                error.diagnostics[0].notes.push(format!("`--seed {seed}` repeats this run"));
+            }
+            error
+        })
     }
 }
 
