@@ -77,6 +77,8 @@ pub struct Checker<'a> {
     pub unusable: FxHashSet<Span>,
     pub is_finite: bool,
     pub reported_depth: bool,
+    /// The parts of large types, counted at each use.
+    pub type_work: usize,
 }
 
 pub struct Findings {
@@ -121,6 +123,7 @@ impl<'a> Checker<'a> {
             unusable: FxHashSet::default(),
             is_finite: true,
             reported_depth: false,
+            type_work: 0,
         }
     }
 

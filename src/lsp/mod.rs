@@ -22,7 +22,7 @@ use std::sync::mpsc::{Sender, channel};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::notification::{self, Notification as _};
 use lsp_types::{NumberOrString, PublishDiagnosticsParams, Uri};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use requests::{Answer, Refusal};
 use test_lines::{Report, Tester};
@@ -48,6 +48,10 @@ struct Server {
     tester: Tester,
     /// Requests whose answers need tests that are still running.
     waiting: Vec<Request>,
+    /// What the editor said that it can do.
+    abilities: Json,
+    /// How many requests we have made. Their answers are of no use to us.
+    asked: i32,
 }
 
 /// Serves until the editor leaves. True if it asked for a shutdown first.
@@ -60,6 +64,8 @@ pub fn serve() -> bool {
         workspace: Workspace::default(),
         tester,
         waiting: Vec::new(),
+        abilities: Json::Null,
+        asked: 0,
     };
     loop {
         // Edits that come faster than they can be checked are checked once.
@@ -81,7 +87,7 @@ pub fn serve() -> bool {
             Event::Unreadable(reason) => {
                 eprintln!("houserules lsp: a message was skipped: {reason}")
             }
-            Event::Tested(report) => server.workspace.take_report(report),
+            Event::Tested(report) => server.show_tests(report),
         }
     }
 }
@@ -130,6 +136,7 @@ impl Server {
         let answer = match (self.phase, request.method.as_str()) {
             (Phase::Starting, "initialize") => {
                 self.phase = Phase::Serving;
+                self.abilities = request.params["capabilities"].clone();
                 requests::initialize(&mut self.workspace, &request.params)
             }
             (Phase::Starting, _) => {
@@ -174,6 +181,8 @@ impl Server {
             publish(params.text_document.uri, Vec::new(), None);
         } else if let Some(params) = params_of::<notification::Cancel>(&mut note) {
             self.cancel(params.id);
+        } else if note.method == notification::Initialized::METHOD {
+            self.watch_scripts();
         } else if [
             notification::DidSaveTextDocument::METHOD,
             notification::DidChangeWatchedFiles::METHOD,
@@ -181,6 +190,33 @@ impl Server {
         .contains(&note.method.as_str())
         {
             self.workspace.read_used_files_again();
+        }
+    }
+
+    fn ask(&mut self, method: &str, params: Json) {
+        self.asked += 1;
+        send(Request::new(self.asked.into(), method.into(), params));
+    }
+
+    /// A used file may change outside the editor.
+    fn watch_scripts(&mut self) {
+        if self.abilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
+            let registration = json!({
+                "id": "scripts",
+                "method": notification::DidChangeWatchedFiles::METHOD,
+                "registerOptions": { "watchers": [{ "globPattern": "**/*.rules" }] },
+            });
+            self.ask("client/registerCapability", json!({ "registrations": [registration] }));
+        }
+    }
+
+    /// An editor asks again by itself only when the document changes, and not when a used file does.
+    fn show_tests(&mut self, report: Report) {
+        self.workspace.take_report(report);
+        for feature in ["codeLens", "inlayHint"] {
+            if self.abilities["workspace"][feature]["refreshSupport"] == true {
+                return self.ask(&format!("workspace/{feature}/refresh"), Json::Null);
+            }
         }
     }
 

@@ -167,6 +167,9 @@ fn what_doubles_on_each_line_is_stopped() {
         )),
         too_large
     );
+    let large = lines(10, |at| format!("let a{} = (x: [a{at}], y: [a{at}])", at + 1));
+    let uses = lines(5000, |at| format!("let b{at} = a10"));
+    assert_eq!(verdict_of(&format!("let a0 = 1\n{large}{uses}")), too_large);
     let work = "type T = 0..f80()\nfn f0() = 0\n";
     assert_eq!(
         doubling(work, |at| format!("fn f{}() = f{at}() + f{at}()", at + 1)),

@@ -50,7 +50,7 @@ pub fn offset(text: &str, position: &Json) -> usize {
 }
 
 impl Editor {
-    pub fn with(files: &[(&str, &str)]) -> Self {
+    pub fn with(files: &[(&str, &str)], abilities: Json) -> Self {
         let folder = Folder::with(files);
         let mut server = start(&folder.path(""), &["lsp"]);
         let (input, mut output) =
@@ -70,7 +70,7 @@ impl Editor {
             published,
             count: 0,
         };
-        let params = json!({ "rootUri": editor.uri(""), "capabilities": {} });
+        let params = json!({ "rootUri": editor.uri(""), "capabilities": abilities });
         editor.capabilities = editor.request("initialize", params)["capabilities"].take();
         editor.notify("initialized", json!({}));
         editor
@@ -111,7 +111,17 @@ impl Editor {
         self.send_raw(
             &json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string(),
         );
-        std::iter::repeat_with(|| self.receive()).find(|message| message["id"] == id).unwrap()
+        std::iter::repeat_with(|| self.receive())
+            .find(|message| message["id"] == id && message["method"].is_null())
+            .unwrap()
+    }
+
+    /// The parameters of the server's next message of this kind.
+    pub fn wait_for(&mut self, method: &str) -> Json {
+        std::iter::repeat_with(|| self.receive())
+            .find(|message| message["method"] == method)
+            .unwrap()["params"]
+            .take()
     }
 
     #[track_caller]

@@ -40,7 +40,7 @@ const MAIN: &str = "게임.rules";
 
 fn editor() -> Editor {
     let other = "use \"../공통 lib.rules\"\nresult \"🎯{배수}\"\n";
-    let mut editor = Editor::with(&[(LIB, SHARED), ("deep/other.rules", other)]);
+    let mut editor = Editor::with(&[(LIB, SHARED), ("deep/other.rules", other)], json!({}));
     editor.open(MAIN, GAME);
     assert_eq!(editor.diagnostics(MAIN), Vec::<Json>::new());
     editor
@@ -365,6 +365,24 @@ fn each_test_line_shows_its_outcome() {
     let severities: Vec<Json> =
         editor.diagnostics("endless.rules").iter().map(|found| found["severity"].clone()).collect();
     assert_eq!(severities, [2, 1]);
+}
+
+#[test]
+fn a_used_file_that_changes_on_disk_has_the_tests_run_again() {
+    let workspace = json!({ "codeLens": { "refreshSupport": true }, "didChangeWatchedFiles": { "dynamicRegistration": true } });
+    let mut editor = Editor::with(
+        &[(LIB, SHARED)],
+        json!({ "workspace": workspace, "textDocument": { "codeLens": {} } }),
+    );
+    assert_eq!(editor.capabilities["inlayHintProvider"], false);
+    assert!(editor.wait_for("client/registerCapability").to_string().contains("**/*.rules"));
+    editor.open(MAIN, GAME);
+    editor.wait_for("workspace/codeLens/refresh");
+    editor.folder.edit(LIB, "배수 = 2", "배수 = 3");
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
+    editor.wait_for("workspace/codeLens/refresh");
+    let lenses = editor.request("textDocument/codeLens", editor.whole(MAIN));
+    assert_eq!(lenses[0]["command"]["title"], "✗ failed: expected 82, but the result is 73");
 }
 
 #[test]

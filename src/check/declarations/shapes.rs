@@ -13,8 +13,13 @@ use crate::types::{Bounds, Shape, Type, Value};
 
 impl<'a> Checker<'a> {
     pub fn shape(&mut self, ty: &'a ast::Type) -> Shape {
+        if self.is_exhausted() {
+            return Shape::Unknown;
+        }
         let shape = self.unmeasured_shape(ty);
-        if self.measure(&shape.ty(), ty.span) { shape } else { Shape::Unknown }
+        let bare = shape.ty();
+        self.charge(&bare, ty.span);
+        if self.measure(&bare, ty.span) { shape } else { Shape::Unknown }
     }
 
     fn unmeasured_shape(&mut self, ty: &'a ast::Type) -> Shape {

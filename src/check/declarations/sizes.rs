@@ -19,6 +19,12 @@ const MAX_PARTS: usize = 8192;
 /// The same, with every record and enum written out.
 const MAX_EXPANDED_PARTS: usize = 1 << 18;
 
+/// Each use of a type costs time and memory by its parts. Those of a type this small are not counted.
+const FREE_PARTS: usize = 64;
+
+/// For the whole script: well under a second's work.
+const MAX_TYPE_WORK: usize = 2_000_000;
+
 #[derive(Clone, Copy, Default)]
 struct Size {
     width: usize,
@@ -68,6 +74,23 @@ impl Checker<'_> {
             self.compound_types.push((ty.clone(), span));
         }
         true
+    }
+
+    /// Counts a use of a type towards what the script may cost.
+    pub fn charge(&mut self, ty: &Type, span: Span) {
+        let mut left = MAX_PARTS;
+        fits(ty, 0, &mut left, &mut false);
+        self.type_work += (MAX_PARTS - left).saturating_sub(FREE_PARTS);
+        if self.type_work > MAX_TYPE_WORK {
+            self.report_size(span, "types with this many parts are used too often".into());
+        }
+    }
+
+    /// Whether checking has given up on expressions and types. That is reported.
+    pub fn is_exhausted(&mut self) -> bool {
+        let is_exhausted = self.type_work > MAX_TYPE_WORK;
+        self.unresolved += usize::from(is_exhausted);
+        is_exhausted
     }
 
     /// The types that a value of this type holds directly.

@@ -61,11 +61,14 @@ impl<'a> Checker<'a> {
 
     /// An expression whose type may still be open.
     pub fn infer(&mut self, expr: &'a ast::Expr) -> Expr {
-        match &expr.kind {
+        let value = match &expr.kind {
+            _ if self.is_exhausted() => return invalid(expr.span),
             Syntax::Name(name) => self.name(name),
-            Syntax::Number(digits) => self.number(digits, expr.span),
+            Syntax::Number(digits) => return self.number(digits, expr.span),
             _ => with_stack(|| self.compound(expr)),
-        }
+        };
+        self.charge(&value.ty, value.span);
+        value
     }
 
     fn compound(&mut self, expr: &'a ast::Expr) -> Expr {

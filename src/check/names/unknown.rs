@@ -9,7 +9,7 @@ use crate::syntax::ast::Name;
 use crate::types::{EnumId, Type};
 
 /// A suggestion compares a name with all in scope, and nobody reads this many errors.
-const MAX_SUGGESTIONS: usize = 100;
+const MAX_SUGGESTIONS: usize = 50;
 
 const BUILTIN_TYPES: [&str; 6] = ["Int", "Number", "Bool", "Text", "Set", "Map"];
 
