@@ -48,8 +48,12 @@ fn draws_and_rows_are_shown() {
         "table prize(roll: Int) { 6 => 10; _ => 0 }\nstate gold = 0\n\
          rule roll when chance(1) { gold += prize(random(6..6)) }\nresult gold\n",
     )]);
-    let said =
-        ["chance(1) drew true", "random(6..6) drew 6", "prize(6) uses the row `6 => 10`", "gold 0 → 10"];
+    let said = [
+        "chance(1) drew true",
+        "random(6..6) drew 6",
+        "prize(6) uses the row `6 => 10`",
+        "gold 0 → 10",
+    ];
     folder.run(&["explain", "a.rules"]).says(0, &said);
     let step = &folder.run(&["explain", "a.rules", "--json"]).json(0)["steps"][0];
     assert_eq!((&step["draws"][0]["value"], &step["rows"][0]["row"]), (&json!(6), &json!(1)));
@@ -83,11 +87,18 @@ fn folding_loses_no_firing() {
 
 #[test]
 fn skipped_time_is_one_entry() {
-    let run =
-        houserules(&["explain", "rules/bandage.rules", "[5,1,5]", "1e15", "[[1,1e14],[1e12,1]]", "--max-steps", "1e8"]);
+    let run = houserules(&[
+        "explain",
+        "rules/bandage.rules",
+        "[5,1,5]",
+        "1e15",
+        "[[1,1e14],[1e12,1]]",
+        "--max-steps",
+        "1e8",
+    ]);
     let table = run.says(0, &["fast-forwarded"]).out(0);
     assert_eq!(firings_shown(table, "heal"), 999_999_999_998, "{table}");
-    assert!(table.lines().count() < 100, "{table}");
+    assert_eq!(table.matches("fast-forwarded").count(), 1, "{table}");
 }
 
 #[test]

@@ -1,16 +1,15 @@
 //! Folds ticks that do the same thing, and then cycles of ticks that come round again.
 //!
-//! Two ticks are the same if the same rules fire for the same items, with the same rows and draws,
-//! and move each number by the same amount.
+//! The engine skips time in jumps, with a few ticks run between them; those become one stretch too.
 
 use std::collections::VecDeque;
-use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rustc_hash::FxHashSet;
 
 use super::entry::{Change, Detail, Entry, NetChange, Repeats, Stretch};
+use super::likeness::{hash, likeness, plain_rules};
 use super::words::Words;
 use crate::check::tree::RuleId;
-use crate::engine::{Control, Shown};
-use crate::types::Value;
 
 /// Two of a kind are easier to read than a fold.
 const MIN_REPEATS: usize = 3;
@@ -21,12 +20,17 @@ const MAX_CYCLE: usize = 24;
 /// A tick with more entries than this is passed on unfolded, so that it streams.
 const MAX_TICK_ENTRIES: usize = 200;
 
+/// So many kinds of tick are remembered, and so many ticks in a row may join a skipped stretch.
+const MAX_FAMILIAR: usize = 1000;
+
 /// One tick, or one folded run of them.
 struct Block {
     first: i64,
     last: i64,
     /// Equal for blocks that do the same.
     likeness: u64,
+    /// Its like has been shown before, and it has no draw.
+    is_familiar: bool,
     entries: Vec<Entry>,
 }
 
@@ -56,6 +60,9 @@ pub struct Folder<'a> {
     waiting: VecDeque<Block>,
     cycle: Option<Cycle>,
     previous_tick: i64,
+    seen: FxHashSet<u64>,
+    /// A skipped stretch that may go on, and the ticks that have joined it since its last jump.
+    skipped: Option<(Stretch, usize)>,
 }
 
 impl<'a> Folder<'a> {
@@ -70,6 +77,8 @@ impl<'a> Folder<'a> {
             waiting,
             cycle: None,
             previous_tick: 0,
+            seen: FxHashSet::default(),
+            skipped: None,
         }
     }
 
@@ -77,7 +86,8 @@ impl<'a> Folder<'a> {
         let tick = match &entry {
             Entry::Between(_) if self.between.is_none() => return self.between = Some(entry),
             Entry::Fired(firing) => firing.tick,
-            _ => None,
+            Entry::Stretch(jump) => return self.add_jump(jump),
+            Entry::Between(_) => None,
         };
         let Some(now) = tick else {
             self.flush();
@@ -87,7 +97,7 @@ impl<'a> Folder<'a> {
             self.end_tick();
         }
         // The inputs and first values are no part of the first tick.
-        if self.tick.is_none() && self.run.is_none() {
+        if self.tick.is_none() && self.run.is_none() && self.skipped.is_none() {
             self.flush();
         }
         let (_, entries) = self.tick.get_or_insert_with(|| (now, Vec::new()));
@@ -102,8 +112,46 @@ impl<'a> Folder<'a> {
         self.flush();
     }
 
+    fn add_jump(&mut self, jump: &Stretch) {
+        self.end_tick();
+        if self.between.is_some()
+            || self.skipped.as_ref().is_none_or(|(sum, _)| sum.last >= jump.first)
+        {
+            // The run, or the part of a cycle, that the jump cuts short joins it.
+            let mut before = Vec::new();
+            let run = self.run.as_ref();
+            if self.between.is_none()
+                && run.map_or(self.previous_tick, |run| run.sum.last) < jump.first
+            {
+                if self.cycle.is_some() && run.is_none_or(|run| run.ticks[0].is_familiar) {
+                    before.extend(self.waiting.drain(..));
+                    before.extend(self.take_run());
+                } else if run.is_some_and(|run| is_self_explaining(&run.ticks[0]) && run.count > 1)
+                {
+                    before.extend(self.take_run());
+                }
+            }
+            self.flush();
+            let first = before.first().map_or(jump.first, |block| block.first);
+            let mut sum = Stretch { skipped: true, ..empty_stretch(first) };
+            before.iter().for_each(|block| absorb(&mut sum, block));
+            self.skipped = Some((sum, 0));
+        }
+        if let Some((sum, joined)) = &mut self.skipped {
+            absorb_stretch(sum, jump);
+            (sum.last, *joined) = (jump.last, 0);
+        }
+    }
+
+    fn end_skipped(&mut self) {
+        if let Some((sum, _)) = self.skipped.take() {
+            (self.sink)(Entry::Stretch(sum));
+        }
+    }
+
     fn flush(&mut self) {
         self.end_tick();
+        self.end_skipped();
         self.end_run();
         self.end_cycle();
         let waiting = self.waiting.drain(..).flat_map(|block| block.entries);
@@ -113,7 +161,23 @@ impl<'a> Folder<'a> {
     fn end_tick(&mut self) {
         let Some((now, entries)) = self.tick.take() else { return };
         let likeness = likeness(&entries, now, self.words);
-        let tick = Block { first: now, last: now, likeness, entries };
+        let has_draw =
+            entries.iter().flat_map(Entry::details).any(|it| matches!(it, Detail::Drew { .. }));
+        if self.seen.len() > MAX_FAMILIAR {
+            self.seen.clear();
+        }
+        let same_rules = plain_rules(&entries).is_some_and(|rules| !self.seen.insert(rules));
+        let is_familiar = (!self.seen.insert(likeness) || same_rules) && !has_draw;
+        let tick = Block { first: now, last: now, likeness, is_familiar, entries };
+        if let Some((sum, joined)) = &mut self.skipped
+            && is_familiar
+            && now > sum.last
+            && *joined < MAX_FAMILIAR
+        {
+            *joined += 1;
+            return absorb(sum, &tick);
+        }
+        self.end_skipped();
         let continues = self.run.as_ref().is_some_and(|run| {
             let gap = now.saturating_sub(run.sum.last);
             run.ticks[0].likeness == likeness && gap > 0 && (run.count == 1 || gap == run.stride)
@@ -139,9 +203,14 @@ impl<'a> Folder<'a> {
     }
 
     fn end_run(&mut self) {
-        let Some(mut run) = self.run.take() else { return };
+        self.take_run().into_iter().for_each(|block| self.add_block(block));
+    }
+
+    /// The open run as one block, or as its ticks if they are too few to fold.
+    fn take_run(&mut self) -> Vec<Block> {
+        let Some(mut run) = self.run.take() else { return Vec::new() };
         if run.count < MIN_REPEATS {
-            return run.ticks.into_iter().for_each(|tick| self.add_block(tick));
+            return run.ticks;
         }
         let mut block = run.ticks.swap_remove(0);
         if run.sum.repeats.is_none() {
@@ -150,7 +219,7 @@ impl<'a> Folder<'a> {
         block.last = run.sum.last;
         block.likeness = hash((block.likeness, run.count, run.stride));
         block.entries.push(Entry::Stretch(run.sum));
-        self.add_block(block);
+        vec![block]
     }
 
     fn add_block(&mut self, mut block: Block) {
@@ -192,8 +261,7 @@ impl<'a> Folder<'a> {
         let shown = self.waiting.drain(..start + length);
         shown.flat_map(|block| block.entries).for_each(&mut *self.sink);
         let likenesses = self.waiting.iter().take(length).map(|block| block.likeness).collect();
-        let mut sum =
-            Stretch { repeats, ..empty_stretch(self.waiting[0].first) };
+        let mut sum = Stretch { repeats, ..empty_stretch(self.waiting[0].first) };
         self.waiting.drain(..).for_each(|block| absorb(&mut sum, &block));
         self.cycle = Some(Cycle { likenesses, sum });
     }
@@ -229,10 +297,7 @@ fn absorb(sum: &mut Stretch, block: &Block) {
     for entry in &block.entries {
         match entry {
             Entry::Fired(firing) => count(sum, firing.rule, 1),
-            Entry::Stretch(inner) => {
-                inner.firings.iter().for_each(|(rule, times)| count(sum, *rule, *times));
-                inner.changes.iter().for_each(|change| extend(sum, change.clone()));
-            }
+            Entry::Stretch(inner) => absorb_stretch(sum, inner),
             Entry::Between(_) => {}
         }
         for detail in entry.details() {
@@ -244,9 +309,14 @@ fn absorb(sum: &mut Stretch, block: &Block) {
     }
 }
 
+fn absorb_stretch(sum: &mut Stretch, inner: &Stretch) {
+    inner.firings.iter().for_each(|(rule, times)| count(sum, *rule, *times));
+    inner.changes.iter().for_each(|change| extend(sum, change.clone()));
+}
+
 fn count(sum: &mut Stretch, rule: RuleId, times: u64) {
     match sum.firings.iter_mut().find(|(counted, _)| *counted == rule) {
-        Some((_, total)) => *total += times,
+        Some((_, total)) => *total = total.saturating_add(times),
         None => sum.firings.push((rule, times)),
     }
 }
@@ -255,56 +325,5 @@ fn extend(sum: &mut Stretch, change: NetChange) {
     match sum.changes.iter_mut().find(|net| net.place == change.place) {
         Some(net) => (net.to, net.clamped) = (change.to, net.clamped || change.clamped),
         None => sum.changes.push(change),
-    }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-fn likeness(entries: &[Entry], now: i64, words: Words) -> u64 {
-    let hasher = &mut DefaultHasher::new();
-    for entry in entries {
-        if let Entry::Fired(firing) = entry {
-            (firing.rule, firing.delayed, words.bindings(&firing.bindings)).hash(hasher);
-        }
-        for detail in entry.details() {
-            std::mem::discriminant(detail).hash(hasher);
-            match detail {
-                Detail::Changed(change) => {
-                    (&change.place, change.unclamped.is_some()).hash(hasher);
-                    let ends = [&change.from, &change.to].map(|end| end.as_ref().map(value_of));
-                    match amount(ends) {
-                        Some(amount) => amount.hash(hasher),
-                        None => ends.hash(hasher),
-                    }
-                }
-                Detail::Declared { var, value } => (var, &value.value).hash(hasher),
-                Detail::Row { row, .. } => row.hash(hasher),
-                Detail::Drew { span, value } => (span, &value.value).hash(hasher),
-                Detail::Control(Control::Scheduled { due }) => due.wrapping_sub(now).hash(hasher),
-                Detail::Control(control) => std::mem::discriminant(control).hash(hasher),
-                // A fold could not say where these left the place, so such a tick is like no other.
-                Detail::Added { .. } | Detail::Removed { .. } | Detail::Omitted(_) => {
-                    now.hash(hasher)
-                }
-            }
-        }
-    }
-    hasher.finish()
-}
-
-fn value_of(shown: &Shown) -> &Value {
-    &shown.value
-}
-
-/// By how much a number moved.
-fn amount(ends: [Option<&Value>; 2]) -> Option<Value> {
-    match (ends[0]?, ends[1]?) {
-        (Value::Int(from), Value::Int(to)) => to.checked_sub(*from).map(Value::Int),
-        (Value::Number(from), Value::Number(to)) => to.minus(*from).ok().map(Value::Number),
-        _ => None,
     }
 }

@@ -84,6 +84,10 @@ impl Page<'_> {
                 let line = words.line(words.script[*rule].span);
                 format!("<div><a href=\"#line-{line}\">{}</a></div>", escape(name))
             });
+            let rules = match row.rules[..] {
+                [] => format!("<div class=\"note\">{}</div>", Row::BETWEEN_RULES),
+                _ => rules.collect(),
+            };
             let phrases = row.phrases.iter().map(|phrase| {
                 let class = match phrase.kind {
                     PhraseKind::Rose => "rose",
@@ -97,7 +101,7 @@ impl Page<'_> {
                 opening = format!("<div class=\"opening\">{}</div>\n", phrases.collect::<String>());
                 continue;
             }
-            let cells = [escape(&row.ticks), bindings.collect(), rules.collect(), phrases.collect()];
+            let cells = [escape(&row.ticks), bindings.collect(), rules, phrases.collect()];
             html += &line("td", if row.is_stretch { " class=\"stretch\"" } else { "" }, cells);
         }
         html += "</tbody></table></div>";

@@ -9,6 +9,7 @@ mod entry;
 mod fold;
 mod html;
 mod json;
+mod likeness;
 mod plot;
 mod recorder;
 mod rows;

@@ -47,6 +47,9 @@ fn note(text: String) -> Phrase {
 }
 
 impl Row {
+    /// What the rule column says of a row that has no rule, so that it is not taken for the last one's.
+    pub const BETWEEN_RULES: &str = "(between)";
+
     pub fn of(entry: &Entry, words: Words) -> Row {
         match entry {
             Entry::Between(details) => Row { phrases: phrases(details, words), ..Row::default() },
@@ -74,7 +77,11 @@ impl Row {
         if stretch.skipped {
             phrases.push(note("fast-forwarded".into()));
         } else if let Some(Repeats { first, last, times }) = stretch.repeats {
-            let ticks = if first == last { format!("tick {first}") } else { format!("ticks {first}–{last}") };
+            let ticks = if first == last {
+                format!("tick {first}")
+            } else {
+                format!("ticks {first}–{last}")
+            };
             phrases.push(note(format!("like {ticks}, {} more times", thousands(times))));
         }
         for net in &stretch.changes {
@@ -101,7 +108,8 @@ fn phrases(details: &[Detail], words: Words) -> Vec<Phrase> {
     let mut counted: Vec<(Phrase, u64)> = Vec::new();
     let mut omitted = 0;
     // The rows that were used in reading an input mean little until it has been shown.
-    let is_input = |it: &&Detail| matches!(it, Detail::Declared { var, .. } if words.is_input(*var));
+    let is_input =
+        |it: &&Detail| matches!(it, Detail::Declared { var, .. } if words.is_input(*var));
     for detail in details.iter().filter(is_input).chain(details.iter().filter(|it| !is_input(it))) {
         if let Detail::Omitted(more) = detail {
             omitted += more;
@@ -160,7 +168,12 @@ fn phrase(detail: &Detail, words: Words) -> Phrase {
         }
         Detail::Row { row, subjects } => {
             let subjects: Vec<String> = subjects.iter().map(|it| words.brief(it)).collect();
-            note(format!("{}({}) uses the row `{}`", words.table(*row), subjects.join(", "), words.row(*row)))
+            note(format!(
+                "{}({}) uses the row `{}`",
+                words.table(*row),
+                subjects.join(", "),
+                words.row(*row)
+            ))
         }
         Detail::Drew { span, value } => {
             note(format!("{} drew {}", words.code(*span), words.value(value)))
@@ -188,7 +201,24 @@ fn change(place: &str, from: Option<&Shown>, to: Option<&Shown>, words: Words) -
                 _ => PhraseKind::Changed,
             };
             let whole = format!("{} → {}", words.value(from), words.value(to));
-            let shorter = (whole.len() > MAX_WHOLE_BYTES).then(|| what_differs(from, to, words));
+            let is_long = whole.len() > MAX_WHOLE_BYTES;
+            if is_long && matches!(to.value, Value::Record(_) | Value::Map(_)) {
+                let mut parts = Vec::new();
+                words.differences(
+                    place.into(),
+                    from.clone(),
+                    to.clone(),
+                    &mut |place, from, to| {
+                        parts.push((place, from, to));
+                    },
+                );
+                if let [(part, from, to)] = &parts[..]
+                    && part != place
+                {
+                    return change(part, Some(from), Some(to), words);
+                }
+            }
+            let shorter = is_long.then(|| what_differs(from, to, words));
             (kind, shorter.flatten().unwrap_or(whole))
         }
         (None, Some(to)) => (PhraseKind::Rose, format!("is added as {}", words.value(to))),

@@ -176,8 +176,12 @@ impl<'a> Words<'a> {
             (Value::Variant(ordinal, values), Type::Enum(id)) => {
                 let variant = &types[*id].variants[*ordinal];
                 out.text += &variant.name;
-                if !values.is_empty() {
-                    self.fields(out, variant.fields.iter().zip(values).map(named));
+                match (&variant.fields[..], &values[..]) {
+                    ([], _) => {}
+                    ([field], only) => {
+                        list(out, "()", only, |out, it| self.write(out, it, &field.shape.ty()))
+                    }
+                    (fields, _) => self.fields(out, fields.iter().zip(values).map(named)),
                 }
             }
             _ => out.text += &types.to_json(value, ty),

@@ -21,6 +21,8 @@ const MIN_LAST_COLUMNS: usize = 24;
 const GAP: &str = "  ";
 const TITLES: [&str; 3] = ["tick", "for", "rule"];
 
+const RULE_COLUMN: usize = 2;
+
 pub struct Table {
     out: Stream,
     palette: Palette,
@@ -31,8 +33,8 @@ pub struct Table {
     waiting: Vec<Row>,
     /// Of the columns before the last; 0 for one that is left out. None until the header is printed.
     widths: Option<[usize; 3]>,
-    /// The tick and items of the row above, which are not said again.
-    above: (String, Vec<String>),
+    /// The tick of the last rule, which is not said again.
+    tick_above: String,
 }
 
 fn has_timeline(steps: &[Step]) -> bool {
@@ -51,10 +53,10 @@ impl Table {
             columns: terminal::columns(),
             has_timeline: has_timeline(&script.steps),
             has_opening: false,
- opened: Instant::now(),
+            opened: Instant::now(),
             waiting: Vec::new(),
             widths: None,
-            above: Default::default(),
+            tick_above: String::new(),
         }
     }
 
@@ -115,12 +117,10 @@ impl Table {
         for (widest, lines) in widths.iter_mut().zip(&cells) {
             *widest = lines.iter().map(|line| width(line)).fold(*widest, usize::max);
         }
-        if !row.rules.is_empty() {
-            let above =
-                std::mem::replace(&mut self.above, (row.ticks.clone(), row.bindings.clone()));
-            if above.0 == row.ticks {
-                cells[0].clear();
-            }
+        if !row.rules.is_empty()
+            && std::mem::replace(&mut self.tick_above, row.ticks.clone()) == row.ticks
+        {
+            cells[0].clear();
         }
         let used: usize =
             widths.iter().filter(|width| **width > 0).map(|width| width + GAP.len()).sum();
@@ -132,6 +132,8 @@ impl Table {
             let lines = packed(changes.map(|(_, text)| text), room);
             phrases.extend(lines.into_iter().map(|line| (PhraseKind::Changed, line)));
         }
+        // What goes to a file keeps each change on one line, where a search can find it.
+        let room = if self.out.is_terminal() { room } else { usize::MAX };
         let mut last = Vec::new();
         for (kind, text) in phrases {
             last.extend(wrapped(&text, room).iter().map(|line| match kind {
@@ -147,7 +149,11 @@ impl Table {
                 cells.iter().zip(*widths).enumerate().filter(|it| it.1.1 > 0)
             {
                 let text = lines.get(index).map_or("", String::as_str);
-                line += &if column == 2 { palette.cyan(text) } else { text.to_owned() };
+                line += &match column {
+                    RULE_COLUMN if row.rules.is_empty() => palette.dim(text),
+                    RULE_COLUMN => palette.cyan(text),
+                    _ => text.to_owned(),
+                };
                 line += &" ".repeat(columns - width(text) + GAP.len());
             }
             line += last.get(index).map_or("", String::as_str);
@@ -161,11 +167,11 @@ fn cells(row: &Row, bindings_room: usize) -> [Vec<String>; 3] {
     let bindings = row.bindings.iter().map(|it| terminal::safe(it).into_owned());
     let bindings =
         packed(bindings, bindings_room).into_iter().flat_map(|it| wrapped(&it, bindings_room));
-    [
-        vec![row.ticks.clone()],
-        bindings.collect(),
-        row.rules.iter().map(|(_, name)| name.clone()).collect(),
-    ]
+    let mut rules: Vec<String> = row.rules.iter().map(|(_, name)| name.clone()).collect();
+    if rules.is_empty() {
+        rules.push(Row::BETWEEN_RULES.into());
+    }
+    [vec![row.ticks.clone()], bindings.collect(), rules]
 }
 
 /// The pieces, parted by commas, on as few lines as hold them.
