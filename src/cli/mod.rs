@@ -1,8 +1,5 @@
 //! The command line: reads the words, runs one command, and turns its outcome into an exit code.
 
-// Until every command has landed.
-#![allow(dead_code)]
-
 mod commands;
 pub mod failure;
 pub mod files;
@@ -13,14 +10,14 @@ pub mod loader;
 pub mod output;
 mod repeat;
 pub mod report;
-mod search;
 pub mod script;
+mod search;
+pub mod sheet;
 pub mod table;
+pub mod tables;
 pub mod terminal;
 mod usage;
 pub mod watch;
-pub mod sheet;
-pub mod tables;
 mod words;
 
 use std::process::ExitCode;

@@ -70,6 +70,11 @@ pub fn columns() -> usize {
         .map_or(DEFAULT_COLUMNS, |(width, _)| width.0.into())
 }
 
+/// How many columns standard error has, if it is a terminal.
+pub fn error_columns() -> Option<usize> {
+    terminal_size::terminal_size_of(io::stderr()).map(|(width, _)| width.0.into())
+}
+
 /// The text on one line, with each control character written as an escape.
 pub fn safe(text: &str) -> Cow<'_, str> {
     escape(text, is_unsafe)

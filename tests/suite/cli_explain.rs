@@ -1,7 +1,12 @@
 //! `explain`: the table, its folds, `--why`, `--json` and `--html`.
 
 use std::io::Read;
+use std::sync::Arc;
 
+use houserules::internals::analysis::explain::explain;
+use houserules::internals::check::NoFiles;
+use houserules::internals::data::Data;
+use houserules::internals::engine::{Options, Program};
 use serde_json::json;
 
 use crate::command::{ENGINES, Folder, finish, houserules, root, start};
@@ -99,6 +104,47 @@ fn skipped_time_is_one_entry() {
     let table = run.says(0, &["fast-forwarded"]).out(0);
     assert_eq!(firings_shown(table, "heal"), 999_999_999_998, "{table}");
     assert_eq!(table.matches("fast-forwarded").count(), 1, "{table}");
+}
+
+#[test]
+fn skipping_loses_no_firing() {
+    for (period, last) in [(1, 20_001), (3, 1_000_000), (7, 123_456_789), (30_000, 1_000_000_007)] {
+        let script = format!(
+            "state a = 0 clamp ..50_000\nstate b = 0\ntimeline 1..{last} {{\n\
+             rule plain {{ a += 1 }}\nrule extra every {period} {{ b += 2 }}\n}}\nresult b\n"
+        );
+        let folder = Folder::with(&[("a.rules", &script)]);
+        let run = folder.run(&["explain", "a.rules", "--max-steps", "1e8"]);
+        let table = run.says(0, &["fast-forwarded", &format!("→ {}", last / period * 2)]).out(0);
+        assert_eq!(firings_shown(table, "plain"), last, "{table}");
+        assert_eq!(firings_shown(table, "extra"), last / period, "{table}");
+        let json = folder.run(&["explain", "a.rules", "--max-steps", "1e8", "--json"]).json(0);
+        let extras =
+            json["steps"].as_array().unwrap().iter().map(|step| match step.get("firings") {
+                Some(firings) => firings["extra"].as_u64().unwrap_or(0),
+                None => u64::from(step["rule"] == "extra"),
+            });
+        assert_eq!(extras.sum::<u64>(), last / period);
+    }
+}
+
+#[test]
+fn a_host_gets_the_whole_explanation_at_once() {
+    let text = std::fs::read_to_string(root().join("rules/bandage.rules")).unwrap();
+    let program = Program::compile("bandage.rules", &text, Arc::new(NoFiles)).unwrap();
+    let mut runner = program.runner(Options { trace: true, ..Options::default() });
+    for (index, word) in FIGHT[2..].iter().enumerate() {
+        runner.set_input(index, &Data::Argument(word)).unwrap();
+    }
+    let explanation = explain(&program, &mut runner, 0, 4);
+    let json: serde_json::Value = serde_json::from_str(&explanation.to_json()).unwrap();
+    assert_eq!((&json["result"], &json["omitted"]), (&json!(5), &json!(9)));
+    assert_eq!(
+        json["steps"].as_array().unwrap()[..],
+        fight(&["--json"]).json(0)["steps"].as_array().unwrap()[..3]
+    );
+    let health: Vec<f64> = explanation.series[0].points.iter().map(|point| point.value).collect();
+    assert_eq!(health, [30, 30, 20, 21, 22, 23, 24, 25, 30, 30, 15, 10, 5].map(f64::from));
 }
 
 #[test]

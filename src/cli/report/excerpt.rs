@@ -10,8 +10,11 @@ use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpa
 
 use crate::cli::terminal;
 
-/// A line of up to this many characters is shown whole.
+/// A line of up to this many characters is shown whole, if the terminal has room.
 const MAX_LINE_CHARACTERS: usize = 120;
+
+/// What stands left of a line: its number, a bar, and perhaps an indent.
+const GUTTER_COLUMNS: usize = 10;
 
 /// Of a longer line, this many characters are shown on each side of a label's ends.
 const WINDOW_CHARACTERS: usize = 30;
@@ -151,7 +154,10 @@ impl Excerpt {
 
 /// The parts of a line to show, given the offsets, in ascending order, that must be in them.
 fn windows(text: &str, line: Range<usize>, ends: &[usize]) -> Vec<Range<usize>> {
-    if text[line.clone()].chars().nth(MAX_LINE_CHARACTERS).is_none() {
+    // A terminal would wrap the line, and its underline would then point at something else.
+    let room = terminal::error_columns().map(|columns| columns.saturating_sub(GUTTER_COLUMNS));
+    let room = room.unwrap_or(usize::MAX).min(MAX_LINE_CHARACTERS);
+    if text[line.clone()].chars().nth(room).is_none() {
         return vec![line];
     }
     let mut ends: Vec<usize> =

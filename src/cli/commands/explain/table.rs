@@ -166,7 +166,14 @@ impl Table {
 fn cells(row: &Row, bindings_room: usize) -> [Vec<String>; 3] {
     let bindings = row.bindings.iter().map(|it| terminal::safe(it).into_owned());
     let bindings =
-        packed(bindings, bindings_room).into_iter().flat_map(|it| wrapped(&it, bindings_room));
+        packed(bindings, bindings_room).into_iter().flat_map(|line| match line.split_once(" = ") {
+            Some((name, value))
+                if width(&line) > bindings_room && width(value) + GAP.len() <= bindings_room =>
+            {
+                vec![format!("{name} ="), format!("{GAP}{value}")]
+            }
+            _ => wrapped(&line, bindings_room),
+        });
     let mut rules: Vec<String> = row.rules.iter().map(|(_, name)| name.clone()).collect();
     if rules.is_empty() {
         rules.push(Row::BETWEEN_RULES.into());
