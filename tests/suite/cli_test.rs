@@ -1,5 +1,6 @@
 //! `test`: test lines, claims, cases, snapshots and coverage; and the rule library under all of them.
 
+use houserules::internals::check::tree::ExprKind;
 use houserules::internals::check::{NoFiles, check};
 use serde_json::json;
 
@@ -44,7 +45,11 @@ fn mutants(text: &str) -> Vec<String> {
     let script = check("a.rules", text, &NoFiles, &[]).script.unwrap();
     let mut spans: Vec<_> = script.rules.iter().map(|rule| rule.extent).collect();
     spans.extend(script.params.iter().map(|param| param.value.span));
-    spans.extend(script.functions.iter().filter(|it| it.is_table).map(|table| table.body.span));
+    for table in &script.functions {
+        if let ExprKind::Match(table) = &table.body.kind {
+            spans.extend(table.rows.iter().map(|row| row.body.span));
+        }
+    }
     let in_scope = |at: usize| spans.iter().any(|span| span.range().contains(&at));
     let variants: Vec<Vec<&str>> = (script.types.enums.iter())
         .map(|it| it.variants.iter().map(|variant| variant.name.as_str()).collect())
@@ -70,7 +75,7 @@ fn mutants(text: &str) -> Vec<String> {
 
 #[test]
 fn changing_any_one_constant_of_dart_or_bandage_fails_its_tests() {
-    for (name, least) in [("dart", 18), ("bandage", 8)] {
+    for (name, least) in [("dart", 12), ("bandage", 8)] {
         let script = format!("rules/{name}.rules");
         let folder = Folder::copying(&[&script, &format!("rules/snapshots/{name}.snap")]);
         folder.run(&["test"]).says(0, &["passed"]);
@@ -79,11 +84,8 @@ fn changing_any_one_constant_of_dart_or_bandage_fails_its_tests() {
         for mutant in mutants {
             folder.write(&script, &mutant);
             let run = folder.run(&["test"]);
-            // Naming a variant twice in a table leaves a gap, which does not even compile.
-            assert!(
-                run.code == 1 || (run.code == 3 && run.err.contains("row")),
-                "{run:?}\n{mutant}"
-            );
+            assert_eq!(run.code, 1, "{run:?}
+{mutant}");
         }
     }
 }
