@@ -8,6 +8,7 @@ mod execution;
 mod input;
 mod options;
 mod program;
+mod quick_input;
 mod report;
 mod runner;
 mod search;

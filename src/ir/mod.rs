@@ -12,7 +12,10 @@ mod service;
 mod site;
 mod tidy;
 
-pub use code::{Application, Class, Code, Completion, Flavour, Literal, Subroutine, Typed, Words};
+pub use code::{
+    Application, Class, Code, Completion, Flavour, Literal, NotationReader, Subroutine, Typed,
+    Words,
+};
 pub use liveness::Liveness;
 pub use lower::lower;
 pub use op::{Fraction, Op, Pc, Reg, Relation};

@@ -231,6 +231,22 @@ pub enum Op {
         set: Reg,
     },
 
+    /// Reads up to `most` digits at byte `at` of a list of words, and moves `at` past them. It gives
+    /// -1 if there are none. A word of zeros must follow the last byte that is read.
+    ReadDigits {
+        dst: Reg,
+        bytes: Reg,
+        at: Reg,
+        most: u32,
+    },
+    /// Gives a list's item for the byte at `at`, and moves past that byte if the item is positive.
+    ReadSymbol {
+        dst: Reg,
+        bytes: Reg,
+        at: Reg,
+        table: Reg,
+    },
+
     /// One of the runtime's operations.
     Apply {
         application: u32,

@@ -48,7 +48,7 @@ impl Translator<'_> {
     }
 
     /// The machine address of an object, or of one of its items.
-    fn address(&mut self, base: Reg, item: Option<(Reg, u32)>) -> Value {
+    pub fn address(&mut self, base: Reg, item: Option<(Reg, u32)>) -> Value {
         let (words, base) = (self.heap_words(), self.get(base));
         let object = self.word_after(words, base);
         let Some((index, stride)) = item else { return object };
@@ -57,12 +57,12 @@ impl Translator<'_> {
         self.word_after(object, skipped)
     }
 
-    fn word_after(&mut self, address: Value, words: Value) -> Value {
+    pub fn word_after(&mut self, address: Value, words: Value) -> Value {
         let bytes = self.builder.ins().ishl_imm_s(words, 3);
         self.builder.ins().iadd(address, bytes)
     }
 
-    fn load(&mut self, address: Value, word: usize) -> Value {
+    pub fn load(&mut self, address: Value, word: usize) -> Value {
         self.builder.ins().load(I64, MemFlagsData::trusted(), address, 8 * word as i32)
     }
 

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod memory;
 mod native;
+mod reading;
 mod translate;
 
 pub use native::Native;

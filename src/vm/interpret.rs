@@ -4,7 +4,7 @@ use super::registers::Registers;
 use super::{Executable, Machine, Stop, perform};
 use crate::ir::{Op, Pc};
 use crate::number::{NumberFault, int};
-use crate::runtime::{Fault, Word};
+use crate::runtime::{Fault, HEADER, Word};
 
 /// Runs from `machine.pc` until the engine is needed.
 pub fn interpret(executable: &Executable, machine: &mut Machine) -> Stop {
@@ -141,6 +141,22 @@ fn run<const RECORDS: bool>(
                 heap.words[address(regs.get(base), regs.get(index), stride, offset)] =
                     regs.get(src);
             }
+            Op::ReadDigits { dst, bytes, at, most } => {
+                let rest = &text(&heap.words, regs.get(bytes))[regs.get(at) as usize..];
+                let (mut value, mut count) = (0, 0);
+                while count < most as usize && rest[count].is_ascii_digit() {
+                    value = 10 * value + Word::from(rest[count] - b'0');
+                    count += 1;
+                }
+                regs.set(dst, if count == 0 { -1 } else { value });
+                regs.set(at, regs.get(at) + count as Word);
+            }
+            Op::ReadSymbol { dst, bytes, at, table } => {
+                let byte = text(&heap.words, regs.get(bytes))[regs.get(at) as usize];
+                let symbol = heap.words[regs.get(table) as usize + HEADER + usize::from(byte)];
+                regs.set(dst, symbol);
+                regs.set(at, regs.get(at) + Word::from(symbol > 0));
+            }
             Op::Share { handle } => heap.share(regs.get(handle)),
             Op::Unshare { handle } => {
                 if heap.is_shared(regs.get(handle)) {
@@ -177,6 +193,12 @@ fn run<const RECORDS: bool>(
     };
     *position = pc;
     stop
+}
+
+/// The bytes from a list's first item on.
+#[inline(always)]
+fn text(words: &[Word], list: Word) -> &[u8] {
+    bytemuck::cast_slice(&words[list as usize + HEADER..])
 }
 
 #[inline(always)]

@@ -15,6 +15,7 @@ mod expr;
 mod index;
 mod join;
 mod lookup;
+mod notation;
 mod pattern;
 mod place;
 mod query;
@@ -30,6 +31,8 @@ mod write;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::builder::{Builder, Label};
 use super::{
     Application, Code, Context, Failure, Flavour, Liveness, Op, Operand, Reg, Service, Site, Trace,
@@ -38,7 +41,7 @@ use crate::check::tree::Script;
 use crate::plan::{Facts, PlanNote, Reads, Vars, with_stack};
 use crate::runtime::{Layouts, Operation};
 use crate::source::Span;
-use crate::types::Type;
+use crate::types::{Type, Value};
 use value::Val;
 
 pub fn lower(script: &Script, flavour: Flavour) -> (Code, Liveness) {
@@ -56,6 +59,7 @@ pub fn lower(script: &Script, flavour: Flavour) -> (Code, Liveness) {
         fallback: None,
         writes_nothing: false,
         is_observed: false,
+        literals: FxHashMap::default(),
         failures: Vec::new(),
         subroutines: call::Subroutines::default(),
         stages: Vec::new(),
@@ -94,6 +98,7 @@ struct Lowerer<'s> {
     writes_nothing: bool,
     /// Whether what happens here belongs in a trace.
     is_observed: bool,
+    literals: FxHashMap<(Value, Type), Val>,
     /// Failures are kept out of the way, at the end of the code.
     failures: Vec<(Label, Site)>,
     subroutines: call::Subroutines,

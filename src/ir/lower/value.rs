@@ -175,8 +175,13 @@ impl Lowerer<'_> {
             Value::List(items) | Value::Set(items) if items.is_empty() => {}
             Value::Map(entries) if entries.is_empty() => {}
             _ => {
+                let key = (value.clone(), ty.clone());
+                if let Some(&home) = self.literals.get(&key) {
+                    return home;
+                }
                 let home = Val::borrowed(self.out.registers(&cells, Class::Fixed));
                 self.out.code.literals.push(Literal { home: home.typed(ty), value: value.clone() });
+                self.literals.insert(key, home);
                 return home;
             }
         }
