@@ -1,6 +1,6 @@
 //! What some compared cases came to.
 
-use super::pairing::Judgement;
+use super::pairing::{Judgement, LeftOut};
 use super::{Answer, Shift};
 use crate::analysis::search::{Inputs, Source, Tally, is_simpler};
 use crate::engine::Error;
@@ -86,9 +86,9 @@ impl Counts {
         case: impl FnOnce() -> (Inputs, Source),
     ) {
         match judgement {
-            Judgement::Refused => return self.refused += 1,
-            Judgement::Undecided => return self.undecided += 1,
-            Judgement::NoStandard => return self.failed += 1,
+            Judgement::LeftOut(LeftOut::Refused) => return self.refused += 1,
+            Judgement::LeftOut(LeftOut::Undecided) => return self.undecided += 1,
+            Judgement::LeftOut(LeftOut::NoStandard) => return self.failed += 1,
             Judgement::Agree => {}
             Judgement::Differ(left, right) => {
                 self.different += 1;

@@ -23,6 +23,10 @@ pub(super) struct Pairing<'a> {
 pub(super) enum Judgement {
     Agree,
     Differ(Answer, Answer),
+    LeftOut(LeftOut),
+}
+
+pub(super) enum LeftOut {
     Refused,
     Undecided,
     /// The script failed, so a solution has nothing to match.
@@ -72,10 +76,10 @@ impl<'a> Pairing<'a> {
         }
         match (answer(self.left, first), answer(right, second)) {
             (first, second) if first.is(ErrorKind::Limit) || second.is(ErrorKind::Limit) => {
-                Judgement::Undecided
+                Judgement::LeftOut(LeftOut::Undecided)
             }
             (first, second) if first.is(ErrorKind::Refused) && second.is(ErrorKind::Refused) => {
-                Judgement::Refused
+                Judgement::LeftOut(LeftOut::Refused)
             }
             (first, second) if first.is(ErrorKind::Failed) && second.is(ErrorKind::Failed) => {
                 Judgement::Agree
@@ -94,11 +98,11 @@ impl<'a> Pairing<'a> {
     }
 
     /// What a solution must answer, or why it is not asked.
-    pub fn standard(&self, outcome: Result<Value, Error>) -> Result<Answer, Judgement> {
+    pub fn standard(&self, outcome: Result<Value, Error>) -> Result<Answer, LeftOut> {
         match answer(self.left, outcome) {
-            answer if answer.is(ErrorKind::Refused) => Err(Judgement::Refused),
-            answer if answer.is(ErrorKind::Limit) => Err(Judgement::Undecided),
-            Answer::Error(_) => Err(Judgement::NoStandard),
+            answer if answer.is(ErrorKind::Refused) => Err(LeftOut::Refused),
+            answer if answer.is(ErrorKind::Limit) => Err(LeftOut::Undecided),
+            Answer::Error(_) => Err(LeftOut::NoStandard),
             answer => Ok(answer),
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::counts::{Counts, Found};
-use super::pairing::{Judgement, Pairing};
+use super::pairing::{Judgement, LeftOut, Pairing};
 use super::{Answer, Comparison, Disagreement, Other, Solution, Verdict};
 use crate::analysis::search::{
     Attempt, Drawer, Example, Inputs, Job, Path, Pool, Source, Stage, Style, Tally, Tape,
@@ -239,7 +239,7 @@ impl<'a> Search<'a> {
                 batch.lines.push(line);
                 batch.cases.push((inputs, source, standard));
             }
-            Err(judgement) => counts.note(judgement, 1.0, || (inputs, source)),
+            Err(why) => counts.note(Judgement::LeftOut(why), 1.0, || (inputs, source)),
         }
     }
 
@@ -269,12 +269,12 @@ impl<'a> Search<'a> {
                             standard,
                             reply.map_or_else(Answer::Trouble, Answer::Result),
                         ),
-                        None => Judgement::Undecided,
+                        None => Judgement::LeftOut(LeftOut::Undecided),
                     }
                 }
-                Err(judgement) => judgement,
+                Err(why) => Judgement::LeftOut(why),
             },
-            _ => Judgement::Undecided,
+            _ => Judgement::LeftOut(LeftOut::Undecided),
         }
     }
 
@@ -319,7 +319,7 @@ impl<'a> Search<'a> {
                     Judgement::Differ(_, Answer::Trouble(other)) if other.is_slow => {
                         Attempt::Slow(4 * SLOW_RUN)
                     }
-                    Judgement::Undecided => Attempt::Slow(SLOW_RUN),
+                    Judgement::LeftOut(LeftOut::Undecided) => Attempt::Slow(SLOW_RUN),
                     _ if cost > 0 => Attempt::Slow(cost),
                     _ => Attempt::DoesNot,
                 },
