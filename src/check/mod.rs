@@ -17,7 +17,7 @@ pub use load::{Loader, NoFiles};
 use rustc_hash::FxHashSet;
 
 use crate::source::{Diagnostic, Sources};
-use crate::syntax::Reparser;
+use crate::syntax::{Reparser, ast};
 use crate::types::Value;
 use checker::Checker;
 use load::Loaded;
@@ -31,6 +31,8 @@ pub struct Checked {
     /// Missing if there is any error.
     pub script: Option<Script>,
     pub index: Index,
+    /// The script itself as it was written.
+    pub syntax: ast::File,
     draft: Option<Script>,
 }
 
@@ -42,23 +44,29 @@ impl Checked {
 }
 
 /// Checks a script and the files that it uses. Each override is a value of its param's type.
-pub fn check(name: &str, text: &str, loader: &dyn Loader, overrides: &[(String, Value)]) -> Checked {
+pub fn check(
+    name: &str,
+    text: &str,
+    loader: &dyn Loader,
+    overrides: &[(String, Value)],
+) -> Checked {
     run(Loaded::new(name, text, loader), overrides, None)
 }
 
 /// Like `check`, for an editor that keeps a `Reparser` for each script and checks after each edit.
-pub fn check_again(
-    parser: &mut Reparser,
-    name: &str,
-    text: &str,
-    loader: &dyn Loader,
-) -> Checked {
+pub fn check_again(parser: &mut Reparser, name: &str, text: &str, loader: &dyn Loader) -> Checked {
     run(Loaded::with_parser(name, text, loader, |file, text| parser.parse(file, text)), &[], None)
 }
 
 /// Checks a script that has an unknown name at this offset, and lists in the index's `candidates`
 /// what could stand there.
-pub fn check_at(parser: &mut Reparser, name: &str, text: &str, loader: &dyn Loader, cursor: usize) -> Checked {
+pub fn check_at(
+    parser: &mut Reparser,
+    name: &str,
+    text: &str,
+    loader: &dyn Loader,
+    cursor: usize,
+) -> Checked {
     let loaded = Loaded::with_parser(name, text, loader, |file, text| parser.parse(file, text));
     run(loaded, &[], u32::try_from(cursor).ok())
 }
@@ -70,7 +78,8 @@ fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Ch
         findings = Checker::new(&loaded, overrides, cursor).run(&findings.unusable);
     }
     let (mut script, mut index) = (findings.script, findings.index);
-    let Loaded { sources, mut diagnostics, links, .. } = loaded;
+    let Loaded { sources, mut diagnostics, links, modules, .. } = loaded;
+    let syntax = modules.into_iter().next().map(|module| module.syntax).unwrap_or_default();
     index.links = links;
     diagnostics.extend(findings.diagnostics);
     if findings.is_finite {
@@ -80,5 +89,5 @@ fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Ch
     diagnostics.dedup();
     let failed = diagnostics.iter().any(Diagnostic::is_error);
     let (script, draft) = if failed { (None, Some(script)) } else { (Some(script), None) };
-    Checked { sources, diagnostics, script, index, draft }
+    Checked { sources, diagnostics, script, index, syntax, draft }
 }

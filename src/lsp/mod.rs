@@ -24,6 +24,7 @@ use lsp_types::notification::{self, Notification as _};
 use lsp_types::{NumberOrString, PublishDiagnosticsParams, Uri};
 use serde_json::{Value as Json, json};
 
+use crate::cli::{output, terminal};
 use requests::{Answer, Refusal};
 use test_lines::{Report, Tester};
 use workspace::Workspace;
@@ -85,7 +86,7 @@ pub fn serve() -> bool {
                 return server.phase == Phase::ShutDown;
             }
             Event::Unreadable(reason) => {
-                eprintln!("houserules lsp: a message was skipped: {reason}")
+                output::eprintln(&format!("a message was skipped: {}", terminal::safe(&reason)))
             }
             Event::Tested(report) => server.show_tests(report),
         }
@@ -118,8 +119,8 @@ fn send(message: impl Into<Message>) {
     let mut bytes = Vec::new();
     // An editor that has gone away also closes our input, which ends the server.
     let _ = message.into().write(&mut bytes);
-    let mut output = io::stdout().lock();
-    let _ = output.write_all(&bytes).and_then(|()| output.flush());
+    let mut editor = io::stdout().lock();
+    let _ = editor.write_all(&bytes).and_then(|()| editor.flush());
 }
 
 fn publish(uri: Uri, diagnostics: Vec<lsp_types::Diagnostic>, version: Option<i32>) {
@@ -251,5 +252,6 @@ impl Server {
         for request in std::mem::take(&mut self.waiting) {
             self.answer(request);
         }
+        self.workspace.replaced = None;
     }
 }

@@ -13,11 +13,14 @@ use super::requests::Cursor;
 
 const SCRIPT: FileId = FileId(0);
 
+/// Ranges of bytes in one file, in order.
+type Places = BTreeSet<(u32, u32)>;
+
 /// The places of one declaration's name.
 #[derive(Default)]
 pub struct Uses {
     /// By the file's name: its text, and the bytes of each place.
-    pub files: BTreeMap<String, (Arc<SourceFile>, BTreeSet<(u32, u32)>)>,
+    pub files: BTreeMap<String, (Arc<SourceFile>, Places)>,
     /// The scripts whose checks found them.
     pub scripts: BTreeSet<String>,
 }

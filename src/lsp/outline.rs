@@ -1,20 +1,20 @@
 //! A script's declarations, stages and rules, as a tree.
 
-use houserules::internals::source::{FileId, SourceFile, Span};
+use houserules::internals::source::{SourceFile, Span};
 use houserules::internals::syntax::ast::{Decl, DeclKind, Member, Step, StepKind};
 use lsp_types::{DocumentSymbol, SymbolKind as Kind};
 
 use super::positions;
-use super::workspace::Document;
+use super::workspace::{Document, Workspace};
 
 /// A stage is named by its header, cut to this many characters.
 const MAX_HEADER: usize = 60;
 
 struct Outline<'f>(&'f SourceFile);
 
-pub fn of(document: &Document) -> Vec<DocumentSymbol> {
+pub fn of(workspace: &Workspace, document: &Document) -> Vec<DocumentSymbol> {
     let file = &document.file;
-    let (syntax, _) = document.parser.borrow_mut().parse(FileId(0), &file.text);
+    let syntax = &document.checked(workspace).syntax;
     syntax.decls.iter().flat_map(|decl| Outline(file).declaration(decl)).collect()
 }
 

@@ -129,7 +129,8 @@ pub fn answer(workspace: &Workspace, request: &Request) -> Result<Answer, Refusa
         }
         request::DocumentSymbolRequest::METHOD => {
             respond::<request::DocumentSymbolRequest>(request, |params| {
-                Ok(open(&params.text_document.uri).map(|document| outline::of(document).into()))
+                Ok(open(&params.text_document.uri)
+                    .map(|document| outline::of(workspace, document).into()))
             })
         }
         request::Formatting::METHOD => respond::<request::Formatting>(request, |params| {

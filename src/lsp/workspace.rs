@@ -42,6 +42,8 @@ pub struct Overlay(pub HashMap<String, Arc<SourceFile>>);
 pub struct Workspace {
     pub roots: Vec<PathBuf>,
     pub overlay: Overlay,
+    /// The check before the last edit. Freeing it takes long enough to wait until the editor has its answer.
+    pub replaced: Option<Checked>,
     /// By URI.
     documents: BTreeMap<String, Document>,
 }
@@ -165,7 +167,10 @@ impl Workspace {
     fn store(&mut self, uri: Uri, version: i32, file: SourceFile) {
         let file = Arc::new(file);
         self.overlay.0.insert(file.name.clone(), file.clone());
-        let parser = self.document(&uri).map(|earlier| earlier.parser.take()).unwrap_or_default();
+        let mut parser = Reparser::default();
+        if let Some(earlier) = self.documents.get_mut(uri.as_str()) {
+            (parser, self.replaced) = (earlier.parser.take(), earlier.checked.take());
+        }
         self.documents.insert(uri.to_string(), Document::new(uri, version, file.clone(), parser));
         self.forget_checks(|used| used == file.name);
     }

@@ -50,12 +50,13 @@ impl SourceFile {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let text: String = text.into();
         let bytes = text.as_bytes();
-        let ends_line = |&at: &usize| {
-            bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
-        };
+
         let first = text.len() - text.strip_prefix('\u{feff}').unwrap_or(&text).len();
-        let later = (0..bytes.len()).filter(ends_line).map(|at| at + 1);
-        let line_starts = std::iter::once(first).chain(later).collect();
+        let lone_returns =
+            text.match_indices('\r').filter(|(at, _)| bytes.get(at + 1) != Some(&b'\n'));
+        let later = text.match_indices('\n').chain(lone_returns).map(|(at, _)| at + 1);
+        let mut line_starts: Vec<usize> = std::iter::once(first).chain(later).collect();
+        line_starts.sort_unstable();
         Self { name: name.into(), text, line_starts }
     }
 

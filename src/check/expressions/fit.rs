@@ -61,7 +61,7 @@ pub fn misfit(expr: &mut Expr, wanted: &Type) -> Fitted {
 }
 
 /// The item that a built-in's collection must have, for the call to have this type.
-fn item_giving<'t>(builtin: Builtin, arguments: usize, result: &'t Type) -> Option<&'t Type> {
+fn item_giving(builtin: Builtin, arguments: usize, result: &Type) -> Option<&Type> {
     use Builtin::*;
     match builtin {
         Min | Max | First | Last | Random if arguments == 1 => Some(result),
