@@ -7,7 +7,7 @@ use houserules::internals::data::Data;
 use houserules::internals::engine::Program;
 use houserules::internals::syntax::words::normalize;
 
-use super::failure::Failure;
+use super::failure::{Exit, Failure};
 use super::loader::FileLoader;
 use super::{files, report};
 
@@ -40,5 +40,16 @@ pub fn with_settings(program: &Program, settings: &[(String, String)]) -> Result
         return Err(Failure::usage("unknown-param", format!("`{name}` is an input, not a param"))
             .help(format!("write `{name}=VALUE`, without `--set`")));
     }
-    Ok(program.with_params(&params)?)
+    program.with_params(&params).map_err(|error| {
+        // The script was sound without them, so a value outside its bounds is the caller's mistake.
+        let is_misuse = error.first().code == "out-of-bounds";
+        let failure = Failure::from(error);
+        match failure.exit {
+            _ if is_misuse => Failure { exit: Exit::Usage, ..failure },
+            Exit::Script => {
+                failure.note("this is with the params that were set on the command line")
+            }
+            _ => failure,
+        }
+    })
 }

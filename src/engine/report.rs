@@ -275,10 +275,12 @@ impl Reporter<'_> {
             rule.map(|rule| format!("{word} rule `{rule}`")).into_iter().collect();
         parts.extend(context.in_sample.then(|| "in `sample`".into()));
         parts.extend(self.run.tick(context).map(|tick| format!("at tick {tick}")));
-        for witness in context.items.iter().filter(|witness| script[witness.var].name != "_") {
+        let named = context.items.iter().filter(|witness| script[witness.var].name != "_");
+        for (index, witness) in named.enumerate() {
             self.run.machine.meter(SHOWING_ALLOWANCE, SHOWING_ALLOWANCE);
             let value = self.run.witnessed(witness.at, &script[witness.var].ty).ok();
-            parts.push(format!("with {} = {}", script[witness.var].name, self.text(value)));
+            let with = if index == 0 { "with " } else { "" };
+            parts.push(format!("{with}{} = {}", script[witness.var].name, self.text(value)));
         }
         (!parts.is_empty()).then(|| parts.join(", "))
     }

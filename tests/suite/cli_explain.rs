@@ -166,7 +166,7 @@ fn a_failed_run_is_explained_as_far_as_it_went() {
     let script =
         "state n = 2\nrepeat { rule grow { n -= 1; let q = 1 // n; n += 0 * q } }\nresult n\n";
     let folder = Folder::with(&[("a.rules", script)]);
-    folder.run(&["explain", "a.rules"]).says(5, &["n 2 → 1", "n 1 → 0", "zero"]);
+    folder.run(&["explain", "a.rules"]).says(5, &["n 2 → 1", "n 1 → 0", "ends here", "zero"]);
     let json = folder.run(&["explain", "a.rules", "--json"]).json(5);
     assert!(json["error"]["code"].is_string() && json["steps"].as_array().unwrap().len() == 2);
     folder.run(&["explain", "a.rules", "--html", "a.html"]).says(5, &[]);

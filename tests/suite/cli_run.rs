@@ -67,6 +67,7 @@ fn a_wrong_call_says_how_to_call() {
     folder.run(&["run", "sum.rules", "@-", "@-"]).says(2, &["only once"]);
     folder.run(&["run", "sum.rules", "1", "--set", "scael=2"]).says(2, &["scale"]);
     folder.run(&["run", "sum.rules", "1", "--seed", "-1"]).says(2, &["at least 0"]);
+    houserules(&["run", "rules/duel.rules", "--set", "crit_chance=2"]).says(2, &["2 is outside"]);
     folder.run(&["run", "sum", "1"]).says(2, &["no such file", "did you mean sum.rules?"]);
     folder.run(&["run", "sum.rules", "@nothing.json"]).says(2, &["cannot read nothing.json"]);
     houserules(&["run", "rules/dart.rules"]).says(2, &["rules/dart.rules '1S2D*3T'"]);

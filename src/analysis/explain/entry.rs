@@ -50,6 +50,8 @@ pub enum Detail {
         value: Shown,
     },
     Control(Control),
+    /// The run ended here, with no result.
+    Failed,
     /// How many more details there were.
     Omitted(u64),
 }

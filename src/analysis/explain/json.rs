@@ -112,6 +112,7 @@ impl<'a> JsonSteps<'a> {
                 Detail::Control(Control::Skip) => control = Some("skip"),
                 Detail::Control(Control::Stop) => control = Some("stop"),
                 Detail::Control(Control::Finish) => control = Some("finish"),
+                Detail::Failed => control = Some("error"),
                 Detail::Omitted(more) => omitted = Some(more),
                 Detail::Changed(_) | Detail::Added { .. } | Detail::Removed { .. } => {}
             }

@@ -38,9 +38,10 @@ pub fn likeness(entries: &[Entry], now: i64, words: Words) -> u64 {
                 Detail::Control(Control::Scheduled { due }) => due.wrapping_sub(now).hash(hasher),
                 Detail::Control(control) => std::mem::discriminant(control).hash(hasher),
                 // A fold could not say where these left the place, so such a tick is like no other.
-                Detail::Added { .. } | Detail::Removed { .. } | Detail::Omitted(_) => {
-                    now.hash(hasher)
-                }
+                Detail::Added { .. }
+                | Detail::Removed { .. }
+                | Detail::Failed
+                | Detail::Omitted(_) => now.hash(hasher),
             }
         }
     }

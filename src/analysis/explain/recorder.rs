@@ -33,7 +33,9 @@ impl Recorder<'_> {
         let mut recorder =
             Recorder { words, sink, firing: None, details: Vec::new(), omitted: 0, firings: 0 };
         let outcome = runner.run_traced(seed, &mut recorder);
-        // A run that fails does so in the middle of an entry.
+        if outcome.is_err() && recorder.firing.is_some() {
+            recorder.details.push(Detail::Failed);
+        }
         recorder.end_entry();
         outcome
     }

@@ -184,6 +184,9 @@ fn phrase(detail: &Detail, words: Words) -> Phrase {
             Control::Finish => "finishes the run".into(),
             Control::Scheduled { due } => format!("schedules an effect for tick {due}"),
         }),
+        Detail::Failed => {
+            Phrase { kind: PhraseKind::Fell, text: "the run ends here, with an error".into() }
+        }
         Detail::Omitted(more) => note(format!("… and {} more", thousands(*more))),
     }
 }

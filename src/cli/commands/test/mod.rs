@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Outcome {
             loader: Arc::new(FileLoader::for_all(&scripts)),
             is_one_script: scripts.len() == 1,
             params_found: Vec::new(),
-            report: Report::new(&scripts),
+            report: Report::new(&scripts, !args.flags.set.is_empty() || args.flags.seed.is_some()),
             coverage: Coverage::default(),
         };
         for path in &scripts {

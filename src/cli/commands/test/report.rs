@@ -54,6 +54,8 @@ impl Tally {
 
 pub struct Report {
     palette: Palette,
+    /// A param or the seed is overridden, so the traces are not ones to accept.
+    is_trial: bool,
     name_columns: usize,
     files: usize,
     file: Tally,
@@ -69,10 +71,11 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(scripts: &[PathBuf]) -> Self {
+    pub fn new(scripts: &[PathBuf], is_trial: bool) -> Self {
         let widths = scripts.iter().map(|path| terminal::width(&safe(&files::name(path))));
         Self {
             palette: Palette::stdout(),
+            is_trial,
             name_columns: widths.max().unwrap_or(0),
             files: 0,
             file: Tally::default(),
@@ -290,7 +293,7 @@ impl Report {
                 self.total.in_words(self.palette)
             ));
         }
-        if self.only_traces_changed > 0 {
+        if self.only_traces_changed > 0 && !self.is_trial {
             output::println("if the new traces are right, accept them with `--update`");
         } else if self.unrecorded + self.stale > 0 && self.total.failed == 0 {
             output::println("`--update` brings the snapshots up to date");
