@@ -66,7 +66,7 @@ fn label(value: f64, stride: f64) -> String {
     let units = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
     match units.into_iter().find(|(unit, _)| stride >= unit / 2.0) {
         _ if value == 0.0 => "0".into(),
-        _ if stride >= 1e15 || stride < 1e-6 => format!("{value:.1e}"),
+        _ if !(1e-6..1e15).contains(&stride) => format!("{value:.1e}"),
         Some((unit, letter)) => format!("{:.*}{letter}", places(stride / unit), value / unit),
         None => format!("{value:.*}", places(stride)),
     }
