@@ -85,14 +85,17 @@ pub fn compare(case: &Case) -> Result<&'static str, Fault> {
         Ok(program) => program,
         Err(error) => return unexpected_refusal(&error).map_or(Ok("not compiled"), Err),
     };
-    let plain = run(&mut program.runner(options(Engine::Plain)), &case.input, None);
+    let mut runner = program.runner(options(Engine::Plain));
+    let plain = run(&mut runner, &case.input, None);
+    let plain_steps = runner.steps_taken();
     if reached_a_limit(&plain) {
         return Ok("limit");
     }
-    let comparison = Comparison { program, input: &case.input, plain, variation: case.seed / 10 };
-    comparison.engines()?;
+    let comparison = Comparison { program, input: &case.input, plain, plain_steps, variation: case.seed / 10 };
+    let saves_steps = comparison.engines()?;
     comparison.traces()?;
-    comparison.reference()
+    let verdict = comparison.reference()?;
+    Ok(if saves_steps { "short cut taken" } else { verdict })
 }
 
 fn unexpected_refusal(error: &Error) -> Option<Fault> {
@@ -106,6 +109,7 @@ struct Comparison<'a> {
     program: Program,
     input: &'a str,
     plain: Outcome,
+    plain_steps: u64,
     /// Picks what kind of trace to compare: each costs several runs.
     variation: u64,
 }
@@ -128,7 +132,9 @@ impl Comparison<'_> {
         if agrees { Ok(()) } else { Err(self.fault(who, self.show(outcome))) }
     }
 
-    fn engines(&self) -> Result<(), Fault> {
+    /// Whether a plan or a jump over ticks saved most of the steps.
+    fn engines(&self) -> Result<bool, Fault> {
+        let mut saves_steps = false;
         for &engine in &ENGINES[1..] {
             // `Auto` changes from one engine to the other in mid-run.
             let engine = if engine == Engine::Vm && self.variation.is_multiple_of(3) {
@@ -141,6 +147,7 @@ impl Comparison<'_> {
             for _ in 0..2 {
                 self.agrees(&format!("{engine:?}"), &run(&mut runner, self.input, None))?;
             }
+            saves_steps |= runner.steps_taken() < self.plain_steps / 2;
             let limits = Limits { memory: TIGHT_MEMORY, ..LIMITS };
             let mut runner = self.program.runner(Options { limits, ..options(engine) });
             self.agrees(
@@ -148,7 +155,7 @@ impl Comparison<'_> {
                 &run(&mut runner, self.input, None),
             )?;
         }
-        Ok(())
+        Ok(saves_steps)
     }
 
     fn traces(&self) -> Result<(), Fault> {

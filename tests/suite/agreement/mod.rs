@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use crate::generator::{self, Case};
 use compare::{Fault, compare};
 
-const QUICK_SCRIPTS: u64 = 200;
+const QUICK_SCRIPTS: u64 = 120;
 
 /// One fault tends to show in many scripts, and each takes a while to shrink.
 const MOST_FAULTS: usize = 4;
@@ -65,6 +65,8 @@ fn random_scripts_come_out_the_same_everywhere() {
     let total: u64 = tally.values().sum();
     println!("{total} scripts agree, from seed {first}: {tally:?}");
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
-    let results = tally.get("result").copied().unwrap_or(0);
-    assert!(total < QUICK_SCRIPTS || results * 3 > total, "too few scripts run to a result");
+    for (verdict, least_share) in [("result", 4), ("short cut taken", 20)] {
+        let count = tally.get(verdict).copied().unwrap_or(0);
+        assert!(total < QUICK_SCRIPTS || count * least_share > total, "too few with: {verdict}");
+    }
 }

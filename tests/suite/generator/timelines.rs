@@ -127,7 +127,7 @@ impl Writer {
     }
 
     fn counters(&mut self) {
-        self.horizon = self.pick(&[60, 300, 300, 2_000, 2_000, 2_000, 10_000, 10_000, 100_000]);
+        self.horizon = self.pick(&[60, 500, 4_000, 10_000, 10_000, 10_000, 25_000, 100_000]);
         self.prelude();
         self.line_of(&[
             "table tier(n: Int) { ..0 => 0; 1..`period` => 1; ..`amount` => 2; _ => 3 }",
