@@ -160,6 +160,13 @@ fn a_long_table_is_searched_whole() {
 }
 
 #[test]
+fn a_long_table_of_thresholds_is_searched_whole() {
+    let rows = numbered(6_000, |row| format!("..{row} => 1"));
+    let found = diagnostics(&format!("table t(n: Int) {{\n{rows}}}\nresult 1"));
+    assert_eq!(found[0].message, "`t` has no row for `6001`");
+}
+
+#[test]
 fn needs_are_followed_through_calls_that_double_at_each_level() {
     let chain =
         numbered(100, |level| format!("fn f{level}() -> Int {{ f{0}() + f{0}() }}", level - 1));

@@ -91,7 +91,8 @@ pub fn compare(case: &Case) -> Result<&'static str, Fault> {
     if reached_a_limit(&plain) {
         return Ok("limit");
     }
-    let comparison = Comparison { program, input: &case.input, plain, plain_steps, variation: case.seed / 10 };
+    let comparison =
+        Comparison { program, input: &case.input, plain, plain_steps, variation: case.seed / 10 };
     let saves_steps = comparison.engines()?;
     comparison.traces()?;
     let verdict = comparison.reference()?;

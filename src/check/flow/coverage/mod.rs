@@ -7,6 +7,8 @@
 mod cell;
 mod class;
 
+use std::collections::BTreeSet;
+
 pub(super) use cell::{Cell, Reader};
 use class::Classes;
 
@@ -57,6 +59,9 @@ struct Line<'a> {
     row: usize,
     cells: Vec<&'a Cell>,
 }
+
+/// A cell of the column being split, which has no alternatives, and the index of its line.
+type Head<'a> = (&'a Cell, usize);
 
 struct OutOfBudget;
 
@@ -141,12 +146,7 @@ impl<'a> Search<'a> {
             }));
         }
 
-        let mut fitting = vec![Vec::new(); classes.count()];
-        for head in &heads {
-            let range = classes.fitting(head.0);
-            self.spend(range.len())?;
-            range.for_each(|class| fitting[class].push(*head));
-        }
+        let fitting = self.share_out(&classes, &heads, &tails)?;
         let longest = heads.iter().map(|(cell, _)| inner_cells(cell).len()).max().unwrap_or(0);
         let mut first_gap = None;
         for (class, heads) in fitting.into_iter().enumerate() {
@@ -158,11 +158,7 @@ impl<'a> Search<'a> {
                 line.cells
                     .extend((0..parts.len()).rev().map(|at| inner.get(at).unwrap_or(&Cell::Any)));
                 self.spend(line.cells.len())?;
-                let closes = self.closes(&line);
                 lines.push(line);
-                if closes {
-                    break;
-                }
             }
             let inner = parts.iter().rev().map(|&shape| Column { shape, is_subject: false });
             let columns: Vec<Column> = rest.iter().copied().chain(inner).collect();
@@ -173,6 +169,34 @@ impl<'a> Search<'a> {
             }
         }
         Ok(first_gap)
+    }
+
+    /// For each class, the heads that fit it, up to the first that no value gets past.
+    fn share_out(
+        &mut self,
+        classes: &Classes,
+        heads: &[Head<'a>],
+        tails: &[Line],
+    ) -> Result<Vec<Vec<Head<'a>>>, OutOfBudget> {
+        self.spend(classes.count())?;
+        let mut fitting = vec![Vec::new(); classes.count()];
+        // Passing over closed classes keeps a table of thresholds, `..10`, `..20`, …, linear.
+        let mut open: BTreeSet<usize> = (0..classes.count()).collect();
+        for &(cell, index) in heads {
+            let range = classes.fitting(cell);
+            let reached: Vec<usize> =
+                open.range(range.start..).copied().take_while(|class| *class < range.end).collect();
+            self.spend(reached.len())?;
+            let closes = self.closes(&tails[index])
+                && inner_cells(cell).iter().all(|cell| matches!(cell, Cell::Any));
+            for class in reached {
+                fitting[class].push((cell, index));
+                if closes {
+                    open.remove(&class);
+                }
+            }
+        }
+        Ok(fitting)
     }
 }
 

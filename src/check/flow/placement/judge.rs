@@ -129,7 +129,9 @@ impl Placement<'_, '_> {
                 "to follow `{name}` as it changes, write `x = clamp(…, low..high)` in the rules"
             )
         } else {
-            format!("to follow `{name}` as it changes, drop the `default` and read `m[k] ?? {name}`")
+            format!(
+                "to follow `{name}` as it changes, drop the `default` and read `m[k] ?? {name}`"
+            )
         };
         Some(
             through.error("fixed-reads-state", message, origin, "rules may change this").help(help),
@@ -183,14 +185,10 @@ fn chance(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnostic>
 }
 
 fn jump(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnostic> {
-    let in_sample = matches!(setting.names, Names::Inputs).then_some(NoJump::Sample);
-    let (word, (origin, reason)) = [
-        ("skip", uses.skip.zip(setting.no_skip)),
-        ("stop", uses.stop.zip(setting.no_stop)),
-        ("finish", uses.finish.zip(in_sample)),
-    ]
-    .into_iter()
-    .find_map(|(word, fault)| Some((word, fault?)))?;
+    let (word, (origin, reason)) =
+        [("skip", uses.skip.zip(setting.no_skip)), ("stop", uses.stop.zip(setting.no_stop))]
+            .into_iter()
+            .find_map(|(word, fault)| Some((word, fault?)))?;
     let misplaced = |place: &str, label| {
         through.error("misplaced-jump", format!("`{word}` may not stand in {place}"), origin, label)
     };
@@ -200,8 +198,6 @@ fn jump(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnostic> {
             (through.error("needs-stage", format!("`{word}` needs a stage"), origin, label))
                 .help("to go straight to `result`, write `finish`")
         }
-        NoJump::Sample => misplaced("`sample`", "there is no run to leave yet")
-            .help("put the rest of the draws under an `if`"),
         NoJump::EffectEach(query) => misplaced("an effect's `each`", "it would act on the stage")
             .label(query, "and not on this loop")
             .help("narrow the loop with `where`, or make it a stage with rules of its own"),

@@ -66,7 +66,6 @@ enum NoChance {
 #[derive(Clone, Copy)]
 enum NoJump {
     NoStage,
-    Sample,
     EffectEach(Span),
     RuleEach(Span),
     After(Span),
@@ -161,11 +160,7 @@ impl Placement<'_, '_> {
             self.effects(&action.body, Setting::OPEN);
         }
         if let Some(sample) = &script.sample {
-            let (no_skip, no_stop) = (Some(NoJump::Sample), Some(NoJump::Sample));
-            self.effects(
-                &sample.body,
-                Setting { no_skip, no_stop, ..Setting::top_level(Names::Inputs) },
-            );
+            self.effects(&sample.body, Setting::top_level(Names::Inputs));
         }
     }
 
