@@ -5,12 +5,25 @@ use super::ranges::as_range;
 use crate::check::checker::{Checker, invalid};
 use crate::check::tree::{Clause, Over, Query, SortKey, Source, VarKind};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::ast;
+use crate::syntax::{MAX_NESTING, ast};
 use crate::types::{Shape, Type};
 
 impl<'a> Checker<'a> {
     /// Checks a query, whose names are declared in the current scope.
     pub fn query(&mut self, query: &'a ast::Query) -> Query {
+        // Each source is a loop inside the one before.
+        let sources =
+            query.clauses.iter().filter(|clause| matches!(clause, ast::Clause::Source(_)));
+        if sources.count() > MAX_NESTING {
+            self.report(
+                Diagnostic::error(
+                    "too-deep",
+                    format!("a query may have {MAX_NESTING} sources at most"),
+                )
+                .label(query.span, "each source is a loop inside the one before")
+                .help("work out some of the matches first, with a `let`"),
+            );
+        }
         let clauses = query.clauses.iter().map(|clause| match clause {
             ast::Clause::Source(source) => Clause::Source(self.source(source)),
             ast::Clause::Where(condition) => Clause::Where(self.condition(condition)),
