@@ -83,7 +83,9 @@ def library_cases() -> Iterator[Case]:
             seed = params.pop("seed", 0)
             yield case(name, path, inputs, params, seed)
             for seed in SEEDS if has_chance else []:
-                yield case(f"{name}, default params, seed {seed}", path, inputs, {}, number(str(seed)))
+                yield case(
+                    f"{name}, default params, seed {seed}", path, inputs, {}, number(str(seed))
+                )
 
 
 def answered(binary: str, given: Case) -> Case:

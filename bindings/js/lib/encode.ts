@@ -1,11 +1,14 @@
 // Values as the JSON that the engine reads. `JSON.stringify` would refuse a BigInt, and silently
 // turn NaN into null and a Map into {}.
 
+import { simpleError, type RulesError } from "./errors.js";
+
 /** Deeper than any input that can be read. It also ends a value that holds itself. */
 const MAX_DEPTH = 512;
 
-/** A value that has no meaning to a script. */
-export class Unreadable extends Error {}
+function unreadable(why: string): RulesError {
+  return simpleError("refused", "unreadable-value", why);
+}
 
 export function encode(value: unknown, depth = 0): string {
   switch (typeof value) {
@@ -21,13 +24,13 @@ export function encode(value: unknown, depth = 0): string {
     case "object":
       return value === null ? "null" : encodeObject(value, depth + 1);
     default:
-      throw new Unreadable(`a ${typeof value} is not a value that a script can use`);
+      throw unreadable(`a ${typeof value} is not a value that a script can use`);
   }
 }
 
 function encodeNumber(value: number): string {
   if (!Number.isFinite(value)) {
-    throw new Unreadable(`${value} is not a number that a script can use`);
+    throw unreadable(`${value} is not a number that a script can use`);
   }
   // Past 2^53 the shortest digits are not the value, which an Int needs.
   const size = Math.abs(value);
@@ -36,7 +39,7 @@ function encodeNumber(value: number): string {
 
 function encodeObject(value: object, depth: number): string {
   if (depth > MAX_DEPTH) {
-    throw new Unreadable(`the value is nested more than ${MAX_DEPTH} deep`);
+    throw unreadable(`the value is nested more than ${MAX_DEPTH} deep`);
   }
   if (value instanceof Map) {
     const entries = [...(value as Map<unknown, unknown>)];

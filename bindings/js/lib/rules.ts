@@ -1,8 +1,9 @@
 // The public face of the engine, the same in Node and in a browser.
 
-import { Compiled } from "./houserules_js.js";
-import { encode, Unreadable } from "./encode.js";
+import { encode } from "./encode.js";
+import { Script } from "./engine.js";
 import { RulesError, simpleError, type Failure, type Problem } from "./errors.js";
+import type { Compiled } from "./houserules_js.js";
 
 /** A script's value. An integer past 2^53 is a `bigint`, and `none` is `null`. */
 export type Value = null | boolean | number | bigint | string | Value[] | { [key: string]: Value };
@@ -66,15 +67,15 @@ export class Rules {
   readonly params: readonly Declaration[];
   /** What is doubtful in the script, though it compiles. */
   readonly warnings: readonly Problem[];
-  readonly #compiled: Compiled;
+  readonly #script: Script;
 
   /** @internal */
-  constructor(compiled: Compiled) {
-    const described = compiled.describe() as Description;
+  constructor(script: Script) {
+    const described = script.use((compiled) => compiled.describe() as Description);
     this.inputs = described.inputs;
     this.params = described.params;
     this.warnings = described.warnings;
-    this.#compiled = compiled;
+    this.#script = script;
   }
 
   /**
@@ -82,12 +83,14 @@ export class Rules {
    * inputs in order, or an object of them by name. A string stands for anything with a notation.
    */
   run(input?: unknown, options?: RunOptions): Value {
-    return this.#call(options, () => this.#compiled.run(encodeInput(input)) as Value);
+    const json = encodeInput(input);
+    return this.#call(options, (compiled) => compiled.run(json) as Value);
   }
 
   /** Runs the script, and tells which rules fired and what they changed. */
   explain(input?: unknown, options?: RunOptions): Explanation {
-    return this.#call(options, () => this.#compiled.explain(encodeInput(input)) as Explanation);
+    const json = encodeInput(input);
+    return this.#call(options, (compiled) => compiled.explain(json) as Explanation);
   }
 
   /**
@@ -102,14 +105,13 @@ export class Rules {
     const texts = Array.from(inputs, (input, index) => {
       try {
         return encodeInput(input) ?? "";
-      } catch (thrown) {
-        const error = translate(thrown);
+      } catch (error) {
         if (!(error instanceof RulesError)) throw error;
         unreadable.set(index, error);
         return "";
       }
     });
-    const outcomes = this.#call(options, () => this.#compiled.run_many(texts) as [Value, Failure?][]);
+    const outcomes = this.#call(options, (compiled) => compiled.run_many(texts) as [Value, Failure?][]);
     return outcomes.map(
       ([result, failure], index) =>
         unreadable.get(index) ?? (failure ? new RulesError(failure) : result),
@@ -118,25 +120,26 @@ export class Rules {
 
   /** The same script with other values for some params. */
   withParams(params: Record<string, unknown>): Rules {
-    return translating(() => new Rules(this.#compiled.with_params(encode(params))));
+    return new Rules(this.#script.withParams(encode(params)));
   }
 
   /** Gives back the engine's memory now, and not when this object is collected. */
   free(): void {
-    this.#compiled.free();
+    this.#script.free();
   }
 
-  #call<T>(options: RunOptions | undefined, call: () => T): T {
+  #call<T>(options: RunOptions | undefined, call: (compiled: Compiled) => T): T {
     if (options !== undefined) {
       checkOptions(options, ["seed", "maxSteps", "maxMemory", "onWarning"]);
     }
-    this.#compiled.prepare(
-      whole("seed", options?.seed) ?? 0n,
-      whole("maxSteps", options?.maxSteps),
-      whole("maxMemory", options?.maxMemory),
-    );
-    const result = translating(call);
-    for (const warning of (this.#compiled.input_warnings() ?? []) as Problem[]) {
+    const seed = whole("seed", options?.seed) ?? 0n;
+    const steps = whole("maxSteps", options?.maxSteps);
+    const memory = whole("maxMemory", options?.maxMemory);
+    const [result, warnings] = this.#script.use((compiled) => {
+      compiled.prepare(seed, steps, memory);
+      return [call(compiled), (compiled.input_warnings() ?? []) as Problem[]] as const;
+    });
+    for (const warning of warnings) {
       (options?.onWarning ?? warnOnConsole)(warning);
     }
     return result;
@@ -150,17 +153,8 @@ export function compile(source: string, options: CompileOptions = {}): Rules {
     throw simpleError("usage", "source-not-text", "the script must be a string");
   }
   const { params, path = "script.rules", files = {} } = options;
-  const read = (wanted: string): string => {
-    try {
-      const text = wanted === path ? source : typeof files === "function" ? files(wanted) : files[wanted];
-      if (typeof text !== "string") throw new Error("it is not among the `files`");
-      return text;
-    } catch (error) {
-      // eslint-disable-next-line @typescript-eslint/only-throw-error -- the engine takes the reason as text
-      throw error instanceof Error ? error.message : String(error);
-    }
-  };
-  const rules = translating(() => new Rules(new Compiled(path, read)));
+  const read = typeof files === "function" ? files : (wanted: string) => files[wanted];
+  const rules = new Rules(Script.load(path, source, read));
   if (params === undefined) return rules;
   try {
     return rules.withParams(params);
@@ -192,18 +186,4 @@ function whole(name: string, value: number | bigint | undefined): bigint | undef
     return BigInt(value);
   }
   throw simpleError("usage", "bad-option", `\`${name}\` must be a whole number from 0 to 2^64 - 1`);
-}
-
-function translating<T>(call: () => T): T {
-  try {
-    return call();
-  } catch (thrown) {
-    throw translate(thrown);
-  }
-}
-
-function translate(thrown: unknown): unknown {
-  if (thrown instanceof Unreadable) return simpleError("refused", "unreadable-value", thrown.message);
-  const isFailure = thrown instanceof Object && !(thrown instanceof Error) && "problems" in thrown;
-  return isFailure ? new RulesError(thrown as Failure) : thrown;
 }

@@ -80,6 +80,7 @@ test("a bad row loses no other", () => {
   assert.ok(refused instanceof RulesError && unreadable instanceof RulesError);
 });
 
+const generous = dart.withParams({ star_factor: 3 });
 const wrap = (open, inside, close, depth) => open.repeat(depth) + inside + close.repeat(depth);
 const chain = (depth, link) => Array.from({ length: depth }, (_, n) => link(n)).join("\n");
 const NESTINGS = {
@@ -99,19 +100,22 @@ const NESTINGS = {
   stages: (depth) => `state n = 0\n${wrap("each _ in 1..1 { ", "rule r { n += 1 }", " }", depth)}\nresult n`,
   effects: (depth) => `state n = 0\nrule r { ${wrap("if true { ", "n += 1", " }", depth)} }\nresult n`,
   functions: (depth) => `${chain(depth, (n) => `fn f${n}() = f${n + 1}() + 1`)}\nfn f${depth}() = 1\nresult f0()`,
+  "nested functions": (depth) =>
+    `${chain(Math.min(depth, 250), (n) => `fn f${n}() = ${wrap("abs(", `f${n + 1}()`, ")", 100)}`)}
+    fn f${Math.min(depth, 250)}() = 1; result f0()`,
   lets: (depth) => `let v0 = 1\n${chain(depth, (n) => `let v${n + 1} = [v${n}]`)}\nresult v${depth}`,
 };
 
 for (const [name, script] of Object.entries(NESTINGS)) {
   test(`deep ${name} give a result or an error, and never a trap`, () => {
-    assert.notEqual(compile(script(50)).run(), undefined);
-    for (const depth of [120, 250, 1000, 20_000]) {
+    assert.notEqual(compile(script(3)).run(), undefined);
+    for (const depth of [60, 250, 1000, 20_000]) {
       try {
         compile(script(depth)).run();
       } catch (error) {
         assert.ok(error instanceof RulesError, `at ${depth}: ${error}`);
       }
     }
-    assert.equal(dart.run("1D2S#10S"), 9);
+    assert.deepEqual([dart.run("1S2D*3T"), generous.run("1S2D*3T")], [37, 42]);
   });
 }

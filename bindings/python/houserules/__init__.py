@@ -1,0 +1,42 @@
+"""A small typed language in which a game's rules are data.
+
+>>> import houserules
+>>> houserules.compile("input dice: [1..6]; result sum(dice)").run([3, 4])
+7
+"""
+
+from ._errors import (
+    Error,
+    FailedError,
+    InputWarning,
+    LimitError,
+    Place,
+    Problem,
+    RefusedError,
+    ScriptError,
+    UsageError,
+)
+from ._rules import Change, Declaration, Explanation, Rules, Step, compile, load
+
+__all__ = [
+    "Change",
+    "Declaration",
+    "Error",
+    "Explanation",
+    "FailedError",
+    "InputWarning",
+    "LimitError",
+    "Place",
+    "Problem",
+    "RefusedError",
+    "Rules",
+    "ScriptError",
+    "Step",
+    "UsageError",
+    "compile",
+    "load",
+]
+
+# Tracebacks and stored pickles then name nothing private.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
