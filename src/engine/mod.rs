@@ -6,6 +6,7 @@ mod error;
 mod event;
 mod execution;
 mod input;
+mod merging;
 mod options;
 mod program;
 mod quick_input;
@@ -13,6 +14,7 @@ mod report;
 mod runner;
 mod search;
 mod skipping;
+mod standing;
 mod tier;
 mod tracing;
 
@@ -22,7 +24,8 @@ pub use event::{Bindings, Event, Shown, Tracer};
 pub use options::{Engine, Limits, Options};
 pub use program::Program;
 pub use runner::{Entry, Pause, Runner, Saved};
+pub use standing::{Amounts, Margin, Standing, Totals};
 pub use tracing::key_text;
 
-pub use crate::ir::{Control, Miss};
+pub use crate::ir::{Aim, Control, Miss};
 pub use crate::plan::PlanNote;

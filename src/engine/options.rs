@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::check::tree::RuleId;
-use crate::ir::Flavour;
+use crate::ir::{Aim, Flavour};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -41,6 +41,9 @@ pub struct Options {
     pub trace: bool,
     /// Has the trace say why this rule did not fire. It needs the plain reading.
     pub why: Option<RuleId>,
+    /// Runs only what this depends on, so that more states are equal. An error then names no item
+    /// or tick. It cannot go with a trace.
+    pub aim: Option<Aim>,
     /// Once this is set, a run soon ends undecided.
     pub cancel: Option<Arc<AtomicBool>>,
 }
@@ -53,6 +56,7 @@ impl Options {
             checks: self.checks,
             trace: self.trace || is_asked,
             why: self.why,
+            aim: self.aim.filter(|_| !(self.engine == Engine::Plain || self.trace || is_asked)),
         }
     }
 }

@@ -12,6 +12,9 @@ use crate::types::Value;
 use crate::vm::Machine;
 
 pub const OUT_OF_BOUNDS: &str = "out-of-bounds";
+pub const STEP_LIMIT: &str = "step-limit";
+pub const MEMORY_LIMIT: &str = "memory-limit";
+pub const CANCELLED: &str = "cancelled";
 
 /// The steps and words that showing one value may take, whatever the run had left.
 const SHOWING_ALLOWANCE: i64 = 20_000_000;
@@ -37,7 +40,7 @@ fn helped((kind, diagnostic): Finding, help: &str) -> Finding {
     (kind, diagnostic.help(help))
 }
 
-fn limit_reached(limits: &Limits, fault: Fault, culprit: &str) -> Finding {
+pub fn limit_reached(limits: &Limits, fault: Fault, culprit: &str) -> Finding {
     if fault == Fault::OutOfMemory {
         let mebibytes = limits.memory as f64 / f64::from(1 << 20);
         let size = if mebibytes >= 1.0 {
@@ -47,14 +50,14 @@ fn limit_reached(limits: &Limits, fault: Fault, culprit: &str) -> Finding {
         };
         let found = finding(
             ErrorKind::Limit,
-            "memory-limit",
+            MEMORY_LIMIT,
             format!("{culprit} needs more than {size} of memory"),
         );
         return helped(found, "if it really needs that much, raise `--max-memory`");
     }
     let found = finding(
         ErrorKind::Limit,
-        "step-limit",
+        STEP_LIMIT,
         format!("{culprit} was still going after {} steps", limits.steps),
     );
     helped(found, "if it is not endless, raise `--max-steps`")
@@ -91,7 +94,7 @@ pub fn report(
         ),
         Trouble::Fault(fault) => reporter.fault(fault),
         Trouble::Failure => reporter.failure(),
-        Trouble::Cancelled => finding(ErrorKind::Limit, "cancelled", "the run was cancelled"),
+        Trouble::Cancelled => finding(ErrorKind::Limit, CANCELLED, "the run was cancelled"),
     };
     if context.in_sample && matches!(site.failure, Failure::Bounds { .. }) {
         kind = ErrorKind::Refused;

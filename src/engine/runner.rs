@@ -1,17 +1,16 @@
 //! Runs one program again and again, on one thread, with the same frame and heap.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::compiled::Compiled;
 use super::execution::{Execution, Halt};
 use super::input::Inputs;
+use super::search::{Opening, Play, Searcher};
 use super::tracing::Inspector;
 use super::{Draw, Error, Options, Program, Tracer};
 use crate::check::tree::VarId;
 use crate::ir::{Typed, Words};
 use crate::number::Generator;
-use crate::runtime::Word;
 use crate::types::{Type, Value};
 use crate::vm::{Machine, Snapshot};
 
@@ -36,7 +35,7 @@ pub struct Saved {
     machine: Snapshot,
     entry: Option<Entry>,
     given: Vec<bool>,
-    choices: VecDeque<u64>,
+    play: Option<Play>,
     steps_left: i64,
 }
 
@@ -55,10 +54,9 @@ pub struct Runner {
     pub(super) broken: Option<Error>,
     /// The routine that is under way.
     entry: Option<Entry>,
-    /// The answers to the choices that lie ahead.
-    choices: VecDeque<u64>,
-    /// Searches for this runner, if it has checks or a trace that only the winning line may meet.
-    pub(super) searcher: Option<Box<Runner>>,
+    /// For a script with `choose`, as is the next.
+    pub(super) play: Option<Play>,
+    pub(super) searcher: Option<Box<Searcher>>,
 }
 
 impl Runner {
@@ -74,7 +72,7 @@ impl Runner {
             inputs,
             broken,
             entry: None,
-            choices: VecDeque::new(),
+            play: None,
             searcher: None,
         };
         runner.clear();
@@ -129,16 +127,18 @@ impl Runner {
         seed: u64,
         tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<(), Error> {
-        self.begin_run(seed)?;
+        self.begin_run(Some(seed))?;
         self.execution.generator = self.compiled.has_draws.then(|| Generator::new(seed));
         self.go_on(tracer).map(drop)
     }
 
     #[inline]
-    fn begin_run(&mut self, seed: u64) -> Result<(), Error> {
+    fn begin_run(&mut self, seed: Option<u64>) -> Result<(), Error> {
         self.fill_defaults()?;
         if self.compiled.has_choices {
-            self.choices = self.best_line(seed)?;
+            let inputs = (0..self.inputs.given.len()).map(|index| self.input_value(index));
+            let inputs = inputs.collect::<Result<_, _>>()?;
+            self.play = Some(Play::Opening(Opening { inputs, seed, draws: Vec::new() }));
         }
         self.execution.machine.pc = self.compiled.executable.code().main;
         self.entry = Some(Entry::Run);
@@ -154,9 +154,7 @@ impl Runner {
             match self.execution.drive(&self.compiled, tracer.as_deref_mut())? {
                 Halt::End => return Ok(None),
                 Halt::Draw(draw) => return Ok(Some(draw)),
-                Halt::Choice(_) => {
-                    self.execution.answer(&self.compiled, self.choices.pop_front().unwrap_or(0))
-                }
+                Halt::Choice(_) => self.choose()?,
             }
         }
     }
@@ -179,7 +177,7 @@ impl Runner {
     /// Starts a routine whose draws the caller answers, one at a time.
     pub fn start(&mut self, entry: Entry) -> Result<Pause, Error> {
         match (entry, self.compiled.executable.code().sample) {
-            (Entry::Run, _) => self.begin_run(0)?,
+            (Entry::Run, _) => self.begin_run(None)?,
             (Entry::Sample, None) => return Ok(Pause::Sampled),
             (Entry::Sample, Some(sample)) => {
                 self.ready()?;
@@ -191,6 +189,9 @@ impl Runner {
     }
 
     pub fn resume(&mut self, answer: u64) -> Result<Pause, Error> {
+        if let (Some(Entry::Run), Some(Play::Opening(opening))) = (self.entry, &mut self.play) {
+            opening.draws.push(answer);
+        }
         self.execution.answer(&self.compiled, answer);
         self.pause()
     }
@@ -217,7 +218,7 @@ impl Runner {
             machine: snapshot,
             entry,
             given: self.inputs.given.clone(),
-            choices: self.choices.clone(),
+            play: self.play.clone().filter(|_| entry == Some(Entry::Run)),
             steps_left: machine.steps_left(),
         }
     }
@@ -230,14 +231,8 @@ impl Runner {
         self.entry = saved.entry;
         self.inputs.given.clone_from(&saved.given);
         if self.compiled.has_choices {
-            self.choices.clone_from(&saved.choices);
+            self.play.clone_from(&saved.play);
         }
-    }
-
-    /// Adds words to `key` that are equal for two paused runs only if they go on alike.
-    pub fn state_key(&mut self, key: &mut Vec<Word>) {
-        super::search::state_key(&self.compiled, &self.execution.machine, key);
-        key.extend(self.choices.iter().map(|&choice| choice as Word));
     }
 
     /// The steps that have been taken since the runner was cleared.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Op, Pc, Reg, Service, Site};
+use super::{Aim, Op, Pc, Reg, Service, Site, Slice};
 use crate::check::tree::{RuleId, VarId};
 use crate::plan::PlanNote;
 use crate::runtime::{Cell, Layouts, Operation, Word};
@@ -21,6 +21,8 @@ pub struct Flavour {
     pub trace: bool,
     /// The rule whose misses the trace reports.
     pub why: Option<RuleId>,
+    /// With one, the run is cut down to what that depends on.
+    pub aim: Option<Aim>,
 }
 
 /// Registers side by side.
@@ -103,6 +105,14 @@ pub struct NotationReader {
     pub is_read: Reg,
 }
 
+/// What a plan keeps between passes. While its status may be read, the rest of the state says all
+/// that it does.
+#[derive(Clone, Debug)]
+pub struct Cache {
+    pub status: Reg,
+    pub contents: Vec<Reg>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Code {
     pub ops: Vec<Op>,
@@ -142,6 +152,8 @@ pub struct Code {
     /// In a traced program, 1 for each row that has won.
     pub rows_used: Words,
     pub plans: Vec<PlanNote>,
+    pub caches: Vec<Cache>,
+    pub slice: Option<Slice>,
 }
 
 impl Code {

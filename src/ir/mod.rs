@@ -10,14 +10,16 @@ mod lower;
 mod op;
 mod service;
 mod site;
+mod slice;
 mod tidy;
 
 pub use code::{
-    Application, Class, Code, Completion, Flavour, Literal, NotationReader, Subroutine, Typed,
-    Words,
+    Application, Cache, Class, Code, Completion, Flavour, Literal, NotationReader, Subroutine,
+    Typed, Words,
 };
 pub use liveness::Liveness;
 pub use lower::lower;
 pub use op::{Fraction, Op, Pc, Reg, Relation};
 pub use service::{Control, Miss, PlaceName, PlacePart, Service, Trace};
+pub use slice::{Aim, MAX_DENOMINATOR, Slice, Waypoint, common_multiple};
 pub use site::{Context, Failure, Operand, Site, Whereabouts, Witness};

@@ -25,6 +25,7 @@ mod language;
 mod language_server;
 mod layers;
 mod limits;
+mod merging;
 mod reference;
 mod syntax;
 mod syntax_samples;

@@ -7,13 +7,14 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
-use num_traits::{One, Zero};
+use num_traits::One;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::crowd::Crowd;
 use super::fractions::Ledger;
 use super::{Ending, Odds};
 use crate::analysis::search::{Drawer, Inputs, Job, Pool, Stage, Tally, answers, load};
-use crate::engine::{Draw, Entry, Error, ErrorKind, Pause, Runner, Saved};
+use crate::engine::{Draw, Entry, Error, ErrorKind, Pause, Runner, Saved, Standing, Totals};
 
 /// A script that may run for ever is followed until only one run in this many is left.
 const NEGLIGIBLE: u64 = 1_000_000_000_000;
@@ -33,14 +34,20 @@ const MOST_WORDS: usize = 32_000_000;
 /// What a state takes beside its key and its snapshot.
 const STATE_WORDS: usize = 32;
 
-/// A run that waits at a draw.
+/// What each of a state's totals takes, with a weight of middling length.
+const TOTAL_WORDS: usize = 24;
+
+/// Carrying this many totals through a draw takes about as long as one run.
+const TOTALS_PER_RUN: u64 = 4;
+
+/// The runs that wait at a draw.
 struct State {
     saved: Saved,
     draw: Draw,
     /// There is none inside `sample`, or where the key is too large; such states are not merged.
     key: Option<Arc<[i64]>>,
     is_sampling: bool,
-    weight: BigUint,
+    crowd: Crowd,
 }
 
 #[derive(Default)]
@@ -52,26 +59,40 @@ struct Layer {
     undecided: u64,
     /// `sample` itself went wrong, which taking samples will report.
     has_trouble: bool,
+    /// Runs that were merged might differ by an overflow or by rounding.
+    is_unsure: bool,
+    totals: usize,
 }
 
 impl Tally for Layer {
     fn add(&mut self, later: Self) {
         for state in later.states {
-            if !state.key.as_ref().is_some_and(|key| self.merge(key, &state.weight)) {
+            let Some(&index) = state.key.as_ref().and_then(|key| self.by_key.get(key)) else {
                 self.insert(state);
-            }
+                continue;
+            };
+            self.change(index, |crowd| crowd.absorb(state.crowd));
         }
         for (ending, weight) in later.endings {
             *self.endings.entry(ending).or_default() += weight;
         }
         self.undecided += later.undecided;
         self.has_trouble |= later.has_trouble;
+        self.is_unsure |= later.is_unsure;
     }
 }
 
 impl Layer {
-    fn merge(&mut self, key: &[i64], weight: &BigUint) -> bool {
-        self.by_key.get(key).map(|&index| self.states[index].weight += weight).is_some()
+    fn change<T>(&mut self, index: usize, change: impl FnOnce(&mut Crowd) -> T) -> T {
+        let crowd = &mut self.states[index].crowd;
+        let (before, outcome) = (crowd.variety(), change(crowd));
+        self.totals += crowd.variety() - before;
+        outcome
+    }
+
+    fn end(&mut self, ending: Ending, weight: BigUint) {
+        self.undecided += u64::from(ending.is_undecided());
+        *self.endings.entry(ending).or_default() += weight;
     }
 
     fn insert(&mut self, state: State) {
@@ -80,6 +101,7 @@ impl Layer {
         if let Some(key) = &state.key {
             self.by_key.insert(key.clone(), self.states.len());
         }
+        self.totals += state.crowd.variety();
         self.states.push(state);
     }
 
@@ -95,12 +117,29 @@ struct Explorer<'a> {
     job: Job<'a>,
     drawer: &'a Drawer<'a>,
     runners: &'a Pool<'a, Runner>,
+    totals: Totals,
 }
+
+/// The runs that come from one state by one answer.
+#[derive(Clone, Copy)]
+struct Arrival<'a> {
+    crowd: &'a Crowd,
+    /// What their weights are multiplied by.
+    times: &'a BigUint,
+    is_sampling: bool,
+}
+
+struct Unsure;
 
 /// There are none where they would take too long.
 pub(super) fn exact(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Option<Odds> {
-    let explorer = Explorer { job, drawer, runners };
     let inputs = drawer.count(job.settings.few).filter(|&count| count > 0)?;
+    let attempt = |totals| explore(&Explorer { job, drawer, runners, totals }, inputs);
+    attempt(Totals::Aside).or_else(|Unsure| attempt(Totals::InKey)).ok()?
+}
+
+fn explore(explorer: &Explorer, inputs: u64) -> Result<Option<Odds>, Unsure> {
+    let job = explorer.job;
     let mut layer = explorer.first_layer(inputs);
     let mut ledger = Ledger::new(inputs);
     let mut budget = job.settings.few.saturating_mul(2).saturating_sub(inputs);
@@ -108,9 +147,12 @@ pub(super) fn exact(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Option
     let mut nearly_whole: Option<Ledger> = None;
     let (mut checkpoint, mut undecided) = (None, 0);
     loop {
+        if layer.is_unsure {
+            return Err(Unsure);
+        }
         undecided += layer.undecided;
         if explorer.is_beyond_reach(&layer) || undecided >= job.most_undecided() {
-            return nearly_whole.map(Ledger::into_odds);
+            return Ok(nearly_whole.map(Ledger::into_odds));
         }
         // States that come round again, with no run ending meanwhile, never end.
         checkpoint = checkpoint.filter(|_| layer.endings.is_empty());
@@ -121,11 +163,10 @@ pub(super) fn exact(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Option
         }
         ledger.enter(std::mem::take(&mut layer.endings));
         if layer.states.is_empty() || is_endless || job.is_cancelled() {
-            return Some(
-                nearly_whole.filter(|_| !layer.states.is_empty()).unwrap_or(ledger).into_odds(),
-            );
+            let ledger = nearly_whole.filter(|_| !layer.states.is_empty()).unwrap_or(ledger);
+            return Ok(Some(ledger.into_odds()));
         }
-        let left: BigUint = layer.states.iter().map(|state| &state.weight).sum();
+        let left: BigUint = layer.states.iter().map(|state| state.crowd.weight()).sum();
         if nearly_whole.is_none() && &left * NEGLIGIBLE < *ledger.denominator() {
             nearly_whole = Some(ledger.clone());
         }
@@ -139,7 +180,7 @@ pub(super) fn exact(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Option
             || !ledger.next_draw(layer.states.iter().map(|it| total(&it.draw)), MOST_BITS)
         {
             let is_tolerable = left * TOLERABLE < *ledger.denominator();
-            return nearly_whole.or(is_tolerable.then_some(ledger)).map(Ledger::into_odds);
+            return Ok(nearly_whole.or(is_tolerable.then_some(ledger)).map(Ledger::into_odds));
         }
         budget -= cost;
         layer = explorer.next_layer(&layer.states, ledger.last_factor());
@@ -160,7 +201,8 @@ fn cost(layer: &Layer, bits: u64) -> u64 {
             Draw::UpTo(last) => last.saturating_add(1),
             Draw::Weighted(weights) => weights.len() as u64,
         };
-        answers.saturating_mul(1 + bits / 2048 + state.saved.bytes() as u64 / 512)
+        let carrying = (1 + bits / 2048) * (state.crowd.variety() as u64).div_ceil(TOTALS_PER_RUN);
+        answers.saturating_mul(carrying + state.saved.bytes() as u64 / 512)
     };
     // A layer costs something however few its states.
     layer.states.iter().map(cost).fold(50, u64::saturating_add)
@@ -169,7 +211,8 @@ fn cost(layer: &Layer, bits: u64) -> u64 {
 impl Explorer<'_> {
     fn is_beyond_reach(&self, layer: &Layer) -> bool {
         layer.has_trouble
-            || layer.words > MOST_WORDS
+            || layer.is_unsure
+            || layer.words + TOTAL_WORDS * layer.totals > MOST_WORDS
             || layer.undecided >= self.job.most_undecided()
     }
 
@@ -180,6 +223,7 @@ impl Explorer<'_> {
             |layer| self.is_beyond_reach(layer),
             |range, is_unwanted| {
                 let (mut layer, mut key, one) = (Layer::default(), Vec::new(), BigUint::one());
+                let crowd = &Crowd::of_one();
                 self.runners.with(|runner| {
                     for inputs in range.map(|index| self.drawer.nth(index)) {
                         let is_sampling = self.drawer.runs_sample;
@@ -188,7 +232,8 @@ impl Explorer<'_> {
                         } else {
                             start(runner, &inputs)
                         };
-                        self.arrive(runner, pause, is_sampling, &one, &mut key, &mut layer);
+                        let arrival = Arrival { crowd, times: &one, is_sampling };
+                        self.arrive(runner, pause, arrival, &mut key, &mut layer);
                         if is_unwanted() || self.is_beyond_reach(&layer) {
                             return;
                         }
@@ -209,21 +254,13 @@ impl Explorer<'_> {
                 let (mut layer, mut key) = (Layer::default(), Vec::new());
                 self.runners.with(|runner| {
                     for state in &states[range.start as usize..range.end as usize] {
-                        let (unit, mut weight) =
-                            (&state.weight * (factor / total(&state.draw)), BigUint::zero());
+                        let State { crowd, is_sampling, .. } = state;
+                        let unit = factor / total(&state.draw);
                         for (answer, times) in answers(&state.draw) {
                             runner.restore(&state.saved);
-                            let pause = runner.resume(answer);
-                            weight.clone_from(&unit);
-                            weight *= times;
-                            self.arrive(
-                                runner,
-                                pause,
-                                state.is_sampling,
-                                &weight,
-                                &mut key,
-                                &mut layer,
-                            );
+                            let (pause, times) = (runner.resume(answer), &(&unit * times));
+                            let arrival = Arrival { crowd, times, is_sampling: *is_sampling };
+                            self.arrive(runner, pause, arrival, &mut key, &mut layer);
                             if is_unwanted() || self.is_beyond_reach(&layer) {
                                 return;
                             }
@@ -235,49 +272,68 @@ impl Explorer<'_> {
         )
     }
 
-    /// Enters a run that has paused or ended.
+    /// Enters runs that have paused or ended.
     fn arrive(
         &self,
         runner: &mut Runner,
         pause: Result<Pause, Error>,
-        is_sampling: bool,
-        weight: &BigUint,
+        arrival: Arrival,
         key: &mut Vec<i64>,
         layer: &mut Layer,
     ) {
-        let outcome = match pause {
-            _ if self.job.is_cancelled() => return,
+        let Arrival { crowd, times, is_sampling } = arrival;
+        match pause {
+            _ if self.job.is_cancelled() => {}
+            _ if !runner.stands_for(crowd.margin) => layer.is_unsure = true,
             Ok(Pause::Draw(draw)) => {
-                key.clear();
-                if !is_sampling {
-                    runner.state_key(key);
-                }
-                let has_key = !is_sampling;
-                if !(has_key && layer.merge(key, weight)) {
-                    let key = has_key.then(|| key[..].into());
-                    layer.insert(State {
-                        saved: runner.save(),
-                        draw,
-                        key,
-                        is_sampling,
-                        weight: weight.clone(),
-                    });
-                }
-                return;
+                layer.is_unsure |= self.wait(runner, draw, arrival, key, layer).is_none();
             }
             Ok(Pause::Sampled) => {
                 let pause = self.drawer.sampled(runner).and_then(|inputs| start(runner, &inputs));
-                return self.arrive(runner, pause, false, weight, key, layer);
+                self.arrive(runner, pause, Arrival { is_sampling: false, ..arrival }, key, layer);
             }
             Err(error) if is_sampling && error.kind != ErrorKind::Refused => {
-                return layer.has_trouble = true;
+                layer.has_trouble = true;
             }
-            Err(error) => Err(error),
-            Ok(Pause::Done(value)) => Ok(value),
-        };
-        let ending = Ending::of(outcome);
-        layer.undecided += u64::from(ending.is_undecided());
-        *layer.endings.entry(ending).or_default() += weight;
+            Err(error) => layer.end(Ending::of(Err(error)), crowd.weight() * times),
+            Ok(Pause::Done(value)) => {
+                for (lead, weight) in crowd.leads() {
+                    let result = lead.and_then(|lead| {
+                        if lead.is_zero() { Some(value.clone()) } else { runner.result_plus(&lead) }
+                    });
+                    match result {
+                        Some(result) => layer.end(Ending::Result(result), weight * times),
+                        None => layer.is_unsure = true,
+                    }
+                }
+            }
+        }
+    }
+
+    /// Enters runs that wait at a draw. It gives none where a total stops being exact.
+    fn wait(
+        &self,
+        runner: &mut Runner,
+        draw: Draw,
+        Arrival { crowd: earlier, times, is_sampling }: Arrival,
+        key: &mut Vec<i64>,
+        layer: &mut Layer,
+    ) -> Option<()> {
+        let standing =
+            if is_sampling { Standing::default() } else { runner.standing(self.totals)? };
+        key.clear();
+        let has_key = !is_sampling && runner.state_key(self.totals, key);
+        if let Some(&index) = layer.by_key.get(&key[..]).filter(|_| has_key) {
+            return layer.change(index, |crowd| {
+                crowd.widen(&standing, earlier.margin);
+                crowd.follow(earlier, &standing, times)
+            });
+        }
+        let mut crowd = Crowd::led_by(standing.clone(), earlier.margin);
+        crowd.follow(earlier, &standing, times)?;
+        let key = has_key.then(|| key[..].into());
+        layer.insert(State { saved: runner.save(), draw, key, is_sampling, crowd });
+        Some(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The distribution of a script's result, over chance and over the inputs that are not given.
 
 pub mod chart;
+mod crowd;
 mod ending;
 mod exact;
 mod fractions;
@@ -12,7 +13,7 @@ pub use ending::{Ending, Mishap};
 
 use super::json::{self, Object};
 use super::search::{Drawer, Host, Job, Origin, Pool, Settings};
-use crate::engine::{Error, ErrorKind, Options, Program};
+use crate::engine::{Aim, Error, ErrorKind, Options, Program};
 use crate::number::Number;
 use crate::types::Value;
 
@@ -68,11 +69,10 @@ pub fn odds(
     host: &dyn Host,
 ) -> Result<Odds, Error> {
     let (job, drawer) = (Job { settings, host }, Drawer::around(program, given));
-    let runners =
-        Pool::new(|| program.runner(Options { checks: false, ..settings.options.clone() }));
-    let mut odds = match exact::exact(job, &drawer, &runners) {
+    let runner = |aim| program.runner(Options { checks: false, aim, ..settings.options.clone() });
+    let mut odds = match exact::exact(job, &drawer, &Pool::new(|| runner(Some(Aim::Result)))) {
         Some(odds) => odds,
-        None => sampled::sampled(job, &drawer, &runners)?,
+        None => sampled::sampled(job, &drawer, &Pool::new(|| runner(None)))?,
     };
     (odds.origins, odds.is_cancelled) = (drawer.origins, job.is_cancelled());
     Ok(odds)

@@ -9,7 +9,7 @@ use super::source::Opened;
 use super::value::{Location, Val};
 use crate::check::tree::{Arithmetic, Comparison, Expr, ExprKind, Source};
 use crate::ir::builder::Label;
-use crate::ir::{Op, Reg, Relation};
+use crate::ir::{Cache, Op, Reg, Relation};
 use crate::runtime::{Cell, Operation};
 
 const UNBUILT: i64 = 0;
@@ -85,6 +85,8 @@ impl<'s> Lowerer<'s> {
         let [status, list, entries] = cells.map(|cell| self.lasting_register(plan, cell, UNBUILT));
         let index = Index { status, list, entries, key_cells };
         let due = self.lasting_register(plan, Cell::Int, i64::MIN);
+        let cursor = self.lasting_register(plan, Cell::Int, 0);
+        self.out.code.caches.push(Cache { status, contents: vec![list, entries, due, cursor] });
         if plan.follows_ticks {
             self.out.jump_if(Relation::Less, self.now, due, empty);
         }
@@ -94,7 +96,7 @@ impl<'s> Lowerer<'s> {
         self.build_index(plan, &index, scan);
         self.out.place(built);
         let (first, end) = match plan.follows_ticks {
-            true => self.follow_ticks(plan, &index, due),
+            true => self.follow_ticks(plan, &index, cursor, due),
             false => self.halve(plan, &index, scan),
         };
         let is_narrowed = self.out.variable_at(1);
@@ -184,10 +186,15 @@ impl<'s> Lowerer<'s> {
     }
 
     /// The entries of this tick, from the first to one past the last. It notes when the next is due.
-    fn follow_ticks(&mut self, plan: &IndexPlan<'s>, index: &Index, due: Reg) -> (Reg, Reg) {
+    fn follow_ticks(
+        &mut self,
+        plan: &IndexPlan<'s>,
+        index: &Index,
+        cursor: Reg,
+        due: Reg,
+    ) -> (Reg, Reg) {
         let (now, span) = (Val::word(self.now), plan.source.span);
-        let (cursor, len) =
-            (self.lasting_register(plan, Cell::Int, 0), self.out.len(index.entries));
+        let len = self.out.len(index.entries);
         self.advance_until(index, cursor, len, Comparison::GreaterOrEqual, now, span);
         let (first, end) = (self.out.variable(cursor), self.out.variable(cursor));
         self.advance_until(index, end, len, Comparison::Greater, now, span);

@@ -11,7 +11,7 @@ use super::scope::Binding;
 use super::value::{Location, Val};
 use crate::check::tree::{Arithmetic, Mode, Node, Query, VarId, VarKind};
 use crate::ir::builder::Label;
-use crate::ir::{Op, Reg, Relation, Whereabouts, Witness};
+use crate::ir::{Cache, Op, Reg, Relation, Whereabouts, Witness};
 use crate::plan::{Join, Reads, filters, joined_sets};
 use crate::runtime::{Cell, LayoutId, Layouts, Operation};
 use crate::source::Span;
@@ -138,6 +138,8 @@ impl<'s> Lowerer<'s> {
         for reg in [kept.status, queue.handle, aside.handle] {
             self.out.set_in(self.loops[depth].before, reg, 0);
         }
+        let contents = [kept.added, [queue.handle, aside.handle]].concat();
+        self.out.code.caches.push(Cache { status: kept.status, contents });
         let sets = kept.sets.map(|set| self.read(set));
         let pair = self.new_words(&[Cell::Int; 2]).lent();
         let [abandon, plain, front, drop, candidate, misfit, exhausted, picked] =

@@ -76,7 +76,10 @@ pub fn lower(script: &Script, flavour: Flavour) -> (Code, Liveness) {
     code.layouts = Arc::new(layouts);
     code.plans.sort_by_key(|note| note.span);
     code.plans.dedup_by_key(|note| note.span);
-    let liveness = super::tidy::tidy(&mut code);
+    let mut liveness = super::tidy::tidy(&mut code);
+    if let Some(aim) = flavour.aim {
+        liveness = super::slice::slice(&mut code, &liveness, aim);
+    }
     (code, liveness)
 }
 
