@@ -1,0 +1,78 @@
+//! One run as steps to walk through, and its state as series to plot.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use houserules::internals::analysis::explain::{
+    Entry, PhraseKind, Plot, Recorder, Row, Series, Words,
+};
+use houserules::internals::analysis::json::{Object, array, string};
+use houserules::internals::engine::{Error, ErrorKind, Options, Program};
+
+use crate::inputs::Fields;
+use crate::{options, problems};
+
+/// Nobody steps through more. The plot goes on past them.
+const MAX_LISTED: usize = 5_000;
+
+/// The traced run ends here, so that it keeps up with typing.
+const MAX_PLOTTED: u64 = 100_000;
+
+/// For a run that is long though few rules fire.
+const MAX_STEPS: u64 = 1_000_000_000;
+
+pub fn trace(program: &Program, fields: &Fields, seed: u64) -> Result<String, Error> {
+    let is_full = Arc::new(AtomicBool::new(false));
+    let traced = Options { trace: true, cancel: Some(is_full.clone()), ..options(MAX_STEPS) };
+    let mut runner = program.runner(traced);
+    fields.give_all(&mut runner)?;
+    let (mut plot, mut rows, mut steps) = (Plot::new(program), Vec::new(), 0);
+    let outcome = Recorder::run(program, &mut runner, seed, &mut |entry| {
+        if steps == MAX_PLOTTED {
+            return is_full.store(true, Ordering::Relaxed);
+        }
+        steps += u64::from(!matches!(entry, Entry::Between(_)));
+        plot.add(&entry);
+        if rows.len() < MAX_LISTED {
+            rows.push(row(program, &entry, steps));
+        }
+    });
+    let is_cut = is_full.load(Ordering::Relaxed)
+        || outcome.is_err_and(|error| error.kind == ErrorKind::Limit);
+    let trace = Object::new()
+        .raw("rows", array(rows))
+        .raw("steps", steps)
+        .raw("isCut", is_cut)
+        .raw("series", array(plot.finish().iter().map(Series::to_json)));
+    Ok(trace.to_string())
+}
+
+/// `step` counts as a plot's points do.
+fn row(program: &Program, entry: &Entry, step: u64) -> Object {
+    let row = Row::of(entry, Words::new(program));
+    let tick = match entry {
+        Entry::Between(_) => None,
+        Entry::Fired(firing) => firing.tick,
+        Entry::Stretch(stretch) => Some(stretch.last),
+    };
+    let rules = row.rules.iter().map(|(rule, name)| {
+        let range = problems::range(program.sources(), program.script()[*rule].extent);
+        Object::new().text("name", name).maybe("range", range)
+    });
+    let phrases = row.phrases.iter().map(|phrase| {
+        let kind = match phrase.kind {
+            PhraseKind::Rose => "rose",
+            PhraseKind::Fell => "fell",
+            PhraseKind::Changed => "changed",
+            PhraseKind::Note => "note",
+        };
+        Object::new().text("kind", kind).text("text", &phrase.text)
+    });
+    Object::new()
+        .raw("step", step)
+        .maybe("tick", tick)
+        .text("ticks", &row.ticks)
+        .raw("rules", array(rules))
+        .raw("bindings", array(row.bindings.iter().map(|binding| string(binding))))
+        .raw("phrases", array(phrases))
+}

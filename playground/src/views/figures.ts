@@ -1,0 +1,8 @@
+// A row of labelled figures.
+
+import { h, type Child } from "../dom.ts";
+
+export function figures(...all: ([label: string, ...value: Child[]] | false | undefined)[]): HTMLElement {
+  const shown = all.filter((it) => it !== false && it !== undefined);
+  return h("dl", { class: "figures" }, ...shown.map(([label, ...value]) => h("div", {}, h("dt", {}, label), h("dd", {}, ...value))));
+}
