@@ -26,13 +26,13 @@ mod engine;
 mod ir;
 #[cfg(feature = "jit")]
 mod jit;
-mod vm;
 mod number;
 mod plan;
 mod runtime;
 mod source;
 mod syntax;
 mod types;
+mod vm;
 
 pub use api::{
     Change, Declaration, Error, ErrorKind, Explanation, Json, Place, Problem, Rules, Runner, Step,

@@ -1,14 +1,14 @@
 //! Questions asked of a compiled program. Each answers with data or text, and does no IO.
 
-pub mod explain;
-pub mod json;
-#[cfg(feature = "internals")]
-pub mod testing;
 #[cfg(feature = "internals")]
 pub mod diff;
+pub mod explain;
+pub mod json;
 #[cfg(feature = "internals")]
 pub mod odds;
 #[cfg(feature = "internals")]
 pub mod search;
+#[cfg(feature = "internals")]
+pub mod testing;
 #[cfg(feature = "internals")]
 pub mod verify;

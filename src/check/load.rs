@@ -120,10 +120,15 @@ impl Loaded {
             Some(_) => Diagnostic::error("circular-use", format!("`{}` uses itself", path.text))
                 .label(path.span, "this closes the circle")
                 .help("move what the files share into a file that uses neither"),
-            None if self.modules.len() < MAX_FILES => return Ok(self.add(name, text, loader, syntax::parse)),
-            None => Diagnostic::error("too-many-files", format!("a script may be made of {MAX_FILES} files at most"))
-                .label(path.span, "this is one more")
-                .help("put some of the files together"),
+            None if self.modules.len() < MAX_FILES => {
+                return Ok(self.add(name, text, loader, syntax::parse));
+            }
+            None => Diagnostic::error(
+                "too-many-files",
+                format!("a script may be made of {MAX_FILES} files at most"),
+            )
+            .label(path.span, "this is one more")
+            .help("put some of the files together"),
         };
         Err(Box::new(problem))
     }

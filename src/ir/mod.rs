@@ -21,5 +21,5 @@ pub use liveness::Liveness;
 pub use lower::lower;
 pub use op::{Fraction, Op, Pc, Reg, Relation};
 pub use service::{Control, Miss, PlaceName, PlacePart, Service, Trace};
-pub use slice::{Aim, MAX_DENOMINATOR, Slice, Waypoint, common_multiple};
 pub use site::{Context, Failure, Operand, Site, Whereabouts, Witness};
+pub use slice::{Aim, MAX_DENOMINATOR, Slice, Waypoint, common_multiple};

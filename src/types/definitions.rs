@@ -104,9 +104,11 @@ impl Types {
     /// The names and types of a record's fields, named or unnamed. Other types have none.
     pub fn fields_of(&self, ty: &Type) -> Vec<(String, Type)> {
         match ty {
-            Type::Record(id) => {
-                self[*id].fields.iter().map(|field| (field.name.clone(), field.shape.ty())).collect()
-            }
+            Type::Record(id) => self[*id]
+                .fields
+                .iter()
+                .map(|field| (field.name.clone(), field.shape.ty()))
+                .collect(),
             Type::Unnamed(fields) => fields.to_vec(),
             _ => Vec::new(),
         }
@@ -137,7 +139,8 @@ impl Types {
             Shape::Optional(inner) => format!("{}?", name(inner)),
             Shape::Record(id) => self[*id].name.clone(),
             Shape::Unnamed(fields) => {
-                let fields = fields.iter().map(|(field, shape)| format!("{field}: {}", name(shape)));
+                let fields =
+                    fields.iter().map(|(field, shape)| format!("{field}: {}", name(shape)));
                 format!("({})", fields.collect::<Vec<_>>().join(", "))
             }
             Shape::Enum(id) => self[*id].name.clone(),

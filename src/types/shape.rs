@@ -34,7 +34,9 @@ impl Bounds<i64> {
     pub fn ends(&self) -> (i64, i64) {
         let low = self.low.unwrap_or(i64::MIN);
         match self.high {
-            Some(high) if self.excludes_high => high.checked_sub(1).map_or((1, 0), |high| (low, high)),
+            Some(high) if self.excludes_high => {
+                high.checked_sub(1).map_or((1, 0), |high| (low, high))
+            }
             high => (low, high.unwrap_or(i64::MAX)),
         }
     }
@@ -79,9 +81,9 @@ impl Shape {
             Type::Map(key, value) => Shape::Map(of(key), of(value)),
             Type::Optional(inner) => Shape::Optional(of(inner)),
             Type::Record(id) => Shape::Record(*id),
-            Type::Unnamed(fields) => {
-                Shape::Unnamed(fields.iter().map(|(name, ty)| (name.clone(), Shape::of(ty))).collect())
-            }
+            Type::Unnamed(fields) => Shape::Unnamed(
+                fields.iter().map(|(name, ty)| (name.clone(), Shape::of(ty))).collect(),
+            ),
             Type::Enum(id) => Shape::Enum(*id),
             Type::Unknown => Shape::Unknown,
         }
@@ -98,9 +100,9 @@ impl Shape {
             Shape::Map(key, value) => Type::map(key.ty(), value.ty()),
             Shape::Optional(inner) => Type::optional(inner.ty()),
             Shape::Record(id) => Type::Record(*id),
-            Shape::Unnamed(fields) => {
-                Type::Unnamed(fields.iter().map(|(name, shape)| (name.clone(), shape.ty())).collect())
-            }
+            Shape::Unnamed(fields) => Type::Unnamed(
+                fields.iter().map(|(name, shape)| (name.clone(), shape.ty())).collect(),
+            ),
             Shape::Enum(id) => Type::Enum(*id),
             Shape::Unknown => Type::Unknown,
         }

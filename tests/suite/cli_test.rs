@@ -84,8 +84,11 @@ fn changing_any_one_constant_of_dart_or_bandage_fails_its_tests() {
         for mutant in mutants {
             folder.write(&script, &mutant);
             let run = folder.run(&["test"]);
-            assert_eq!(run.code, 1, "{run:?}
-{mutant}");
+            assert_eq!(
+                run.code, 1,
+                "{run:?}
+{mutant}"
+            );
         }
     }
 }

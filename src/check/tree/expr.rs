@@ -164,14 +164,21 @@ pub enum PatternKind {
     /// A literal or a param, of the subject's type, with its value where the checker knows it.
     Equal(Expr, Option<Value>),
     /// The ends are Ints or Numbers, as the subject is.
-    Range { low: Option<Value>, high: Option<Value>, excludes_high: bool },
+    Range {
+        low: Option<Value>,
+        high: Option<Value>,
+        excludes_high: bool,
+    },
     /// An ordinal, and a pattern for each field.
     Variant(usize, Vec<Pattern>),
     /// Written `some(p)`, or implied by a pattern for `T` on a `T?`.
     Some(Box<Pattern>),
     None,
     /// With `open`, more items may follow.
-    List { items: Vec<Pattern>, open: bool },
+    List {
+        items: Vec<Pattern>,
+        open: bool,
+    },
     /// Each alternative binds the same `Var`s.
     Either(Vec<Pattern>),
 }

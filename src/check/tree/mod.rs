@@ -11,7 +11,9 @@ pub use builtin::Builtin;
 pub use expr::{
     Arithmetic, Comparison, Expr, ExprKind, Link, Match, Pattern, PatternKind, Range, Row, TextPart,
 };
-pub use step::{Clause, Effect, EffectKind, Mode, Over, Query, Rule, SortKey, Source, State, Step, Timing};
+pub use step::{
+    Clause, Effect, EffectKind, Mode, Over, Query, Rule, SortKey, Source, State, Step, Timing,
+};
 
 pub use walk::Node;
 
@@ -81,7 +83,9 @@ pub enum VarKind {
     /// Named by a pattern.
     Matched,
     /// Of a function or action. A written one stands for its argument.
-    Parameter { written: bool },
+    Parameter {
+        written: bool,
+    },
     /// A record's own field, as its later defaults and clamps read it.
     Field,
     /// `result`, as an `ensure` or the goal reads it.

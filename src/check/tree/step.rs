@@ -107,7 +107,11 @@ pub struct Effect {
 pub enum EffectKind {
     /// With an operator, `value` is typed as a `Link`'s operand, and the outcome has the place's
     /// type or is an `Int` for a `Number`. Without one it has the place's type.
-    Write { place: Expr, operator: Option<Arithmetic>, value: Expr },
+    Write {
+        place: Expr,
+        operator: Option<Arithmetic>,
+        value: Expr,
+    },
     Let(VarId, Expr),
     /// Conditions with their effects, and then the `else`.
     If(Vec<(Expr, Vec<Effect>)>, Vec<Effect>),
@@ -116,9 +120,16 @@ pub enum EffectKind {
     /// With the arguments in the parameters' order; a written parameter's is a place.
     Call(ActionId, Vec<Expr>),
     /// `remove xs[i]` or `remove m[k]`.
-    Remove { place: Expr, index: Expr },
+    Remove {
+        place: Expr,
+        index: Expr,
+    },
     /// `remove first(xs)` or `remove last(xs, n)`, from a list or set.
-    RemoveEnd { place: Expr, last: bool, count: Option<Expr> },
+    RemoveEnd {
+        place: Expr,
+        last: bool,
+        count: Option<Expr>,
+    },
     After(Expr, Vec<Effect>),
     Skip,
     Stop,

@@ -114,8 +114,7 @@ impl Findings {
         for note in program.plans() {
             let file = program.sources().file(note.span.file);
             let at = file.position(note.span.start as usize);
-            let (plan, subject, reason) =
-                (note.plan, &note.subject, &note.reason);
+            let (plan, subject, reason) = (note.plan, &note.subject, &note.reason);
             let json = Object::new()
                 .text("file", &file.name)
                 .raw("line", at.line + 1)

@@ -4,14 +4,14 @@ mod batch;
 mod check;
 mod completions;
 mod diff;
-mod odds;
-mod verify;
 pub mod explain;
 mod fmt;
 mod lsp;
 mod new;
+mod odds;
 mod run;
 mod test;
+mod verify;
 
 use clap::Subcommand;
 

@@ -80,8 +80,7 @@ fn symbols(declared: &Enum) -> Option<Vec<i64>> {
     };
     (declared.is_plain() && words.iter().all(|(word, _)| is_simple(word))).then(|| {
         table_of(|byte| {
-            let mut rivals =
-                words.iter().filter(|(word, _)| word[0].eq_ignore_ascii_case(&byte));
+            let mut rivals = words.iter().filter(|(word, _)| word[0].eq_ignore_ascii_case(&byte));
             match rivals.clone().next() {
                 None if byte.is_ascii() => 0,
                 _ if rivals.clone().any(|(word, _)| word.len() > 1) => DOUBTFUL,
