@@ -261,8 +261,8 @@ impl<'a> Reading<'a> {
             };
             json.peek();
             match field_named(fields, likely, json, &key) {
-                _ if tag == Some(json.at) => drop(json.skip_value()?),
-                Some(index) if fields.all[index].is_state => drop(json.skip_value()?),
+                _ if tag == Some(json.at) => _ = json.skip_value()?,
+                Some(index) if fields.all[index].is_state => _ = json.skip_value()?,
                 Some(index) if self.name_field(record, index) => {
                     return Err(twice(&fields.all[index].name));
                 }

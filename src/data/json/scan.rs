@@ -243,8 +243,8 @@ impl<'t> Scanner<'t> {
                     more = self.next(closer)?;
                 }
             }
-            b'"' => drop(self.string()?),
-            b'-' | b'0'..=b'9' => drop(self.number()?),
+            b'"' => _ = self.string()?,
+            b'-' | b'0'..=b'9' => _ = self.number()?,
             b't' => self.word("true")?,
             b'f' => self.word("false")?,
             _ => self.word("null")?,
