@@ -2,6 +2,7 @@
 //!
 //! `engine (vm|jit) WORKLOAD FILE` prints nanoseconds per evaluation and a checksum, as each peer
 //! does, and `engine compile WORKLOAD` the microseconds to register code and then to machine code.
+//! `engine list WORKLOAD` prints the register code, to read beside a profile.
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::time::Instant;
 use houserules::internals::check::NoFiles;
 use houserules::internals::data::Data;
 use houserules::internals::engine::{Engine, Options, Program, Runner};
+use houserules::internals::ir;
 use houserules::internals::types::Value;
 
 fn compile(workload: &str) -> Program {
@@ -122,12 +124,28 @@ fn time_compiling(workload: &str) {
     println!("{} {}", lowered.iter().min().unwrap_or(&0), compiled.iter().min().unwrap_or(&0));
 }
 
+fn list(workload: &str) {
+    let (code, _) = ir::lower(compile(workload).script(), ir::Flavour::default());
+    for (pc, op) in code.ops.iter().enumerate() {
+        match *op {
+            ir::Op::Apply { application } => {
+                let it = &code.applications[application as usize];
+                println!("{pc:4} {:?} {:?} -> {}", it.operation, it.arguments, it.dst.start);
+            }
+            _ => println!("{pc:4} {op:?}"),
+        }
+    }
+    let constants = (0..code.cells.len() as u32).filter_map(|reg| Some((reg, code.constant(reg)?)));
+    println!("constants: {:?}", constants.collect::<Vec<_>>());
+}
+
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).collect();
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["vm", workload, path] => evaluate(Engine::Vm, workload, path),
         ["jit", workload, path] => evaluate(Engine::Jit, workload, path),
         ["compile", workload] => time_compiling(workload),
+        ["list", workload] => list(workload),
         _ => eprintln!("this is run by benches/run"),
     }
 }

@@ -122,25 +122,51 @@ impl Execution {
 
     /// Runs a routine that neither draws nor chooses, and comes back to where the machine was.
     pub fn run_nested(&mut self, compiled: &Compiled, entry: Pc) -> Result<(), Error> {
-        let (pc, calls) = (
-            std::mem::replace(&mut self.machine.pc, entry),
-            std::mem::take(&mut self.machine.calls),
-        );
-        self.nesting += 1;
-        let halt = self.drive(compiled, None);
-        self.nesting -= 1;
+        let calls = std::mem::take(&mut self.machine.calls);
+        let pc = std::mem::replace(&mut self.machine.pc, entry);
+        let ended = self.start(compiled).map_or(Ok(()), |stop| self.finish_nested(compiled, stop));
         (self.machine.pc, self.machine.calls) = (pc, calls);
+        ended
+    }
+
+    pub fn finish_nested(&mut self, compiled: &Compiled, stop: Stop) -> Result<(), Error> {
+        self.nesting += 1;
+        let halt = self.drive_from(compiled, Some(stop), None);
+        self.nesting -= 1;
         halt.map(drop)
+    }
+
+    /// Runs from where the machine is to its first stop, and gives that unless it is the end. A
+    /// short run has no other, so this is kept small enough to inline.
+    #[inline(always)]
+    pub fn start(&mut self, compiled: &Compiled) -> Option<Stop> {
+        let services = &compiled.executable.code().services;
+        match self.tier.run(&compiled.tiers, &compiled.executable, &mut self.machine) {
+            Stop::Serve(service) if matches!(services[service as usize], Service::End(_)) => None,
+            stop => Some(stop),
+        }
     }
 
     /// Runs from where the machine is.
     pub fn drive(
         &mut self,
         compiled: &Compiled,
+        tracer: Option<&mut (dyn Tracer + '_)>,
+    ) -> Result<Halt, Error> {
+        self.drive_from(compiled, None, tracer)
+    }
+
+    /// As `drive`, but the machine may be at a stop that has not been attended to.
+    pub fn drive_from(
+        &mut self,
+        compiled: &Compiled,
+        mut waiting: Option<Stop>,
         mut tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<Halt, Error> {
         loop {
-            let stop = self.tier.run(&compiled.tiers, &compiled.executable, &mut self.machine);
+            let Some(stop) = waiting.take().or_else(|| self.start(compiled)) else {
+                return Ok(Halt::End);
+            };
             if let Some(halt) = self.attend(compiled, stop, tracer.as_deref_mut())? {
                 return Ok(halt);
             }

@@ -1,6 +1,7 @@
 //! Gives a runner its inputs.
 
 use super::execution::Completer;
+use super::given::Given;
 use super::{Error, ErrorKind, Runner};
 use crate::data::{Data, ReaderId, Readers, Refusal, Scratch};
 use crate::runtime::Word;
@@ -8,8 +9,7 @@ use crate::source::{Diagnostic, Sources};
 use crate::types::{Shape, Type, Value};
 
 pub struct Inputs {
-    /// By input.
-    pub given: Vec<bool>,
+    pub given: Given,
     scratch: Scratch,
     words: Vec<Word>,
     warnings: Option<(Vec<Diagnostic>, Sources)>,
@@ -18,7 +18,7 @@ pub struct Inputs {
 impl Inputs {
     pub fn new(count: usize) -> Self {
         Self {
-            given: vec![false; count],
+            given: Given::none_of(count),
             scratch: Scratch::default(),
             words: Vec::new(),
             warnings: None,
@@ -27,15 +27,10 @@ impl Inputs {
 
     #[inline]
     pub fn clear(&mut self) {
-        self.spend();
+        self.given.forget();
         if self.warnings.is_some() {
             self.warnings = None;
         }
-    }
-
-    #[inline]
-    pub fn spend(&mut self) {
-        self.given.iter_mut().for_each(|given| *given = false);
     }
 }
 
@@ -59,6 +54,7 @@ impl Runner {
         self.read_quickly(index, data).map_or_else(|| self.read_input(index, data), Ok)
     }
 
+    #[inline(never)]
     fn read_input(&mut self, index: usize, data: &Data<'_>) -> Result<(), Error> {
         self.read(Readers::read, None, self.compiled.input_readers[index], data, &|runner| {
             let script = &runner.compiled.script;
@@ -66,7 +62,7 @@ impl Runner {
         })?;
         let home = self.compiled.executable.code().inputs[index];
         self.execution.machine.frame[home.range()].copy_from_slice(&self.inputs.words);
-        self.inputs.given[index] = true;
+        self.inputs.given.add(index);
         Ok(())
     }
 
@@ -92,13 +88,13 @@ impl Runner {
         self.read(read, None, self.compiled.inputs_reader, data, &|_| String::new())?;
         let Inputs { given, scratch, words, .. } = &mut self.inputs;
         let mut rest = &words[..];
-        for ((home, given), &is_here) in
-            self.compiled.executable.code().inputs.iter().zip(given).zip(scratch.given_inputs())
+        for (index, (home, &is_here)) in
+            self.compiled.executable.code().inputs.iter().zip(scratch.given_inputs()).enumerate()
         {
             let (own, later) = rest.split_at(home.width as usize);
             if is_here {
                 self.execution.machine.frame[home.range()].copy_from_slice(own);
-                *given = true;
+                given.add(index);
             }
             rest = later;
         }
@@ -185,8 +181,10 @@ impl Runner {
     pub(super) fn note_sampled(&mut self) {
         let script = &self.compiled.script;
         let sets = script.sample.as_ref().map_or(&[][..], |sample| &sample.sets);
-        for (input, given) in script.inputs.iter().zip(&mut self.inputs.given) {
-            *given |= sets.contains(&input.var);
+        for (index, input) in script.inputs.iter().enumerate() {
+            if sets.contains(&input.var) {
+                self.inputs.given.add(index);
+            }
         }
     }
 
@@ -201,17 +199,19 @@ impl Runner {
     #[inline]
     pub(super) fn fill_defaults(&mut self) -> Result<(), Error> {
         self.ready()?;
-        if self.inputs.given.contains(&false) {
-            (0..self.inputs.given.len()).try_for_each(|index| self.fill_default(index))?;
-        }
-        Ok(())
+        if self.inputs.given.has_all() { Ok(()) } else { self.fill_missing() }
+    }
+
+    #[inline(never)]
+    fn fill_missing(&mut self) -> Result<(), Error> {
+        (0..self.compiled.script.inputs.len()).try_for_each(|index| self.fill_default(index))
     }
 
     fn fill_default(&mut self, index: usize) -> Result<(), Error> {
         let (script, code) = (&self.compiled.script, self.compiled.executable.code());
         let input = &script[script.inputs[index].var];
         match code.input_defaults[index] {
-            _ if self.inputs.given[index] => {}
+            _ if self.inputs.given.has(index) => {}
             Some(default) => self.execution.run_nested(&self.compiled, default)?,
             None if input.ty.is_optional() => {
                 self.execution.machine.frame[code.inputs[index].range()].fill(0)
@@ -228,7 +228,7 @@ impl Runner {
                 return Err(error);
             }
         }
-        self.inputs.given[index] = true;
+        self.inputs.given.add(index);
         Ok(())
     }
 }

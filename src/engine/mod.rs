@@ -5,6 +5,7 @@ mod draw;
 mod error;
 mod event;
 mod execution;
+mod given;
 mod input;
 mod merging;
 mod options;

@@ -18,6 +18,20 @@ fn notation<'a>(data: &Data<'a>) -> Option<&'a str> {
     }
 }
 
+/// `memcpy` branches on the length, which is hard to predict, so a short text is copied as four
+/// pieces that may overlap.
+#[inline(always)]
+fn copy_text(text: &[u8], to: &mut [u8]) {
+    let to = &mut to[..text.len()];
+    if !(4..=16).contains(&text.len()) {
+        return to.copy_from_slice(text);
+    }
+    let (last, inset) = (text.len() - 4, text.len().min(8) / 8 * 4);
+    for start in [0, inset, last - inset, last] {
+        to[start..start + 4].copy_from_slice(&text[start..start + 4]);
+    }
+}
+
 impl Runner {
     /// Sets an input and gives `Some`, or else leaves no trace.
     #[inline]
@@ -31,16 +45,19 @@ impl Runner {
         let object = &mut machine.heap.words[list..list + HEADER + words];
         object[..HEADER].copy_from_slice(&[words as Word, 0]);
         object[words..].copy_from_slice(&[0, 0]);
-        bytemuck::cast_slice_mut(&mut object[HEADER..])[..text.len()].copy_from_slice(text);
+        copy_text(text, bytemuck::cast_slice_mut(&mut object[HEADER..]));
         machine.frame[reader.bytes as usize] = list as Word;
         machine.frame[reader.len as usize] = text.len() as Word;
-        let ended = self.execution.run_nested(&self.compiled, reader.entry).is_ok();
+        machine.pc = reader.entry;
+        let stop = self.execution.start(&self.compiled);
+        let ended =
+            stop.is_none_or(|stop| self.execution.finish_nested(&self.compiled, stop).is_ok());
         let machine = &mut self.execution.machine;
         if !ended || machine.frame[reader.is_read as usize] == 0 {
             machine.heap.top = list;
             return None;
         }
-        self.inputs.given[index] = true;
+        self.inputs.given.add(index);
         Some(())
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::compiled::Compiled;
 use super::execution::{Execution, Halt};
+use super::given::Given;
 use super::input::Inputs;
 use super::search::{Opening, Play, Searcher};
 use super::tracing::Inspector;
@@ -12,7 +13,7 @@ use crate::check::tree::VarId;
 use crate::ir::{Typed, Words};
 use crate::number::Generator;
 use crate::types::{Type, Value};
-use crate::vm::{Machine, Snapshot};
+use crate::vm::{Machine, Snapshot, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
@@ -34,7 +35,7 @@ pub enum Pause {
 pub struct Saved {
     machine: Snapshot,
     entry: Option<Entry>,
-    given: Vec<bool>,
+    given: Given,
     play: Option<Play>,
     steps_left: i64,
 }
@@ -129,29 +130,41 @@ impl Runner {
     ) -> Result<(), Error> {
         self.begin_run(Some(seed))?;
         self.execution.generator = self.compiled.has_draws.then(|| Generator::new(seed));
-        self.go_on(tracer).map(drop)
+        match self.execution.start(&self.compiled) {
+            None => Ok(()),
+            Some(stop) => self.go_on(Some(stop), tracer).map(drop),
+        }
     }
 
     #[inline]
     fn begin_run(&mut self, seed: Option<u64>) -> Result<(), Error> {
         self.fill_defaults()?;
         if self.compiled.has_choices {
-            let inputs = (0..self.inputs.given.len()).map(|index| self.input_value(index));
-            let inputs = inputs.collect::<Result<_, _>>()?;
-            self.play = Some(Play::Opening(Opening { inputs, seed, draws: Vec::new() }));
+            self.open_play(seed)?;
         }
         self.execution.machine.pc = self.compiled.executable.code().main;
         self.entry = Some(Entry::Run);
         // The run may change them, so the next one must be given its own.
-        self.inputs.spend();
+        self.inputs.given.forget();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn open_play(&mut self, seed: Option<u64>) -> Result<(), Error> {
+        let inputs = (0..self.compiled.script.inputs.len()).map(|index| self.input_value(index));
+        let inputs = inputs.collect::<Result<_, _>>()?;
+        self.play = Some(Play::Opening(Opening { inputs, seed, draws: Vec::new() }));
         Ok(())
     }
 
     /// Runs until the end, or until a draw that has no generator to answer it.
-    #[inline]
-    fn go_on(&mut self, mut tracer: Option<&mut (dyn Tracer + '_)>) -> Result<Option<Draw>, Error> {
+    fn go_on(
+        &mut self,
+        mut stop: Option<Stop>,
+        mut tracer: Option<&mut (dyn Tracer + '_)>,
+    ) -> Result<Option<Draw>, Error> {
         loop {
-            match self.execution.drive(&self.compiled, tracer.as_deref_mut())? {
+            match self.execution.drive_from(&self.compiled, stop.take(), tracer.as_deref_mut())? {
                 Halt::End => return Ok(None),
                 Halt::Draw(draw) => return Ok(Some(draw)),
                 Halt::Choice(_) => self.choose()?,
@@ -198,7 +211,7 @@ impl Runner {
 
     fn pause(&mut self) -> Result<Pause, Error> {
         self.execution.generator = None;
-        if let Some(draw) = self.go_on(None)? {
+        if let Some(draw) = self.go_on(None, None)? {
             return Ok(Pause::Draw(draw));
         }
         if self.entry.take() == Some(Entry::Sample) {

@@ -27,17 +27,22 @@ impl Tier {
         Self { until_compiling }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, tiers: &Tiers, executable: &Executable, machine: &mut Machine) -> Stop {
-        if self.until_compiling <= 0 && machine.pc != executable.code().setup {
-            return tiers
-                .run_compiled(executable, machine)
-                .unwrap_or_else(|| interpret(executable, machine));
+        let is_due = self.until_compiling <= 0 && machine.pc != executable.code().setup;
+        match is_due.then(|| tiers.run_compiled(executable, machine)) {
+            Some(Some(stop)) => stop,
+            _ => self.interpret(executable, machine),
         }
+    }
+
+    #[inline(never)]
+    fn interpret(&mut self, executable: &Executable, machine: &mut Machine) -> Stop {
         let steps = machine.steps_left();
         let stop = interpret(executable, machine);
         // Only loops are metered, so a little is counted for the code between them.
-        self.until_compiling -= steps - machine.steps_left() + 30;
+        self.until_compiling =
+            self.until_compiling.saturating_sub(steps - machine.steps_left() + 30);
         stop
     }
 }
@@ -59,7 +64,7 @@ mod compiling {
             self.0.get_or_init(|| Native::compile(executable))
         }
 
-        #[inline]
+        #[inline(always)]
         pub(super) fn run_compiled(
             &self,
             executable: &Executable,

@@ -1,4 +1,4 @@
-//! Instructions on Ints and Numbers. The usual cases are inline, and the helper does the rest.
+//! Instructions on Ints. The usual cases are inline, and the helper does the rest.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -42,14 +42,8 @@ impl Translator<'_> {
                     this.compute(dst, [a, b], |this, [a, b]| this.small_power(a, b, slow))
                 });
             }
-            Op::Number { operator, dst, a, b } if operator != Fraction::Divide => {
-                self.whole_numbers(pc, operator, dst, a, b);
-            }
-            Op::CompareNumbers { dst, a, b } => self.quickly(pc, |this, slow| {
-                this.compute(dst, [a, a + 1, b, b + 1], |this, words| {
-                    this.compare_fractions(words, slow)
-                });
-            }),
+            Op::Number { operator, dst, a, b } => self.calculate(pc, operator, dst, [a, b]),
+            Op::CompareNumbers { dst, a, b } => self.compare_numbers(pc, dst, [a, b]),
             _ => return false,
         }
         true
@@ -66,7 +60,7 @@ impl Translator<'_> {
         self.set(dst, value);
     }
 
-    fn test(&mut self, condition: IntCC, a: Value, b: Value) -> Value {
+    pub fn test(&mut self, condition: IntCC, a: Value, b: Value) -> Value {
         let holds = self.builder.ins().icmp(condition, a, b);
         self.builder.ins().uextend(I64, holds)
     }
@@ -78,7 +72,7 @@ impl Translator<'_> {
     }
 
     /// The outcome, and whether it overflowed.
-    fn overflowing(&mut self, operator: Fraction, a: Value, b: Value) -> (Value, Value) {
+    pub fn overflowing(&mut self, operator: Fraction, a: Value, b: Value) -> (Value, Value) {
         match operator {
             Fraction::Add => self.builder.ins().sadd_overflow(a, b),
             Fraction::Subtract => self.builder.ins().ssub_overflow(a, b),
@@ -125,40 +119,5 @@ impl Translator<'_> {
             self.builder.ins().select(is_set, factor, one)
         });
         self.builder.ins().imul(odd, even)
-    }
-
-    fn whole_numbers(&mut self, pc: Pc, operator: Fraction, dst: Reg, a: Reg, b: Reg) {
-        self.quickly(pc, |this, slow| {
-            for denominator in [a + 1, b + 1] {
-                let denominator = this.get(denominator);
-                this.slow_if(IntCC::NotEqual, denominator, 1, slow);
-            }
-            this.compute(dst, [a, b], |this, [a, b]| {
-                let (value, overflowed) = this.overflowing(operator, a, b);
-                this.leave_if(overflowed, slow);
-                value
-            });
-            this.compute(dst + 1, [], |this, []| this.int(1));
-        });
-    }
-
-    fn compare_fractions(
-        &mut self,
-        [a, a_denominator, b, b_denominator]: [Value; 4],
-        slow: Block,
-    ) -> Value {
-        let [left, right] =
-            [(a, b_denominator), (b, a_denominator)].map(|(numerator, denominator)| {
-                self.slow_if(IntCC::Equal, denominator, 0, slow);
-                let (product, overflowed) =
-                    self.overflowing(Fraction::Multiply, numerator, denominator);
-                self.leave_if(overflowed, slow);
-                product
-            });
-        let (above, below) = (
-            self.test(IntCC::SignedGreaterThan, left, right),
-            self.test(IntCC::SignedLessThan, left, right),
-        );
-        self.builder.ins().isub(above, below)
     }
 }

@@ -6,7 +6,9 @@
 mod arithmetic;
 mod memory;
 mod native;
+mod numbers;
 mod reading;
+mod select;
 mod translate;
 
 pub use native::Native;

@@ -13,13 +13,13 @@ use crate::number::NumberFault;
 use crate::runtime::{Fault, Heap, Word};
 use crate::vm::{Executable, Machine, Stop, perform};
 
-/// What compiled code and its helper share. The code reads and writes the first two fields.
+/// What compiled code and its helper share. The code uses the public fields.
 #[repr(C)]
 pub(super) struct Link<'a> {
     pub words: *mut Word,
     pub fuel: i64,
+    pub heap: &'a mut Heap,
     frame: *mut [Word],
-    heap: &'a mut Heap,
     code: &'a Code,
     fault: Fault,
 }
@@ -129,7 +129,7 @@ impl Native {
     }
 
     /// Runs from `machine.pc` as the interpreter would, if the code can be entered there.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, executable: &Executable, machine: &mut Machine) -> Option<Stop> {
         let (code, entry) = (executable.code(), self.entries[machine.pc as usize]?);
         assert!(

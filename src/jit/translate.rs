@@ -12,7 +12,8 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use rustc_hash::FxHashMap;
 
 use super::native::{DONE, Exit, FAULT, Link, helper};
-use crate::ir::{Class, Code, Op, Pc, Reg, Relation};
+use crate::ir::{Application, Class, Code, Op, Pc, Reg, Relation};
+use crate::runtime::DECLINED;
 use crate::vm::Executable;
 
 pub struct Translator<'a> {
@@ -22,6 +23,7 @@ pub struct Translator<'a> {
     frame: Value,
     link: Value,
     helper_signature: SigRef,
+    shortcut_signature: SigRef,
     variables: Vec<Option<Variable>>,
     blocks: FxHashMap<Pc, Block>,
 }
@@ -49,10 +51,13 @@ pub fn translate(
     let &[frame, link, entry] = builder.block_params(start) else {
         unreachable!("the function has three parameters")
     };
-    let mut signature = Signature::new(target.default_call_conv);
-    signature.params.extend([I64, I32].map(AbiParam::new));
-    signature.returns.push(AbiParam::new(I64));
-    let (helper_signature, code) = (builder.import_signature(signature), executable.code());
+    let [helper_signature, shortcut_signature] = [&[I64, I32][..], &[I64; 5]].map(|parameters| {
+        let mut signature = Signature::new(target.default_call_conv);
+        signature.params.extend(parameters.iter().copied().map(AbiParam::new));
+        signature.returns.push(AbiParam::new(I64));
+        builder.import_signature(signature)
+    });
+    let code = executable.code();
     // The heap's address and the fuel are two more variables, after the registers.
     let variables = vec![None; code.cells.len() + 2];
     let mut translator = Translator {
@@ -62,6 +67,7 @@ pub fn translate(
         frame,
         link,
         helper_signature,
+        shortcut_signature,
         variables,
         blocks: FxHashMap::default(),
     };
@@ -264,6 +270,23 @@ impl Translator<'_> {
         code.writes(code.ops[pc as usize], &mut |reg| self.reload(reg));
     }
 
+    fn apply(&mut self, pc: Pc, application: &Application) {
+        let Some((shortcut, words)) = application.shortcut else { return self.delegate(pc) };
+        self.quickly(pc, |this, slow| {
+            this.compute(application.dst.start, words, |this, [a, b, c]| {
+                let offset = offset_of!(Link, heap) as i32;
+                let heap = this.builder.ins().load(I64, MemFlagsData::trusted(), this.link, offset);
+                let callee = this.int(shortcut.attempt as *const () as i64);
+                let arguments = [heap, a, b, c, this.int(shortcut.width as i64)];
+                let call =
+                    this.builder.ins().call_indirect(this.shortcut_signature, callee, &arguments);
+                let answer = this.builder.inst_results(call)[0];
+                this.slow_if(IntCC::Equal, answer, DECLINED, slow);
+                answer
+            })
+        });
+    }
+
     /// Lowers `quick`, which may leave for the block that it is given to have the helper do it all.
     pub fn quickly(&mut self, pc: Pc, quick: impl FnOnce(&mut Self, Block)) {
         let (slow, done) = (self.cold_block(), self.builder.create_block());
@@ -283,7 +306,12 @@ impl Translator<'_> {
             self.builder.set_cold_block(block);
         }
         self.builder.switch_to_block(block);
-        pcs.clone().for_each(|pc| self.instruction(pc));
+        (pcs.start..pcs.end - 1).for_each(|pc| self.instruction(pc));
+        if let Some(meeting) = self.select(pcs.end - 1) {
+            let next = self.block_at(meeting);
+            return self.jump(next);
+        }
+        self.instruction(pcs.end - 1);
         let last = self.code.ops[pcs.end as usize - 1];
         if self.code.falls_through(last) && !last.is_loop() && !matches!(last, Op::Serve { .. }) {
             let next = self.block_at(pcs.end);
@@ -330,6 +358,9 @@ impl Translator<'_> {
             Op::Next { counter, last, to, cost } | Op::Tick { counter, last, to, cost } => {
                 self.jump_if(IntCC::SignedGreaterThanOrEqual, counter, last, pc + 1);
                 self.loop_back(pc, Some(counter), to, cost);
+            }
+            Op::Apply { application } => {
+                self.apply(pc, &self.code.applications[application as usize])
             }
             Op::Serve { .. } => self.pause(pc),
             Op::Fail => self.fail(Exit::AsTheInstructionSays, pc),

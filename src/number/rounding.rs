@@ -47,7 +47,10 @@ impl Number {
     /// and so on.
     pub fn round_to(self, places: i64, rounding: Rounding) -> Result<Number, NumberFault> {
         if let Some((scaled, scale)) = self.scaled(places, rounding) {
-            return Number::ratio(scaled, scale);
+            return match (i64::try_from(scaled), i64::try_from(scale)) {
+                (Ok(scaled), Ok(scale)) => Ok(decimal_fraction(scaled, scale)),
+                _ => Number::ratio(scaled, scale),
+            };
         }
         let places = places.clamp(-(DOUBLE_PLACES as i64), DOUBLE_PLACES as i64);
         let sign = if self.sign() < 0 { "-" } else { "" };
@@ -125,10 +128,21 @@ impl Number {
     }
 }
 
+/// Only twos and fives can cancel against a power of ten, so this needs no division by a variable.
+fn decimal_fraction(numerator: i64, scale: i64) -> Number {
+    let twos = (numerator | scale).trailing_zeros();
+    let (mut numerator, mut denominator) = (numerator >> twos, scale >> twos);
+    while numerator % 5 == 0 && denominator % 5 == 0 {
+        (numerator, denominator) = (numerator / 5, denominator / 5);
+    }
+    Number { numerator, denominator }
+}
+
 /// `bottom` is positive.
 #[inline]
 fn rounded_quotient(top: i128, bottom: i128, rounding: Rounding) -> i128 {
     let (floor, rest) = match (i64::try_from(top), i64::try_from(bottom)) {
+        _ if bottom & (bottom - 1) == 0 => (top >> bottom.trailing_zeros(), top & (bottom - 1)),
         (Ok(top), Ok(bottom)) => (top.div_euclid(bottom).into(), top.rem_euclid(bottom).into()),
         _ => (top.div_euclid(bottom), top.rem_euclid(bottom)),
     };

@@ -1,5 +1,6 @@
 //! Whether a `pick` over two sets can keep its matches from one pass to the next.
 
+use super::symmetry::is_symmetric;
 use super::{Equation, Facts, Filter, Reads, Term, Vars, cannot_fail, filters};
 use crate::check::tree::{Clause, Expr, ExprKind, Over, Query, Source, VarId};
 use crate::types::Type;
@@ -12,6 +13,8 @@ pub struct Join<'s> {
     pub knowns: Vec<Term<'s>>,
     /// The filters whose answer for a pair never changes. The rest are tested when picking.
     pub lasting: Vec<Filter<'s>>,
+    /// Whether a pair does just as well either way round, so that only the first way can be picked.
+    pub is_symmetric: bool,
 }
 
 /// The query's sources and their sets, if it has two and both are named sets of Ints.
@@ -39,7 +42,7 @@ impl<'s> Join<'s> {
         facts: &Facts<'_>,
         lasts: &dyn Fn(&Reads) -> bool,
     ) -> Result<Self, &'static str> {
-        let [(first, _), (second, _)] =
+        let [(first, first_set), (second, second_set)] =
             joined_sets(query).ok_or("it is not over two named sets of Ints")?;
         let names = [first.item, second.item];
         let mut own: Vars = names.into_iter().collect();
@@ -80,7 +83,14 @@ impl<'s> Join<'s> {
         {
             return Err("its order reads what changes, or is not by Ints");
         }
-        Ok(Join { sources: [first, second], equality, unknowns, knowns, lasting })
+        let filters = filters(&query.clauses).into_iter().map(Filter::expr);
+        let mut others = filters
+            .filter(|&expr| !std::ptr::eq(expr, equality))
+            .chain(query.order.iter().map(|key| &key.value));
+        let is_symmetric = first_set == second_set
+            && unknowns[0].negative == unknowns[1].negative
+            && others.all(|expr| is_symmetric(expr, names));
+        Ok(Join { sources: [first, second], equality, unknowns, knowns, lasting, is_symmetric })
     }
 }
 

@@ -6,6 +6,7 @@
 mod equation;
 mod facts;
 mod join;
+mod symmetry;
 
 pub use equation::{Equation, Filter, SAFE_MAGNITUDE, Term, cannot_fail, conjuncts, filters};
 pub use facts::{Facts, Reads, Vars, root_of, with_stack};

@@ -114,7 +114,7 @@ impl Heap {
             Op::Sorted(item) => self.sorted(first, item)?,
             Op::Reversed(item) => self.reversed(first, item)?,
             Op::Distinct(item) => self.distinct(first, item)?,
-            Op::SortBy(item, ref keys) => self.sort_by(first, item, keys)?,
+            Op::SortBy(item, ref keys) => self.put_in_order(first, item, keys)?,
             Op::Flatten(inner) => self.flatten(first, inner)?,
             Op::Chunks(item) => self.chunks(first, item, args.word(1))?,
             Op::Windows(item) => self.windows(first, item, args.word(1))?,

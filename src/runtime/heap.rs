@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use super::hints::Hints;
 use super::scratch::Scratch;
 use super::{Cell, Fault, LayoutId, Layouts, Word};
 
@@ -31,6 +32,7 @@ pub struct Heap {
     pub max_words: usize,
     pub layouts: Arc<Layouts>,
     pub(super) scratch: Scratch,
+    pub(super) hints: Hints,
 }
 
 impl Heap {
@@ -45,6 +47,7 @@ impl Heap {
             max_words: usize::MAX / 16,
             layouts,
             scratch: Scratch::default(),
+            hints: Hints::default(),
         }
     }
 

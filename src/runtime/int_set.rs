@@ -25,13 +25,40 @@ impl Heap {
         Table::new(&self.words, set, 1)
     }
 
-    #[inline]
+    /// The index of a member's word and its bit there, if the row can be used by itself.
+    #[inline(always)]
+    fn plain_bit(&self, set: Word, member: i64) -> Option<(usize, u64)> {
+        let header = &self.words[set as usize..][..BITS_START];
+        let bit = member.wrapping_sub(header[BITS_BASE]) as u64;
+        (bit < header[BITS_COUNT] as u64)
+            .then(|| (set as usize + BITS_START + bit as usize / 64, bit % 64))
+    }
+
+    #[inline(always)]
     pub fn has_int(&self, set: Word, member: i64) -> bool {
+        match self.plain_bit(set, member) {
+            Some((index, bit)) => self.words[index] >> bit & 1 != 0,
+            None => self.has_elsewhere(set, member),
+        }
+    }
+
+    #[inline(never)]
+    fn has_elsewhere(&self, set: Word, member: i64) -> bool {
         let table = self.int_table(set);
         if table.row_words() > 0 {
             return table.bit_of(member).is_some_and(|bit| table.has_bit(bit));
         }
         table.locate(|at| self.words[at].cmp(&member)).found
+    }
+
+    /// Adds a member to a set that is not shared, if that takes only a bit.
+    #[inline(always)]
+    pub(super) fn set_bit(&mut self, set: Word, member: i64) -> bool {
+        let Some((index, bit)) = self.plain_bit(set, member) else { return false };
+        let word = self.words[index];
+        self.words[index] = word | 1 << bit;
+        self.words[set as usize] += !word >> bit & 1;
+        true
     }
 
     #[inline]

@@ -3,7 +3,6 @@
 use super::{Cell, Fault, HEADER, Heap, LayoutId, Word};
 
 impl Heap {
-    #[inline]
     pub fn queue_push(
         &mut self,
         list: Word,
@@ -14,16 +13,13 @@ impl Heap {
         let hole = self.len(list);
         let list = self.push(list, item, words)?;
         let items = &mut self.words[list as usize + HEADER..];
-        match (key_width, words.len()) {
-            (1, 1) => rise(items, hole, words, 1, 1),
-            (2, 2) => rise(items, hole, words, 2, 2),
-            (3, 3) => rise(items, hole, words, 3, 3),
-            (_, width) => rise(items, hole, words, key_width, width),
+        match (key_width, words) {
+            (2, &[a, b]) => put_in_queue(items, hole, &[a, b], 2),
+            _ => put_in_queue(items, hole, words, key_width),
         }
         Ok(list)
     }
 
-    #[inline]
     pub fn queue_pop(
         &mut self,
         list: Word,
@@ -34,46 +30,60 @@ impl Heap {
         self.charge(4 * len.ilog2() as usize)?;
         let list = self.unshare(list, Cell::List(item))?;
         self.words[list as usize] -= 1;
-        let (items, last) =
-            self.words[list as usize + HEADER..][..len * width].split_at_mut((len - 1) * width);
+        let items = &mut self.words[list as usize + HEADER..][..len * width];
         match (key_width, width) {
-            _ if items.is_empty() => {}
-            (1, 1) => sink(items, last, 1, 1),
-            (2, 2) => sink(items, last, 2, 2),
-            (3, 3) => sink(items, last, 3, 3),
-            _ => sink(items, last, key_width, width),
+            (2, 2) => take_from_queue(items, 2, 2),
+            _ => take_from_queue(items, key_width, width),
         }
         Ok(list)
     }
 }
 
-// These two are inlined so that the common widths are constants, and their copies plain moves.
+// These three are inlined so that the common widths are constants, and their copies plain moves.
 #[inline(always)]
-fn rise(items: &mut [Word], mut hole: usize, item: &[Word], key_width: usize, width: usize) {
+fn precedes(a: &[Word], b: &[Word], key_width: usize) -> bool {
+    // As one wide number, two words are compared without a branch.
+    let wide = |key: &[Word]| i128::from(key[0]) << 64 | i128::from((key[1] ^ Word::MIN) as u64);
+    match key_width {
+        1 => a[0] < b[0],
+        2 => wide(a) < wide(b),
+        _ => a[..key_width] < b[..key_width],
+    }
+}
+
+/// Puts an item in the hole, or further up.
+#[inline(always)]
+pub(super) fn put_in_queue(items: &mut [Word], mut hole: usize, item: &[Word], key_width: usize) {
+    let width = item.len();
     while hole > 0 {
         let parent = (hole - 1) / 2;
-        if items[parent * width..][..key_width] <= item[..key_width] {
+        if !precedes(item, &items[parent * width..][..width], key_width) {
             break;
         }
         items.copy_within(parent * width..parent * width + width, hole * width);
         hole = parent;
     }
-    items[hole * width..][..width].copy_from_slice(&item[..width]);
+    items[hole * width..][..width].copy_from_slice(item);
 }
 
+/// Takes out the first item, which leaves the last place free. The hole goes all the way down
+/// first, since the last item seldom belongs higher and each test for that is hard to predict.
 #[inline(always)]
-fn sink(items: &mut [Word], item: &[Word], key_width: usize, width: usize) {
-    let mut hole = 0;
-    while (2 * hole + 1) * width < items.len() {
-        let key = |index: usize| &items[index * width..][..key_width];
+pub(super) fn take_from_queue(items: &mut [Word], key_width: usize, width: usize) {
+    let (mut hole, last) = (0, items.len() / width - 1);
+    while 2 * hole + 2 < last {
         let left = 2 * hole + 1;
-        let child =
-            left + usize::from((left + 1) * width < items.len() && key(left + 1) < key(left));
-        if item[..key_width] <= *key(child) {
-            break;
-        }
+        let (first, second) = items[left * width..][..2 * width].split_at(width);
+        let child = left + usize::from(precedes(second, first, key_width));
         items.copy_within(child * width..child * width + width, hole * width);
         hole = child;
     }
-    items[hole * width..][..width].copy_from_slice(&item[..width]);
+    if 2 * hole + 1 < last {
+        items.copy_within((2 * hole + 1) * width..(2 * hole + 2) * width, hole * width);
+        hole = 2 * hole + 1;
+    }
+    if last > 0 {
+        let (rest, item) = items.split_at_mut(last * width);
+        put_in_queue(rest, hole, &item[..width], key_width);
+    }
 }

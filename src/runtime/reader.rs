@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use super::table::Table;
-use super::text::text_bytes;
+use super::text::{order_texts, text_bytes};
 use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word};
 use crate::number::Number;
 use crate::types::Shape;
@@ -140,9 +140,8 @@ impl<'a> Reader<'a> {
             }
             Cell::Set(_) | Cell::Map(..) => self.first_difference(left, right, cell),
             _ => {
-                let (left, right) = (text_bytes(self.words, left), text_bytes(self.words, right));
-                self.spend(left.len().min(right.len()) / 16);
-                return left.cmp(right);
+                self.spend(self.words[left as usize].min(self.words[right as usize]) as usize / 16);
+                return order_texts(self.words, left, right);
             }
         };
         difference.unwrap_or_else(|| self.words[left as usize].cmp(&self.words[right as usize]))

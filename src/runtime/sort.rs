@@ -38,8 +38,25 @@ impl Heap {
         Ok(sorted as Word)
     }
 
+    /// As `sort_by`, but events and the like mostly come in order, and then stay where they are.
+    pub(super) fn put_in_order(
+        &mut self,
+        list: Word,
+        item: LayoutId,
+        keys: &[(LayoutId, bool)],
+    ) -> Result<Word, Fault> {
+        let width = self.layouts.width(item);
+        self.charge(self.len(list))?;
+        if keys == [(Layouts::INT, false)]
+            && self.items(list, width).iter().step_by(width).is_sorted()
+        {
+            return Ok(list);
+        }
+        self.sort_by(list, item, keys)
+    }
+
     /// The items are moved out, unless the list is shared.
-    pub(super) fn sort_by(
+    fn sort_by(
         &mut self,
         list: Word,
         item: LayoutId,

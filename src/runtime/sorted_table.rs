@@ -5,6 +5,7 @@
 use super::int_set::{INT_SET, is_dense};
 use super::reader::Reader;
 use super::table::{CHUNK, DIRECTORY, Slot, TABLE_HEADER, Table};
+use super::text::order_texts;
 use super::{Cell, Fault, HEADER, Heap, Layouts, Word};
 
 impl Reader<'_> {
@@ -15,6 +16,12 @@ impl Reader<'_> {
         if layout == Layouts::INT {
             let key = key[0];
             table.locate(|at| self.words[at].cmp(&key))
+        } else if layout == Layouts::TEXT {
+            let steps = 4 + self.words[key[0] as usize] as usize / 16;
+            table.locate(|at| {
+                self.spend(steps);
+                order_texts(self.words, self.words[at], key[0])
+            })
         } else if self.layouts.only_ints(layout) {
             let key = &key[..self.layouts.width(layout)];
             table.locate(|at| self.words[at..at + key.len()].cmp(key))

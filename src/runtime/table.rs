@@ -45,6 +45,13 @@ pub(super) struct Slot {
     pub found: bool,
 }
 
+impl Slot {
+    #[inline]
+    pub fn offset(self) -> usize {
+        self.chunk * CHUNK + self.index
+    }
+}
+
 pub(super) enum Entry<'a> {
     Bit(Word),
     Stored(&'a [Word]),
@@ -104,6 +111,19 @@ impl<'a> Table<'a> {
             Some(&list) => (list as usize + HEADER, self.words[list as usize] as usize),
             None => (self.at + TABLE_HEADER, self.words[self.at] as usize),
         }
+    }
+
+    /// The address of the entry that a slot's offset names, if the table has one there.
+    #[inline]
+    pub fn address_at(self, offset: usize) -> Option<usize> {
+        let (start, count, index) = match self.words[self.at + DIRECTORY] {
+            0 => (self.at + TABLE_HEADER, self.words[self.at], offset),
+            _ => {
+                let list = *self.directory().get(offset / CHUNK)? as usize;
+                (list + HEADER, self.words[list], offset % CHUNK)
+            }
+        };
+        (index < count as usize).then_some(start + index * self.width)
     }
 
     /// `order` compares the entry at an address with the key.

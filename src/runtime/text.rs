@@ -1,6 +1,7 @@
 //! Texts. One is its length and room in bytes, its length in code points, and then its UTF-8.
 //! Where the two lengths agree it is ASCII, and a slice needs no search.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::list::cut;
@@ -21,6 +22,38 @@ pub(super) fn text_bytes(words: &[Word], text: Word) -> &[u8] {
 pub(super) fn text_at(words: &[Word], text: Word) -> &str {
     std::str::from_utf8(text_bytes(words, text))
         .expect("a text is only ever cut between code points")
+}
+
+/// The first eight bytes, padded with zeros, as a number that sorts as they do.
+#[inline]
+fn opening(words: &[Word], text: Word) -> u64 {
+    let first = words.get(text as usize + TEXT_HEADER).map_or(0, |&word| u64::from_be(word as u64));
+    let bits = 8 * words[text as usize].min(8) as u32;
+    first & !u64::MAX.checked_shr(bits).unwrap_or(0)
+}
+
+#[inline]
+pub(super) fn order_texts(words: &[Word], left: Word, right: Word) -> Ordering {
+    let by_opening = opening(words, left).cmp(&opening(words, right));
+    by_opening.then_with(|| text_bytes(words, left).cmp(text_bytes(words, right)))
+}
+
+#[inline]
+pub(super) fn same_text(words: &[Word], left: Word, right: Word) -> bool {
+    let len = words[left as usize];
+    len == words[right as usize]
+        && opening(words, left) == opening(words, right)
+        && (len <= 8 || text_bytes(words, left) == text_bytes(words, right))
+}
+
+/// Looks only at the two ends.
+#[inline]
+pub(super) fn hash_text(words: &[Word], text: Word) -> u64 {
+    let ending = match words[text as usize] {
+        ..=8 => None,
+        _ => text_bytes(words, text).last_chunk().copied(),
+    };
+    opening(words, text).swap_bytes() ^ ending.map_or(0, u64::from_le_bytes).rotate_left(29)
 }
 
 #[inline]

@@ -38,7 +38,7 @@ pub struct KeptJoin {
 struct Queue {
     handle: Reg,
     entry: LayoutId,
-    /// An entry is the sort keys and then the two members.
+    /// An entry is the sort keys and then the first member, from which the second follows.
     width: u32,
 }
 
@@ -131,7 +131,7 @@ impl<'s> Lowerer<'s> {
             "kept join",
             "its pairs are kept in order as members come and go",
         );
-        let width = query.order.len() as u32 + 2;
+        let width = query.order.len() as u32 + 1;
         let entry = self.layouts.intern(vec![Cell::Int; width as usize]);
         let [queue, aside] =
             [(); 2].map(|()| Queue { handle: self.out.register(Cell::List(entry)), entry, width });
@@ -146,12 +146,16 @@ impl<'s> Lowerer<'s> {
             [(); 8].map(|()| self.out.label());
 
         self.out.jump_if_is(kept.status, ABANDONED, plain);
-        self.speculate(abandon, |this| this.pair_up(query, &join, &kept, sets, &queue));
+        let knowns =
+            self.speculate(abandon, |this| this.pair_up(query, &join, &kept, sets, &queue));
         self.out.place(front);
         let len = self.out.len(queue.handle);
         self.out.jump_if_is(len, 0, exhausted);
         let at = Location::item(queue.handle, self.out.int(0), width);
-        self.scatter(at.part(width - 2, 2), &[pair]);
+        self.scatter(at.part(width - 1, 1), &[pair.part(0, 1)]);
+        let second =
+            self.speculate(abandon, |this| this.partner(&join, &knowns, 0, pair.reg, query.span));
+        self.out.copy(pair.reg + 1, second);
         for (set, member) in sets.into_iter().zip(pair.words().regs()) {
             let is_there = self.has(set.reg, Val::word(member), query.span);
             self.out.jump_if_is(is_there, 0, drop);
@@ -225,7 +229,21 @@ impl<'s> Lowerer<'s> {
         self.out.set(aside.handle, 0);
     }
 
-    /// Brings the queue up to date with the members that were added.
+    /// The one value that the equality pairs with a member on this side.
+    fn partner(
+        &mut self,
+        join: &Join<'s>,
+        knowns: &[(Reg, bool)],
+        side: usize,
+        member: Reg,
+        span: Span,
+    ) -> Reg {
+        let terms = [knowns, &[(member, join.unknowns[side].negative)]].concat();
+        self.balance(join.unknowns[1 - side].negative, &terms, span)
+    }
+
+    /// Brings the queue up to date with the members that were added. It gives the equality's other
+    /// terms.
     fn pair_up(
         &mut self,
         query: &'s Query,
@@ -233,9 +251,10 @@ impl<'s> Lowerer<'s> {
         kept: &KeptJoin,
         sets: [Val; 2],
         queue: &Queue,
-    ) {
+    ) -> Vec<(Reg, bool)> {
         let (span, is_one_set) = (query.span, kept.sets[0] == kept.sets[1]);
-        let (afresh, current) = (self.out.label(), self.out.label());
+        let (afresh, current, is_afresh) =
+            (self.out.label(), self.out.label(), self.out.variable_at(0));
         self.out.jump_if_is(kept.status, STALE, afresh);
         // There is at most a pair for each member; the rest are dropped or doubled.
         let (pairs, members) = (self.out.len(queue.handle), self.out.len(sets[0].reg));
@@ -244,33 +263,57 @@ impl<'s> Lowerer<'s> {
         self.out.jump_if(Relation::AtMost, pairs, most, current);
         self.out.place(afresh);
         self.out.set(queue.handle, 0);
-        for side in 0..if is_one_set { 1 } else { 2 } {
-            let members = self.as_list(sets[side], &self.script[kept.sets[side]].ty, span);
-            self.out.copy(kept.added[side], members.reg);
+        self.out.set(kept.added[1], 0);
+        let members = self.as_list(sets[0], &self.script[kept.sets[0]].ty, span);
+        self.out.copy(kept.added[0], members.reg);
+        if !is_one_set {
+            // The first set's members make every pair, but any member could make the sum overflow.
+            let all_small = self.out.compute(|dst| Op::AllSmall { dst, set: sets[1].reg });
+            self.fallback
+                .into_iter()
+                .for_each(|abandon| self.out.jump_if_is(all_small, 0, abandon));
         }
+        self.out.set(is_afresh, 1);
         self.out.set(kept.status, KEPT);
         self.out.place(current);
         let knowns = self.small_terms(&join.knowns);
-        for side in 0..if is_one_set { 1 } else { 2 } {
-            let added = kept.added[side];
+        let lists = if is_one_set { &kept.added[..1] } else { &kept.added };
+        for (list_side, &added) in lists.iter().enumerate() {
+            let sides =
+                if is_one_set && !join.is_symmetric { 0..2 } else { list_side..list_side + 1 };
             self.each_index(added, span, &mut |this, index| {
                 let member = this.load_words(Location::item(added, index, 1), &[Cell::Int]).reg;
                 this.small(member);
-                for side in if is_one_set { 0..2 } else { side..side + 1 } {
-                    let terms = [&knowns[..], &[(member, join.unknowns[side].negative)]].concat();
-                    let mut pair = [member; 2];
-                    pair[1 - side] = this.balance(join.unknowns[1 - side].negative, &terms, span);
-                    let (unpaired, is_there) = (
-                        this.out.label(),
-                        this.has(sets[1 - side].reg, Val::word(pair[1 - side]), span),
-                    );
+                for side in sides.clone() {
+                    let (unpaired, mut pair) = (this.out.label(), [member; 2]);
+                    if side != list_side {
+                        this.out.jump_if_is(is_afresh, 1, unpaired);
+                    }
+                    pair[1 - side] = this.partner(join, &knowns, side, member, span);
+                    if join.is_symmetric {
+                        this.skip_second_way(pair, is_afresh, unpaired);
+                    }
+                    let is_there = this.has(sets[1 - side].reg, Val::word(pair[1 - side]), span);
                     this.out.jump_if_is(is_there, 0, unpaired);
+                    if let (true, [a, b]) = (join.is_symmetric, pair) {
+                        pair[0] = this.out.compute(|dst| Op::Min { dst, a, b });
+                        pair[1] = this.out.compute(|dst| Op::Max { dst, a, b });
+                    }
                     this.enqueue(query, join, pair, queue, unpaired);
                     this.out.place(unpaired);
                 }
             });
             self.empty_in_place(added, span);
         }
+        knowns
+    }
+
+    /// When every member is paired up afresh, the smaller of two has already made their pair.
+    fn skip_second_way(&mut self, [member, partner]: [Reg; 2], is_afresh: Reg, skip: Label) {
+        let wanted = self.out.label();
+        self.out.jump_if_is(is_afresh, 0, wanted);
+        self.out.jump_if(Relation::Less, partner, member, skip);
+        self.out.place(wanted);
     }
 
     fn empty_in_place(&mut self, list: Reg, span: Span) {
@@ -301,7 +344,7 @@ impl<'s> Lowerer<'s> {
                     value
                 });
             }
-            parts.extend(pair.map(Val::word));
+            parts.push(Val::word(pair[0]));
             let entry = this.gather(&parts);
             this.update(
                 queue.handle,

@@ -7,12 +7,15 @@ mod texts;
 
 use std::sync::Arc;
 
-use super::{Cell, Fault, Heap, LayoutId, Layouts, Operation, Word};
+use super::{Cell, DECLINED, Fault, Heap, LayoutId, Layouts, Operation, Word};
+use crate::number::Generator;
 use crate::types::{Type, Types, Value};
 
 /// A heap with layouts for some types, and for lists and lists of lists of them.
 struct Bench {
     heap: Heap,
+    /// Decides which calls try their shortcut first, so that the models meet both ways.
+    coin: Generator,
 }
 
 impl Bench {
@@ -21,7 +24,7 @@ impl Bench {
         for ty in types {
             layouts.add(&Type::list(Type::list(ty.clone())), &Types::default());
         }
-        Self { heap: Heap::new(Arc::new(layouts)) }
+        Self { heap: Heap::new(Arc::new(layouts)), coin: Generator::new(1) }
     }
 
     fn layout(&self, ty: &Type) -> LayoutId {
@@ -50,7 +53,12 @@ impl Bench {
             registers.push(frame.len() as u32);
             frame.extend_from_slice(words);
         }
-        self.heap.apply(operation, &registers, 0, &mut frame)?;
+        let shortcut = operation.shortcut(&self.heap.layouts).filter(|_| self.coin.up_to(1) == 0);
+        let [a, b, c] = [0, 1, 2].map(|at| frame.get(RESULT_WORDS + at).copied().unwrap_or(0));
+        match shortcut.map_or(DECLINED, |it| (it.attempt)(&mut self.heap, a, b, c, it.width)) {
+            DECLINED => self.heap.apply(operation, &registers, 0, &mut frame)?,
+            answer => frame[0] = answer,
+        }
         frame.truncate(RESULT_WORDS);
         Ok(frame)
     }

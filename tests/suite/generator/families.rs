@@ -44,6 +44,9 @@ const ORDERS: &[&str] = &[
     " order by price(b) desc, abs(a - b)",
     " order by (a + coins) % 3",
     " order by a * b",
+    " order by max(b, a) % 3 desc",
+    " order by price(a) - price(b)",
+    " order by price(a) + price(b), min(a, 3)",
     " order by a / 2, \"{b}\"",
 ];
 
