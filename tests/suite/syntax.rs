@@ -239,6 +239,13 @@ fn a_fault_deep_inside_any_form_is_one_error() {
 }
 
 #[test]
+fn a_bound_may_start_with_eight_brackets_and_a_type_with_many_more() {
+    let nested = |depth: usize, inner: &str| "(".repeat(depth) + inner + &")".repeat(depth);
+    parsed(&format!("input x: {}..9", nested(8, "1")));
+    parsed(&format!("input x: {}", nested(250, &(" ".repeat(100_000) + "T"))));
+}
+
+#[test]
 fn a_flat_chain_may_be_any_length() {
     let chains = [
         ("result 1", " + 1", ""),
