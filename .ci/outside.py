@@ -20,6 +20,7 @@ Case = dict[str, Any]
 RULES = Path(__file__).resolve().parent.parent / "rules"
 NO_FIFTH_SET_TIEBREAK = ("Men'sAustralianOpen", "Men'sFrenchOpen", "Gentlemen'sWimbledonSingles")
 ELO_TOLERANCE = 0.01
+LEAGUE_COLUMNS = ("HomeTeam=home", "AwayTeam=away", "FTHG=home_goals", "FTAG=away_goals")
 
 
 def json_rows(path: Path) -> list[Case]:
@@ -118,6 +119,31 @@ class Checker:
         ]
         self.report("elo", wanted, len(rows), faults)
 
+    def league(self, wanted: int, folder: Path, season: str) -> None:
+        """A season's results, read as they were published, must give its final table."""
+        command = [self.binary, "run", str(RULES / "league.rules"), f"@{folder}/epl_{season}.csv"]
+        command += ["--json", *(f"--column={column}" for column in LEAGUE_COLUMNS)]
+        full_names = {row["short"]: row["full"] for row in csv_rows(folder / "epl_team_names.csv")}
+        ours = [
+            (full_names.get(row["team"], row["team"]), row["points"], row["difference"])
+            for row in json.loads(subprocess.check_output(command))
+        ]
+        published = {
+            int(row["position"]): (
+                row["team_name"],
+                int(row["points"]),
+                int(row["goal_difference"]),
+            )
+            for row in csv_rows(folder / "epl_tables.csv")
+            if row["season"] == season
+        }
+        faults = [
+            f"place {place}: {standing}, not {published.get(place)}"
+            for place, standing in enumerate(ours, start=1)
+            if standing != published.get(place)
+        ]
+        self.report("league", wanted, len(ours), faults)
+
 
 def main(binary: str, folder: Path) -> int:
     with tempfile.TemporaryDirectory() as scratch:
@@ -128,6 +154,7 @@ def main(binary: str, folder: Path) -> int:
         check.cases("book_store", 18, json_rows(folder / "book-store.jsonl"))
         check.cases("tennis", 2148, list(tennis(folder)))
         check.elo(2672, csv_rows(folder / "nfl_elo_2011-2020.csv"))
+        check.league(20, folder, "2022")
     print(f"{check.passed} passed, {check.failed} failed")
     return int(check.failed > 0)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 
 def plain(value: Any) -> object:
-    """One step nearer to built-in types. A `Decimal` comes back itself, to be read by its digits."""
+    """One step nearer to built-in types. A `Decimal` comes back itself, to keep its digits."""
     if isinstance(value, Decimal):
         return value if value.is_finite() else float(value)
     if isinstance(value, Enum):
