@@ -1,8 +1,7 @@
-// Opens the built page in headless Chromium, straight from the disk.
+// Opens the built page in headless Chromium, straight from the disk and with no network.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { after, before, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
@@ -11,29 +10,39 @@ export const ADDRESS = new URL("../dist/index.html", import.meta.url).href;
 /** In milliseconds. It is generous because it only matters when a test fails. */
 const PATIENCE = 90_000;
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+let browser;
 
-export function launch() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert(executablePath, "install Chromium, or set CHROMIUM to its path");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-}
+before(async () => {
+  const executablePath = process.env.CHROMIUM;
+  assert(executablePath, "set CHROMIUM to the browser's path, or run playground/test");
+  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+});
 
-/** A first visit, with nothing stored. `faults` gathers errors in the page, and anything it fetches. */
-export async function visit(browser, fragment = "", options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, offline: true, ...options });
-  context.setDefaultTimeout(PATIENCE);
-  const faults = [];
-  context.on("weberror", (error) => faults.push(error.error().message));
-  context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  context.on("request", (request) => {
-    const url = request.url();
-    if (!url.startsWith(ADDRESS) && !/^(blob|data):/.test(url)) faults.push(`fetched ${url}`);
+after(() => browser?.close());
+
+/** A test that visits `fragment` with nothing stored. It fails if the page errs or fetches. */
+export function visit(name, fragment, act, options = {}) {
+  test(name, async () => {
+    const viewport = { width: 1280, height: 800 };
+    const context = await browser.newContext({ viewport, offline: true, ...options });
+    context.setDefaultTimeout(PATIENCE);
+    const faults = [];
+    context.on("weberror", (error) => faults.push(error.error().message));
+    context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    context.on("request", (request) => {
+      const url = request.url();
+      if (!url.startsWith(ADDRESS) && !/^(blob|data):/.test(url)) faults.push(`fetched ${url}`);
+    });
+    try {
+      const page = await context.newPage();
+      await page.goto(fragment ? `${ADDRESS}#${fragment}` : ADDRESS);
+      await settle(page);
+      await act(page);
+      assert.deepEqual(faults, []);
+    } finally {
+      await context.close();
+    }
   });
-  const page = await context.newPage();
-  await page.goto(fragment ? `${ADDRESS}#${fragment}` : ADDRESS);
-  return { page, context, faults };
 }
 
 /** Waits until an element's whole text is `expected`, or matches it. */
@@ -43,13 +52,16 @@ export async function see(page, selector, expected) {
   try {
     await page.locator(selector, { hasText }).first().waitFor();
   } catch {
-    assert.fail(`${selector} shows ${JSON.stringify(await page.locator(selector).allTextContents())}, not ${expected}`);
+    const shown = JSON.stringify(await page.locator(selector).allTextContents());
+    assert.fail(`${selector} shows ${shown}, not ${expected}`);
   }
 }
 
+export const seeResult = (page, expected) => see(page, "#result .value", expected);
+
 /** Waits until there is a result or an error, and no worker is busy. */
 export async function settle(page) {
-  await page.waitForFunction(() => document.querySelector("#result").hasChildNodes() && !document.querySelector('[aria-busy="true"]'));
+  await page.locator('body:has(#result > *):not(:has([aria-busy="true"]))').waitFor();
 }
 
 export async function pick(page, name) {
@@ -60,9 +72,13 @@ export async function pick(page, name) {
 
 export const editor = (page) => page.getByRole("textbox", { name: "Script" });
 
+export const field = (page, name) => page.getByLabel(name, { exact: true });
+
 export async function write(page, source) {
   await editor(page).press("ControlOrMeta+a");
   await page.keyboard.insertText(source);
 }
+
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
 export const openTab = (page, name) => page.getByRole("tab", { name }).click();

@@ -78,7 +78,7 @@ function valueView(value: Value, before: Value | undefined): Child[] {
   ];
 }
 
-const HEADINGS = { refused: "The script refuses this input", failed: "The run failed", limit: "The run did not end" };
+const HEADINGS = { refused: "The script refuses this input", failed: "The run failed", limit: "The run reached a limit" };
 
 /** `before` is how the script ended, on the same input, as it was opened. */
 export function showResult(element: HTMLElement, ending: Ending, before?: Ending): void {

@@ -1,0 +1,90 @@
+// The four tabs: the trace and its plot, the tests, the odds, and what an edit changed.
+
+import assert from "node:assert/strict";
+
+import { field, openTab, press, see, seeResult, visit, write } from "./browser.js";
+
+/** The score of every game of darts, worked out without the engine. */
+function dartScores(starFactor) {
+  const values = [1, 2, 3].flatMap((power) => Array.from({ length: 11 }, (_, n) => n ** power));
+  const throws = values.flatMap((value) => [
+    { score: value, carried: 1 },
+    { score: -value, carried: 1 },
+    { score: value * starFactor, carried: starFactor },
+  ]);
+  const total = (a, b, c) => a.score * b.carried + b.score * c.carried + c.score;
+  return throws.flatMap((a) => throws.flatMap((b) => throws.map((c) => total(a, b, c))));
+}
+
+visit("stepping through bandage lights each rule and follows its health", "bandage", async (page) => {
+  const steps = [
+    ["heal", 30], ["hit", 20], ["heal", 21], ["heal", 22], ["heal", 23], ["heal", 24],
+    ["heal", 25], ["bonus", 30], ["heal", 30], ["hit", 15], ["hit", 10], ["hit", 5],
+  ]; // prettier-ignore
+  await seeResult(page, "5");
+  for (const [rule, health] of steps) {
+    await press(page, "Next step");
+    await see(page, '#steps [aria-selected="true"] .rule', rule);
+    await see(page, ".cm-line.lit", new RegExp(`rule ${rule} `));
+    await see(page, "#legend .key", `hp${health}`);
+  }
+  await see(page, "#position", "Step 12 of 12");
+
+  const dots = await page
+    .getByRole("img", { name: "hp, by tick" })
+    .locator("circle")
+    .evaluateAll((all) => all.map((dot) => dot.cy.baseVal.value));
+  const [top, bottom] = [Math.min(...dots), Math.max(...dots)];
+  const plotted = dots.map((y) => Math.round(30 - (25 * (y - top)) / (bottom - top)));
+  assert.deepEqual(plotted, [20, 21, 22, 23, 24, 25, 30, 15, 10, 5]);
+});
+
+visit("the tests run again after an edit", "dart", async (page) => {
+  await openTab(page, "Tests");
+  await see(page, "#tests-view h3", "All 5 tests pass");
+  await field(page, "star_factor").fill("3");
+  await see(page, "#tests-view h3", "3 of 5 tests fail");
+  await see(page, "#tests-view .failed .why", /42/);
+  await press(page, "stars stack");
+  await see(page, ".cm-line.lit", /^test "stars stack"/);
+});
+
+visit("the odds of two dice are exact", "dart", async (page) => {
+  await write(page, "result random(1..6) + random(1..6)");
+  await openTab(page, "Odds");
+  await see(page, "#odds-view .figures div", "Mean7");
+  await see(page, "#odds-view p", /^Exact/);
+  const bars = page.locator("#odds-view .columns li");
+  assert.equal(await bars.count(), 11);
+  assert.equal(await bars.nth(5).getAttribute("aria-label"), "7: 16.67% (1/6)");
+  const heightOf = async (index) => (await bars.nth(index).locator(".bar").boundingBox()).height;
+  assert.equal(Math.round((await heightOf(5)) / (await heightOf(0))), 6);
+});
+
+visit("dart's odds and an edit to it are counted over every game", "dart", async (page) => {
+  const [before, after] = [dartScores(2), dartScores(3)];
+  const mean = before.reduce((sum, score) => sum + score) / before.length;
+  await openTab(page, "Odds");
+  await see(page, "#odds-view p", /^Exact/);
+  await see(page, "#odds-view .figures div", `Mean${mean.toPrecision(4)}`);
+
+  await openTab(page, "What did my edit change?");
+  await see(page, "#changes-view h3", "Nothing is edited yet");
+  await field(page, "star_factor").fill("3");
+  const different = before.filter((score, game) => score !== after[game]).length;
+  const [some, all] = [different, before.length].map((count) => count.toLocaleString("en"));
+  await see(page, "#changes-view p", `${some} of all ${all} possible cases came out differently.`);
+  await see(page, "#changes-view .lines ins", "param star_factor = 3");
+
+  const [was, now] = await page.locator("#changes-view .case :is(del, ins)").allTextContents();
+  await press(page, "Try it");
+  await seeResult(page, now);
+  await see(page, "#result .was", `was ${was}`);
+});
+
+visit("an edit to a comment changes no result", "new", async (page) => {
+  await page.locator(".cm-line").first().click();
+  await page.keyboard.insertText(" Really.");
+  await openTab(page, "What did my edit change?");
+  await see(page, "#changes-view h3", "No change was found");
+});
