@@ -19,7 +19,11 @@ from pathlib import Path
 import bench
 
 THROWS = [f"{n}{r}{o}" for n in range(11) for r in "SDT" for o in ("", "*", "#")]
-TEAMS = [f"{town}{name}" for town in ("Ash", "Bel", "Cor", "Dun") for name in ("by", "ford", "ham", "ton", "wick")]
+TEAMS = [
+    f"{town}{name}"
+    for town in ("Ash", "Bel", "Cor", "Dun")
+    for name in ("by", "ford", "ham", "ton", "wick")
+]
 
 
 def line(words: Iterable[object]) -> str:
@@ -61,8 +65,12 @@ def write(folder: Path) -> None:
         },
         "full": {
             "dart": darts,
-            "bandage": cases(5000, lambda: fight(100, 1000), lambda c: bench.bandage(bench.parse_bandage(c)) > 0),
-            "cards": cases(2000, lambda: deal(996, 996), lambda c: bench.cards(bench.parse_cards(c)) == 333),
+            "bandage": cases(
+                5000, lambda: fight(100, 1000), lambda c: bench.bandage(bench.parse_bandage(c)) > 0
+            ),
+            "cards": cases(
+                2000, lambda: deal(996, 996), lambda c: bench.cards(bench.parse_cards(c)) == 333
+            ),
             "league": cases(1000, lambda: games(1, 20, 4)),
             "elo": cases(500, lambda: games(3, 20, 40)),
         },
