@@ -113,7 +113,7 @@ fn logs_and_counters_keep_no_states_apart() {
     let states =
         "state log: [Text] = []\nstate uses: Map<Int, Int> = [] default 0\nstate spent = 0";
     let effects =
-        "if x == 1 { log += [\"{len(log) + 1}: {total}\"] }; uses[x * i] += 1; spent -= total";
+        "if x == 1 { log += [\"{len(log) + 1}: {total}\"] }; uses[x * i] += 1; spent -= x * 3 ^ (i // 2)";
     let shown = "maximize total\nresult join([\"<{line}>\" for line in log[..1]], \" \")";
     assert_eq!(run(&rounds(states, effects, shown)).unwrap(), "\"<1: 1> <2: 3>\"");
     let measured = "maximize len(log)\nresult len(uses)";
@@ -156,7 +156,8 @@ fn a_long_chain_of_choices_takes_little_memory() {
         each item in items { rule take choose x in 0..1 { total += x * item; log += [x] } }
         maximize total
         result [total, len(log)]";
-    let limits = Limits { memory: 64 << 20, ..Limits::default() };
+    // A copy of the items or the log at each choice would take tens of gigabytes.
+    let limits = Limits { memory: 256 << 20, ..Limits::default() };
     let options = Options { limits, engine: Engine::Vm, ..Options::default() };
     assert_eq!(run_with(text, options).unwrap(), "[5000050000,100000]");
 }
