@@ -56,8 +56,9 @@ expect(ask("odds", "rules/dart.rules"), exact_mean="770/3")
 
 exact = ask("odds", "rules/gacha.rules")
 low, high = ask("odds", "rules/gacha.rules", "--sampled")["mean_interval"]
-if "exact_mean" not in exact or not low < exact["mean"] < high:
-    sys.exit(f"the gacha's mean, {exact['mean']}, is not exact or is outside {low}..{high}")
+# One 95% interval in twenty misses the truth, so twice its width is allowed.
+if "exact_mean" not in exact or abs(exact["mean"] - (low + high) / 2) > high - low:
+    sys.exit(f"the gacha's mean, {exact['mean']}, is not exact or is far from {low}..{high}")
 
 cards = ask("diff", "rules/cards.rules", "rules/cards_best.rules", "--runs", "100")
 expect(cards, verdict="none found", cases=100)
