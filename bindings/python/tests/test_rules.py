@@ -3,6 +3,7 @@
 import _thread
 import enum
 import pickle
+import signal
 import threading
 from dataclasses import dataclass
 from decimal import Decimal
@@ -147,6 +148,8 @@ def test_a_bad_row_loses_no_other() -> None:
 
 def test_a_batch_lets_other_threads_run_and_can_be_interrupted() -> None:
     rules = houserules.compile(ENDLESS)
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread needs the GIL, and nothing else would end these runs.
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
