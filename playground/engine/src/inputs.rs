@@ -51,7 +51,9 @@ impl Fields {
         for (index, input) in script.inputs.iter().enumerate() {
             let var = &script[input.var];
             runner.clear();
-            if let Err(error) = self.give(&mut runner, index).and_then(|()| runner.input_value(index)) {
+            if let Err(error) =
+                self.give(&mut runner, index).and_then(|()| runner.input_value(index))
+            {
                 found.push(problems::of_input(&var.name, error.first(), &error.sources));
                 continue;
             }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use houserules::internals::analysis::json::{Object, array, string};
-use houserules::internals::check::tree::{Expectation, Input, Param, Script, Test, Var};
 use houserules::internals::check::check;
+use houserules::internals::check::tree::{Expectation, Input, Param, Script, Test, Var};
 use houserules::internals::engine::Program;
 use houserules::internals::source::Sources;
 use houserules::internals::types::{Piece, Shape, Type, Types, Value};
@@ -31,7 +31,9 @@ pub fn outline(name: &str, source: &str, library: Arc<Library>) -> String {
     };
     let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|it| it.is_error());
     let shown = errors.into_iter().chain(warnings).take(MAX_PROBLEMS);
-    outline.raw("problems", array(shown.map(|it| problems::of_diagnostic(it, &sources)))).to_string()
+    outline
+        .raw("problems", array(shown.map(|it| problems::of_diagnostic(it, &sources))))
+        .to_string()
 }
 
 fn declarations(script: Option<&Script>, sources: &Sources) -> Object {
@@ -68,7 +70,8 @@ fn param(script: &Script, sources: &Sources, param: &Param) -> Option<Object> {
     };
     let excludes_high = matches!(&var.shape, Shape::Number(bounds) if bounds.excludes_high);
     let described = declaration(var, &script.types).text("kind", kind);
-    let bounded = described.maybe("low", low).maybe("high", high).raw("excludesHigh", excludes_high);
+    let bounded =
+        described.maybe("low", low).maybe("high", high).raw("excludesHigh", excludes_high);
     Some(bounded.raw("range", problems::range(sources, param.value.span)?))
 }
 
@@ -95,7 +98,10 @@ fn form(types: &Types, ty: &Type) -> Option<String> {
             let record = &types[*id];
             let Some(notation) = &record.notation else {
                 let read = record.fields.iter().filter(|field| !field.is_state);
-                return Some(format!("[{}]", read.map(|it| &*it.name).collect::<Vec<_>>().join(", ")));
+                return Some(format!(
+                    "[{}]",
+                    read.map(|it| &*it.name).collect::<Vec<_>>().join(", ")
+                ));
             };
             let written = |piece: &Piece| match piece {
                 Piece::Literal(text) => text.clone(),

@@ -1,9 +1,7 @@
 //! The script's own `test` lines, and the rules that none of them reaches.
 
 use houserules::internals::analysis::json::{Object, array, string};
-use houserules::internals::analysis::testing::{
-    Coverage, ItemKind, Settings, Verdict, run_test,
-};
+use houserules::internals::analysis::testing::{Coverage, ItemKind, Settings, Verdict, run_test};
 use houserules::internals::engine::Program;
 
 use crate::{options, problems};
