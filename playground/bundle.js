@@ -10,10 +10,16 @@ const read = (path) => readFileSync(path, "utf8").replace(/\r\n?/g, "\n");
 
 /** The picker follows the table in the library's README. */
 function gatherLibrary() {
-  const paths = readdirSync("../rules", { recursive: true }).filter((path) => path.endsWith(".rules"));
+  const paths = readdirSync("../rules", { recursive: true }).filter((path) =>
+    path.endsWith(".rules"),
+  );
   const files = Object.fromEntries(paths.sort().map((path) => [path, read(`../rules/${path}`)]));
   const rows = read("../rules/README.md").matchAll(/^\| *\[(\w+)\]\(\1\.rules\) *\| *(.*?) *\|/gm);
-  const scripts = [...rows].map(([, name, game]) => ({ name, game, source: files[`${name}.rules`] }));
+  const scripts = [...rows].map(([, name, game]) => ({
+    name,
+    game,
+    source: files[`${name}.rules`],
+  }));
   scripts.push({ name: "new", game: "start a game of your own", source: read("src/new.rules") });
   return { files, scripts };
 }
@@ -44,7 +50,9 @@ async function bundle(entry) {
 
 function licences() {
   const texts = [...packages].sort().filter((folder) => existsSync(`${folder}/LICENSE`));
-  const others = texts.map((folder) => `${folder.replace("node_modules/", "")}\n\n${read(`${folder}/LICENSE`)}`);
+  const others = texts.map(
+    (folder) => `${folder.replace("node_modules/", "")}\n\n${read(`${folder}/LICENSE`)}`,
+  );
   return [`houserules\n\n${read("../LICENSE")}`, ...others].join(`\n${"-".repeat(80)}\n`);
 }
 
@@ -55,7 +63,9 @@ const parts = {
   script,
   styles: await bundle("src/styles/index.css"),
   icon: encodeURIComponent(read("src/icon.svg").trim()),
-  engine: gzipSync(readFileSync("generated/houserules_playground_bg.wasm"), { level: 9 }).toString("base64"),
+  engine: gzipSync(readFileSync("generated/houserules_playground_bg.wasm"), { level: 9 }).toString(
+    "base64",
+  ),
   // The browser itself then holds the page to fetching nothing, and to running no other script.
   policy: [
     "default-src 'none'",
@@ -70,5 +80,8 @@ const parts = {
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-writeFileSync("dist/index.html", read("src/index.html").replace(/\{\{(\w+)\}\}/g, (_, name) => parts[name]));
+writeFileSync(
+  "dist/index.html",
+  read("src/index.html").replace(/\{\{(\w+)\}\}/g, (_, name) => parts[name]),
+);
 writeFileSync("dist/LICENSES.txt", licences());

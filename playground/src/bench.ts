@@ -58,13 +58,29 @@ export class Bench {
       inputsChanged: (inputs) => this.#give(inputs),
       seedChanged: (seed) => this.#give({}, seed),
     });
-    this.#trace = new TraceView((ranges, reveals) => this.#outline?.compiles && this.#editor.light(ranges, reveals));
+    this.#trace = new TraceView(
+      (ranges, reveals) => this.#outline?.compiles && this.#editor.light(ranges, reveals),
+    );
     const controls = { stop: () => this.#stop(), retry: () => this.#check() };
-    const lane = (name: string) => new Lane(engine, activity(byId(`${name}-panel`), byId(`${name}-activity`), controls));
+    const lane = (name: string) =>
+      new Lane(engine, activity(byId(`${name}-panel`), byId(`${name}-activity`), controls));
     const checking = (status: Status): void => {
-      if (status.is === "failed") this.#broken({ compiles: false, problems: [status.problem], params: [], inputs: [], examples: [] });
+      if (status.is === "failed")
+        this.#broken({
+          compiles: false,
+          problems: [status.problem],
+          params: [],
+          inputs: [],
+          examples: [],
+        });
     };
-    this.#lanes = { check: new Lane(engine, checking), run: lane("run"), tests: lane("tests"), odds: lane("odds"), changes: lane("changes") };
+    this.#lanes = {
+      check: new Lane(engine, checking),
+      run: lane("run"),
+      tests: lane("tests"),
+      odds: lane("odds"),
+      changes: lane("changes"),
+    };
   }
 
   get work(): Work {
@@ -77,7 +93,12 @@ export class Bench {
 
   open(opened: Work, work: Work): void {
     [this.#opened, this.#work] = [opened, work];
-    [this.#outline, this.#keepsInputs, this.#before, this.#hasControls] = [undefined, undefined, undefined, false];
+    [this.#outline, this.#keepsInputs, this.#before, this.#hasControls] = [
+      undefined,
+      undefined,
+      undefined,
+      false,
+    ];
     this.#clearLanes();
     this.#searched.clear();
     this.#editor.open(work.source);
@@ -98,7 +119,8 @@ export class Bench {
   format(): void {
     this.#lanes.check.start(async (ask) => {
       const formatted = await ask("format", this.#work.source);
-      if (formatted === undefined) mention("The script cannot be formatted until its syntax is right.");
+      if (formatted === undefined)
+        mention("The script cannot be formatted until its syntax is right.");
       else if (formatted === this.#work.source) mention("The script is already formatted.");
       else this.#editor.replace(formatted);
       // This task may have taken the place of a check.
@@ -144,7 +166,9 @@ export class Bench {
       document.body.classList.remove("broken");
       showProblems(byId("problems"), this.#editor, outline.problems);
       this.#run();
-      this.#lanes.tests.start(async (ask) => showTests(await ask("tests", this.#work), (range) => this.#editor.goTo(range)));
+      this.#lanes.tests.start(async (ask) =>
+        showTests(await ask("tests", this.#work), (range) => this.#editor.goTo(range)),
+      );
       this.#search();
     });
   }
@@ -157,7 +181,9 @@ export class Bench {
   }
 
   #showControls({ params, inputs, examples }: Outline): void {
-    const unset = Object.entries(examples[0]?.inputs ?? {}).filter(([name]) => textOf(this.#work.inputs, name) === undefined);
+    const unset = Object.entries(examples[0]?.inputs ?? {}).filter(
+      ([name]) => textOf(this.#work.inputs, name) === undefined,
+    );
     this.#work = { ...this.#work, inputs: { ...this.#work.inputs, ...Object.fromEntries(unset) } };
     this.#params.show(params);
     this.#inputs.show(inputs, examples, this.#work.inputs);
@@ -167,7 +193,10 @@ export class Bench {
   #run(): void {
     const [outline, work] = [this.#outline, this.#work];
     if (!outline?.compiles) return;
-    const [opened, key] = [{ ...work, source: this.#opened.source }, JSON.stringify([work.inputs, work.seed])];
+    const [opened, key] = [
+      { ...work, source: this.#opened.source },
+      JSON.stringify([work.inputs, work.seed]),
+    ];
     const known = this.isEdited && this.#before?.key === key ? this.#before : undefined;
     this.#lanes.run.start(async (ask) => {
       byId("run-panel").classList.add("stale");
@@ -175,7 +204,10 @@ export class Bench {
       byId("run-panel").classList.remove("stale");
       showResult(byId("result"), ending, known?.ending);
       this.#inputs.showProblems(inputProblems);
-      this.#editor.showProblems([...outline.problems, ...("problem" in ending ? [ending.problem] : [])]);
+      this.#editor.showProblems([
+        ...outline.problems,
+        ...("problem" in ending ? [ending.problem] : []),
+      ]);
       if (ending.kind === "unread") return this.#trace.reset();
       byId("chance").hidden = !hasChance;
       const trace = await ask("trace", work);
@@ -184,7 +216,11 @@ export class Bench {
       if (!this.isEdited || known || !(await ask("outline", opened)).compiles) return;
       const before = (await ask("run", opened)).ending;
       showResult(byId("result"), ending, before);
-      this.#before = { key, ending: before, trace: before.kind === "unread" ? undefined : await ask("trace", opened) };
+      this.#before = {
+        key,
+        ending: before,
+        trace: before.kind === "unread" ? undefined : await ask("trace", opened),
+      };
       this.#trace.show(trace, this.#before.trace);
     });
   }
@@ -195,7 +231,8 @@ export class Bench {
     this.#lanes.odds.clear();
     this.#lanes.changes.clear();
     if (!outline?.compiles || (tab !== "odds" && tab !== "changes")) return;
-    const key = tab === "odds" ? JSON.stringify([work.source, work.inputs, this.#keepsInputs]) : work.source;
+    const key =
+      tab === "odds" ? JSON.stringify([work.source, work.inputs, this.#keepsInputs]) : work.source;
     if (this.#searched.get(tab) === key) return;
     this.#searched.delete(tab);
     if (tab === "changes" && !this.isEdited) return showNoEdit();

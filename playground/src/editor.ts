@@ -36,7 +36,10 @@ const light = StateField.define<DecorationSet>({
       const [first, last] = [doc.lineAt(from).number, doc.lineAt(to).number];
       return Array.from({ length: last - first + 1 }, (_, index) => doc.line(first + index).from);
     });
-    return Decoration.set([...new Set(starts)].map((start) => litLine.range(start)), true);
+    return Decoration.set(
+      [...new Set(starts)].map((start) => litLine.range(start)),
+      true,
+    );
   },
   provide: (field) => EditorView.decorations.from(field),
 });
@@ -102,7 +105,11 @@ export class Editor {
     while (from < shortest && old[from] === source[from]) from++;
     while (kept < shortest - from && old.at(-1 - kept) === source.at(-1 - kept)) kept++;
     if (old === source) return;
-    const changes = { from, to: old.length - kept, insert: source.slice(from, source.length - kept) };
+    const changes = {
+      from,
+      to: old.length - kept,
+      insert: source.slice(from, source.length - kept),
+    };
     this.#view.dispatch({ changes, annotations: isolateHistory.of("full") });
   }
 
@@ -112,7 +119,10 @@ export class Editor {
   }
 
   applyFix(fix: Range & { insert: string }): void {
-    this.#view.dispatch({ changes: { ...this.#within(fix), insert: fix.insert }, annotations: isolateHistory.of("full") });
+    this.#view.dispatch({
+      changes: { ...this.#within(fix), insert: fix.insert },
+      annotations: isolateHistory.of("full"),
+    });
     this.#view.focus();
   }
 
@@ -166,12 +176,20 @@ export class Editor {
     const { scrollDOM, documentPadding, defaultLineHeight } = this.#view;
     const top = this.#view.lineBlockAt(from).top + documentPadding.top - defaultLineHeight;
     const bottom = this.#view.lineBlockAt(to).bottom + documentPadding.top + defaultLineHeight;
-    if (top >= scrollDOM.scrollTop && bottom <= scrollDOM.scrollTop + scrollDOM.clientHeight) return;
+    if (top >= scrollDOM.scrollTop && bottom <= scrollDOM.scrollTop + scrollDOM.clientHeight)
+      return;
     scrollDOM.scrollTo({ top: Math.min(top, (top + bottom - scrollDOM.clientHeight) / 2) });
   }
 
   #diagnostic(problem: Problem): Diagnostic | undefined {
     const { range, severity, message } = problem;
-    return range && { ...this.#within(range), severity, message, renderMessage: () => problemView(problem) };
+    return (
+      range && {
+        ...this.#within(range),
+        severity,
+        message,
+        renderMessage: () => problemView(problem),
+      }
+    );
   }
 }

@@ -1,6 +1,12 @@
 // A worker that does one task at a time. A newer task replaces the one under way.
 
-import { simpleProblem, type Problem, type Questions, type Reply, type Request } from "./protocol.ts";
+import {
+  simpleProblem,
+  type Problem,
+  type Questions,
+  type Reply,
+  type Request,
+} from "./protocol.ts";
 
 /** In milliseconds: how long a replaced task may take to end, before its worker is ended for it. */
 const GRACE = 150;
@@ -112,7 +118,10 @@ export class Lane {
     };
     worker.onmessage = ({ data }: MessageEvent<Reply>) => receive(data);
     worker.onerror = () =>
-      receive({ problem: simpleProblem("no-worker", "the browser could not start the engine"), hasCrashed: true });
+      receive({
+        problem: simpleProblem("no-worker", "the browser could not start the engine"),
+        hasCrashed: true,
+      });
     worker.postMessage({ engine: engine.module } satisfies Request);
     return worker;
   }

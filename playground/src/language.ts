@@ -1,6 +1,12 @@
 // Highlighting and indentation. It looks at words alone, so it works on a script that does not parse.
 
-import { HighlightStyle, indentUnit, StreamLanguage, syntaxHighlighting, type StringStream } from "@codemirror/language";
+import {
+  HighlightStyle,
+  indentUnit,
+  StreamLanguage,
+  syntaxHighlighting,
+  type StringStream,
+} from "@codemirror/language";
 import { tags } from "@lezer/highlight";
 
 import { CLAUSES, LITERALS, OPENERS, RESERVED } from "./words.ts";
@@ -49,7 +55,11 @@ function code(stream: StringStream, state: State): string | null {
     return "string";
   }
   if (character === "}" && state.open.pop()) return "string";
-  if (state.open.length === 0) state.depth = Math.max(0, state.depth + +"{[(".includes(character) - +"}])".includes(character));
+  if (state.open.length === 0)
+    state.depth = Math.max(
+      0,
+      state.depth + +"{[(".includes(character) - +"}])".includes(character),
+    );
   return "punctuation";
 }
 
@@ -64,7 +74,8 @@ const rules = StreamLanguage.define<State>({
     state.previous = stream.current();
     return style;
   },
-  indent: (state, line, context) => Math.max(0, state.depth - +/^\s*[}\])]/.test(line)) * context.unit,
+  indent: (state, line, context) =>
+    Math.max(0, state.depth - +/^\s*[}\])]/.test(line)) * context.unit,
   languageData: {
     commentTokens: { line: "#" },
     closeBrackets: { brackets: ["(", "[", "{", '"'] },

@@ -20,7 +20,10 @@ const OPENINGS = new Map<string, Inputs>([
     },
   ],
   ["idle", { seconds: "600" }],
-  ["league", { matches: "Leeds 2-1 Hull City\nHull City 3-0 York\nYork 1-1 Leeds\nLeeds 0-0 York" }],
+  [
+    "league",
+    { matches: "Leeds 2-1 Hull City\nHull City 3-0 York\nYork 1-1 Leeds\nLeeds 0-0 York" },
+  ],
 ]);
 
 export function libraryWork(name: string): Work | undefined {

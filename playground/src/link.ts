@@ -19,20 +19,27 @@ export const isLink = (fragment: string): boolean => LINK.test(fragment);
 
 export async function toLink({ name, source, inputs, seed }: Work): Promise<string> {
   const json = new Blob([JSON.stringify({ name, source, inputs, seed })]);
-  if (json.size > MAX_BYTES) throw new BadLink("This script and its inputs are too large for a link.");
-  const packed = await new Response(json.stream().pipeThrough(new CompressionStream("deflate-raw"))).arrayBuffer();
-  const base64 = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""));
+  if (json.size > MAX_BYTES)
+    throw new BadLink("This script and its inputs are too large for a link.");
+  const packed = await new Response(
+    json.stream().pipeThrough(new CompressionStream("deflate-raw")),
+  ).arrayBuffer();
+  const base64 = btoa(
+    Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""),
+  );
   return `v${VERSION}=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
 export async function fromLink(fragment: string): Promise<Work> {
   const [, version, payload = ""] = LINK.exec(fragment) ?? [];
-  if (Number(version) > VERSION) throw new BadLink("This link was made by a newer playground, so it cannot be opened here.");
+  if (Number(version) > VERSION)
+    throw new BadLink("This link was made by a newer playground, so it cannot be opened here.");
   const work = await unpack(payload).then(asWork, (error: unknown) => {
     if (error instanceof BadLink) throw error;
     return undefined;
   });
-  if (work === undefined) throw new BadLink("This link is damaged. Perhaps only a part of it was copied.");
+  if (work === undefined)
+    throw new BadLink("This link is damaged. Perhaps only a part of it was copied.");
   return work;
 }
 
@@ -54,8 +61,12 @@ async function unpack(payload: string): Promise<unknown> {
   });
   const packed = fromBase64(payload.replaceAll("-", "+").replaceAll("_", "/")).stream();
   try {
-    return await new Response(packed.pipeThrough(new DecompressionStream("deflate-raw")).pipeThrough(limit)).json();
+    return await new Response(
+      packed.pipeThrough(new DecompressionStream("deflate-raw")).pipeThrough(limit),
+    ).json();
   } catch (error) {
-    throw size > MAX_BYTES ? new BadLink("This link holds more than the playground can open.") : error;
+    throw size > MAX_BYTES
+      ? new BadLink("This link holds more than the playground can open.")
+      : error;
   }
 }

@@ -15,7 +15,9 @@ const FIRST_SCRIPT = "dart";
 /** The engine is inside the page, so that it also works when opened from a disk. */
 async function loadEngine(): Promise<Engine> {
   const packed = fromBase64(byId("engine").textContent ?? "").stream();
-  const bytes = await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const bytes = await new Response(
+    packed.pipeThrough(new DecompressionStream("gzip")),
+  ).arrayBuffer();
   const workerUrl = URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
   return { module: await WebAssembly.compile(bytes), workerUrl };
 }
@@ -29,7 +31,12 @@ let hasWarnedOfStorage = false;
 
 const bench = new Bench(loadEngine(), () => {
   byId("edited").hidden = !bench.isEdited;
-  if (current === undefined || saveEdits(current.id, current.opened, bench.work) || hasWarnedOfStorage) return;
+  if (
+    current === undefined ||
+    saveEdits(current.id, current.opened, bench.work) ||
+    hasWarnedOfStorage
+  )
+    return;
   hasWarnedOfStorage = true;
   notify("This browser will not store your edits. Use Share or Download to keep them.");
 });
@@ -39,7 +46,11 @@ function open(id: string, opened: Work): void {
   saveLastOpened(id);
   history.replaceState(null, "", `#${id}`);
   if (isLink(id)) sharedOption = h("option", { value: id }, `${opened.name} — from a link`);
-  fill(picker, sharedOption, ...scripts.map(({ name, game }) => h("option", { value: name }, `${name} — ${game}`)));
+  fill(
+    picker,
+    sharedOption,
+    ...scripts.map(({ name, game }) => h("option", { value: name }, `${name} — ${game}`)),
+  );
   picker.value = id;
   document.title = `${opened.name} · houserules playground`;
   bench.open(opened, savedEdits(id, opened) ?? opened);
@@ -53,7 +64,8 @@ async function followAddress(): Promise<void> {
   dismiss();
   try {
     const opened = isLink(id) ? await fromLink(id) : libraryWork(id);
-    if (opened === undefined) throw new BadLink("The address names a script that the library does not have.");
+    if (opened === undefined)
+      throw new BadLink("The address names a script that the library does not have.");
     if (fragment === location.hash) open(id, opened);
   } catch (error) {
     if (!(error instanceof BadLink)) throw error;

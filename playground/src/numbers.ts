@@ -10,7 +10,8 @@ const precise = formatter({ maximumSignificantDigits: 4 });
 const whole = formatter({ maximumFractionDigits: 0 });
 const compact = formatter({ notation: "compact", maximumSignificantDigits: 4 });
 
-const isExtreme = (value: number): boolean => value !== 0 && (Math.abs(value) >= 1e15 || Math.abs(value) < 1e-4);
+const isExtreme = (value: number): boolean =>
+  value !== 0 && (Math.abs(value) >= 1e15 || Math.abs(value) < 1e-4);
 const scientific = (value: number): string => Number(value.toPrecision(4)).toExponential();
 
 /** A measured value, to about four figures. */
@@ -39,5 +40,8 @@ export function roundUp(least: number): number {
 export function multiples(low: number, high: number, step: number): number[] {
   const first = Math.ceil(low / step - 1e-9);
   const length = Math.floor(high / step + 1e-9) - first + 1;
-  return Array.from({ length: Number.isFinite(length) ? length : 0 }, (_, index) => (first + index) * step);
+  return Array.from(
+    { length: Number.isFinite(length) ? length : 0 },
+    (_, index) => (first + index) * step,
+  );
 }

@@ -184,8 +184,7 @@ export interface Questions {
 }
 
 export type Request =
-  | { engine: WebAssembly.Module }
-  | { question: keyof Questions; given: unknown[] };
+  { engine: WebAssembly.Module } | { question: keyof Questions; given: unknown[] };
 
 export type Reply =
   | { answer: unknown }

@@ -38,7 +38,10 @@ function write(key: string, value: unknown): boolean {
 
 /** An unedited script is not stored, so that it follows the library. */
 export function saveEdits(id: string, opened: Work, work: Work): boolean {
-  return write(`edits/${id}`, { ...work, source: work.source === opened.source ? undefined : work.source });
+  return write(`edits/${id}`, {
+    ...work,
+    source: work.source === opened.source ? undefined : work.source,
+  });
 }
 
 export function savedEdits(id: string, opened: Work): Work | undefined {

@@ -7,7 +7,10 @@ export const LITERALS = words("false none true");
 export const RESERVED = words("and as else for if in is let match not or then where");
 
 /** Keywords only where a statement starts. */
-export const OPENERS = words(`action after each ensure enum finish fn input invariant maximize minimize param
+export const OPENERS =
+  words(`action after each ensure enum finish fn input invariant maximize minimize param
   record reject remove repeat require result rule sample skip state stop table test timeline type use`);
 
-export const CLAUSES = words("at by choose clamp default desc each error every order pick when with within");
+export const CLAUSES = words(
+  "at by choose clamp default desc each error every order pick when with within",
+);

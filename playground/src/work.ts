@@ -16,7 +16,8 @@ function isObject(value: unknown): value is Record<string, unknown> {
 export function asWork(value: unknown): Work | undefined {
   if (!isObject(value)) return undefined;
   const { name, source, inputs, seed } = value;
-  if (typeof name !== "string" || typeof source !== "string" || typeof seed !== "string") return undefined;
+  if (typeof name !== "string" || typeof source !== "string" || typeof seed !== "string")
+    return undefined;
   if (!isSeed(seed) || !isObject(inputs)) return undefined;
   if (Object.values(inputs).some((text) => typeof text !== "string")) return undefined;
   return {

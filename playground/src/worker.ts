@@ -1,7 +1,13 @@
 // The only place where a script runs. The page ends this worker to cancel it.
 
 import type { Failure, Place } from "../../bindings/js/lib/errors.ts";
-import { Compiled, Draft, format, initSync, max_memory } from "../generated/houserules_playground.js";
+import {
+  Compiled,
+  Draft,
+  format,
+  initSync,
+  max_memory,
+} from "../generated/houserules_playground.js";
 import { files } from "./library.ts";
 import { simpleProblem } from "./protocol.ts";
 import type * as Protocol from "./protocol.ts";
@@ -12,7 +18,12 @@ const PROGRESS_INTERVAL = 100;
 const reply = (message: Protocol.Reply): void => postMessage(message);
 
 function about<T>(work: Protocol.Work, ask: (draft: Draft) => T): T {
-  const draft = new Draft(`${work.name}.rules`, work.source, [...files.keys()], [...files.values()]);
+  const draft = new Draft(
+    `${work.name}.rules`,
+    work.source,
+    [...files.keys()],
+    [...files.values()],
+  );
   try {
     for (const [name, text] of Object.entries(work.inputs)) draft.set_input(name, text);
     return ask(draft);
@@ -34,14 +45,18 @@ const readInputs = (draft: Draft) => JSON.parse(draft.read_inputs()) as Protocol
 function rangeOf(place: Place, source: string): Protocol.Range {
   const lines = source.split("\n");
   const offset = (line: number, column: number): number =>
-    [...lines.slice(0, line - 1), [...(lines[line - 1] ?? "")].slice(0, column - 1).join("")].join("\n").length;
+    [...lines.slice(0, line - 1), [...(lines[line - 1] ?? "")].slice(0, column - 1).join("")].join(
+      "\n",
+    ).length;
   return { from: offset(place.line, place.column), to: offset(place.endLine, place.endColumn) };
 }
 
 /** The result itself comes from the public binding, as it would in somebody's game. */
 function finish(work: Protocol.Work, json: string): Protocol.Ending {
   const path = `${work.name}.rules`;
-  const compiled = new Compiled(path, (wanted: string) => (wanted === path ? work.source : files.get(wanted)));
+  const compiled = new Compiled(path, (wanted: string) =>
+    wanted === path ? work.source : files.get(wanted),
+  );
   try {
     compiled.prepare(BigInt(work.seed), undefined, max_memory());
     return { kind: "result", value: compiled.run(json) as Protocol.Value };
@@ -63,9 +78,14 @@ const answers: Protocol.Questions = {
   run(work) {
     const { json, problems, hasChance } = about(work, readInputs);
     const isRead = problems.every(({ problem }) => problem.severity === "warning");
-    return { ending: isRead ? finish(work, json) : { kind: "unread" }, inputProblems: problems, hasChance };
+    return {
+      ending: isRead ? finish(work, json) : { kind: "unread" },
+      inputProblems: problems,
+      hasChance,
+    };
   },
-  trace: (work) => about(work, (draft) => JSON.parse(draft.trace(BigInt(work.seed))) as Protocol.Trace),
+  trace: (work) =>
+    about(work, (draft) => JSON.parse(draft.trace(BigInt(work.seed))) as Protocol.Trace),
   tests: (work) => about(work, (draft) => JSON.parse(draft.tests()) as Protocol.Tests),
   odds: (work, wanted, isThorough) =>
     about(work, (draft) => {
@@ -74,7 +94,10 @@ const answers: Protocol.Questions = {
     }),
   difference: (opened, edited, isThorough) =>
     about(opened, (before) =>
-      about(edited, (after) => JSON.parse(after.difference(before, isThorough)) as Protocol.Difference),
+      about(
+        edited,
+        (after) => JSON.parse(after.difference(before, isThorough)) as Protocol.Difference,
+      ),
     ),
 };
 
@@ -101,7 +124,11 @@ addEventListener("message", ({ data }: MessageEvent<Protocol.Request>) => {
       return;
     }
     console.error(thrown);
-    const help = "the browser may be short of memory or stack; the `houserules` command has more of both";
-    reply({ problem: simpleProblem("engine-stopped", "the engine stopped unexpectedly", help), hasCrashed: true });
+    const help =
+      "the browser may be short of memory or stack; the `houserules` command has more of both";
+    reply({
+      problem: simpleProblem("engine-stopped", "the engine stopped unexpectedly", help),
+      hasCrashed: true,
+    });
   }
 });

@@ -52,7 +52,9 @@ visit(
       await settle(page);
       const tooWide = await page
         .locator("html, header, .card, .bar-line, .view")
-        .evaluateAll((all) => all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.id));
+        .evaluateAll((all) =>
+          all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.id),
+        );
       assert.deepEqual(tooWide, [], tab);
     }
   },

@@ -16,28 +16,32 @@ function dartScores(starFactor) {
   return throws.flatMap((a) => throws.flatMap((b) => throws.map((c) => total(a, b, c))));
 }
 
-visit("stepping through bandage lights each rule and follows its health", "bandage", async (page) => {
-  const steps = [
+visit(
+  "stepping through bandage lights each rule and follows its health",
+  "bandage",
+  async (page) => {
+    const steps = [
     ["heal", 30], ["hit", 20], ["heal", 21], ["heal", 22], ["heal", 23], ["heal", 24],
     ["heal", 25], ["bonus", 30], ["heal", 30], ["hit", 15], ["hit", 10], ["hit", 5],
   ]; // prettier-ignore
-  await seeResult(page, "5");
-  for (const [rule, health] of steps) {
-    await press(page, "Next step");
-    await see(page, '#steps [aria-selected="true"] .rule', rule);
-    await see(page, ".cm-line.lit", new RegExp(`rule ${rule} `));
-    await see(page, "#legend .key", `hp${health}`);
-  }
-  await see(page, "#position", "Step 12 of 12");
+    await seeResult(page, "5");
+    for (const [rule, health] of steps) {
+      await press(page, "Next step");
+      await see(page, '#steps [aria-selected="true"] .rule', rule);
+      await see(page, ".cm-line.lit", new RegExp(`rule ${rule} `));
+      await see(page, "#legend .key", `hp${health}`);
+    }
+    await see(page, "#position", "Step 12 of 12");
 
-  const dots = await page
-    .getByRole("img", { name: "hp, by tick" })
-    .locator("circle")
-    .evaluateAll((all) => all.map((dot) => dot.cy.baseVal.value));
-  const [top, bottom] = [Math.min(...dots), Math.max(...dots)];
-  const plotted = dots.map((y) => Math.round(30 - (25 * (y - top)) / (bottom - top)));
-  assert.deepEqual(plotted, [20, 21, 22, 23, 24, 25, 30, 15, 10, 5]);
-});
+    const dots = await page
+      .getByRole("img", { name: "hp, by tick" })
+      .locator("circle")
+      .evaluateAll((all) => all.map((dot) => dot.cy.baseVal.value));
+    const [top, bottom] = [Math.min(...dots), Math.max(...dots)];
+    const plotted = dots.map((y) => Math.round(30 - (25 * (y - top)) / (bottom - top)));
+    assert.deepEqual(plotted, [20, 21, 22, 23, 24, 25, 30, 15, 10, 5]);
+  },
+);
 
 visit("the tests run again after an edit", "dart", async (page) => {
   await openTab(page, "Tests");

@@ -12,7 +12,10 @@ function wordsOf(text, list) {
 }
 
 test("the editor's keywords are the engine's", () => {
-  const engine = wordsOf(read("../../src/syntax/words.rs"), /const \w+: &\[&str\] =\s*&\[(.*?)\]/gs);
+  const engine = wordsOf(
+    read("../../src/syntax/words.rs"),
+    /const \w+: &\[&str\] =\s*&\[(.*?)\]/gs,
+  );
   assert(engine.has("timeline"));
   assert.deepEqual(wordsOf(read("../src/words.ts"), /= words\((.*?)\)/gs), engine);
 });

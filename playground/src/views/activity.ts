@@ -13,14 +13,19 @@ export interface Controls {
 }
 
 /** Sets `data-status` on `view`, by which the styles fade what is out of date. */
-export function activity(view: HTMLElement, line: HTMLElement, controls: Controls): (status: Status) => void {
+export function activity(
+  view: HTMLElement,
+  line: HTMLElement,
+  controls: Controls,
+): (status: Status) => void {
   const bar = h("progress", { "aria-label": "Progress" });
   let timer: number | undefined;
   const show = (status: string, ...children: (Node | string)[]): void => {
     view.dataset.status = status;
     refill(line, ...children);
   };
-  const showWork = (): void => show("slow", bar, button("Stop", controls.stop, { "data-key": "action" }));
+  const showWork = (): void =>
+    show("slow", bar, button("Stop", controls.stop, { "data-key": "action" }));
   return (status) => {
     view.ariaBusy = String(status.is === "working");
     if (status.is === "working") {
@@ -34,6 +39,11 @@ export function activity(view: HTMLElement, line: HTMLElement, controls: Control
     timer = undefined;
     if (status.is === "idle") show("idle");
     else if (status.is === "failed") show("failed", problemView(status.problem));
-    else show("stopped", h("span", {}, "Stopped"), button("Run again", controls.retry, { "data-key": "action" }));
+    else
+      show(
+        "stopped",
+        h("span", {}, "Stopped"),
+        button("Run again", controls.retry, { "data-key": "action" }),
+      );
   };
 }

@@ -2,7 +2,13 @@
 
 import { h, type Child } from "../dom.ts";
 
-export function figures(...all: ([label: string, ...value: Child[]] | false | undefined)[]): HTMLElement {
+export function figures(
+  ...all: ([label: string, ...value: Child[]] | false | undefined)[]
+): HTMLElement {
   const shown = all.filter((it) => it !== false && it !== undefined);
-  return h("dl", { class: "figures" }, ...shown.map(([label, ...value]) => h("div", {}, h("dt", {}, label), h("dd", {}, ...value))));
+  return h(
+    "dl",
+    { class: "figures" },
+    ...shown.map(([label, ...value]) => h("div", {}, h("dt", {}, label), h("dd", {}, ...value))),
+  );
 }

@@ -26,7 +26,13 @@ function excerpt(text: string, { range }: InputProblem): Child {
   const [from, to] = [range.from, Math.min(range.to, range.from + 2 * CONTEXT)];
   const before = (from > CONTEXT ? "…" : "") + text.slice(Math.max(0, from - CONTEXT), from);
   const after = text.slice(to, to + CONTEXT) + (text.length > to + CONTEXT ? "…" : "");
-  return h("p", { class: "excerpt" }, before, h("mark", {}, text.slice(from, to) || "\u00a0"), after);
+  return h(
+    "p",
+    { class: "excerpt" },
+    before,
+    h("mark", {}, text.slice(from, to) || "\u00a0"),
+    after,
+  );
 }
 
 /** Makes a field as tall as its text. */
@@ -74,7 +80,11 @@ export class InputsView {
     byId("inputs").hidden = inputs.length === 0;
     this.#offered = examples;
     this.#examples.hidden = examples.length === 0;
-    fill(this.#examples, h("option", { hidden: true }, "Examples"), ...examples.map(({ name }) => h("option", {}, name)));
+    fill(
+      this.#examples,
+      h("option", { hidden: true }, "Examples"),
+      ...examples.map(({ name }) => h("option", {}, name)),
+    );
     this.setTexts(texts);
   }
 
@@ -82,7 +92,10 @@ export class InputsView {
     for (const [name, field] of this.#fields) {
       const [{ control }, text] = [field, textOf(texts, name) ?? ""];
       // A variant may have been written in another of its spellings.
-      if (control instanceof HTMLSelectElement && ![...control.options].some((it) => it.value === text)) {
+      if (
+        control instanceof HTMLSelectElement &&
+        ![...control.options].some((it) => it.value === text)
+      ) {
         control.append(h("option", { value: text }, text));
       }
       if (control.value !== text) control.value = text;

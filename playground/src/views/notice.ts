@@ -15,7 +15,12 @@ export function dismiss(): void {
 /** Stays until it is dismissed. */
 export function notify(text: string, extra?: Child): void {
   clearTimeout(timer);
-  fill(byId("notice"), h("span", {}, text), extra, button(icon("failed"), dismiss, { "aria-label": "Dismiss" }));
+  fill(
+    byId("notice"),
+    h("span", {}, text),
+    extra,
+    button(icon("failed"), dismiss, { "aria-label": "Dismiss" }),
+  );
 }
 
 export function mention(text: string): void {

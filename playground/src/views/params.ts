@@ -21,9 +21,17 @@ class Control {
     this.#editor = editor;
     this.#field = h("input", { id, ...VERBATIM });
     this.#slider = h("input", { type: "range", "aria-label": `${name} slider` });
-    this.element = h("div", { class: "param" }, h("label", { for: id }, name), this.#slider, this.#field, this.#doc);
+    this.element = h(
+      "div",
+      { class: "param" },
+      h("label", { for: id }, name),
+      this.#slider,
+      this.#field,
+      this.#doc,
+    );
     this.#field.addEventListener("input", () => {
-      const text = this.#field.type === "checkbox" ? String(this.#field.checked) : this.#field.value.trim();
+      const text =
+        this.#field.type === "checkbox" ? String(this.#field.checked) : this.#field.value.trim();
       if (text !== "") editor.setParam(name, text);
     });
     this.#field.addEventListener("blur", () => (this.#field.value = editor.paramText(name)));
@@ -49,7 +57,11 @@ class Control {
     if (this.#scale === undefined || value < this.#scale.min || value > this.#scale.max) {
       this.#scale = scaleFor(param, value, text);
       const { min, max, step, places } = this.#scale;
-      Object.assign(this.#slider, { min: min.toFixed(places), max: max.toFixed(places), step: step.toFixed(places) });
+      Object.assign(this.#slider, {
+        min: min.toFixed(places),
+        max: max.toFixed(places),
+        step: step.toFixed(places),
+      });
     }
     this.#slider.valueAsNumber = value;
     this.#paint();
@@ -57,7 +69,10 @@ class Control {
 
   #paint(): void {
     const { min, max } = this.#scale ?? { min: 0, max: 1 };
-    this.#slider.style.setProperty("--share", String((this.#slider.valueAsNumber - min) / (max - min || 1)));
+    this.#slider.style.setProperty(
+      "--share",
+      String((this.#slider.valueAsNumber - min) / (max - min || 1)),
+    );
   }
 }
 
@@ -76,7 +91,9 @@ export class Params {
   show(params: Param[]): void {
     this.#editor.trackParams(params);
     const old = this.#controls;
-    this.#controls = new Map(params.map((it) => [it.name, old.get(it.name) ?? new Control(it, this.#editor)]));
+    this.#controls = new Map(
+      params.map((it) => [it.name, old.get(it.name) ?? new Control(it, this.#editor)]),
+    );
     for (const param of params) this.#controls.get(param.name)?.update(param);
     // Putting an element back would take the focus and the pointer from it.
     if ([...old.keys()].join() !== [...this.#controls.keys()].join()) {

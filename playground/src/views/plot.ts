@@ -27,15 +27,23 @@ const wasAlwaysThere = ({ name }: Series): boolean => !/\[(?!\d+\])/.test(name);
 
 /** Ticks make an axis only if one timeline, run once, holds every change. */
 function followsTicks({ rows, series }: Trace): boolean {
-  const rises = (moments: Moment[]) => moments.every((it, at) => (it.tick ?? NaN) >= (moments[at - 1]?.tick ?? -Infinity));
-  return series.every(({ points }) => rises(points)) && rises(rows.filter((row) => row.tick !== undefined));
+  const rises = (moments: Moment[]) =>
+    moments.every((it, at) => (it.tick ?? NaN) >= (moments[at - 1]?.tick ?? -Infinity));
+  return (
+    series.every(({ points }) => rises(points)) &&
+    rises(rows.filter((row) => row.tick !== undefined))
+  );
 }
 
 function valueAt(series: Series, step: number, steps: number): string {
-  const point = series.points.findLast((it) => it.step <= step) ?? (wasAlwaysThere(series) ? series.points[0] : undefined);
+  const point =
+    series.points.findLast((it) => it.step <= step) ??
+    (wasAlwaysThere(series) ? series.points[0] : undefined);
   if (point === undefined) return "–";
   const text = figure(point.value);
-  const isCertain = (steps <= SURELY_WHOLE || point.step === step) && Number(text.replaceAll(",", "")) === point.value;
+  const isCertain =
+    (steps <= SURELY_WHOLE || point.step === step) &&
+    Number(text.replaceAll(",", "")) === point.value;
   return isCertain ? text : `≈${text}`;
 }
 
@@ -81,7 +89,11 @@ export class Plot {
     const entry = (line: Series, at: number) =>
       h("span", { class: `key line-${at}` }, line.name, h("b", {}, valueAt(line, step, steps)));
     const hasGhost = this.#canvas.querySelector(".ghost") !== null;
-    fill(byId("legend"), ...this.#lines.map(entry), hasGhost && h("span", { class: "key ghost" }, "before your edit"));
+    fill(
+      byId("legend"),
+      ...this.#lines.map(entry),
+      hasGhost && h("span", { class: "key ghost" }, "before your edit"),
+    );
   }
 
   #draw(): void {
@@ -90,14 +102,22 @@ export class Plot {
     const families = [...new Set(trace.series.map(familyOf))];
     const family = families.find((it) => it === this.#family) ?? families[0];
     const chip = (name: string) =>
-      button(name, () => ((this.#family = name), this.#draw()), { "aria-pressed": String(name === family), "data-key": name });
+      button(name, () => ((this.#family = name), this.#draw()), {
+        "aria-pressed": String(name === family),
+        "data-key": name,
+      });
     refill(byId("families"), ...(families.length > 1 ? families.map(chip) : []));
     const members = trace.series.filter((it) => familyOf(it) === family);
     this.#lines = members.slice(0, MAX_LINES);
-    byId("unplotted").textContent = members.length > MAX_LINES ? `${members.length - MAX_LINES} more are not drawn` : "";
+    byId("unplotted").textContent =
+      members.length > MAX_LINES ? `${members.length - MAX_LINES} more are not drawn` : "";
     this.#positions = [];
     if (family === undefined) {
-      fill(this.#canvas, trace.rows.length > 0 && h("p", { class: "empty" }, "No number changes in this run, so there is nothing to plot."));
+      fill(
+        this.#canvas,
+        trace.rows.length > 0 &&
+          h("p", { class: "empty" }, "No number changes in this run, so there is nothing to plot."),
+      );
     } else if (this.#canvas.clientWidth > 0) {
       fill(this.#canvas, this.#chart(trace, family));
     }
@@ -108,18 +128,25 @@ export class Plot {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
     const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
     const ghosts = this.#lines.map((line) =>
-      this.#before?.series.find((it) => it.name === line.name && JSON.stringify(it) !== JSON.stringify(line)),
+      this.#before?.series.find(
+        (it) => it.name === line.name && JSON.stringify(it) !== JSON.stringify(line),
+      ),
     );
     const runs = this.#before && ghosts.some(Boolean) ? [trace, this.#before] : [trace];
     const byTicks = runs.every(followsTicks);
     const timeOf = (moment: Moment): number | undefined => (byTicks ? moment.tick : moment.step);
     const timesOf = (run: Trace): number[] =>
-      [...run.rows, ...run.series.flatMap(({ points }) => [points[0], points.at(-1)])].flatMap((it) => (it && timeOf(it)) ?? []);
+      [...run.rows, ...run.series.flatMap(({ points }) => [points[0], points.at(-1)])].flatMap(
+        (it) => (it && timeOf(it)) ?? [],
+      );
     const times = runs.flatMap(timesOf);
     const start = Math.min(...times);
     const end = Math.max(...times, start + 1);
-    const x: Scale = (time) => MARGIN.left + ((time - start) / (end - start || 1)) * (right - MARGIN.left);
-    const values = [...this.#lines, ...ghosts].flatMap((line) => line?.points.map(({ value }) => value) ?? []);
+    const x: Scale = (time) =>
+      MARGIN.left + ((time - start) / (end - start || 1)) * (right - MARGIN.left);
+    const values = [...this.#lines, ...ghosts].flatMap(
+      (line) => line?.points.map(({ value }) => value) ?? [],
+    );
     const levels = levelsFor(values, (bottom - MARGIN.top) / LABEL_ROOM.y);
     const [low = 0, high = 1] = [levels[0], levels.at(-1)];
     const y: Scale = (value) => bottom - ((value - low) / (high - low)) * (bottom - MARGIN.top);
@@ -130,8 +157,11 @@ export class Plot {
     const at = (point: Point): number => x(timeOf(point) ?? start);
     const path = (line: Series, run: Trace): string => {
       const moves = line.points.map((point, index) => {
-        if (index === 0) return `M${wasAlwaysThere(line) ? MARGIN.left : at(point)},${y(point.value)}H${at(point)}`;
-        return point.gradual ? `L${at(point)},${y(point.value)}` : `H${at(point)}V${y(point.value)}`;
+        if (index === 0)
+          return `M${wasAlwaysThere(line) ? MARGIN.left : at(point)},${y(point.value)}H${at(point)}`;
+        return point.gradual
+          ? `L${at(point)},${y(point.value)}`
+          : `H${at(point)}V${y(point.value)}`;
       });
       return `${moves.join("")}H${x(Math.max(...timesOf(run)))}`;
     };
@@ -142,14 +172,18 @@ export class Plot {
       return svg(
         "g",
         { class: `line-${index}`, "data-series": line.name },
-        isFilled && svg("path", { class: "area", d: `${path(line, trace)}V${bottom}H${MARGIN.left}Z` }),
+        isFilled &&
+          svg("path", { class: "area", d: `${path(line, trace)}V${bottom}H${MARGIN.left}Z` }),
         ghost && before && svg("path", { class: "ghost", d: path(ghost, before) }),
         svg("path", { class: "line", d: path(line, trace) }),
         ...dots.map((point) => svg("circle", { cx: at(point), cy: y(point.value), r: 2.5 })),
       );
     };
     const unit = byTicks ? "tick" : "step";
-    const timeStep = Math.max(1, roundUp((end - start) / Math.max(1, (right - MARGIN.left) / LABEL_ROOM.x)));
+    const timeStep = Math.max(
+      1,
+      roundUp((end - start) / Math.max(1, (right - MARGIN.left) / LABEL_ROOM.x)),
+    );
     return svg(
       "svg",
       { width, height, role: "img", "aria-label": `${family}, by ${unit}` },
@@ -158,7 +192,9 @@ export class Plot {
         svg("text", { x: MARGIN.left - 8, y: y(level) + 4, "text-anchor": "end" }, brief(level)),
       ]),
       svg("text", { x: MARGIN.left - 14, y: height - 6, "text-anchor": "end" }, unit),
-      ...multiples(start, end, timeStep).map((time) => svg("text", { x: x(time), y: height - 6, "text-anchor": "middle" }, brief(time))),
+      ...multiples(start, end, timeStep).map((time) =>
+        svg("text", { x: x(time), y: height - 6, "text-anchor": "middle" }, brief(time)),
+      ),
       this.#cursor,
       ...this.#lines.map(drawn),
     );
@@ -170,6 +206,9 @@ function levelsFor(values: number[], room: number): number[] {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const isFarFromZero = least > 0 && most - least < least / 4 && most - least > least / 500;
   const [low, high] = isFarFromZero ? [least, most] : [Math.min(least, 0), Math.max(most, 0)];
-  const step = Math.max(values.every(Number.isInteger) ? 1 : 0, roundUp((high - low || 1) / Math.max(2, room + 1)));
+  const step = Math.max(
+    values.every(Number.isInteger) ? 1 : 0,
+    roundUp((high - low || 1) / Math.max(2, room + 1)),
+  );
   return multiples(Math.floor(low / step) * step, Math.ceil(high / step) * step, step);
 }

@@ -28,7 +28,9 @@ function written(value: Value): string {
   if (value === null) return "none";
   if (Array.isArray(value)) return `[${value.map(written).join(", ")}]`;
   if (!isFields(value)) return typeof value === "string" ? JSON.stringify(value) : String(value);
-  return `{${Object.entries(value).map(([key, part]) => `${key}: ${written(part)}`).join(", ")}}`;
+  return `{${Object.entries(value)
+    .map(([key, part]) => `${key}: ${written(part)}`)
+    .join(", ")}}`;
 }
 
 function line(value: Value): string {
@@ -60,12 +62,15 @@ function table(rows: Fields[], before: Value | undefined): Child[] {
 }
 
 function parts(value: Value, before: Value | undefined): Child[] {
-  if (Array.isArray(value) && value.length > 0 && value.every(isFields)) return table(value, before);
+  if (Array.isArray(value) && value.length > 0 && value.every(isFields))
+    return table(value, before);
   const entries = isFields(value) ? Object.entries(value) : [];
   if (entries.length === 0) return leaf(value, before);
   const pairs = entries
     .slice(0, MAX_ITEMS)
-    .map(([key, part]) => h("div", {}, h("dt", {}, key), h("dd", {}, ...parts(part, fieldOf(before, key)))));
+    .map(([key, part]) =>
+      h("div", {}, h("dt", {}, key), h("dd", {}, ...parts(part, fieldOf(before, key)))),
+    );
   return [h("dl", {}, ...pairs), more(entries.length)];
 }
 
@@ -78,7 +83,11 @@ function valueView(value: Value, before: Value | undefined): Child[] {
   ];
 }
 
-const HEADINGS = { refused: "The script refuses this input", failed: "The run failed", limit: "The run reached a limit" };
+const HEADINGS = {
+  refused: "The script refuses this input",
+  failed: "The run failed",
+  limit: "The run reached a limit",
+};
 
 /** `before` is how the script ended, on the same input, as it was opened. */
 export function showResult(element: HTMLElement, ending: Ending, before?: Ending): void {
@@ -87,7 +96,15 @@ export function showResult(element: HTMLElement, ending: Ending, before?: Ending
   } else if (ending.kind === "unread") {
     showNoResult(element, "An input needs attention");
   } else {
-    fill(element, h("div", {}, h("p", { class: "no-result" }, HEADINGS[ending.kind]), problemView(ending.problem)));
+    fill(
+      element,
+      h(
+        "div",
+        {},
+        h("p", { class: "no-result" }, HEADINGS[ending.kind]),
+        problemView(ending.problem),
+      ),
+    );
   }
 }
 

@@ -27,9 +27,19 @@ function rowView(row: Row, index: number, hasTicks: boolean): HTMLElement {
   const rules = row.rules.map(({ name }) => h("b", {}, name));
   return h(
     "div",
-    { class: "row", role: "option", id: `step-${index}`, "data-index": index, "aria-selected": "false" },
+    {
+      class: "row",
+      role: "option",
+      id: `step-${index}`,
+      "data-index": index,
+      "aria-selected": "false",
+    },
     h("span", { class: "when" }, hasTicks ? row.ticks : rules.length > 0 && String(row.step)),
-    h("span", { class: "rule" }, ...(rules.length > 0 ? rules : [h("i", {}, index === 0 ? "start" : "then")])),
+    h(
+      "span",
+      { class: "rule" },
+      ...(rules.length > 0 ? rules : [h("i", {}, index === 0 ? "start" : "then")]),
+    ),
     h(
       "span",
       { class: "phrases" },
@@ -53,7 +63,9 @@ export class TraceView {
     this.#light = light;
     byId("previous").addEventListener("click", () => this.#choose(this.#chosen - 1, true));
     byId("next").addEventListener("click", () => this.#choose(this.#chosen + 1, true));
-    this.#scrubber.addEventListener("input", () => this.#choose(this.#scrubber.valueAsNumber, true));
+    this.#scrubber.addEventListener("input", () =>
+      this.#choose(this.#scrubber.valueAsNumber, true),
+    );
     this.#list.addEventListener("click", ({ target }) => {
       const index = (target as Element).closest<HTMLElement>(".row")?.dataset.index;
       if (index !== undefined) this.#choose(Number(index), true);
@@ -87,7 +99,8 @@ export class TraceView {
     const end = this.#first + WINDOW;
     const hasTicks = rows.some((row) => row.tick !== undefined);
     const listed = rows.at(-1)?.step ?? 0;
-    const jump = (label: string, index: number) => button(label, () => this.#choose(index, true), { class: "more", tabindex: -1 });
+    const jump = (label: string, index: number) =>
+      button(label, () => this.#choose(index, true), { class: "more", tabindex: -1 });
     byId("when").textContent = hasTicks ? "Tick" : "Step";
     fill(
       this.#list,
@@ -95,7 +108,12 @@ export class TraceView {
       ...rows.slice(this.#first, end).map((row, at) => rowView(row, this.#first + at, hasTicks)),
       end < rows.length
         ? jump("Later steps", end)
-        : (isCut || listed < steps) && h("p", { class: "more" }, `The run goes on. Only its first ${count(listed)} steps are listed.`),
+        : (isCut || listed < steps) &&
+            h(
+              "p",
+              { class: "more" },
+              `The run goes on. Only its first ${count(listed)} steps are listed.`,
+            ),
     );
   }
 
@@ -109,11 +127,17 @@ export class TraceView {
     byId("previous").ariaDisabled = String(index === 0);
     byId("next").ariaDisabled = String(index >= rows.length - 1);
     this.#scrubber.valueAsNumber = index;
-    this.#scrubber.ariaValueText = [position, ...(row?.rules ?? []).map(({ name }) => name)].join(", ");
+    this.#scrubber.ariaValueText = [position, ...(row?.rules ?? []).map(({ name }) => name)].join(
+      ", ",
+    );
     this.#scrubber.style.setProperty("--share", String(index / Math.max(1, rows.length - 1)));
     this.#plot.mark(index);
     // A new run leaves the light on a param that is being moved.
-    if (isByUser || row?.rules.length) this.#light((row?.rules ?? []).flatMap(({ range }) => range ?? []), isByUser);
+    if (isByUser || row?.rules.length)
+      this.#light(
+        (row?.rules ?? []).flatMap(({ range }) => range ?? []),
+        isByUser,
+      );
     this.#list.querySelector('[aria-selected="true"]')?.setAttribute("aria-selected", "false");
     if (row !== undefined) this.#select(byId(`step-${index}`));
   }
