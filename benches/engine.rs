@@ -79,9 +79,9 @@ fn measure<T>(runner: &mut Runner, cases: &[T], give: impl Fn(&mut Runner, &T)) 
         let start = Instant::now();
         for (case, result) in black_box(cases).iter().zip(&mut results) {
             give(runner, case);
-            *result = match runner.run(0).expect("every case has a result") {
-                Value::Int(int) => int,
-                other => digest(&other),
+            *result = match &runner.run(0) {
+                Ok(Value::Int(int)) => *int,
+                other => digest(other.as_ref().expect("every case has a result")),
             };
         }
         start.elapsed()

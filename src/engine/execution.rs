@@ -23,6 +23,9 @@ const SLICE: i64 = 1 << 20;
 /// The words that a run may allocate before its first collection.
 const FIRST_COLLECTION: usize = 1 << 16;
 
+/// What `as` costs however short the text. Most of it goes on saying why one cannot be read.
+const READING_STEPS: usize = 250;
+
 /// Where a routine stopped.
 pub enum Halt {
     End,
@@ -295,6 +298,8 @@ impl Execution {
         text: Word,
         shape: &Shape,
     ) -> Result<(), Error> {
+        let paid = self.machine.heap.charge(READING_STEPS);
+        paid.map_err(|fault| self.error(compiled, Trouble::Fault(fault)))?;
         let text = self.machine.heap.text(text).to_owned();
         let mut scratch = self.scratch.take().unwrap_or_default();
         scratch.1.clear();

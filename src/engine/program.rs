@@ -124,6 +124,7 @@ impl Program {
         &self.0.warnings
     }
 
+    #[inline]
     pub fn result_type(&self) -> &Type {
         &self.0.result_type
     }

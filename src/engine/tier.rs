@@ -30,10 +30,10 @@ impl Tier {
     #[inline(always)]
     pub fn run(&mut self, tiers: &Tiers, executable: &Executable, machine: &mut Machine) -> Stop {
         let is_due = self.until_compiling <= 0 && machine.pc != executable.code().setup;
-        match is_due.then(|| tiers.run_compiled(executable, machine)) {
-            Some(Some(stop)) => stop,
-            _ => self.interpret(executable, machine),
+        if is_due && let Some(stop) = tiers.run_compiled(executable, machine) {
+            return stop;
         }
+        self.interpret(executable, machine)
     }
 
     #[inline(never)]
@@ -61,7 +61,7 @@ mod compiling {
     impl Tiers {
         #[inline]
         fn native(&self, executable: &Executable) -> &Result<Native, String> {
-            self.0.get_or_init(|| Native::compile(executable))
+            self.0.get_or_init(|| Native::new(executable))
         }
 
         #[inline(always)]
@@ -73,9 +73,9 @@ mod compiling {
             self.native(executable).as_ref().ok()?.run(executable, machine)
         }
 
-        /// Compiles now. The error says why the program stays interpreted.
+        /// Compiles all of it now. The error says why the program stays interpreted.
         pub fn compile(&self, executable: &Executable) -> Result<(), String> {
-            self.native(executable).as_ref().map(drop).map_err(String::clone)
+            self.native(executable).as_ref().map_err(String::clone)?.compile_all(executable)
         }
     }
 }

@@ -73,6 +73,12 @@ impl Builder {
         self.items.push(Item::Label(label));
     }
 
+    /// Places the start of a way that a run takes only if a short cut has failed.
+    pub fn place_detour(&mut self, label: Label) {
+        self.code.detours.push(label);
+        self.place(label);
+    }
+
     pub fn here(&mut self) -> Label {
         let label = self.label();
         self.place(label);

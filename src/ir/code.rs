@@ -124,6 +124,8 @@ pub struct Code {
     pub applications: Vec<Application>,
     pub services: Vec<Service>,
     pub subroutines: Vec<Subroutine>,
+    /// Where the ways begin that a run takes only if a short cut has failed.
+    pub detours: Vec<Pc>,
 
     /// By register, as are the next two.
     pub cells: Vec<Cell>,

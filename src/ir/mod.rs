@@ -19,7 +19,7 @@ pub use code::{
 };
 pub use liveness::Liveness;
 pub use lower::lower;
-pub use op::{Fraction, Op, Pc, Reg, Relation};
+pub use op::{Fraction, Moves, Op, Pc, Reg, Relation};
 pub use service::{Control, Miss, PlaceName, PlacePart, Service, Trace};
 pub use site::{Context, Failure, Operand, Site, Whereabouts, Witness};
 pub use slice::{Aim, MAX_DENOMINATOR, Slice, Waypoint, common_multiple};

@@ -42,6 +42,15 @@ pub enum Fraction {
     Divide,
 }
 
+/// When reading a symbol moves past its byte. What follows need not wait for the symbol unless
+/// this depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moves {
+    Always,
+    IfPositive,
+    Never,
+}
+
 /// An instruction that fails writes nothing. Every cycle passes a `Loop`, `Next` or `Tick`, and no
 /// address inside an object is live across one, since the collector may run there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -239,8 +248,9 @@ pub enum Op {
         at: Reg,
         most: u32,
     },
-    /// Gives a list's item for the byte at `at`, and moves past that byte if the item is positive.
+    /// Gives a list's item for the byte at `at`.
     ReadSymbol {
+        moves: Moves,
         dst: Reg,
         bytes: Reg,
         at: Reg,

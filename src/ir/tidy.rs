@@ -2,6 +2,7 @@
 
 use super::liveness::LiveSet;
 use super::{Code, Liveness, Op, Pc};
+use crate::runtime::Cell;
 
 /// A chain of jumps longer than this is left as it is.
 const MAX_THREADING: usize = 16;
@@ -10,6 +11,7 @@ pub fn tidy(code: &mut Code) -> Liveness {
     for _ in 0..2 {
         thread_jumps(code);
         let reached = code.reached_from(code.routines().collect());
+        code.detours.retain(|&pc| reached[pc as usize]);
         keep_only(code, &reached);
         let needed = shorten_jumps(code);
         keep_only(code, &needed);
@@ -28,6 +30,7 @@ pub fn retarget(code: &mut Code, positions: &[Pc]) {
         code.sites[site as usize].fallback.iter_mut().for_each(follow);
     }
     code.routines_mut().for_each(follow);
+    code.detours.iter_mut().for_each(follow);
 }
 
 fn keep_only(code: &mut Code, keep: &[bool]) {
@@ -59,23 +62,52 @@ fn thread_jumps(code: &mut Code) {
     }
 }
 
-/// Drops jumps to the next instruction, and turns a branch over a jump into one branch.
+/// The one instruction that does as these four do, if they only choose between 0 and 1.
+fn as_test(code: &Code, pc: usize) -> Option<Op> {
+    let &[branch, Op::Move { dst, src: near }, Op::Jump { to: meeting }, far] =
+        code.ops.get(pc..pc + 4)?
+    else {
+        return None;
+    };
+    let (relation, a, b, to) = branch.as_jump_if()?;
+    let Op::Move { dst: same, src: far } = far else { return None };
+    let (relation, a, b) = match (code.constant(near)?, code.constant(far)?) {
+        (0, 1) => (relation, a, b),
+        (1, 0) => relation.negated(a, b),
+        _ => return None,
+    };
+    let is_diamond = (to as usize, meeting as usize, same) == (pc + 3, pc + 4, dst);
+    (is_diamond && code.cells[dst as usize] == Cell::Int).then_some(Op::Test {
+        relation,
+        dst,
+        a,
+        b,
+    })
+}
+
+/// Drops jumps to the next instruction, turns a branch over a jump into one branch, and a choice
+/// between 0 and 1 into a test.
 fn shorten_jumps(code: &mut Code) -> Vec<bool> {
-    let mut is_target = vec![false; code.ops.len()];
+    let mut arrivals = vec![0u32; code.ops.len()];
     for (pc, op) in code.ops.iter().enumerate() {
         for target in op.target().into_iter().chain(code.fallback(pc as Pc)) {
-            is_target[target as usize] = true;
+            arrivals[target as usize] += 1;
         }
     }
     let mut keep = vec![true; code.ops.len()];
     for pc in 0..code.ops.len() {
         let op = code.ops[pc];
-        if matches!(op, Op::Jump { to } if to as usize == pc + 1) {
+        if let Some(test) = as_test(code, pc)
+            && arrivals[pc + 1..pc + 4] == [0, 0, 1]
+        {
+            code.ops[pc] = test;
+            keep[pc + 1..pc + 4].fill(false);
+        } else if matches!(op, Op::Jump { to } if to as usize == pc + 1) {
             keep[pc] = false;
         } else if let Some((relation, a, b, to)) = op.as_jump_if()
             && to as usize == pc + 2
             && let Op::Jump { to } = code.ops[pc + 1]
-            && !is_target[pc + 1]
+            && arrivals[pc + 1] == 0
         {
             let (relation, a, b) = relation.negated(a, b);
             code.ops[pc] = Op::jump_if(relation, a, b, to);

@@ -81,8 +81,15 @@ impl Translator<'_> {
     }
 
     fn checked(&mut self, pc: Pc, operator: Fraction, dst: Reg, a: Reg, b: Reg) {
+        let counts_up = operator == Fraction::Add && self.code.constant(b).is_some_and(|b| b >= 0);
         self.compute(dst, [a, b], |this, [a, b]| {
-            let (value, overflowed) = this.overflowing(operator, a, b);
+            // Cranelift joins a comparison to its branch, but not an overflow flag.
+            let (value, overflowed) = if counts_up {
+                let sum = this.builder.ins().iadd(a, b);
+                (sum, this.builder.ins().icmp(IntCC::SignedLessThan, sum, a))
+            } else {
+                this.overflowing(operator, a, b)
+            };
             this.turn_aside_if(overflowed, |this| this.overflow(pc));
             value
         });

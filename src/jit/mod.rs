@@ -1,9 +1,11 @@
 //! Compiles register code to machine code with Cranelift.
 //!
-//! A whole program is one function that can be entered wherever the interpreter can pause, and
-//! that stops for the same reasons. So a run can pass between the two tiers at any such point.
+//! The code can be entered wherever the interpreter can pause, and stops for the same reasons. So a
+//! run can pass between the two tiers at any such point.
 
 mod arithmetic;
+mod calls;
+mod function;
 mod memory;
 mod native;
 mod numbers;
@@ -33,6 +35,18 @@ fn entries(executable: &Executable) -> Vec<Pc> {
     entries.sort_unstable();
     entries.dedup();
     entries
+}
+
+/// The entries of each machine function. A way into the middle of a loop hides from Cranelift what
+/// stays the same in it, so the routines that every run starts have a function each with no other.
+fn parts(executable: &Executable) -> Vec<Vec<Pc>> {
+    let code = executable.code();
+    let readers = code.notation_readers.iter().flatten().map(|reader| reader.entry);
+    let starts: Vec<Pc> = readers.chain([code.main]).collect();
+    let mut others = entries(executable);
+    others.retain(|entry| !starts.contains(entry));
+    let parts = starts.into_iter().map(|entry| vec![entry]).chain([others]);
+    parts.filter(|entries| !entries.is_empty()).collect()
 }
 
 /// Roughly how many instructions compiling would make, or why the program stays interpreted.

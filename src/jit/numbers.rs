@@ -10,7 +10,7 @@ use crate::number::Number;
 
 impl Translator<'_> {
     pub fn calculate(&mut self, pc: Pc, operator: Fraction, dst: Reg, operands: [Reg; 2]) {
-        self.quickly(pc, |this, slow| {
+        self.quickly_or(pc, self.callees.helper, |this, slow| {
             let (doubles, done) = (this.builder.create_block(), this.builder.create_block());
             if operator == Fraction::Divide {
                 this.jump(doubles);
@@ -72,7 +72,7 @@ impl Translator<'_> {
     }
 
     pub fn compare_numbers(&mut self, pc: Pc, dst: Reg, [a, b]: [Reg; 2]) {
-        self.quickly(pc, |this, slow| {
+        self.quickly_or(pc, self.callees.helper, |this, slow| {
             this.compute(dst, [a, a + 1, b, b + 1], |this, words| {
                 this.compare_fractions(words, slow)
             });

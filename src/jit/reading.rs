@@ -2,11 +2,11 @@
 //! do not branch on it where they can help it.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 
 use super::translate::Translator;
-use crate::ir::{Op, Reg};
+use crate::ir::{Moves, Op, Reg};
 use crate::runtime::HEADER;
 
 /// Past this many digits, a branch saves more than it costs.
@@ -16,12 +16,18 @@ impl Translator<'_> {
     /// It says whether the instruction was one of its own.
     pub fn reading(&mut self, op: Op) -> bool {
         match op {
-            Op::ReadSymbol { dst, bytes, at, table } => {
+            Op::ReadSymbol { moves, dst, bytes, at, table } => {
                 let (position, table) = (self.get(at), self.address(table, None));
                 let byte = self.byte(bytes, position, 0);
                 let entry = self.word_after(table, byte);
                 let symbol = self.load(entry, HEADER);
-                let is_taken = self.builder.ins().icmp_imm_s(IntCC::SignedGreaterThan, symbol, 0);
+                let is_taken = match moves {
+                    Moves::Always => self.builder.ins().iconst(I8, 1),
+                    Moves::Never => self.builder.ins().iconst(I8, 0),
+                    Moves::IfPositive => {
+                        self.builder.ins().icmp_imm_s(IntCC::SignedGreaterThan, symbol, 0)
+                    }
+                };
                 self.advance_if(at, is_taken);
                 self.set(dst, symbol);
             }

@@ -3,17 +3,15 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{
-    AbiParam, Block, Function, InstBuilder, JumpTableData, MemFlagsData, SigRef, Signature, Value,
-};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, Function, InstBuilder, JumpTableData, MemFlagsData, Value};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::native::{DONE, Exit, FAULT, Link, helper};
-use crate::ir::{Application, Class, Code, Op, Pc, Reg, Relation};
-use crate::runtime::DECLINED;
+use super::calls::Callees;
+use super::native::{Exit, Link};
+use crate::ir::{Class, Code, Op, Pc, Reg, Relation};
 use crate::vm::Executable;
 
 pub struct Translator<'a> {
@@ -21,9 +19,8 @@ pub struct Translator<'a> {
     executable: &'a Executable,
     pub code: &'a Code,
     frame: Value,
-    link: Value,
-    helper_signature: SigRef,
-    shortcut_signature: SigRef,
+    pub link: Value,
+    pub callees: Callees,
     variables: Vec<Option<Variable>>,
     blocks: FxHashMap<Pc, Block>,
 }
@@ -40,9 +37,11 @@ pub fn condition(relation: Relation) -> IntCC {
 pub fn translate(
     executable: &Executable,
     entries: &[Pc],
+    gentle_helper: *const u8,
     function: &mut Function,
     target: TargetFrontendConfig,
 ) {
+    let callees = Callees::new(function, target.default_call_conv, gentle_helper);
     let mut scratch = FunctionBuilderContext::new();
     let mut builder = FunctionBuilder::new(function, &mut scratch);
     let start = builder.create_block();
@@ -51,12 +50,6 @@ pub fn translate(
     let &[frame, link, entry] = builder.block_params(start) else {
         unreachable!("the function has three parameters")
     };
-    let [helper_signature, shortcut_signature] = [&[I64, I32][..], &[I64; 5]].map(|parameters| {
-        let mut signature = Signature::new(target.default_call_conv);
-        signature.params.extend(parameters.iter().copied().map(AbiParam::new));
-        signature.returns.push(AbiParam::new(I64));
-        builder.import_signature(signature)
-    });
     let code = executable.code();
     // The heap's address and the fuel are two more variables, after the registers.
     let variables = vec![None; code.cells.len() + 2];
@@ -66,18 +59,35 @@ pub fn translate(
         code,
         frame,
         link,
-        helper_signature,
-        shortcut_signature,
+        callees,
         variables,
         blocks: FxHashMap::default(),
     };
     translator.enter(entry, entries);
-    let is_reached = code.reached_from(entries.to_vec());
+    // A routine's own function is the quicker for leaving out what is seldom needed.
+    let is_left_out = |&pc: &Pc| entries.len() == 1 && executable.liveness().starts_block(pc);
+    let left_out: FxHashSet<Pc> = code.detours.iter().copied().filter(is_left_out).collect();
+    let is_reached = reached_without_leaving(code, entries, &left_out);
     for pcs in executable.liveness().block_ranges().filter(|pcs| is_reached[pcs.start as usize]) {
-        translator.block_of_instructions(pcs);
+        match left_out.contains(&pcs.start) {
+            true => translator.detour(pcs.start),
+            false => translator.block_of_instructions(pcs),
+        }
     }
     translator.builder.seal_all_blocks();
     translator.builder.finalize(target);
+}
+
+/// By instruction. The function returns at a `Serve`, so what follows one needs its own entry.
+fn reached_without_leaving(code: &Code, entries: &[Pc], left_out: &FxHashSet<Pc>) -> Vec<bool> {
+    let (mut is_reached, mut waiting) = (vec![false; code.ops.len()], entries.to_vec());
+    while let Some(pc) = waiting.pop() {
+        let is_new = !std::mem::replace(&mut is_reached[pc as usize], true);
+        if is_new && !left_out.contains(&pc) && !matches!(code.ops[pc as usize], Op::Serve { .. }) {
+            waiting.extend(code.successors(pc));
+        }
+    }
+    is_reached
 }
 
 impl Translator<'_> {
@@ -99,14 +109,14 @@ impl Translator<'_> {
         self.builder.use_var(words)
     }
 
-    fn load_link(&mut self) {
+    pub fn load_link(&mut self) {
         for (variable, offset) in self.linked() {
             let value = self.builder.ins().load(I64, MemFlagsData::trusted(), self.link, offset);
             self.builder.def_var(variable, value);
         }
     }
 
-    fn store_fuel(&mut self) {
+    pub fn store_fuel(&mut self) {
         let [_, (fuel, offset)] = self.linked();
         let fuel = self.builder.use_var(fuel);
         self.builder.ins().store(MemFlagsData::trusted(), fuel, self.link, offset);
@@ -144,21 +154,21 @@ impl Translator<'_> {
         }
     }
 
-    fn save(&mut self, reg: Reg) {
+    pub fn save(&mut self, reg: Reg) {
         if self.code.is_variable(reg) {
             let value = self.get(reg);
             self.set_frame_word(reg, value);
         }
     }
 
-    fn reload(&mut self, reg: Reg) {
+    pub fn reload(&mut self, reg: Reg) {
         if self.code.is_variable(reg) {
             let value = self.frame_word(reg);
             self.set(reg, value);
         }
     }
 
-    fn block_at(&mut self, pc: Pc) -> Block {
+    pub fn block_at(&mut self, pc: Pc) -> Block {
         *self.blocks.entry(pc).or_insert_with(|| self.builder.create_block())
     }
 
@@ -195,10 +205,14 @@ impl Translator<'_> {
     fn enter(&mut self, entry: Value, entries: &[Pc]) {
         self.load_link();
         let doors: Vec<Block> = entries.iter().map(|_| self.builder.create_block()).collect();
-        let calls: Vec<_> =
-            doors.iter().map(|&door| self.builder.func.dfg.block_call(door, &[])).collect();
-        let table = self.builder.create_jump_table(JumpTableData::new(calls[0], &calls));
-        self.builder.ins().br_table(entry, table);
+        if let [only] = doors[..] {
+            self.jump(only);
+        } else {
+            let calls: Vec<_> =
+                doors.iter().map(|&door| self.builder.func.dfg.block_call(door, &[])).collect();
+            let table = self.builder.create_jump_table(JumpTableData::new(calls[0], &calls));
+            self.builder.ins().br_table(entry, table);
+        }
         for (&pc, door) in entries.iter().zip(doors) {
             if self.code.ops[pc as usize].is_loop() {
                 self.builder.set_cold_block(door);
@@ -222,8 +236,16 @@ impl Translator<'_> {
         self.exit(Exit::AsTheInstructionSays, pc);
     }
 
+    fn detour(&mut self, pc: Pc) {
+        let block = self.block_at(pc);
+        self.builder.set_cold_block(block);
+        self.builder.switch_to_block(block);
+        self.executable.liveness().at(pc).iter().for_each(|&reg| self.save(reg));
+        self.exit(Exit::Detour, pc);
+    }
+
     /// Ends the run with only what its report shows.
-    fn fail(&mut self, exit: Exit, pc: Pc) {
+    pub fn fail(&mut self, exit: Exit, pc: Pc) {
         if let Some(site) = self.code.site(pc) {
             site.reads(&mut |reg| self.save(reg));
         }
@@ -238,66 +260,6 @@ impl Translator<'_> {
             }
             None => self.fail(Exit::Overflow, pc),
         }
-    }
-
-    fn ask_helper(&mut self, pc: Pc) -> Value {
-        let code = self.code;
-        code.reads(code.ops[pc as usize], &mut |reg| self.save(reg));
-        self.store_fuel();
-        let (callee, position) =
-            (self.int(helper as *const () as i64), self.builder.ins().iconst(I32, i64::from(pc)));
-        let call =
-            self.builder.ins().call_indirect(self.helper_signature, callee, &[self.link, position]);
-        let status = self.builder.inst_results(call)[0];
-        self.load_link();
-        status
-    }
-
-    /// Has the helper perform an instruction.
-    pub fn delegate(&mut self, pc: Pc) {
-        let (status, code) = (self.ask_helper(pc), self.code);
-        let went_wrong = self.builder.ins().icmp_imm_s(IntCC::NotEqual, status, DONE);
-        self.turn_aside_if(went_wrong, |this| {
-            if let Some(fallback) = code.fallback(pc) {
-                let (recovers, block) = (
-                    this.builder.ins().icmp_imm_s(IntCC::Equal, status, FAULT),
-                    this.block_at(fallback),
-                );
-                this.leave_if(recovers, block);
-            }
-            this.fail(Exit::Fault, pc);
-        });
-        code.writes(code.ops[pc as usize], &mut |reg| self.reload(reg));
-    }
-
-    fn apply(&mut self, pc: Pc, application: &Application) {
-        let Some((shortcut, words)) = application.shortcut else { return self.delegate(pc) };
-        self.quickly(pc, |this, slow| {
-            this.compute(application.dst.start, words, |this, [a, b, c]| {
-                let offset = offset_of!(Link, heap) as i32;
-                let heap = this.builder.ins().load(I64, MemFlagsData::trusted(), this.link, offset);
-                let callee = this.int(shortcut.attempt as *const () as i64);
-                let arguments = [heap, a, b, c, this.int(shortcut.width as i64)];
-                let call =
-                    this.builder.ins().call_indirect(this.shortcut_signature, callee, &arguments);
-                let answer = this.builder.inst_results(call)[0];
-                this.slow_if(IntCC::Equal, answer, DECLINED, slow);
-                answer
-            })
-        });
-    }
-
-    /// Lowers `quick`, which may leave for the block that it is given to have the helper do it all.
-    pub fn quickly(&mut self, pc: Pc, quick: impl FnOnce(&mut Self, Block)) {
-        let (slow, done) = (self.cold_block(), self.builder.create_block());
-        quick(self, slow);
-        self.jump(done);
-        self.builder.seal_block(slow);
-        self.builder.switch_to_block(slow);
-        self.delegate(pc);
-        self.jump(done);
-        self.builder.seal_block(done);
-        self.builder.switch_to_block(done);
     }
 
     fn block_of_instructions(&mut self, pcs: std::ops::Range<Pc>) {
@@ -365,7 +327,7 @@ impl Translator<'_> {
             Op::Serve { .. } => self.pause(pc),
             Op::Fail => self.fail(Exit::AsTheInstructionSays, pc),
             _ if self.arithmetic(pc, op) || self.memory(pc, op) || self.reading(op) => {}
-            _ => self.delegate(pc),
+            _ => self.delegate(pc, self.callees.helper),
         }
     }
 }

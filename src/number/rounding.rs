@@ -78,10 +78,11 @@ impl Number {
     fn scaled(self, places: i64, rounding: Rounding) -> Option<(i128, i128)> {
         let scale = 10i128.checked_pow(u32::try_from(places).ok()?)?;
         let (top, bottom) = match self.as_binary() {
-            Some((mantissa, exponent @ -126..=0)) => (mantissa, 1 << -exponent),
-            _ => self.as_fraction().map(|(top, bottom)| (top, i128::from(bottom)))?,
+            Some((mantissa, exponent @ -126..=0)) => (mantissa.into(), 1 << -exponent),
+            Some((mantissa, exponent @ 1..=64)) => (i128::from(mantissa) << exponent, 1),
+            _ => self.as_fraction().map(|(top, bottom)| (top.into(), i128::from(bottom)))?,
         };
-        Some((rounded_quotient(scale.checked_mul(top.into())?, bottom, rounding), scale))
+        Some((rounded_quotient(scale.checked_mul(top)?, bottom, rounding), scale))
     }
 
     /// The digits of this times `10^places`, rounded, without a sign.

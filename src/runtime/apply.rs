@@ -1,6 +1,7 @@
 //! Carries out an `Operation` on the registers of a frame.
 
 use super::int_set::INT_SET;
+use super::prices;
 use super::reader::number_at;
 use super::table::Table;
 use super::weights::chance_weights;
@@ -12,10 +13,6 @@ const CALL_STEPS: usize = 4;
 
 /// What an operation on Numbers costs at its usual sizes.
 const NUMBER_STEPS: usize = 30;
-
-/// Rounding to more places than 128 bits hold works digit by digit.
-const QUICK_PLACES: i64 = 19;
-const LONG_ROUNDING_STEPS: usize = 2_000;
 
 struct Arguments<'a> {
     frame: &'a [Word],
@@ -130,7 +127,7 @@ impl Heap {
             Op::SetOf(member) => self.set_of(first, member)?,
             Op::Keys(cell) => self.column(first, cell, false)?,
             Op::Values(cell) => self.column(first, cell, true)?,
-            Op::Has(INT_SET) => self.has_int(first, args.word(1)).into(),
+            Op::Has(INT_SET) => self.test_int(first, args.word(1)).into(),
             Op::Has(cell) => (self.find(first, cell, args.from(1))? != 0).into(),
             Op::Insert(cell) => self.put(first, cell, args.key(self, cell), &[])?,
             Op::Delete(cell) => self.delete(first, cell, args.key(self, cell))?,
@@ -197,9 +194,7 @@ impl Heap {
             Operation::Ln => number.ln()?,
             Operation::Exp => number.exp()?,
             Operation::RoundTo(rounding) => {
-                if !(0..=QUICK_PLACES).contains(&args.word(1)) {
-                    self.charge(LONG_ROUNDING_STEPS)?;
-                }
+                self.charge(prices::rounding(number, args.word(1)))?;
                 number.round_to(args.word(1), rounding)?
             }
             _ => return chance_weights(number),

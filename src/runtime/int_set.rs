@@ -1,7 +1,7 @@
 //! Sets of one-Int members, which are rows of bits for as long as the members are close together.
 
 use super::table::{BITS_BASE, BITS_COUNT, BITS_START, ROW_WORDS, TABLE_HEADER, Table};
-use super::{Cell, Fault, HEADER, Heap, Layouts, Word, bits};
+use super::{Cell, Fault, HEADER, Heap, Layouts, Word, bits, prices};
 
 pub(super) const INT_SET: Cell = Cell::Set(Layouts::INT);
 
@@ -40,6 +40,15 @@ impl Heap {
             Some((index, bit)) => self.words[index] >> bit & 1 != 0,
             None => self.has_elsewhere(set, member),
         }
+    }
+
+    /// As `has_int`, but a search is paid for. The next loop sees whether there was enough.
+    #[inline(always)]
+    pub fn test_int(&mut self, set: Word, member: i64) -> bool {
+        if self.plain_bit(set, member).is_none() && self.int_table(set).row_words() == 0 {
+            self.fuel -= prices::search(self.len(set)) as i64;
+        }
+        self.has_int(set, member)
     }
 
     #[inline(never)]

@@ -17,6 +17,7 @@ mod keyed;
 mod layout;
 mod list;
 mod operation;
+mod prices;
 mod queue;
 mod reader;
 mod scratch;

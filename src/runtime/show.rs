@@ -1,7 +1,7 @@
 //! Adding a value to a text as a hole shows it.
 
-use super::{Fault, HEADER, Heap, Word};
-use crate::types::{Format, Shape, Type};
+use super::{Fault, HEADER, Heap, Word, prices};
+use crate::types::{Format, Shape, Type, Value};
 
 impl Heap {
     pub(super) fn text_show(
@@ -23,6 +23,9 @@ impl Heap {
         self.afford(filler / 2)?;
         self.charge(filler.saturating_add(SHOWING_STEPS))?;
         let value = self.export_shape(words, &Shape::of(ty), None)?;
+        if let (Value::Number(number), Some(places)) = (&value, format.places) {
+            self.charge(prices::rounding(*number, places as i64))?;
+        }
         let mut shown = std::mem::take(&mut self.scratch.text);
         shown.clear();
         self.layouts.types().write_hole(&mut shown, &value, ty, format);

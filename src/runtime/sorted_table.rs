@@ -12,7 +12,7 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn locate(&self, handle: Word, cell: Cell, key: &[Word]) -> Slot {
         let (table, (layout, _)) = (self.table(handle, cell), cell.entry_layouts());
-        self.spend(2 * (self.words[handle as usize] + 1).ilog2() as usize);
+        self.spend(super::prices::search(self.words[handle as usize] as usize));
         if layout == Layouts::INT {
             let key = key[0];
             table.locate(|at| self.words[at].cmp(&key))

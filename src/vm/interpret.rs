@@ -2,7 +2,7 @@
 
 use super::registers::Registers;
 use super::{Executable, Machine, Stop, perform};
-use crate::ir::{Op, Pc};
+use crate::ir::{Moves, Op, Pc};
 use crate::number::{NumberFault, int};
 use crate::runtime::{DECLINED, Fault, HEADER, Word};
 
@@ -72,12 +72,30 @@ fn run<const RECORDS: bool>(
                 heap.fuel -= Word::from($cost);
             };
         }
+        // A dispatch costs more than most instructions, so these take their usual follower along.
+        macro_rules! then_jump_if {
+            ($kind:ident, $holds:tt) => {
+                if let Op::$kind { a, b, to } = *regs.op(pc + 1) {
+                    pc += 1;
+                    jump_if!(regs.get(a) $holds regs.get(b), to)
+                }
+            };
+        }
+        macro_rules! then_clamp {
+            () => {
+                if let Op::Min { dst, a, b } = *regs.op(pc + 1) {
+                    pc += 1;
+                    regs.set(dst, regs.get(a).min(regs.get(b)))
+                }
+            };
+        }
         let op = regs.op(pc);
         match *op {
             Op::Move { dst, src } => regs.set(dst, regs.get(src)),
             Op::Offset { dst, src, by } => regs.set(dst, regs.get(src).wrapping_add(by.into())),
             Op::Add { dst, a, b } => {
-                arithmetic!(dst, regs.get(a).checked_add(regs.get(b)).ok_or(OVERFLOW))
+                arithmetic!(dst, regs.get(a).checked_add(regs.get(b)).ok_or(OVERFLOW));
+                then_clamp!()
             }
             Op::Subtract { dst, a, b } => {
                 arithmetic!(dst, regs.get(a).checked_sub(regs.get(b)).ok_or(OVERFLOW))
@@ -101,7 +119,10 @@ fn run<const RECORDS: bool>(
             Op::Jump { to } => jump!(to),
             Op::JumpIfEqual { a, b, to } => jump_if!(regs.get(a) == regs.get(b), to),
             Op::JumpIfUnequal { a, b, to } => jump_if!(regs.get(a) != regs.get(b), to),
-            Op::JumpIfLess { a, b, to } => jump_if!(regs.get(a) < regs.get(b), to),
+            Op::JumpIfLess { a, b, to } => {
+                jump_if!(regs.get(a) < regs.get(b), to);
+                then_jump_if!(JumpIfLess, <)
+            }
             Op::JumpIfAtMost { a, b, to } => jump_if!(regs.get(a) <= regs.get(b), to),
             Op::JumpIfOutside { index, len, to } => {
                 jump_if!(regs.get(index) as u64 >= regs.get(len) as u64, to)
@@ -129,7 +150,8 @@ fn run<const RECORDS: bool>(
             Op::Serve { service } => break Stop::Serve(service),
 
             Op::Load { dst, base, offset } => {
-                regs.set(dst, heap.words[regs.get(base) as usize + offset as usize])
+                regs.set(dst, heap.words[regs.get(base) as usize + offset as usize]);
+                then_jump_if!(JumpIfEqual, ==)
             }
             Op::Store { src, base, offset } => {
                 heap.words[regs.get(base) as usize + offset as usize] = regs.get(src)
@@ -140,6 +162,11 @@ fn run<const RECORDS: bool>(
             Op::StoreItem { src, base, index, stride, offset } => {
                 heap.words[address(regs.get(base), regs.get(index), stride, offset)] =
                     regs.get(src);
+                while let Op::StoreItem { src, base, index, stride, offset } = *regs.op(pc + 1) {
+                    pc += 1;
+                    heap.words[address(regs.get(base), regs.get(index), stride, offset)] =
+                        regs.get(src);
+                }
             }
             Op::ReadDigits { dst, bytes, at, most } => {
                 let rest = &text(&heap.words, regs.get(bytes))[regs.get(at) as usize..];
@@ -151,11 +178,13 @@ fn run<const RECORDS: bool>(
                 regs.set(dst, if count == 0 { -1 } else { value });
                 regs.set(at, regs.get(at) + count as Word);
             }
-            Op::ReadSymbol { dst, bytes, at, table } => {
+            Op::ReadSymbol { moves, dst, bytes, at, table } => {
                 let byte = text(&heap.words, regs.get(bytes))[regs.get(at) as usize];
                 let symbol = heap.words[regs.get(table) as usize + HEADER + usize::from(byte)];
                 regs.set(dst, symbol);
-                regs.set(at, regs.get(at) + Word::from(symbol > 0));
+                let step = (moves == Moves::Always) | ((moves == Moves::IfPositive) & (symbol > 0));
+                regs.set(at, regs.get(at) + Word::from(step));
+                then_jump_if!(JumpIfLess, <)
             }
             Op::Share { handle } => heap.share(regs.get(handle)),
             Op::Unshare { handle } => {
@@ -174,7 +203,8 @@ fn run<const RECORDS: bool>(
                 }
             }
             Op::HasInt { dst, set, member } => {
-                regs.set(dst, heap.has_int(regs.get(set), regs.get(member)).into())
+                regs.set(dst, heap.test_int(regs.get(set), regs.get(member)).into());
+                then_jump_if!(JumpIfEqual, ==)
             }
             Op::InsertInt { set, member } => {
                 arithmetic!(set, heap.insert_int(regs.get(set), regs.get(member)))

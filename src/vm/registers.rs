@@ -37,6 +37,7 @@ impl Executable {
         Self { pinned: pinned.map(|(reg, _)| reg).collect(), ticks, code, liveness }
     }
 
+    #[inline]
     pub fn code(&self) -> &Code {
         &self.code
     }

@@ -48,7 +48,7 @@ pub fn perform(code: &Code, op: &Op, frame: &mut [Word], heap: &mut Heap) -> Res
             frame[index as usize] = len as Word;
             (list, extended)
         }
-        Op::HasInt { dst, set, member } => (dst, heap.has_int(get(set), get(member)).into()),
+        Op::HasInt { dst, set, member } => (dst, heap.test_int(get(set), get(member)).into()),
         Op::InsertInt { set, member } => (set, heap.insert_int(get(set), get(member))?),
         Op::DeleteInt { set, member } => (set, heap.delete_int(get(set), get(member))?),
         Op::AllSmall { dst, set } => {

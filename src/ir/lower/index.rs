@@ -101,7 +101,7 @@ impl<'s> Lowerer<'s> {
         };
         let is_narrowed = self.out.variable_at(1);
         self.out.jump(ready);
-        self.out.place(scan);
+        self.out.place_detour(scan);
         self.out.set(is_narrowed, 0);
         self.out.set(first, 0);
         self.out.emit(Op::Load { dst: end, base: list, offset: 0 });

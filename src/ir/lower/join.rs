@@ -142,10 +142,10 @@ impl<'s> Lowerer<'s> {
         self.out.code.caches.push(Cache { status: kept.status, contents });
         let sets = kept.sets.map(|set| self.read(set));
         let pair = self.new_words(&[Cell::Int; 2]).lent();
-        let [abandon, plain, front, drop, candidate, misfit, exhausted, picked] =
-            [(); 8].map(|()| self.out.label());
+        let [abandon, front, drop, candidate, misfit, exhausted, picked] =
+            [(); 7].map(|()| self.out.label());
 
-        self.out.jump_if_is(kept.status, ABANDONED, plain);
+        self.out.jump_if_is(kept.status, ABANDONED, abandon);
         let knowns =
             self.speculate(abandon, |this| this.pair_up(query, &join, &kept, sets, &queue));
         self.out.place(front);
@@ -168,9 +168,8 @@ impl<'s> Lowerer<'s> {
         self.update(queue.handle, Operation::QueuePop(entry, width as usize), &[], query.span);
         self.emit_metered(Op::Loop { to: front, cost: 0 }, query.span);
 
-        self.out.place(abandon);
+        self.out.place_detour(abandon);
         self.out.set(kept.status, ABANDONED);
-        self.out.place(plain);
         self.pick_plainly(query, &join, pair, none);
 
         // A pair that the plain reading found passes these again, so only the queue's can misfit.
@@ -184,6 +183,7 @@ impl<'s> Lowerer<'s> {
         }
         self.test_pair(query, &join, misfit);
         let inner = std::mem::replace(&mut self.context, outer);
+        self.out.jump_if_is(aside.handle, 0, picked);
         self.put_back(&queue, &aside, query.span);
         self.out.jump(picked);
         self.out.place(exhausted);

@@ -7,7 +7,7 @@ use super::Lowerer;
 use super::call::ALWAYS_INLINE;
 use super::value::Val;
 use crate::ir::builder::Label;
-use crate::ir::{NotationReader, Op, Reg, Relation, Service, Words};
+use crate::ir::{Moves, NotationReader, Op, Reg, Relation, Service, Words};
 use crate::runtime::{Cell, Layouts, Operation};
 use crate::source::Span;
 use crate::types::{Bounds, Enum, Piece, Shape, Type, Value};
@@ -182,7 +182,7 @@ impl Lowerer<'_> {
         self.copy(home, value);
         let is_read = self.out.variable_at(1);
         self.serve(Service::End(vec![home.words(), Words::one(is_read)]), span);
-        self.out.place(give_up);
+        self.out.place_detour(give_up);
         self.out.set(is_read, 0);
         self.serve(Service::End(vec![Words::one(is_read)]), span);
         Some(NotationReader { entry, bytes, len, is_read })
@@ -203,10 +203,11 @@ impl Lowerer<'_> {
         let value = self.read_item(tokens, item, cursor);
         self.push(list.reg, &[value], span);
         self.out.jump_if(Relation::Equal, cursor.at, len, done);
-        let parted =
-            self.read_symbol(table_of(|byte| i64::from(matches!(byte, b' ' | b','))), cursor);
+        let separators = table_of(|byte| i64::from(matches!(byte, b' ' | b',')));
+        let parted = self.read_symbol(separators, Moves::Never, cursor);
         self.out.jump_if_is(parted, 0, again);
-        self.read_symbol(table_of(|byte| i64::from(byte == b' ')), cursor);
+        self.out.increment(cursor.at);
+        self.read_symbol(table_of(|byte| i64::from(byte == b' ')), Moves::IfPositive, cursor);
         self.out.place(again);
         self.emit_metered(Op::Loop { to, cost: 0 }, span);
         self.out.place(done);
@@ -215,14 +216,19 @@ impl Lowerer<'_> {
         list
     }
 
-    fn read_symbol(&mut self, table: Vec<i64>, Cursor { bytes, at, .. }: Cursor) -> Reg {
+    fn read_symbol(
+        &mut self,
+        table: Vec<i64>,
+        moves: Moves,
+        Cursor { bytes, at, .. }: Cursor,
+    ) -> Reg {
         let table = self
             .constant(
                 &Value::List(table.into_iter().map(Value::Int).collect()),
                 &Type::list(Type::Int),
             )
             .reg;
-        self.out.compute(|dst| Op::ReadSymbol { dst, bytes, at, table })
+        self.out.compute(|dst| Op::ReadSymbol { moves, dst, bytes, at, table })
     }
 
     fn read_item(&mut self, tokens: &[Token], shape: &Shape, cursor: Cursor) -> Val {
@@ -238,7 +244,7 @@ impl Lowerer<'_> {
         for (position, token) in tokens.iter().enumerate() {
             match *token {
                 Token::Byte(wanted) => {
-                    let found = self.read_symbol(table_of(i64::from), cursor);
+                    let found = self.read_symbol(table_of(i64::from), Moves::Always, cursor);
                     self.out.jump_unless_is(found, wanted.into(), give_up);
                 }
                 Token::Digits { field, most, takes_all, ends } => {
@@ -246,13 +252,15 @@ impl Lowerer<'_> {
                     self.out.emit(Op::ReadDigits { dst, bytes, at, most });
                     self.out.jump_unless_within(dst, ends, give_up);
                     if takes_all && !tokens.get(position + 1).is_some_and(Token::refuses_digits) {
-                        let is_digit =
-                            self.read_symbol(table_of(|byte| byte.is_ascii_digit().into()), cursor);
+                        let digits = table_of(|byte| byte.is_ascii_digit().into());
+                        let is_digit = self.read_symbol(digits, Moves::Never, cursor);
                         self.out.jump_unless_is(is_digit, 0, give_up);
                     }
                 }
                 Token::Symbol { field, ref table, is_optional } => {
-                    let (dst, number) = (home(field), self.read_symbol(table.clone(), cursor));
+                    let moves = if is_optional { Moves::IfPositive } else { Moves::Always };
+                    let (dst, number) =
+                        (home(field), self.read_symbol(table.clone(), moves, cursor));
                     self.out.jump_unless_within(
                         number,
                         (i64::from(!is_optional), i64::MAX),

@@ -280,7 +280,7 @@ impl<'s> Lowerer<'s> {
                 self.clear(handle);
             }
             self.out.jump(found);
-            self.out.place(scan);
+            self.out.place_detour(scan);
             self.out.set(only_one, 0);
             opened.stepper = Stepper::Cursor { only_one: Some(only_one) };
         }

@@ -112,8 +112,7 @@ fn running_totals_keep_no_states_apart() {
 fn logs_and_counters_keep_no_states_apart() {
     let states =
         "state log: [Text] = []\nstate uses: Map<Int, Int> = [] default 0\nstate spent = 0";
-    let effects =
-        "if x == 1 { log += [\"{len(log) + 1}: {total}\"] }; uses[x * i] += 1; spent -= x * 3 ^ (i // 2)";
+    let effects = "if x == 1 { log += [\"{len(log) + 1}: {total}\"] }; uses[x * i] += 1; spent -= x * 3 ^ (i // 2)";
     let shown = "maximize total\nresult join([\"<{line}>\" for line in log[..1]], \" \")";
     assert_eq!(run(&rounds(states, effects, shown)).unwrap(), "\"<1: 1> <2: 3>\"");
     let measured = "maximize len(log)\nresult len(uses)";
