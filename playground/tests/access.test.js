@@ -60,3 +60,8 @@ visit(
   },
   { viewport: { width: 360, height: 740 } },
 );
+
+visit("the page's pictures load", "dart", async (page) => {
+  const widths = await page.locator("img").evaluateAll((all) => all.map((it) => it.naturalWidth));
+  assert(widths.length > 0 && widths.every((width) => width > 0));
+});

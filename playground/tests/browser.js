@@ -65,7 +65,7 @@ export async function settle(page) {
 }
 
 export async function pick(page, name) {
-  await page.getByLabel("Game").selectOption(name);
+  await field(page, "Game").selectOption(name);
   await see(page, "#file-name", `${name}.rules`);
   await settle(page);
 }

@@ -39,7 +39,10 @@ visit(
       .evaluateAll((all) => all.map((dot) => dot.cy.baseVal.value));
     const [top, bottom] = [Math.min(...dots), Math.max(...dots)];
     const plotted = dots.map((y) => Math.round(30 - (25 * (y - top)) / (bottom - top)));
-    assert.deepEqual(plotted, [20, 21, 22, 23, 24, 25, 30, 15, 10, 5]);
+    assert.deepEqual(
+      plotted,
+      steps.map(([, health]) => health),
+    );
   },
 );
 

@@ -17,5 +17,5 @@ test("the editor's keywords are the engine's", () => {
     /const \w+: &\[&str\] =\s*&\[(.*?)\]/gs,
   );
   assert(engine.has("timeline"));
-  assert.deepEqual(wordsOf(read("../src/words.ts"), /= words\((.*?)\)/gs), engine);
+  assert.deepEqual(wordsOf(read("../src/words.ts"), /=\s+words\((.*?)\)/gs), engine);
 });
