@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Lowerer;
 use super::scope::Binding;
-use super::source::Opened;
+use super::source::{Opened, Presence};
 use super::value::{Location, Val};
 use crate::check::tree::{Clause, Comparison, Node, Query, Source};
 use crate::ir::builder::Label;
@@ -252,17 +252,17 @@ impl<'s> Lowerer<'s> {
         // 1 from when the body has run until the outer clauses have been tested again.
         let stale = is_stale.then(|| self.out.register(Cell::Int));
         let mut levels: Vec<Level<'s>> = Vec::new();
-        let mut seen = 0;
+        let (mut seen, mut search, depth) = (0, search.clone(), groups.len());
         for clauses in groups {
             let Clause::Source(source) = &clauses[0] else {
                 unreachable!("a query starts with a source")
             };
-            let plan = self.plan_source(source, &query.clauses[..seen], clauses, search);
+            let plan = self.plan_source(source, &query.clauses[..seen], clauses, &search);
             seen += clauses.len();
             let fired = search.fired.filter(|_| levels.is_empty());
             let empty = self.out.label();
             let opened =
-                self.open_source(source, plan, search, empty, fired.map(|(fired, _)| fired));
+                self.open_source(source, plan, &search, empty, fired.map(|(fired, _)| fired));
             if search.is_witnessed {
                 Arc::make_mut(&mut self.context).items.extend(opened.witnesses.iter().cloned());
             }
@@ -272,8 +272,17 @@ impl<'s> Lowerer<'s> {
             if let Some(presence) = opened.presence.as_ref().filter(|_| search.interleaves) {
                 self.check_presence(presence, source, opened.next);
             }
-            let filters = filters(clauses);
+            let (filters, mark) = (filters(clauses), self.names.mark());
             filters.iter().for_each(|&filter| self.filter(filter, opened.next, search.explains));
+            if is_stale && levels.len() + 1 < depth {
+                // Testing again writes these, while the inner loops are under way.
+                let is_copied = opened.presence.as_ref().is_some_and(Presence::copies_value);
+                let own = self.names.bound_since(mark).into_iter().map(|(var, _)| var);
+                for var in own.chain(is_copied.then_some(source.item)) {
+                    self.names.unsettle(var);
+                    Rc::make_mut(&mut search.writes).insert(var);
+                }
+            }
             let (none, explains) = (fired.map(|(_, none)| none), search.explains);
             levels.push(Level { source, filters, opened, empty, none, explains });
         }

@@ -56,6 +56,13 @@ impl Names {
         }
     }
 
+    /// Notes that a copy's registers will be written again.
+    pub fn unsettle(&mut self, var: VarId) {
+        if let Some((Binding::Value(value), _)) = &mut self.bindings[var.0 as usize] {
+            value.stable = false;
+        }
+    }
+
     pub fn get(&self, var: VarId) -> Option<&Binding> {
         self.bindings[var.0 as usize].as_ref().map(|(binding, _)| binding)
     }

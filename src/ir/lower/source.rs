@@ -55,6 +55,10 @@ struct Walked {
 }
 
 impl Presence {
+    pub fn copies_value(&self) -> bool {
+        self.value.is_some()
+    }
+
     pub fn registers(&mut self) -> Vec<Val> {
         let mut all = vec![self.key];
         self.holder.map_keys(&mut |key| {

@@ -44,11 +44,21 @@ pub struct Fault {
 struct Recorder {
     room: usize,
     events: Vec<Event>,
+    is_firing: bool,
+}
+
+impl Recorder {
+    fn new(room: usize) -> Self {
+        Self { room, events: Vec::new(), is_firing: false }
+    }
 }
 
 impl Tracer for Recorder {
     fn event(&mut self, event: Event) {
-        if self.wants_detail() && !matches!(event, Event::Skipped { .. }) {
+        // Ticks in which no rule fires may be skipped at any time, with all that happens in them.
+        self.is_firing |= matches!(event, Event::Fired { .. });
+        let goes_on = self.is_firing && !matches!(event, Event::Ended);
+        if std::mem::replace(&mut self.is_firing, goes_on) && self.wants_detail() {
             self.events.push(event);
         }
     }
@@ -165,7 +175,7 @@ impl Comparison<'_> {
         for &engine in ENGINES {
             let who = format!("traced {engine:?}");
             let mut runner = self.program.runner(Options { trace: true, ..options(engine) });
-            let mut recorder = Recorder { room, events: Vec::new() };
+            let mut recorder = Recorder::new(room);
             let outcome = run(&mut runner, self.input, Some(&mut recorder));
             if reached_a_limit(&outcome) {
                 continue;
@@ -189,7 +199,7 @@ impl Comparison<'_> {
         };
         let why = Some(RuleId(rule as u32));
         let mut runner = self.program.runner(Options { why, ..options(Engine::Auto) });
-        let recorder = &mut Recorder { room, events: Vec::new() };
+        let recorder = &mut Recorder::new(room);
         self.agrees("asking why", &run(&mut runner, self.input, Some(recorder)))
     }
 
