@@ -190,6 +190,61 @@ fn why_names_the_false_part_and_its_values() {
     assert!(!run.says(0, &["`n > 100` was false", "n is 7"]).out.contains("n > 0"));
 }
 
+fn why(stages: &str, flags: &[&str]) -> crate::command::Finished {
+    Folder::with(&[("a.rules", &format!("state n = 0\n{stages}\nresult n"))])
+        .run(&[&["explain", "a.rules", "--why", "asked"], flags].concat())
+}
+
+#[test]
+fn why_says_that_the_run_ended_first() {
+    let failing = "timeline 1..10 { rule boom at 2 { n = 1 // n }\nrule asked at 8 { n = 5 } }";
+    why(failing, &["--at", "8"]).says(5, &["no turn at tick 8", "the run failed before"]);
+    why(failing, &[]).says(5, &["as far as it went: the run failed"]);
+    let long = "timeline 1.. { rule asked { n += 1 } }";
+    why(long, &["--at", "900000000", "--max-steps", "10000"]).says(6, &["reached a limit before"]);
+    why(long, &["--at", "0"]).says(0, &["its timeline has no such tick"]);
+    why("rule asked { n = 1 }", &["--at", "1"]).says(0, &["it is in no timeline"]);
+}
+
+#[test]
+fn why_names_what_took_a_turn_away() {
+    let skipping = "each x in 1..5 { rule early when x < 5 { skip }\nrule asked { n += 1 } }";
+    why(skipping, &[]).says(0, &["its only turn", "`early` ran a `skip` first (4 times)", "x = 4"]);
+    let miss = &why(skipping, &["--json"]).json(0)["why"]["misses"][0];
+    assert_eq!(
+        [&miss["reason"], &miss["rule"], &miss["count"]],
+        [&json!("skip"), &json!("early"), &json!(4)]
+    );
+    let stopping = "timeline 1..9 { rule asked { n += 1 }\nrule end at 3 { stop } }";
+    why(stopping, &[]).says(0, &["`end` ran a `stop`, so no later pass came (at tick 3)"]);
+    why(stopping, &["--at", "5"]).says(0, &["`end` ran a `stop` first (at tick 3)"]);
+    let delayed = "timeline 1..9 { rule asked { n += 1 }\nrule end at 1 { after 2 { stop } } }";
+    why(delayed, &["--at", "3"]).says(0, &["no turn", "`end` ran a `stop` first"]);
+    let earlier =
+        "timeline 1..9 { rule end at 7 { finish } }\ntimeline 1..9 { rule asked { n = 1 } }";
+    why(earlier, &["--at", "2"]).says(0, &["`end` ran a `finish` first"]);
+
+    for (stages, flags) in [
+        (stopping, &["--at", "3"][..]),
+        ("timeline 1..9 { rule other at 2 { skip }\nrule asked { n += 1 } }", &["--at", "3"]),
+        ("each x in 1..3 { rule asked { n += 1 }\nrule other { skip } }", &[]),
+        ("each x in 1..3 { rule other { stop } }\neach y in 1..<1 { rule asked { n = 1 } }", &[]),
+        ("each x in 1..3 { each y in 1..3 { rule other { stop } }\nrule asked { n = 1 } }", &[]),
+    ] {
+        assert!(!why(stages, flags).out(0).contains(" ran a "), "{stages}");
+    }
+}
+
+#[test]
+fn why_at_a_tick_runs_no_further() {
+    // Run to its end, this would reach the step limit.
+    let endless = "timeline 1.. { rule asked when now == 0 { n = 1 } }";
+    why(endless, &["--at", "5"]).says(0, &["did not fire at tick 5"]);
+    assert!(why(endless, &["--at", "5", "--json"]).json(0).get("result").is_none());
+    let again = "each x in 1..2 { timeline 1..9 { rule asked when x == 2 { n = 1 } } }";
+    why(again, &["--at", "5"]).says(0, &["fired in 1 of its 2 turns"]);
+}
+
 #[test]
 fn text_stays_text_on_the_page_and_on_the_terminal() {
     let script = "# </li><script>alert(1)</script>\ninput names: [Text]\n\

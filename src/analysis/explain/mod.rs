@@ -11,6 +11,7 @@ mod html;
 mod json;
 mod likeness;
 mod plot;
+mod position;
 mod recorder;
 mod rows;
 mod why;
@@ -23,7 +24,7 @@ pub use json::{JsonSteps, error_json};
 pub use plot::{Plot, Point, Series};
 pub use recorder::Recorder;
 pub use rows::{Phrase, PhraseKind, Row};
-pub use why::{Example, Obstacle, Ticks, Why};
+pub use why::{Cause, Example, Obstacle, Ticks, Why};
 pub use words::{Words, thousands};
 
 use super::json::{Object, array};

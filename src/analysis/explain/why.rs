@@ -1,14 +1,23 @@
 //! Answers "why did this rule not fire?": each thing that stood in its way, how often, and with
 //! which values.
 
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rustc_hash::FxHashMap;
 
 use super::json::values;
+use super::position::{Position, positions};
 use super::words::Words;
 use crate::analysis::json::{Object, array, string};
-use crate::check::tree::{Mode, Rule, RuleId, Step, Timing, VarId};
-use crate::engine::{Control, Event, Miss, Program, Shown, Tracer};
+use crate::check::tree::{Mode, RuleId, Timing, VarId};
+use crate::engine::{
+    Bindings, Control, Error, Event, Miss, Options, Program, Runner, Shown, Tracer,
+};
 use crate::source::Span;
+use crate::types::Value;
 
 /// The first few cases of an obstacle are kept, and the last.
 const MAX_EXAMPLES: usize = 4;
@@ -16,7 +25,7 @@ const MAX_EXAMPLES: usize = 4;
 /// A list of ticks is cut after this many ranges.
 const MAX_TICK_RANGES: usize = 6;
 
-/// The tracer for a runner whose `Options.why` is this rule.
+/// The tracer for a runner that has its `options`.
 pub struct Why<'a> {
     words: Words<'a>,
     pub rule: RuleId,
@@ -28,13 +37,21 @@ pub struct Why<'a> {
     pub turns_fired: u64,
     pub fired_at: Ticks,
     pub obstacles: Vec<Obstacle>,
-    /// Each rule that cut a pass short, and how: the likely cause if its turn never came.
-    pub interruptions: Vec<(RuleId, &'static str)>,
+    positions: FxHashMap<RuleId, Position<'a>>,
     /// An `each` rule has a reason for each item that it passes over, even in a turn that fires.
     fires_for_each: bool,
     timing: Option<&'a Timing>,
     turn: Option<Turn>,
-    firing: Option<RuleId>,
+    firing: Option<Firing>,
+    /// The tick that was asked about is over for good. It cancels the rest of the run.
+    is_answered: Arc<AtomicBool>,
+}
+
+struct Firing {
+    rule: RuleId,
+    tick: Option<i64>,
+    bindings: Bindings,
+    delayed: bool,
 }
 
 struct Turn {
@@ -43,8 +60,16 @@ struct Turn {
     obstacles: Vec<Obstacle>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// Its turn came.
+    Missed(Miss),
+    /// A rule ran a `skip`, `stop` or `finish`: before its turn, or else only before later ones.
+    Interrupted { rule: RuleId, word: &'static str, is_first: bool },
+}
+
 pub struct Obstacle {
-    pub reason: Miss,
+    pub reason: Cause,
     pub span: Span,
     pub count: u64,
     pub ticks: Ticks,
@@ -90,14 +115,12 @@ impl Ticks {
     }
 }
 
-fn find_rule(steps: &[Step], id: RuleId) -> Option<&Rule> {
-    steps.iter().find_map(|step| match step {
-        Step::Rules(chain) => chain.iter().find(|rule| rule.id == id),
-        Step::Each(_, inner) | Step::Timeline(_, inner) | Step::Repeat(_, inner) => {
-            find_rule(inner, id)
-        }
-        _ => None,
-    })
+impl Obstacle {
+    fn once(reason: Cause, span: Span, example: Example) -> Self {
+        let mut ticks = Ticks::default();
+        example.tick.into_iter().for_each(|tick| ticks.add(tick));
+        Self { reason, span, count: 1, ticks, examples: vec![example] }
+    }
 }
 
 fn merge(all: &mut Vec<Obstacle>, new: Obstacle) {
@@ -116,7 +139,8 @@ fn merge(all: &mut Vec<Obstacle>, new: Obstacle) {
 
 impl<'a> Why<'a> {
     pub fn new(program: &'a Program, rule: RuleId, only: Option<i64>) -> Self {
-        let written = find_rule(&program.script().steps, rule);
+        let positions = positions(&program.script().steps);
+        let written = positions.get(&rule).map(|position| position.rule);
         Self {
             words: Words::new(program),
             rule,
@@ -125,18 +149,106 @@ impl<'a> Why<'a> {
             turns_fired: 0,
             fired_at: Ticks::default(),
             obstacles: Vec::new(),
-            interruptions: Vec::new(),
+            positions,
             fires_for_each: written.is_some_and(|it| matches!(it.query, Some((Mode::Each, _)))),
             timing: written.and_then(|rule| rule.timing.as_ref()),
             turn: None,
             firing: None,
+            is_answered: Arc::default(),
         }
     }
 
-    /// Call it when the run is over. It leaves the obstacles in the order that they are tested.
-    pub fn finish(&mut self) {
+    pub fn options(&self, others: Options) -> Options {
+        Options { why: Some(self.rule), cancel: Some(self.is_answered.clone()), ..others }
+    }
+
+    /// Runs a runner whose inputs are set, and leaves the obstacles in the order that they are met.
+    /// Asked about one tick, it runs no further than it must, and gives no result.
+    pub fn run(&mut self, runner: &mut Runner, seed: u64) -> Result<Option<Value>, Error> {
+        if self.only.is_some() && self.timeline_depth().is_none() {
+            return Ok(None);
+        }
+        let outcome = runner.run_traced(seed, self);
         self.end_turn();
-        self.obstacles.sort_by_key(|it| (!matches!(it.reason, Miss::EarlierRule(_)), it.span));
+        self.obstacles.sort_by_key(|it| {
+            let rank = match it.reason {
+                Cause::Interrupted { is_first: true, .. } => 0,
+                Cause::Missed(Miss::EarlierRule(_)) => 1,
+                Cause::Missed(_) => 2,
+                Cause::Interrupted { .. } => 3,
+            };
+            (rank, it.span)
+        });
+        match outcome {
+            _ if self.is_answered.load(Relaxed) => Ok(None),
+            outcome => outcome.map(|result| self.only.is_none().then_some(result)),
+        }
+    }
+
+    fn timeline_depth(&self) -> Option<usize> {
+        self.positions.get(&self.rule)?.timeline_depth()
+    }
+
+    /// Why it had no turn, in a run that nothing interrupted.
+    pub fn absence(&self) -> &'static str {
+        let depth = self.positions.get(&self.rule).map(Position::depth);
+        match (self.only, self.timeline_depth()) {
+            (None, _) => "the stage that holds it made no pass: it had no items or no ticks",
+            (_, None) => "it is in no timeline",
+            (_, timeline) if timeline == depth => "its timeline has no such tick",
+            _ => "its timeline has no such tick, or the stage that holds it made no pass then",
+        }
+    }
+
+    /// Notes that the run has come to this rule, which may be past all that was asked about.
+    fn reach(&mut self, rule: RuleId, tick: Option<i64>) {
+        let (Some(only), Some(own), Some(other)) =
+            (self.only, self.positions.get(&self.rule), self.positions.get(&rule))
+        else {
+            return;
+        };
+        let is_past = match own.shared_depth(other) {
+            0 => own.is_before(other),
+            // A timeline inside another stage may start again.
+            _ => own.timeline_depth() == Some(1) && tick > Some(only),
+        };
+        self.is_answered.fetch_or(is_past, Relaxed);
+    }
+
+    /// What the firing rule's `skip`, `stop` or `finish` means for the turns that were asked about.
+    fn interruption(&self, control: Control) -> Option<Obstacle> {
+        let Firing { rule, tick, bindings, delayed } = self.firing.as_ref()?;
+        let (own, other) = (self.positions.get(&self.rule)?, self.positions.get(rule)?);
+        let stage = if *delayed { other.timeline_depth()? } else { other.depth() };
+        // The depth of the stage that is cut short, where the whole script has depth 0.
+        let (word, depth) = match control {
+            Control::Skip => ("skip", stage),
+            Control::Stop => ("stop", stage),
+            Control::Finish => ("finish", 0),
+            Control::Scheduled { .. } => return None,
+        };
+        let shared = own.shared_depth(other);
+        if shared < depth {
+            return None;
+        }
+        let has_had_turn = self.turn.as_ref().is_some_and(|turn| turn.tick == *tick);
+        let is_before =
+            if *delayed && shared >= stage { !has_had_turn } else { other.is_before(own) };
+        let ends_passes = control != Control::Skip && shared > 0;
+        let is_first = match (self.only, own.timeline_depth()) {
+            (Some(only), Some(timeline)) if shared >= timeline => match (*tick)?.cmp(&only) {
+                Ordering::Less if ends_passes && depth <= timeline => true,
+                Ordering::Equal if is_before || shared > timeline => is_before,
+                _ => return None,
+            },
+            _ => is_before,
+        };
+        // That a rule's own `stop` ends its turns is no news.
+        (is_first || (ends_passes && *rule != self.rule)).then(|| {
+            let example = Example { tick: *tick, bindings: bindings.clone(), values: Vec::new() };
+            let cause = Cause::Interrupted { rule: *rule, word, is_first };
+            Obstacle::once(cause, self.words.script[*rule].span, example)
+        })
     }
 
     fn end_turn(&mut self) {
@@ -147,8 +259,9 @@ impl<'a> Why<'a> {
             turn.tick.into_iter().for_each(|tick| self.fired_at.add(tick));
         }
         // That its other items belong to other ticks is no news.
-        let matters =
-            |it: &Obstacle| !turn.fired || (self.fires_for_each && it.reason != Miss::Timing);
+        let matters = |it: &Obstacle| {
+            !turn.fired || (self.fires_for_each && it.reason != Cause::Missed(Miss::Timing))
+        };
         for obstacle in turn.obstacles.into_iter().filter(matters) {
             merge(&mut self.obstacles, obstacle);
         }
@@ -157,7 +270,14 @@ impl<'a> Why<'a> {
     /// Like "`streak == cast` was false".
     pub fn reason(&self, obstacle: &Obstacle) -> String {
         let code = self.words.code(obstacle.span);
-        match (&obstacle.reason, self.timing) {
+        let miss = match obstacle.reason {
+            Cause::Missed(miss) => miss,
+            Cause::Interrupted { rule, word, is_first } => {
+                let effect = if is_first { " first" } else { ", so no later pass came" };
+                return format!("`{}` ran a `{word}`{effect}", self.words.script[rule].name);
+            }
+        };
+        match (&miss, self.timing) {
             (Miss::EarlierRule(rule), _) => {
                 format!("`{}` fired instead", self.words.script[*rule].name)
             }
@@ -183,16 +303,17 @@ impl<'a> Why<'a> {
                 .raw("values", parts.unwrap_or_default())
         };
         let obstacle = |obstacle: &Obstacle| {
-            let (kind, earlier) = match obstacle.reason {
-                Miss::EarlierRule(rule) => ("earlier-rule", Some(string(&words.script[rule].name))),
-                Miss::Timing => ("timing", None),
-                Miss::Condition => ("condition", None),
-                Miss::NoItems => ("no-items", None),
+            let (kind, other) = match obstacle.reason {
+                Cause::Interrupted { rule, word, .. } => (word, Some(rule)),
+                Cause::Missed(Miss::EarlierRule(rule)) => ("earlier-rule", Some(rule)),
+                Cause::Missed(Miss::Timing) => ("timing", None),
+                Cause::Missed(Miss::Condition) => ("condition", None),
+                Cause::Missed(Miss::NoItems) => ("no-items", None),
             };
             Object::new()
                 .text("reason", kind)
-                .maybe("condition", earlier.is_none().then(|| string(&words.code(obstacle.span))))
-                .maybe("rule", earlier)
+                .maybe("condition", other.is_none().then(|| string(&words.code(obstacle.span))))
+                .maybe("rule", other.map(|rule| string(&words.script[rule].name)))
                 .raw("line", words.line(obstacle.span))
                 .raw("count", obstacle.count)
                 .raw("examples", array(obstacle.examples.iter().map(example)))
@@ -210,41 +331,38 @@ impl Tracer for Why<'_> {
         match event {
             Event::Tried { tick, .. } => {
                 self.end_turn();
+                self.reach(self.rule, tick);
                 if self.only.is_none() || self.only == tick {
                     self.turn = Some(Turn { tick, fired: false, obstacles: Vec::new() });
                 }
             }
             Event::Missed { reason, span, values, bindings } => {
                 if let Some(turn) = &mut self.turn {
-                    let mut ticks = Ticks::default();
-                    turn.tick.into_iter().for_each(|tick| ticks.add(tick));
-                    let examples = vec![Example { tick: turn.tick, bindings, values }];
+                    let example = Example { tick: turn.tick, bindings, values };
                     merge(
                         &mut turn.obstacles,
-                        Obstacle { reason, span, count: 1, ticks, examples },
+                        Obstacle::once(Cause::Missed(reason), span, example),
                     );
                 }
             }
-            Event::Fired { rule, tick, delayed, .. } => {
-                let in_view = self.only.is_none() || tick <= self.only;
-                self.firing = in_view.then_some(rule);
+            Event::Fired { rule, tick, bindings, delayed } => {
+                self.reach(rule, tick);
+                self.firing = Some(Firing { rule, tick, bindings, delayed });
                 if let Some(turn) = &mut self.turn {
                     turn.fired |= rule == self.rule && !delayed;
                 }
             }
             Event::Control(control) => {
-                let word = match control {
-                    Control::Skip => "skip",
-                    Control::Stop => "stop",
-                    Control::Finish => "finish",
-                    Control::Scheduled { .. } => return,
-                };
-                let interruption = self.firing.map(|rule| (rule, word));
-                self.interruptions
-                    .extend(interruption.filter(|it| !self.interruptions.contains(it)));
+                if let Some(obstacle) = self.interruption(control) {
+                    merge(&mut self.obstacles, obstacle);
+                }
             }
             _ => {}
         }
+    }
+
+    fn wants_detail(&self) -> bool {
+        !self.is_answered.load(Relaxed)
     }
 
     fn allows_skipping(&self) -> bool {

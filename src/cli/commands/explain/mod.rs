@@ -6,7 +6,7 @@ mod why;
 use std::path::{Path, PathBuf};
 
 use houserules::internals::analysis::explain::{
-    Folder, JsonSteps, Page, Plot, Recorder, Row, Words,
+    Folder, JsonSteps, Page, Plot, Recorder, Row, Why, Words,
 };
 use houserules::internals::engine::{Error, Options, Program, Runner};
 use houserules::internals::types::Value;
@@ -60,11 +60,16 @@ pub fn run(args: &Args) -> Outcome {
     watch::repeat_if(args.watch, || {
         let program = args.flags.load(&args.file)?;
         let why = args.why.as_deref().map(|name| why::find_rule(&program, name)).transpose()?;
-        let mut runner = program.runner(Options { trace: true, why, ..args.flags.options() });
+        let why = why.map(|rule| Why::new(&program, rule, args.at));
+        let options = Options { trace: true, ..args.flags.options() };
+        let mut runner = program.runner(match &why {
+            Some(why) => why.options(options),
+            None => options,
+        });
         args.inputs.read(&program)?.apply_all(&mut runner)?;
         let seed = args.flags.seed();
         match (why, &args.html) {
-            (Some(rule), _) => why::print(&program, &mut runner, seed, rule, args.at)?,
+            (Some(why), _) => why::print(&program, &mut runner, seed, why, args.at)?,
             (_, Some(path)) => write_page(&program, &mut runner, seed, path)?,
             _ if output::json() => print_json(&program, &mut runner, seed)?,
             _ => {

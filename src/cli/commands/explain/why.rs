@@ -1,13 +1,14 @@
 //! `explain --why RULE`: a few lines on what kept a rule from firing.
 
-use houserules::internals::analysis::explain::{Example, JsonSteps, Why, Words};
+use houserules::internals::analysis::explain::{Cause, Example, JsonSteps, Why, Words};
 use houserules::internals::check::tree::RuleId;
-use houserules::internals::engine::{Program, Runner};
+use houserules::internals::engine::{ErrorKind, Program, Runner};
 use houserules::internals::source::{Span, closest};
 use houserules::internals::syntax::words::normalize;
 use houserules::internals::types::Value;
 
 use crate::cli::failure::Failure;
+use crate::cli::json::Object;
 use crate::cli::output;
 use crate::cli::terminal::{self, Palette, safe};
 
@@ -28,22 +29,22 @@ pub fn print(
     program: &Program,
     runner: &mut Runner,
     seed: u64,
-    rule: RuleId,
+    mut why: Why,
     at: Option<i64>,
 ) -> Result<(), Failure> {
-    let mut why = Why::new(program, rule, at);
-    let outcome = runner.run_traced(seed, &mut why);
-    why.finish();
+    let outcome = why.run(runner, seed).transpose();
     if output::json() {
-        let ending = JsonSteps::new(program).ending(&outcome);
+        let ending = outcome.as_ref().map(|outcome| JsonSteps::new(program).ending(outcome));
+        let ending: Object = ending.unwrap_or_default();
         output::println(&ending.raw("why", why.to_json()).to_string());
     } else {
-        output::print(&in_words(&why, Words::new(program), at));
+        let mishap = outcome.as_ref().and_then(|it| it.as_ref().err()).map(|error| error.kind);
+        output::print(&in_words(&why, Words::new(program), at, mishap));
     }
-    Ok(outcome.map(drop)?)
+    Ok(outcome.transpose().map(drop)?)
 }
 
-fn in_words(why: &Why, words: Words, at: Option<i64>) -> String {
+fn in_words(why: &Why, words: Words, at: Option<i64>, mishap: Option<ErrorKind>) -> String {
     let palette = Palette::stdout();
     let name = &words.script[why.rule].name;
     let when = at.map(|tick| format!(" at tick {tick}")).unwrap_or_default();
@@ -52,6 +53,9 @@ fn in_words(why: &Why, words: Words, at: Option<i64>) -> String {
     let headline = match (why.turns, why.turns_fired) {
         (0, _) => format!("`{name}` had no turn{when}"),
         (1, 0) => format!("`{name}` did not fire{when}"),
+        (1, _) if at.is_none() && !why.obstacles.is_empty() => {
+            format!("`{name}` fired in its only turn{ticks}")
+        }
         (1, _) => format!("`{name}` fired{when}"),
         (_, 0) => format!("`{name}` never fired in its {turns}{when}"),
         (_, fired) => {
@@ -59,19 +63,21 @@ fn in_words(why: &Why, words: Words, at: Option<i64>) -> String {
         }
     };
     let mut text = palette.bold(&headline) + "\n";
-    if why.turns == 0 {
-        for (rule, word) in &why.interruptions {
-            text += &format!("  `{}` ran a `{word}` first\n", words.script[*rule].name);
-        }
-        if why.interruptions.is_empty() {
-            text += match at {
-                Some(_) => "  it is in no timeline that has this tick\n",
-                None => "  the stage that holds it made no pass: it had no items or no ticks\n",
-            };
-        }
+    let is_preempted = |cause| matches!(cause, Cause::Interrupted { is_first: true, .. });
+    let mishap = mishap.map(|kind| match kind {
+        ErrorKind::Limit => "the run reached a limit",
+        ErrorKind::Refused => "the input was refused",
+        _ => "the run failed",
+    });
+    if why.turns == 0 && !why.obstacles.iter().any(|it| is_preempted(it.reason)) {
+        let cause = mishap.map_or(why.absence().into(), |it| format!("{it} before any came"));
+        text += &format!("  {cause}\n");
+    } else if let Some(mishap) = mishap {
+        text += &format!("  that is as far as it went: {mishap}\n");
     }
     for obstacle in &why.obstacles {
-        let ticks = obstacle.ticks.in_words().filter(|_| at.is_none());
+        let ticks = obstacle.ticks.in_words();
+        let ticks = ticks.filter(|_| at.is_none() || is_preempted(obstacle.reason));
         let times = (obstacle.count > 1).then(|| terminal::count(obstacle.count, "time"));
         let when: Vec<String> =
             times.into_iter().chain(ticks.map(|it| format!("at {it}"))).collect();
