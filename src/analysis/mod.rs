@@ -2,6 +2,8 @@
 
 #[cfg(feature = "internals")]
 pub mod diff;
+#[cfg(feature = "internals")]
+pub mod distinct;
 pub mod explain;
 pub mod json;
 #[cfg(feature = "internals")]

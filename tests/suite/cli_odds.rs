@@ -79,6 +79,59 @@ fn given_inputs_are_kept_and_the_rest_are_drawn() {
 }
 
 #[test]
+fn results_also_have_odds_among_themselves() {
+    odds("input n: 1..100\nrequire n <= 2\nresult n", &[])
+        .says(0, &["among results", "1/100         50.00%", "refused  98.00%"]);
+    assert!(!odds(DICE, &[]).out(0).contains("among results"));
+}
+
+#[test]
+fn a_given_input_that_shares_a_draw_is_warned_of() {
+    let run = |sample: &str, words: &[&str]| {
+        odds(&format!("input n: 1..6\ninput k: 0..9\nresult k - n\nsample {{ {sample} }}"), words)
+    };
+    let shared = "let size = random(1..6); n = size; k = size";
+    run(shared, &["n=1"]).says(0, &["`k` not matched to the given `n`", "tied-inputs"]);
+    run(shared, &["n=1", "--json"]).says(0, &["\"code\":\"tied-inputs\""]);
+    for (sample, given, is_tied) in [
+        (shared, &[][..], false),
+        (shared, &["n=1", "k=1"], false),
+        ("n = random(1..6); k = random(0..6)", &["n=1"], false),
+        ("let all = [1, 2]; n = random(all); k = random(all)", &["n=1"], false),
+        ("n = random(1..6); k = random(0..n)", &["n=1"], false),
+        ("n = random(1..6); k = random(0..n)", &["k=1"], true),
+        ("n = random(1..5); k = n; n = n + 1", &["n=2"], true),
+        ("k = n + 1", &["k=2"], true),
+        ("k = n + 1", &["n=2"], false),
+        (
+            "let a = chance(0.5); let b = if a then 1 else 2; n = b; k = if a then 3 else 4",
+            &["n=1"],
+            true,
+        ),
+    ] {
+        let finished = run(sample, given);
+        assert_eq!(
+            finished.says(0, &[]).err.contains("tied-inputs"),
+            is_tied,
+            "{sample} {given:?}"
+        );
+    }
+}
+
+#[test]
+fn different_results_never_look_alike() {
+    let pairs = "param p = 0.5\nrecord P \"{a}{b}\" { a: 0..30, b: 0..30 }\n\
+                 result if chance(p) then P(1, 23) else P(12, 3)";
+    let both = [r#"{"a":1,"b":23}"#, r#"{"a":12,"b":3}"#];
+    for flags in [&[][..], &["--json"], &["--sweep", "p=0.25,0.5"]] {
+        odds(pairs, flags).says(0, &both);
+    }
+    odds("result random([0.12345671, 0.12345672])", &[]).says(0, &["0.12345671 ", "0.12345672 "]);
+    let long = "x".repeat(40);
+    odds(&format!("result random([\"{long}a\", \"{long}b\"])"), &[]).says(0, &["xa ", "xb "]);
+}
+
+#[test]
 fn sweeps_and_pictures() {
     let folder =
         Folder::with(&[("a.rules", DICE), ("b.rules", "result random([\"<a>\", \"b&\\n\"])")]);

@@ -1,8 +1,10 @@
 //! Odds as a picture: a histogram, or a plot of how they move with a param.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use unicode_width::UnicodeWidthStr;
 
-use super::histogram::{Bar, figure, percent, short};
+use super::histogram::{Bar, figure, labels, percent, short};
 use super::svg::{CHARACTER, FAINT, INK, MARGIN, MISHAP, Picture, SERIES, TOP, WIDTH};
 use super::{Ending, Odds};
 use crate::engine::Program;
@@ -141,11 +143,16 @@ fn rows(mut picture: Picture, bars: &[Bar]) -> String {
 
 /// For results that are not numbers: the likeliest few, each with its probability at every point.
 pub fn likeliest(points: &[Point]) -> Vec<(String, Vec<f64>)> {
-    let mut series = std::collections::BTreeMap::<String, Vec<f64>>::new();
-    for (index, Point { program, odds, .. }) in points.iter().enumerate() {
+    let Some(first) = points.first() else { return Vec::new() };
+    let results = points.iter().flat_map(|point| point.odds.results().map(|(value, _)| value));
+    let results = Vec::from_iter(results.collect::<BTreeSet<_>>());
+    let labels: BTreeMap<_, _> =
+        results.iter().copied().zip(labels(&first.program, &results)).collect();
+    let mut series = BTreeMap::<String, Vec<f64>>::new();
+    for (index, Point { odds, .. }) in points.iter().enumerate() {
         for outcome in &odds.outcomes {
             let label = match &outcome.ending {
-                Ending::Result(value) => program.script().types.show(value, program.result_type()),
+                Ending::Result(value) => labels[value].clone(),
                 Ending::Mishap(mishap) => format!("({})", mishap.word()),
             };
             series.entry(label).or_insert_with(|| vec![0.0; points.len()])[index] +=

@@ -1,9 +1,10 @@
 //! Odds as a few dozen bars, for a terminal or a picture.
 
 use super::{Ending, Estimate, Method, Odds, sampled};
+use crate::analysis::distinct::Distinguisher;
 use crate::engine::Program;
 use crate::number::Number;
-use crate::types::Type;
+use crate::types::{Type, Value};
 
 /// As many bars as fit a terminal's screen.
 const MOST_BARS: usize = 32;
@@ -48,6 +49,15 @@ pub fn short(number: Number) -> String {
     }
 }
 
+/// A label for each of these results, no two alike.
+pub(super) fn labels(program: &Program, results: &[&Value]) -> Vec<String> {
+    let (types, ty) = (&program.script().types, program.result_type());
+    Distinguisher::new(types, ty).write(results, |value| match value {
+        Value::Number(number) => short(*number),
+        _ => types.show(value, ty),
+    })
+}
+
 /// 1, 2 or 5 times a power of ten: the least such step that cuts `span` into at most `parts`.
 pub(super) fn round_step(span: f64, parts: usize) -> Number {
     let least = (span / parts as f64).clamp(1e-300, 1e300);
@@ -76,13 +86,9 @@ impl Odds {
                 results.sort_by(|a, b| b.1.probability.value.total_cmp(&a.1.probability.value));
                 others = results.split_off(MOST_BARS - 1);
             }
-            let show = |value| program.script().types.show(value, program.result_type());
-            let bars = results.into_iter().map(|(value, it)| {
-                Bar::new(
-                    it.ending.number().map_or_else(|| show(value), short),
-                    it.probability.clone(),
-                )
-            });
+            let values: Vec<_> = results.iter().map(|(value, _)| *value).collect();
+            let bars = (labels(program, &values).into_iter().zip(results))
+                .map(|(label, (_, it))| Bar::new(label, it.probability.clone()));
             let rest = others.iter().map(|(_, it)| it.probability.value).sum();
             bars.chain(
                 (!others.is_empty())

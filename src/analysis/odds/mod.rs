@@ -8,9 +8,12 @@ mod fractions;
 pub mod histogram;
 mod sampled;
 mod svg;
+mod ties;
 
 pub use ending::{Ending, Mishap};
+pub use ties::Tie;
 
+use super::distinct::Distinguisher;
 use super::json::{self, Object};
 use super::search::{Drawer, Host, Job, Origin, Pool, Settings};
 use crate::engine::{Aim, Error, ErrorKind, Options, Program};
@@ -33,6 +36,8 @@ pub struct Odds {
     pub mean: Option<Estimate>,
     /// By input.
     pub origins: Vec<Origin>,
+    /// Where there is one, these are not the odds among the samples that have the given inputs.
+    pub ties: Vec<Tie>,
 }
 
 #[derive(Clone, Debug)]
@@ -74,14 +79,21 @@ pub fn odds(
         Some(odds) => odds,
         None => sampled::sampled(job, &drawer, &Pool::new(|| runner(None)))?,
     };
+    odds.ties = ties::ties(program.script(), &drawer.origins);
     (odds.origins, odds.is_cancelled) = (drawer.origins, job.is_cancelled());
     Ok(odds)
 }
 
 impl Odds {
     fn new(method: Method, outcomes: Vec<Outcome>) -> Self {
-        let mut odds =
-            Self { method, outcomes, mean: None, origins: Vec::new(), is_cancelled: false };
+        let mut odds = Self {
+            method,
+            outcomes,
+            mean: None,
+            origins: Vec::new(),
+            ties: Vec::new(),
+            is_cancelled: false,
+        };
         odds.mean = odds.numbers().map(|numbers| Estimate {
             value: numbers.iter().map(|(number, share)| number.to_f64() * share).sum(),
             ..Estimate::default()
@@ -89,11 +101,24 @@ impl Odds {
         odds
     }
 
+    /// The outcomes that are results.
+    pub fn results(&self) -> impl Iterator<Item = (&Value, &Outcome)> {
+        self.outcomes.iter().filter_map(|outcome| match &outcome.ending {
+            Ending::Result(value) => Some((value, outcome)),
+            Ending::Mishap(_) => None,
+        })
+    }
+
+    /// How likely a run is to have a result.
+    pub fn share_with_result(&self) -> f64 {
+        self.results().map(|(_, it)| it.probability.value).sum()
+    }
+
     /// Each result with its share among the runs that have one, if all are numbers.
     pub fn numbers(&self) -> Option<Vec<(Number, f64)>> {
-        let results = self.outcomes.iter().filter(|it| matches!(it.ending, Ending::Result(_)));
-        let total: f64 = results.clone().map(|it| it.probability.value).sum();
-        let numbers = results.map(|it| Some((it.ending.number()?, it.probability.value / total)));
+        let total = self.share_with_result();
+        let numbers =
+            self.results().map(|(_, it)| Some((it.ending.number()?, it.probability.value / total)));
         numbers.collect::<Option<Vec<_>>>().filter(|_| total > 0.0)
     }
 
@@ -130,12 +155,13 @@ impl Odds {
     }
 
     pub fn to_json(&self, program: &Program) -> Object {
+        let (types, ty) = (&program.script().types, program.result_type());
+        let values: Vec<_> = self.results().map(|(value, _)| value).collect();
+        let written = Distinguisher::new(types, ty).write(&values, |it| types.to_json(it, ty));
+        let mut results = written.into_iter().map(json::safe);
         let outcomes = self.outcomes.iter().map(|Outcome { ending, probability }| {
             let object = match ending {
-                Ending::Result(value) => Object::new().raw(
-                    "result",
-                    json::safe(program.script().types.to_json(value, program.result_type())),
-                ),
+                Ending::Result(_) => Object::new().nullable("result", results.next()),
                 Ending::Mishap(it) => {
                     let error = Object::new()
                         .text("kind", it.word())

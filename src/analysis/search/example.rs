@@ -4,9 +4,10 @@ use super::inputs::{Drawer, Inputs, load};
 use super::path::Path;
 use super::shrink::{Attempt, shrink};
 use super::work::Job;
+use crate::analysis::distinct::without_notations;
 use crate::data::Data;
 use crate::engine::{Entry, Error, Options, Pause, Program, Runner};
-use crate::types::{Types, Value, write_quoted};
+use crate::types::{Value, write_quoted};
 
 /// How many seeds are tried by running the script, to find a short one.
 const SHORT_SEEDS: u64 = 100;
@@ -183,14 +184,4 @@ impl Example {
         };
         self.values(program).into_iter().enumerate().map(word).collect()
     }
-}
-
-fn without_notations(types: &Types) -> Types {
-    let mut plain = types.clone();
-    plain.records.iter_mut().for_each(|record| record.notation = None);
-    let variants = plain.enums.iter_mut().flat_map(|it| &mut it.variants);
-    variants
-        .filter(|variant| !variant.fields.is_empty())
-        .for_each(|variant| variant.spellings.clear());
-    plain
 }

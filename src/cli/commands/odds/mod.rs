@@ -23,7 +23,7 @@ use crate::cli::{files, json, output, report, script};
 Examples:
   houserules odds rules/gacha.rules --svg pulls.svg
   houserules odds rules/gacha.rules --sweep hard_pity=60,75,90
-  houserules odds rules/cards.rules coin=4")]
+  houserules odds rules/bandage.rules health=100")]
 pub struct Args {
     /// The script
     file: PathBuf,
@@ -80,6 +80,7 @@ pub fn run(args: &Args) -> Outcome {
     let (picture, is_whole) = if let Some(sweep) = &args.sweep {
         let points = work_out_sweep(&program, sweep, &inputs, &session)?;
         warn_of_open_types(&program, &points[0].odds);
+        warn_of_ties(&program, &points[0].odds);
         if output::json() {
             let points = points.iter().map(|it| {
                 format!(
@@ -104,6 +105,7 @@ pub fn run(args: &Args) -> Outcome {
     } else {
         let odds = work_out(&program, &inputs, &session)?;
         warn_of_open_types(&program, &odds);
+        warn_of_ties(&program, &odds);
         if output::json() {
             output::println(&odds.to_json(&program).to_string());
         } else {
@@ -163,6 +165,21 @@ fn work_out_sweep(
         });
     }
     Ok(points)
+}
+
+fn warn_of_ties(program: &Program, odds: &Odds) {
+    let Some(sample) = &program.script().sample else { return };
+    let warnings = odds.ties.iter().map(|tie| {
+        let [given, drawn] = [&tie.given, &tie.drawn].map(|vars| print::names(program, vars));
+        Diagnostic::warning(
+            "tied-inputs",
+            format!("`sample` draws {drawn} as if {given} had not been given"),
+        )
+        .label(sample.span, "it sets them together")
+        .note("these odds may include inputs that `sample` would never draw together")
+        .help(format!("give {drawn} too, or have `sample` set {given} first and read from that"))
+    });
+    report::emit(&warnings.collect::<Vec<_>>(), program.sources());
 }
 
 fn warn_of_open_types(program: &Program, odds: &Odds) {

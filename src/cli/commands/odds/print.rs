@@ -1,9 +1,11 @@
 //! Odds as people read them: a summary, and bars drawn in text.
 
+use houserules::internals::analysis::distinct::look_alikes;
 use houserules::internals::analysis::odds::chart::{Point, likeliest};
 use houserules::internals::analysis::odds::histogram::{Bar, figure, percent, short};
 use houserules::internals::analysis::odds::{Ending, Estimate, Method, Odds, PERCENTILES};
 use houserules::internals::analysis::search::Origin;
+use houserules::internals::check::tree::VarId;
 use houserules::internals::engine::Program;
 
 use crate::cli::output;
@@ -44,27 +46,45 @@ fn mean(mean: &Estimate) -> String {
     }
 }
 
+/// Like "`a`, `b`".
+pub fn names(program: &Program, inputs: &[VarId]) -> String {
+    let quoted = inputs.iter().map(|&var| format!("`{}`", program.script()[var].name));
+    quoted.collect::<Vec<_>>().join(", ")
+}
+
+/// Cut to fit, but for those that would then look alike.
+fn fitted<'a>(labels: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let whole: Vec<String> = labels.map(|label| terminal::safe(label).to_string()).collect();
+    let mut cut: Vec<String> =
+        whole.iter().map(|label| terminal::shorten(label, LABEL_COLUMNS).into_owned()).collect();
+    for index in look_alikes(&cut) {
+        cut[index].clone_from(&whole[index]);
+    }
+    cut
+}
+
 fn headline(program: &Program, odds: &Odds) -> String {
-    let script = program.script();
-    let names = |wanted: fn(&Origin) -> bool| {
-        let inputs = script.inputs.iter().zip(&odds.origins).filter(|(_, origin)| wanted(origin));
-        inputs
-            .map(|(input, _)| format!("`{}`", script[input.var].name))
-            .collect::<Vec<_>>()
-            .join(", ")
+    let with_origin = |wanted: fn(&Origin) -> bool| {
+        let inputs = program.script().inputs.iter().zip(&odds.origins);
+        let vars = inputs.filter(|(_, origin)| wanted(origin)).map(|(input, _)| input.var);
+        names(program, &vars.collect::<Vec<_>>())
     };
     let mut words = odds.method_words();
     if matches!(odds.method, Method::Sampled { .. }) {
         words += ", with 95% confidence intervals";
     }
     for (names, how) in [
-        (names(|it| matches!(it, Origin::FiniteType | Origin::OpenType)), "drawn by type"),
-        (names(|it| *it == Origin::Sample), "drawn by `sample`"),
-        (names(|it| *it == Origin::Default), "by default"),
+        (with_origin(|it| matches!(it, Origin::FiniteType | Origin::OpenType)), "drawn by type"),
+        (with_origin(|it| *it == Origin::Sample), "drawn by `sample`"),
+        (with_origin(|it| *it == Origin::Default), "by default"),
     ] {
         if !names.is_empty() {
             words += &format!("; {names} {how}");
         }
+    }
+    for tie in &odds.ties {
+        let [given, drawn] = [&tie.given, &tie.drawn].map(|vars| names(program, vars));
+        words += &format!("; {drawn} not matched to the given {given}");
     }
     words + if odds.is_cancelled { "; interrupted" } else { "" }
 }
@@ -95,11 +115,11 @@ pub fn odds(program: &Program, odds: &Odds) {
         None => fraction(probability).unwrap_or_default().into(),
     };
     let longest = bars.iter().map(|it| it.probability.value).fold(0.0, f64::max);
-    let row = |it: &Bar| {
-        let label = terminal::shorten(&terminal::safe(&it.label), LABEL_COLUMNS).into_owned();
+    let row = |(label, it): (String, &Bar)| {
         vec![label, percent(it.probability.value), detail(it), bar(it.probability.value / longest)]
     };
-    let mut rows: Vec<_> = bars.iter().map(row).collect();
+    let labels = fitted(bars.iter().map(|it| &it.label));
+    let mut rows: Vec<_> = labels.into_iter().zip(&bars).map(row).collect();
     let label_side = if odds.mean.is_some() { Align::Right } else { Align::Left };
     let detail_name =
         if matches!(odds.method, Method::Exact { .. }) { "exactly" } else { "interval" };
@@ -113,6 +133,15 @@ pub fn odds(program: &Program, odds: &Odds) {
     if rows.iter().filter(|row| row[2].is_empty()).count() * 2 > rows.len() {
         columns.remove(2);
         rows.iter_mut().for_each(|row| drop(row.remove(2)));
+    }
+    let with_result = odds.share_with_result();
+    if with_result > 0.0 && bars.iter().any(|it| it.message.is_some()) {
+        let at = columns.len() - 1;
+        columns.insert(at, ("among results", Align::Right));
+        for (row, it) in rows.iter_mut().zip(&bars) {
+            let share = it.message.is_none().then(|| percent(it.probability.value / with_result));
+            row.insert(at, share.unwrap_or_default());
+        }
     }
     output::print(&format!("\n{}", table::render(&columns, &rows, palette)));
     for Bar { label, probability, message, .. } in &bars {
@@ -155,10 +184,11 @@ pub fn sweep(param: &str, points: &[Point]) {
         }
         means.iter().map(|mean| mean.value).collect()
     } else {
-        for (label, shares) in likeliest(points) {
-            add(&terminal::shorten(&terminal::safe(&label), LABEL_COLUMNS), &|index, _| {
-                percent(shares[index])
-            });
+        let series = likeliest(points);
+        for (label, (_, shares)) in
+            fitted(series.iter().map(|(label, _)| label)).iter().zip(&series)
+        {
+            add(label, &|index, _| percent(shares[index]));
         }
         Vec::new()
     };
