@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::command::Folder;
+use crate::command::{Finished, Folder};
 
 const HIT: &str = "\
 enum Kind { Plain, Crit }
@@ -36,7 +36,7 @@ fn measures_a_balance_change() {
 
 #[test]
 fn two_scripts_meet_by_names_and_json() {
-    let reordered = "enum Kind { Crit, Plain }\ninput damage: Int\ninput kind: Kind\nresult damage * (if kind == Crit then 2.0 else 1.0)";
+    let reordered = "enum Kind { Crit, Plain }\ninput damage: 1..10\ninput kind: Kind\nresult damage * (if kind == Crit then 2.0 else 1.0)";
     let picky = HIT.replace("state", "require damage != 7\nstate");
     let folder = Folder::with(&[
         ("a.rules", HIT),
@@ -68,6 +68,62 @@ fn same_needs_every_input_and_every_draw() {
     );
     assert_eq!(verdict("b.rules", "p=0.25", 0)["verdict"], "none found");
     assert_eq!(verdict("c.rules", "p=2", 0)["cases"], 99);
+}
+
+fn diff(first: &str, second: &str, flags: &[&str]) -> Finished {
+    Folder::with(&[("a.rules", first), ("b.rules", second)])
+        .run(&[&["diff", "a.rules", "b.rules", "--runs", "200"], flags].concat())
+}
+
+#[test]
+fn inputs_that_only_the_second_takes_are_tried() {
+    let die = "param sides = 6\ninput d: 1..sides\nresult d";
+    let report = diff(die, die, &["--with", "sides=8", "--json"]).json(1);
+    assert_eq!(
+        ["cases", "different", "input", "right", "exhaustive"].map(|key| &report[key]),
+        [&json!(8), &json!(2), &json!({"d": 7}), &json!(7), &json!(true)]
+    );
+    assert_eq!(report["left"]["error"]["code"], "out-of-bounds");
+    diff(die, die, &["--with", "sides=9000000"]).says(1, &["d = 7", "too many to try all"]);
+    diff(die, die, &["--with", "sides=8", "--sampled"]).says(1, &["d = 7"]);
+
+    let pair = "input a: 1..3\ninput b: 1..3\nresult a - b";
+    diff(pair, "input b: 1..3\ninput a: 1..9\nresult a - b", &[])
+        .says(1, &["18 of all 27 cases", "run b.rules b=1 a=4"]);
+    let field = "record R { n: 1..2 }\ninput r: R\nresult r.n";
+    diff(field, &field.replace("1..2", "1..3"), &[]).says(1, &["1 of all 3 cases"]);
+    let kinds = "enum K { A, B }\ninput k: K\nresult 1";
+    diff(kinds, &kinds.replace("A,", "C, A,"), &[]).says(1, &["k = \"C\"", "run a.rules k=C"]);
+}
+
+#[test]
+fn same_needs_every_input_of_the_second() {
+    let die = "input d: 1..6\nresult d";
+    diff(die, "input d: 1..9\nrequire d <= 6\nresult d", &[]).says(0, &["same", "3 refused"]);
+    diff(die, "input d: 1..\nrequire d <= 6\nresult d", &[])
+        .says(0, &["none found", "too many to try all"]);
+    diff(die, "input d: 1..6\ninput bonus: 0..3 = 0\nresult d + bonus", &[])
+        .says(0, &["none found", "only the second has the input `bonus`"]);
+}
+
+#[test]
+fn results_of_one_type_are_compared_as_values() {
+    let clock =
+        |day| format!("record C \"{{h}}h\" {{ h: 0..3, day: Int = 0 }}\nresult C(2, {day})");
+    let report = diff(&clock(1), &clock(2), &["--json"]).json(1);
+    assert_eq!(
+        [&report["left"], &report["right"]],
+        [&json!({"h": 2, "day": 1}), &json!({"h": 2, "day": 2})]
+    );
+    diff(&clock(1), &clock(2), &["--within", "1"]).says(0, &["same"]);
+    diff("result 1 / 3", "result 0.3333333333333333", &[]).says(1, &["\"1/3\""]);
+}
+
+#[test]
+fn rules_are_mentioned_only_where_there_are_some() {
+    assert!(!diff("result 1", "result 2", &[]).out(1).contains("rule "));
+    let idle = |result| format!("state n = 0\nrule idle when n > 0 {{ n = 1 }}\nresult {result}");
+    diff(&idle("n"), &idle("n + 1"), &[]).says(1, &["no rule fires"]);
 }
 
 #[cfg(unix)]

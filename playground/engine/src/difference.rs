@@ -33,7 +33,7 @@ pub fn report(opened: &Program, edited: &Program, settings: &Settings) -> Result
         .raw("refused", found.refused)
         .raw("undecided", found.undecided)
         .maybe("shift", found.shift.and_then(shift))
-        .maybe("smallest", found.smallest.as_ref().map(|it| example(opened, it)))
+        .maybe("smallest", found.smallest.as_ref().map(example))
         .raw("lines", array(lines.iter().take(MAX_LINES)))
         .raw("moreLines", lines.len().saturating_sub(MAX_LINES));
     Ok(report.to_string())
@@ -49,7 +49,7 @@ fn shift(shift: Shift) -> Option<Object> {
     })
 }
 
-fn example(opened: &Program, found: &Disagreement) -> Object {
+fn example(found: &Disagreement) -> Object {
     let words = |answer: &Answer| match answer {
         Answer::Result(json) => json.clone(),
         Answer::Error(error) => format!("no result: {error}"),
@@ -57,7 +57,7 @@ fn example(opened: &Program, found: &Disagreement) -> Object {
     };
     let rule = found.parting.as_ref().and_then(|parting| parting.rule.as_deref());
     Object::new()
-        .raw("inputs", field_texts(opened, &found.example.values(opened)))
+        .raw("inputs", field_texts(&found.program, &found.example.values(&found.program)))
         .maybe("seed", found.example.seed().map(|seed| string(&seed.to_string())))
         .text("before", &words(&found.left))
         .text("after", &words(&found.right))

@@ -89,6 +89,7 @@ impl Counts {
             Judgement::LeftOut(LeftOut::Refused) => return self.refused += 1,
             Judgement::LeftOut(LeftOut::Undecided) => return self.undecided += 1,
             Judgement::LeftOut(LeftOut::NoStandard) => return self.failed += 1,
+            Judgement::LeftOut(LeftOut::Known) => return,
             Judgement::Agree => {}
             Judgement::Differ(left, right) => {
                 self.different += 1;

@@ -1,6 +1,8 @@
 //! On which inputs two versions disagree, how often, and by how much.
 
+mod compare;
 mod counts;
+mod outline;
 mod pairing;
 mod search;
 
@@ -11,7 +13,6 @@ use crate::engine::{Error, ErrorKind, Options, Program};
 use crate::number::Number;
 
 use pairing::Pairing;
-use search::Search;
 
 /// What the first script is compared with.
 #[derive(Clone, Copy)]
@@ -80,9 +81,20 @@ pub struct Shift {
     pub falls: u64,
 }
 
+/// Why inputs of the second script were left, although every one of the first was tried.
 #[derive(Clone, Debug)]
+pub enum Untried {
+    /// Only the second has an input of this name, which kept its default.
+    Input(String),
+    /// Its types allow others, too many to try all.
+    TooMany,
+}
+
+#[derive(Clone)]
 pub struct Disagreement {
     pub example: Example,
+    /// The script from whose inputs the example was drawn, and in whose types it is.
+    pub program: Program,
     pub left: Answer,
     pub right: Answer,
     /// Where the traces of two scripts part.
@@ -94,10 +106,13 @@ pub struct Disagreement {
 pub struct Comparison {
     pub verdict: Verdict,
     pub is_exhaustive: bool,
+    pub untried: Option<Untried>,
     pub is_cancelled: bool,
     /// The cases on which the two were compared.
     pub cases: u64,
     pub different: u64,
+    /// How many of those have an input that only the second script takes.
+    pub only_second: u64,
     /// How likely a case is to differ.
     pub share: f64,
     /// Small cases and bounds, tried beside the samples when those showed nothing.
@@ -118,9 +133,11 @@ pub fn diff(
     host: &dyn Host,
 ) -> Result<Comparison, Error> {
     let pairing = Pairing::new(left, right, tolerance.within)?;
-    let mut comparison =
-        Search::new(Job { settings, host }, &pairing, tolerance.enough).compare()?;
-    if let (Some(smallest), Other::Script(right)) = (&mut comparison.smallest, right) {
+    let mut comparison = compare::compare(Job { settings, host }, &pairing, tolerance.enough)?;
+    if let (Some(smallest), Other::Script(right)) = (&mut comparison.smallest, right)
+        && smallest.is_from(left)
+        && [left, right].iter().any(|it| !it.script().rules.is_empty())
+    {
         smallest.parting = parting(&pairing, right, &smallest.example, settings);
     }
     Ok(comparison)
@@ -142,6 +159,12 @@ fn parting(
     )
 }
 
+impl Disagreement {
+    pub fn is_from(&self, program: &Program) -> bool {
+        std::ptr::eq(self.program.script(), program.script())
+    }
+}
+
 impl Answer {
     /// A result as it is; anything else as `{"error": {code, message}}`.
     pub fn to_json(&self) -> String {
@@ -161,7 +184,7 @@ impl Answer {
 }
 
 impl Comparison {
-    pub fn to_json(&self, left: &Program) -> String {
+    pub fn to_json(&self) -> String {
         let verdict = match self.verdict {
             Verdict::Same => "same",
             Verdict::NoneFound => "none found",
@@ -174,7 +197,7 @@ impl Comparison {
             .text("verdict", verdict)
             .raw("cases", self.cases)
             .raw("different", self.different))
-        .nullable("input", smallest.map(|it| super::json::safe(it.example.to_json(left))))
+        .nullable("input", smallest.map(|it| super::json::safe(it.example.to_json(&it.program))))
         .nullable("left", smallest.map(|it| it.left.to_json()))
         .nullable("right", smallest.map(|it| it.right.to_json()))
         .maybe("seed", seed)

@@ -1,23 +1,26 @@
 //! How one input is handed to both sides, and how their outcomes are judged.
 
-use std::fmt::Write;
-
+use super::outline::{input_bounds, inputs_type, outline};
 use super::{Answer, Other};
+use crate::analysis::distinct::Distinguisher;
 use crate::analysis::search::{Inputs, input_object, load};
 use crate::analysis::testing::same_json;
 use crate::data::Data;
 use crate::engine::{Error, ErrorKind, Program, Runner};
 use crate::number::Number;
 use crate::source::Diagnostic;
-use crate::types::{Field, Type, Types, Value};
+use crate::types::Value;
 
 pub(super) struct Pairing<'a> {
     pub left: &'a Program,
     pub right: Other<'a>,
+    /// `left` is the second script, whose inputs are gone through after those of the first.
+    pub is_reversed: bool,
     within: Option<Number>,
     /// Where the types are declared alike, values cross as they are; otherwise as JSON.
     inputs_match: bool,
-    results_match: bool,
+    /// There is one where the results' types are declared alike, so that their values can be compared.
+    results: Option<Distinguisher<'a>>,
 }
 
 pub(super) enum Judgement {
@@ -31,27 +34,59 @@ pub(super) enum LeftOut {
     Undecided,
     /// The script failed, so a solution has nothing to match.
     NoStandard,
+    /// It is one of the first script's inputs, met again among those of the second.
+    Known,
 }
 
 impl<'a> Pairing<'a> {
     pub fn new(left: &'a Program, right: Other<'a>, within: Option<Number>) -> Result<Self, Error> {
-        let mut pairing = Self { left, right, within, inputs_match: false, results_match: false };
         if let Other::Script(right) = right {
             check_inputs(left, right, |_| true, "the second script has no input")?;
             check_inputs(right, left, |has_default| !has_default, "the first script has no input")?;
-            let [first, second] = [left, right].map(|program| {
-                let script = program.script();
-                let inputs = script
-                    .inputs
-                    .iter()
-                    .map(|it| (script[it.var].name.clone(), script[it.var].ty.clone()));
-                [Type::Unnamed(inputs.collect()), program.result_type().clone()]
-                    .map(|ty| outline(&ty, &script.types))
-            });
-            (pairing.inputs_match, pairing.results_match) =
-                (first[0] == second[0], first[1] == second[1]);
         }
-        Ok(pairing)
+        Ok(Self::of(left, right, within))
+    }
+
+    fn of(left: &'a Program, right: Other<'a>, within: Option<Number>) -> Self {
+        let are_alike = |describe: fn(&Program) -> String| matches!(right, Other::Script(right) if describe(left) == describe(right));
+        let inputs_match = are_alike(|it| outline(&inputs_type(it), &it.script().types, false));
+        let results = are_alike(|it| outline(it.result_type(), &it.script().types, false))
+            .then(|| Distinguisher::new(&left.script().types, left.result_type()));
+        Self { left, right, is_reversed: false, within, inputs_match, results }
+    }
+
+    /// The name of an input that only the second script has.
+    pub fn extra_input(&self) -> Option<String> {
+        let Other::Script(right) = self.right else { return None };
+        let mut names = right.script().inputs.iter().map(|it| &right.script()[it.var].name);
+        names.find(|name| !has_input(self.left, name)).cloned()
+    }
+
+    /// The two the other way round, if the second's inputs may have values that the first's do not.
+    pub fn reversed(&self) -> Option<Self> {
+        let Other::Script(right) = self.right else { return None };
+        let is_needed = self.extra_input().is_none()
+            && !(self.inputs_match && input_bounds(self.left) == input_bounds(right));
+        is_needed.then(|| Self {
+            is_reversed: true,
+            ..Self::of(right, Other::Script(self.left), self.within)
+        })
+    }
+
+    /// Whether these inputs of the second script are also among those of the first.
+    pub fn is_known(&self, second: &mut Runner, first: &mut Runner, inputs: &Inputs) -> bool {
+        if !self.is_reversed || self.load_right(first, inputs).is_err() {
+            return false;
+        }
+        if self.inputs_match {
+            return true;
+        }
+        // The first may accept them and yet lose a part, which then does not come back.
+        let Some(kept) = input_values(first) else { return false };
+        let sent = load(second, inputs).ok().and_then(|()| input_values(second));
+        second.clear();
+        let is_read = second.set_inputs(&Data::Json(&input_object(first.program(), &kept))).is_ok();
+        is_read && input_values(second) == sent
     }
 
     pub fn load_right(&self, runner: &mut Runner, inputs: &Inputs) -> Result<(), Error> {
@@ -69,12 +104,39 @@ impl<'a> Pairing<'a> {
         first: Result<Value, Error>,
         second: Result<Value, Error>,
     ) -> Judgement {
-        if self.results_match
-            && matches!((&first, &second), (Ok(first), Ok(second)) if first == second)
-        {
+        let judgement = match (&self.results, first, second) {
+            (Some(results), Ok(first), Ok(second)) => self.judge_values(results, &first, &second),
+            (_, first, second) => {
+                self.judge_outcomes(answer(self.left, first), answer(right, second))
+            }
+        };
+        match judgement {
+            Judgement::Differ(left, right) if self.is_reversed => Judgement::Differ(right, left),
+            judgement => judgement,
+        }
+    }
+
+    fn judge_values(&self, results: &Distinguisher, first: &Value, second: &Value) -> Judgement {
+        let is_close = || {
+            self.within.is_some()
+                && same_json(&results.in_full(first), &results.in_full(second), self.within)
+        };
+        if first == second || is_close() {
             return Judgement::Agree;
         }
-        match (answer(self.left, first), answer(right, second)) {
+        let usual =
+            |value: &Value| self.left.script().types.to_json(value, self.left.result_type());
+        match <[String; 2]>::try_from(results.write(&[first, second], usual)) {
+            // A double that is written just as a decimal is stands for that decimal.
+            Ok([first, second]) if first != second => {
+                Judgement::Differ(Answer::Result(first), Answer::Result(second))
+            }
+            _ => Judgement::Agree,
+        }
+    }
+
+    fn judge_outcomes(&self, first: Answer, second: Answer) -> Judgement {
+        match (first, second) {
             (first, second) if first.is(ErrorKind::Limit) || second.is(ErrorKind::Limit) => {
                 Judgement::LeftOut(LeftOut::Undecided)
             }
@@ -123,6 +185,15 @@ fn answer(program: &Program, outcome: Result<Value, Error>) -> Answer {
     })
 }
 
+fn input_values(runner: &mut Runner) -> Option<Inputs> {
+    let count = runner.program().script().inputs.len();
+    (0..count).map(|index| runner.input_value(index).ok().map(Some)).collect()
+}
+
+fn has_input(program: &Program, name: &str) -> bool {
+    program.script().inputs.iter().any(|it| program.script()[it.var].name == name)
+}
+
 /// Fails on an input of `program` that `other` lacks, if it is `needed` given whether it has a default.
 fn check_inputs(
     program: &Program,
@@ -130,14 +201,14 @@ fn check_inputs(
     needed: fn(bool) -> bool,
     complaint: &str,
 ) -> Result<(), Error> {
-    let (script, others) = (program.script(), other.script());
+    let script = program.script();
     let inputs = script
         .inputs
         .iter()
         .filter(|input| needed(input.default.is_some()))
         .map(|input| &script[input.var]);
     for input in inputs {
-        if !others.inputs.iter().any(|it| others[it.var].name == input.name) {
+        if !has_input(other, &input.name) {
             let diagnostic =
                 Diagnostic::error("inputs-differ", format!("{complaint} `{}`", input.name))
                     .label(input.span, "only this script takes it")
@@ -146,41 +217,4 @@ fn check_inputs(
         }
     }
     Ok(())
-}
-
-/// Everything about a type that decides what a `Value` of it means.
-fn outline(ty: &Type, types: &Types) -> String {
-    let (mut text, mut pending, mut seen) = (String::new(), vec![ty.clone()], Vec::new());
-    while let Some(ty) = pending.pop() {
-        _ = write!(text, "{};", types.type_name(&ty));
-        if seen.contains(&ty) {
-            continue;
-        }
-        let mut add_fields = |text: &mut String, fields: &[Field]| {
-            for field in fields {
-                _ = write!(text, "{} {},", field.name, field.is_state);
-                pending.push(field.shape.ty());
-            }
-        };
-        match &ty {
-            Type::Record(id) => {
-                _ = write!(text, "{:?}", types[*id].notation);
-                add_fields(&mut text, &types[*id].fields);
-            }
-            Type::Enum(id) => {
-                for variant in &types[*id].variants {
-                    _ = write!(text, "{} {:?}", variant.name, variant.spellings);
-                    add_fields(&mut text, &variant.fields);
-                }
-            }
-            Type::List(inner) | Type::Set(inner) | Type::Optional(inner) => {
-                pending.push(Type::clone(inner))
-            }
-            Type::Map(key, value) => pending.extend([Type::clone(key), Type::clone(value)]),
-            Type::Unnamed(fields) => pending.extend(fields.iter().map(|(_, ty)| ty.clone())),
-            _ => {}
-        }
-        seen.push(ty);
-    }
-    text
 }

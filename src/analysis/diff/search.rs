@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::counts::{Counts, Found};
 use super::pairing::{Judgement, LeftOut, Pairing};
-use super::{Answer, Comparison, Disagreement, Other, Solution, Verdict};
+use super::{Answer, Disagreement, Other, Solution};
 use crate::analysis::search::{
-    Attempt, Drawer, Example, Inputs, Job, Path, Pool, Source, Stage, Style, Tally, Tape,
+    Attempt, Drawer, Example, Inputs, Job, Path, Pool, Source, Stage, Style, Tape,
 };
 use crate::analysis::search::{SLOW_RUN, has_few_paths, input_object, load, run};
-use crate::engine::{Entry, Error, ErrorKind, Options, Pause, Runner};
+use crate::engine::{Entry, ErrorKind, Options, Pause, Runner};
 use crate::number::Generator;
 
 /// When the samples show nothing, one small or extreme case is tried for this many of them.
@@ -40,11 +40,10 @@ pub(super) struct Search<'a> {
     pairing: &'a Pairing<'a>,
     drawer: Drawer<'a>,
     workers: Pool<'a, Worker>,
-    enough: Option<u64>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(job: Job<'a>, pairing: &'a Pairing<'a>, enough: Option<u64>) -> Self {
+    pub fn new(job: Job<'a>, pairing: &'a Pairing<'a>) -> Self {
         let workers = Pool::new(move || {
             let options = Options { checks: false, ..job.settings.options.clone() };
             let right = if let Other::Script(right) = pairing.right {
@@ -54,60 +53,24 @@ impl<'a> Search<'a> {
             };
             Worker { left: pairing.left.runner(options), right }
         });
-        Self { job, pairing, drawer: Drawer::new(pairing.left), workers, enough }
+        let drawer = if pairing.is_reversed { Drawer::from_types } else { Drawer::new };
+        Self { job, pairing, drawer: drawer(pairing.left), workers }
     }
 
-    pub fn compare(&self) -> Result<Comparison, Error> {
+    pub fn sample_fairly(&self, enough: Option<u64>) -> Counts {
+        self.sample(0..self.job.settings.runs, enough, |_| Style::Fair)
+    }
+
+    /// Tries small and extreme cases, until one differs.
+    pub fn probe(&self) -> Counts {
         let runs = self.job.settings.runs;
-        let counted = self.count_through();
-        let is_exhaustive = counted.is_some();
-        let mut counts =
-            counted.unwrap_or_else(|| self.sample(0..runs, self.enough, |_| Style::Fair));
-        let mut probes = 0;
-        if !is_exhaustive && counts.different == 0 && !self.is_settled(&counts) {
-            let style = |case| {
-                [Style::Bounds, Style::Small(3), Style::Varied, Style::Small(12)][case as usize % 4]
-            };
-            let probed =
-                self.sample(runs..runs.saturating_add(runs / SAMPLES_PER_PROBE), Some(1), style);
-            probes = probed.cases;
-            if probed.different > 0 || probed.error.is_some() {
-                counts.add(probed);
-            }
-        }
-        if let Some(error) = counts.error {
-            return Err(error);
-        }
-        let is_cancelled = self.job.is_cancelled();
-        let is_whole = is_exhaustive
-            && !is_cancelled
-            && counts.undecided + counts.failed == 0
-            && counts.cases > 0;
-        Ok(Comparison {
-            verdict: match counts.different {
-                0 if is_whole => Verdict::Same,
-                0 => Verdict::NoneFound,
-                _ => Verdict::Different,
-            },
-            is_exhaustive: is_exhaustive && !self.is_settled(&counts) && !is_cancelled,
-            is_cancelled,
-            cases: counts.cases,
-            different: counts.different,
-            share: if counts.different == 0 {
-                0.0
-            } else {
-                counts.different_weight / counts.weight
-            },
-            probes,
-            refused: counts.refused,
-            undecided: counts.undecided,
-            failed: counts.failed,
-            shift: counts.shift(),
-            smallest: counts.simplest.map(|found| self.simplify(found)),
-        })
+        let style = |case| {
+            [Style::Bounds, Style::Small(3), Style::Varied, Style::Small(12)][case as usize % 4]
+        };
+        self.sample(runs..runs.saturating_add(runs / SAMPLES_PER_PROBE), Some(1), style)
     }
 
-    fn is_settled(&self, counts: &Counts) -> bool {
+    pub fn is_settled(&self, counts: &Counts) -> bool {
         counts.error.is_some()
             || counts.undecided >= self.job.most_undecided()
             || counts.simplest.as_ref().is_some_and(Found::is_trouble)
@@ -115,7 +78,7 @@ impl<'a> Search<'a> {
 
     /// Tries every input and every draw, unless a `sample` says which inputs matter, the cases are
     /// too many, or the two scripts do not make the same draws.
-    fn count_through(&self) -> Option<Counts> {
+    pub fn count_through(&self) -> Option<Counts> {
         let few = self.job.settings.few;
         let inputs = self.drawer.count(few).filter(|_| !self.drawer.runs_sample)?;
         if !self.workers.with(|worker| has_few_paths(&self.drawer, &mut worker.left, inputs, few)) {
@@ -132,6 +95,9 @@ impl<'a> Search<'a> {
                 else {
                     return self.queue(worker, inputs, Source::Counted(path), counts, batch);
                 };
+                if self.pairing.is_known(&mut worker.left, right, &inputs) {
+                    return;
+                }
                 loop {
                     let first = path.follow(&mut worker.left, &inputs);
                     let loaded = self.pairing.load_right(right, &inputs);
@@ -256,6 +222,11 @@ impl<'a> Search<'a> {
 
     /// One case by itself.
     fn judge(&self, worker: &mut Worker, inputs: &Inputs, seed: u64) -> Judgement {
+        if let Some(right) = &mut worker.right
+            && self.pairing.is_known(&mut worker.left, right, inputs)
+        {
+            return Judgement::LeftOut(LeftOut::Known);
+        }
         let first = run(&mut worker.left, inputs, seed);
         match (self.pairing.right, &mut worker.right) {
             (Other::Script(program), Some(right)) => {
@@ -278,7 +249,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn simplify(&self, Found { inputs, source, mut left, mut right }: Found) -> Disagreement {
+    pub fn simplify(&self, Found { inputs, source, mut left, mut right }: Found) -> Disagreement {
         let trouble = |answer: &Answer| {
             if let Answer::Trouble(it) = answer { Some((it.code, it.is_slow)) } else { None }
         };
@@ -297,10 +268,17 @@ impl<'a> Search<'a> {
             }
             cost = if solution.is_restarted() || trouble(&right).is_some() { RESTART } else { 0 };
         }
-        let wanted = trouble(&right);
+        let (wanted, program) = (trouble(&right), self.pairing.left.clone());
         if depends_on_history || wanted.is_some_and(|(_, is_slow)| is_slow) {
             let example = Example::unshrunk(self.job, inputs, source);
-            return Disagreement { example, left, right, parting: None, depends_on_history };
+            return Disagreement {
+                example,
+                program,
+                left,
+                right,
+                parting: None,
+                depends_on_history,
+            };
         }
         let mut drawing = self.pairing.left.runner(self.job.settings.options.clone());
         let example = self.workers.with(|worker| {
@@ -325,6 +303,6 @@ impl<'a> Search<'a> {
                 },
             )
         });
-        Disagreement { example, left, right, parting: None, depends_on_history }
+        Disagreement { example, program, left, right, parting: None, depends_on_history }
     }
 }

@@ -235,7 +235,8 @@ pub fn first_difference(old: &Trace, new: &Trace) -> Option<Difference> {
             });
         }
         _ => {
-            let message = "every rule does the same, but the outcome differs".into();
+            let rules = if at == 0 { "no rule fires" } else { "every rule does the same" };
+            let message = format!("{rules}, but the outcome differs");
             return Some(Difference { rule: None, message });
         }
     };

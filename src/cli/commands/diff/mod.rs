@@ -107,7 +107,7 @@ pub fn run(args: &Args) -> Outcome {
             .fold(failure, |failure, line| failure.note(terminal::safe(line))));
     }
     if output::json() {
-        output::println(&found.to_json(&left));
+        output::println(&found.to_json());
     } else {
         print::print(args, &left, &right, &found);
     }

@@ -1,6 +1,10 @@
 //! A comparison as people read it.
 
-use houserules::internals::analysis::diff::{Answer, Comparison, Disagreement, Shift, Verdict};
+use std::path::Path;
+
+use houserules::internals::analysis::diff::{
+    Answer, Comparison, Disagreement, Shift, Untried, Verdict,
+};
 use houserules::internals::analysis::odds::histogram::{figure, percent, short};
 use houserules::internals::engine::{ErrorKind, Program};
 
@@ -20,10 +24,9 @@ pub fn print(args: &Args, left: &Program, right: &Program, found: &Comparison) {
 }
 
 fn headline(found: &Comparison) -> String {
-    let (palette, cases) = (
-        Palette::stdout(),
-        count(found.cases, if found.is_exhaustive { "case" } else { "sample" }),
-    );
+    let is_counted = found.is_exhaustive || found.untried.is_some();
+    let (palette, cases) =
+        (Palette::stdout(), count(found.cases, if is_counted { "case" } else { "sample" }));
     match (found.verdict, found.smallest.as_ref().map(|it| &it.right)) {
         (_, Some(Answer::Trouble(trouble))) => {
             format!("{}: {}", palette.red("different"), terminal::safe(&trouble.message))
@@ -78,6 +81,16 @@ fn notes(left: &Program, found: &Comparison) -> Vec<String> {
             "mean shift {mean} where they differ, {overall} over all; greatest shift {greatest}"
         ));
     }
+    if found.only_second > 0 {
+        let cases = count(found.only_second, "case");
+        notes.push(format!("in {cases} the input is one that only the second's types allow"));
+    }
+    notes.extend(found.untried.as_ref().map(|untried| match untried {
+        Untried::Input(name) => {
+            format!("only the second has the input `{name}`, so only its default was tried")
+        }
+        Untried::TooMany => "the second's types allow other inputs, too many to try all".into(),
+    }));
     if found.refused > 0 {
         notes.push(format!("{} refused and left out", thousands(found.refused)));
     }
@@ -118,7 +131,7 @@ fn describe(answer: &Answer) -> String {
 fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagreement) {
     let (palette, example) = (Palette::stdout(), &smallest.example);
     let (inputs, other_file) =
-        (repeat::inputs(example, left), args.other.as_ref().unwrap_or(&args.file));
+        (repeat::inputs(example, &smallest.program), args.other.as_ref().unwrap_or(&args.file));
     output::print(&format!(
         "\n{}\n{inputs}{}",
         palette.bold("the smallest case found"),
@@ -158,17 +171,21 @@ fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagr
     if example.seed().is_none() {
         return;
     }
-    let first = repeat::command(&args.file, left, example, &args.flags, &[]);
+    let own = &smallest.program;
+    let run = |file: &Path, program: &Program, settings: &[(String, String)]| {
+        let crossed =
+            if smallest.is_from(program) { None } else { example.for_program(own, program) };
+        let (program, example) = crossed.as_ref().map_or((own, example), |it| (program, it));
+        repeat::command(file, program, example, &args.flags, settings)
+    };
+    let first = run(&args.file, left, &[]);
     let second = match &args.against {
         Some(command) => format!(
             "printf '%s\\n' {} | {}",
             shell_word(&json::safe(example.to_json(left))),
             terminal::safe(command)
         ),
-        None => match example.for_program(left, right) {
-            Some(example) => repeat::command(other_file, right, &example, &args.flags, &args.with),
-            None => repeat::command(other_file, left, example, &args.flags, &args.with),
-        },
+        None => run(other_file, right, &args.with),
     };
     output::println(&format!("\n{}\n  {first}\n  {second}", palette.bold("to run it again")));
 }
