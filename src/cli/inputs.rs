@@ -3,16 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use houserules::internals::check::tree::Input;
-use houserules::internals::data::{Data, Outline, Table};
+use houserules::internals::data::{Data, Decimal, Outline, Table};
 use houserules::internals::engine::{Program, Runner};
 use houserules::internals::source::{Diagnostic, FileId, closest};
 use houserules::internals::syntax::words::{is_name, normalize};
 use houserules::internals::types::Type;
 
-use super::failure::Failure;
-use super::sheet::Wanted;
+use super::failure::{Exit, Failure};
+use super::sheet::{self, Records, Wanted};
 use super::tables::{self, TableFlags};
 use super::{files, report, terminal, usage, words};
+
+/// The endings of files that hold data, and that no value is likely to have.
+const DATA_EXTENSIONS: [&str; 6] = ["csv", "tsv", "json", "jsonl", "ndjson", "txt"];
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct InputArgs {
@@ -30,10 +33,10 @@ pub struct InputArgs {
 
 /// One input's text, and how to read it.
 enum Source {
-    Word(String),
+    Word { text: String, decimal: Option<Decimal> },
     Json { file: String, text: String },
     JsonLines { file: String, text: String },
-    Text { file: String, text: String },
+    Text { file: String, text: String, decimal: Option<Decimal> },
     Table { file: String, table: Table },
 }
 
@@ -65,9 +68,20 @@ impl InputArgs {
                 .then(|| Wanted::input(&var.name, &var.shape, &script.types))
         };
         let wanted: Vec<_> = words.iter().zip(&script.inputs).map(table).collect();
-        tables::check_columns(&self.table, &wanted.iter().flatten().collect::<Vec<_>>())?;
+        let has_heading = |name: &str| {
+            let tables = words.iter().zip(&wanted).filter(|(_, wanted)| wanted.is_some());
+            let paths = tables.filter_map(|(word, _)| as_path((*word)?));
+            let mut texts = paths.filter_map(|path| self.table.read_text(path).ok());
+            texts.any(|text| sheet::has_heading(Records::of_text(&text), name))
+        };
+        words.iter().flatten().for_each(|word| warn_if_file(word, program));
+        let all_wanted: Vec<_> = wanted.iter().flatten().collect();
+        tables::check_columns(&self.table, &all_wanted, has_heading)?;
         for (word, wanted) in words.into_iter().zip(&wanted) {
             sources.push(word.map(|word| self.source(word, wanted.as_ref())).transpose()?);
+        }
+        if let Some(decimal) = self.table.decimal {
+            give_decimal_to_words(&mut sources, decimal)?;
         }
         let text = self.input.as_deref().map(|path| self.table.read_text(path)).transpose()?;
         let keys = text.as_deref().map(keys_of).unwrap_or_default();
@@ -125,7 +139,7 @@ impl InputArgs {
     fn source(&self, word: &str, wanted: Option<&Wanted>) -> Result<Source, Failure> {
         let Some(path) = as_path(word) else {
             let escaped = word.strip_prefix('@').filter(|rest| !rest.is_empty());
-            return Ok(Source::Word(escaped.unwrap_or(word).into()));
+            return Ok(Source::Word { text: escaped.unwrap_or(word).into(), decimal: None });
         };
         let file = files::name(path);
         if let Some(wanted) = wanted {
@@ -139,7 +153,7 @@ impl InputArgs {
                 // The line end that closes a file is no part of its last line.
                 let line = text.strip_suffix('\n').unwrap_or(&text);
                 text.truncate(line.strip_suffix('\r').unwrap_or(line).len());
-                Source::Text { file, text }
+                Source::Text { file, text, decimal: self.table.decimal }
             }
         })
     }
@@ -148,6 +162,31 @@ impl InputArgs {
 /// The file that a word like `@games.txt` names. `@@` starts a value instead.
 fn as_path(word: &str) -> Option<&Path> {
     word.strip_prefix('@').filter(|path| !path.is_empty() && !path.starts_with('@')).map(Path::new)
+}
+
+fn warn_if_file(word: &str, program: &Program) {
+    let path = Path::new(word);
+    if DATA_EXTENSIONS.contains(&&*files::extension(path)) && path.is_file() {
+        let message = format!("`{word}` is taken as a value, not as the file of that name");
+        let help =
+            format!("to read the file, write `{}`", terminal::shell_word(&format!("@{word}")));
+        report::emit(&[Diagnostic::warning("unread-file", message).help(help)], program.sources());
+    }
+}
+
+/// `--decimal` describes the files. Only where there is none for it, it describes the words.
+fn give_decimal_to_words(sources: &mut [Option<Source>], mark: Decimal) -> Result<(), Failure> {
+    let is_described =
+        |source: &Source| matches!(source, Source::Text { .. } | Source::Table { .. });
+    let mut has_use = sources.iter().flatten().any(is_described);
+    if !has_use {
+        for source in sources.iter_mut().flatten() {
+            if let Source::Word { decimal, .. } = source {
+                (*decimal, has_use) = (Some(mark), true);
+            }
+        }
+    }
+    if has_use { Ok(()) } else { Err(tables::decimal_has_no_use()) }
 }
 
 fn keys_of(object: &str) -> Vec<String> {
@@ -206,12 +245,29 @@ fn check_unknown_name(
 impl Source {
     fn with_data<T>(&self, read: impl FnOnce(&Data) -> T) -> T {
         match self {
-            Self::Word(word) => read(&Data::Argument(word)),
+            Self::Word { text, decimal } => read(&Data::argument(text, *decimal)),
             Self::Json { file, text } => read(&Data::File(file, &Data::Json(text))),
             Self::JsonLines { file, text } => read(&Data::File(file, &Data::JsonLines(text))),
-            Self::Text { file, text } => read(&Data::File(file, &Data::Argument(text))),
+            Self::Text { file, text, decimal } => {
+                read(&Data::File(file, &Data::argument(text, *decimal)))
+            }
             Self::Table { file, table } => read(&Data::File(file, &Data::Table(table))),
         }
+    }
+
+    /// Adds to a refusal of a text that it may have been meant as a table.
+    fn explain(&self, failure: Failure) -> Failure {
+        let Self::Text { file, text, .. } = self else { return failure };
+        let looks_like_table = !text.trim_start().starts_with(['[', '{'])
+            && text.split_once(['\n', '\r']).is_some_and(|(first, _)| {
+                first.contains([',', ';', '\t', '|']) && first.contains(char::is_alphabetic)
+            });
+        if failure.exit != Exit::Refused || !looks_like_table {
+            return failure;
+        }
+        failure.note(format!(
+            "{file} is read as text; for a table, save it as a .csv file and write `@FILE.csv`"
+        ))
     }
 }
 
@@ -228,7 +284,8 @@ impl Inputs {
         }
         for (index, source) in self.sources.iter().enumerate() {
             if let Some(source) = source {
-                source.with_data(|data| runner.set_input(index, data))?;
+                let read = source.with_data(|data| runner.set_input(index, data));
+                read.map_err(|error| source.explain(error.into()))?;
             }
         }
         Ok(())

@@ -26,7 +26,7 @@ pub struct TableFlags {
     #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
     pub delimiter: Option<u8>,
 
-    /// What starts a fraction in a cell: 1,234 is 1234 with point, and 1.234 with comma
+    /// What starts a fraction: 1,234 is 1234 with point, and 1.234 with comma
     #[arg(long, value_name = "point|comma", value_parser = decimal)]
     pub decimal: Option<Decimal>,
 }
@@ -61,7 +61,12 @@ pub fn failure(path: &Path, problem: Problem) -> Failure {
 }
 
 /// Refuses a `--column` that none of these tables would use, since it is surely a mistake.
-pub fn check_columns(flags: &TableFlags, tables: &[&Wanted]) -> Result<(), Failure> {
+/// `has_heading` says whether one of their files has a column of some name.
+pub fn check_columns(
+    flags: &TableFlags,
+    tables: &[&Wanted],
+    mut has_heading: impl FnMut(&str) -> bool,
+) -> Result<(), Failure> {
     let is_known = |field: &str| tables.iter().any(|table| table.slot_named(field).is_some());
     let Some((header, field)) = flags.column.iter().find(|(_, field)| !is_known(field)) else {
         return Ok(());
@@ -73,10 +78,17 @@ pub fn check_columns(flags: &TableFlags, tables: &[&Wanted]) -> Result<(), Failu
     let names = || tables.iter().flat_map(|table| &table.slots).map(|slot| slot.name.as_str());
     let message = format!("`--column {header}={field}`: the script has no field `{field}`");
     Err(Failure::usage("unknown-field", message).help(match closest(field, names()) {
-        _ if is_known(header) => format!("the header comes first: `--column {field}={header}`"),
+        _ if is_known(header) && has_heading(field) => {
+            format!("the header comes first: `--column {field}={header}`")
+        }
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("a column can hold {}", names().collect::<Vec<_>>().join(", ")),
     }))
+}
+
+pub fn decimal_has_no_use() -> Failure {
+    Failure::usage("wrong-usage", "`--decimal` needs a table, a text file or a value to read")
+        .help("leave it out: a number in JSON always has a decimal point")
 }
 
 fn mapping(word: &str) -> Result<(String, String), String> {

@@ -38,7 +38,7 @@ impl Decimal {
                     _ => "point",
                 });
                 let message = format!(
-                    "{} is written for a decimal {own}, but this table has a decimal {others}",
+                    "{} is written for a decimal {own}, but the decimal mark here is a {others}",
                     quoted(cell)
                 );
                 return Err(Refusal::new("ambiguous-number", message)
@@ -68,7 +68,7 @@ impl Decimal {
 }
 
 /// Whether `cell` is a number with this decimal mark. If so, `plain` holds it without other marks.
-fn rewrite(cell: &str, decimal: char, plain: &mut String) -> bool {
+pub(super) fn rewrite(cell: &str, decimal: char, plain: &mut String) -> bool {
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     plain.clear();
     if cell.starts_with(['-', '−']) {
@@ -82,6 +82,8 @@ fn rewrite(cell: &str, decimal: char, plain: &mut String) -> bool {
     }
     match whole.chars().find(|character| !character.is_ascii_digit()) {
         None => plain.push_str(if whole.is_empty() { "0" } else { whole }),
+        // A mantissa has no thousands.
+        Some(_) if !exponent.is_empty() => return false,
         Some(mark) if GROUP_MARKS.contains(&mark) || mark == '.' || mark == ',' => {
             let last = whole.matches(mark).count();
             for (index, group) in whole.split(mark).enumerate() {

@@ -7,7 +7,7 @@ use super::json::{has_key, lone_string};
 use super::plan::{Collection, Fields, Kind, ReaderId, Readers};
 use super::reading::{Reading, Scratch};
 use super::string::trimmed;
-use super::{Builder, Cause, Columns, Data, Read, Refusal};
+use super::{Builder, Cause, Columns, Data, Decimal, Read, Refusal};
 use crate::runtime::Word;
 
 impl Scratch {
@@ -41,6 +41,8 @@ impl Readers {
             (_, Data::Argument(text)) => text,
             // Cells have ways of their own to write these.
             (Kind::Int(_) | Kind::Number(_) | Kind::Bool, _) => return None,
+            // A notation by itself would lose the table's decimal mark.
+            (kind, Data::Row(row)) if self.needs_decimal(kind, row.sheet.decimal) => return None,
             (_, Data::Row(row)) => match &row.sheet.columns {
                 Columns::Fields(inputs) if let [Columns::One(column)] = inputs[..] => {
                     row.cell(column)
@@ -50,6 +52,14 @@ impl Readers {
             _ => return None,
         };
         argument.starts_with(char::is_alphanumeric).then_some(argument)
+    }
+
+    fn needs_decimal(&self, kind: &Kind, decimal: Decimal) -> bool {
+        match decimal {
+            Decimal::LikelyPoint => false,
+            Decimal::Unknown => matches!(kind, Kind::List(plan) if self.holds_numbers(plan)),
+            Decimal::Point | Decimal::Comma => true,
+        }
     }
 
     /// Reads an object keyed by input name or, for a script with one input, that value.
@@ -83,7 +93,9 @@ impl<'a> Reading<'a> {
                 return self.close_record(record);
             }
             Data::Json(text) if trimmed(text).1.starts_with('{') => text,
-            Data::Argument(text) if !matches!(kind, Kind::Text) && has_key(text, &input.name) => {
+            Data::Argument(text) | Data::WithDecimal(text, _)
+                if !matches!(kind, Kind::Text) && has_key(text, &input.name) =>
+            {
                 text
             }
             _ => return self.only_input(inputs, data, at),

@@ -10,6 +10,7 @@ mod notation;
 mod plan;
 mod reading;
 mod refusal;
+mod resemblance;
 mod string;
 mod table;
 mod value;
@@ -19,6 +20,7 @@ pub use json::{MAX_DEPTH, Outline, check_json};
 pub use plan::{ReaderId, Readers};
 pub use reading::Scratch;
 pub use refusal::{Cause, Refusal, excerpt};
+pub use resemblance::resembling;
 pub use table::{Columns, Row, Sheet, Table};
 
 use crate::runtime::{Heap, Word};
@@ -35,6 +37,8 @@ pub enum Data<'a> {
     Notation(&'a str),
     /// JSON where it is a JSON array or object and no `Text` is wanted, else a notation.
     Argument(&'a str),
+    /// An `Argument` whose numbers are known to have this decimal mark.
+    WithDecimal(&'a str, Decimal),
     /// Its bounds are checked, and its `state` fields are worked out again.
     Value(&'a Value),
     Row(&'a Row<'a>),
@@ -45,13 +49,19 @@ pub enum Data<'a> {
 }
 
 impl<'a> Data<'a> {
+    #[inline]
+    pub fn argument(text: &'a str, decimal: Option<Decimal>) -> Self {
+        decimal.map_or(Data::Argument(text), |decimal| Data::WithDecimal(text, decimal))
+    }
+
     /// The text that a refusal's range points into.
     pub fn text(&self) -> Option<&'a str> {
         match *self {
             Data::Json(text)
             | Data::JsonLines(text)
             | Data::Notation(text)
-            | Data::Argument(text) => Some(text),
+            | Data::Argument(text)
+            | Data::WithDecimal(text, _) => Some(text),
             Data::Table(table) => Some(table.source()),
             Data::File(_, data) => data.text(),
             Data::Value(_) | Data::Row(_) => None,

@@ -285,6 +285,10 @@ impl Readers {
     pub(super) fn is_optional(&self, id: ReaderId) -> bool {
         matches!(self[id].kind, Kind::Optional(_))
     }
+
+    pub(super) fn holds_numbers(&self, list: &ListPlan) -> bool {
+        matches!(self.present(list.item).kind, Kind::Int(_) | Kind::Number(_))
+    }
 }
 
 /// A notation as the script writes it.

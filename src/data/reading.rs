@@ -7,11 +7,10 @@ use std::ops::Range;
 
 use super::notation::Work;
 use super::plan::{Collection, Fields, IntPlan, ListPlan, Node, ReaderId, Readers};
-use super::refusal::quoted;
-use super::{Builder, Cause, Data, Read, Refusal};
+use super::refusal::{one_of, quoted};
+use super::{Builder, Cause, Data, Decimal, Read, Refusal, resembling};
 use crate::number::Number;
 use crate::runtime::{Fault, Word};
-use crate::source::closest;
 use crate::types::Bounds;
 
 /// One mistake tends to be made in every item, and a few warnings say all there is to say.
@@ -36,6 +35,8 @@ pub struct Reading<'a> {
     pub builder: &'a mut dyn Builder,
     pub scratch: &'a mut Scratch,
     pub out: &'a mut Vec<Word>,
+    /// For the numbers of a cell or argument, and the items of a list in one.
+    pub decimal: Decimal,
 }
 
 /// A record being read.
@@ -75,7 +76,7 @@ impl<'a> Reading<'a> {
         scratch.strays.clear();
         let at = out.len();
         out.resize(at + readers[id].width, 0);
-        let mut reading = Self { readers, builder, scratch, out };
+        let mut reading = Self { readers, builder, scratch, out, decimal: Decimal::LikelyPoint };
         read(&mut reading, at).inspect_err(|_| reading.out.truncate(at))
     }
 
@@ -85,6 +86,7 @@ impl<'a> Reading<'a> {
             Data::JsonLines(text) => self.json_lines(id, text, at),
             Data::Notation(text) => self.string(id, text, at),
             Data::Argument(text) => self.argument(id, text, at),
+            Data::WithDecimal(text, decimal) => self.argument_with_decimal(id, text, decimal, at),
             Data::Value(value) => self.value(id, value, at),
             Data::Row(row) => self.row(id, row, at),
             Data::Table(table) => self.table(id, table, at),
@@ -180,14 +182,15 @@ impl<'a> Reading<'a> {
     }
 
     /// Speaks up about a key that names no field, if it nearly names one that was left unset.
-    pub fn stray_key(&mut self, record: OpenRecord, key: &str, range: Range<usize>) -> Read {
+    /// It says whether it did.
+    pub fn stray_key(&mut self, record: OpenRecord, key: &str, range: Range<usize>) -> Read<bool> {
         let fields = record.fields;
         let unset = fields.all.iter().zip(&self.scratch.flags[record.flags..]);
         let unset = unset.filter(|(field, given)| !field.is_state && !**given);
         let mut unset = unset.map(|(field, _)| field.name.as_str()).peekable();
-        let meant = unset.peek().is_some().then(|| closest(key, unset)).flatten();
+        let meant = unset.peek().is_some().then(|| resembling(key, unset)).flatten();
         let Some(index) = fields.all.iter().position(|field| Some(&*field.name) == meant) else {
-            return Ok(());
+            return Ok(false);
         };
         let meant = &fields.all[index].name;
         let help = format!("did you mean `{meant}`?");
@@ -196,7 +199,23 @@ impl<'a> Reading<'a> {
         }
         let message = format!("the key {} is ignored, and `{meant}` is not set", quoted(key));
         self.warn(Refusal::new("unknown-key", message).at(range).help(help));
-        Ok(())
+        Ok(true)
+    }
+
+    /// Speaks up about an object with a stray key, if none of its keys named a field.
+    pub fn only_stray_keys(&mut self, record: OpenRecord, first_key: Range<usize>) {
+        let fields = record.fields;
+        let named = &self.scratch.flags[record.flags + fields.all.len()..][..fields.all.len()];
+        let mut readable = fields.all.iter().filter(|field| !field.is_state).peekable();
+        if named.contains(&true) || readable.peek().is_none() {
+            return;
+        }
+        let message = match fields.are_inputs {
+            true => "no key names an input, so the object is ignored".into(),
+            false => format!("no key names a field of `{}`, so none is set", fields.owner),
+        };
+        let help = format!("write {}", one_of(readable.map(|field| quoted(&field.name))));
+        self.warn(Refusal::new("unknown-key", message).at(first_key).help(help));
     }
 
     /// Fills in the fields that were not given.

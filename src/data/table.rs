@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::plan::{Fields, Kind, ReaderId};
 use super::reading::Reading;
 use super::refusal::{excerpt, quoted};
-use super::string::{bool_of, variant_named};
+use super::string::{bool_of, trimmed, variant_named};
 use super::{Decimal, Read, Refusal};
 
 /// Where in a row a value is.
@@ -151,6 +151,7 @@ impl<'a> Reading<'a> {
 
     pub fn row(&mut self, id: ReaderId, row: &Row, at: usize) -> Read {
         let warnings = self.scratch.warnings.len();
+        self.decimal = row.sheet.decimal;
         let read = self.columns(id, &row.sheet.columns, row, at);
         // Their ranges are in a cell, which is no text that the caller has.
         self.scratch.warnings[warnings..].iter_mut().for_each(|warning| warning.range = None);
@@ -196,6 +197,27 @@ impl<'a> Reading<'a> {
             }
         }
         self.close_record(record)
+    }
+
+    /// A number is read as in a cell, and anything else as an argument.
+    pub fn argument_with_decimal(
+        &mut self,
+        id: ReaderId,
+        text: &str,
+        decimal: Decimal,
+        at: usize,
+    ) -> Read {
+        self.decimal = decimal;
+        let (start, word) = trimmed(text);
+        let has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
+        let (id, at) = match (&self.readers[id].kind, &self.readers.present(id).kind) {
+            (Kind::Optional(inner), Kind::Int(_) | Kind::Number(_)) if has_digit => {
+                (*inner, self.present(at))
+            }
+            (Kind::Int(_) | Kind::Number(_), _) if has_digit => (id, at),
+            _ => return self.argument(id, text, at),
+        };
+        self.cell(id, word, decimal, at).map_err(|why| why.at(start..start + word.len()))
     }
 
     fn cell(&mut self, id: ReaderId, cell: &str, decimal: Decimal, at: usize) -> Read {

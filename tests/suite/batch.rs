@@ -183,3 +183,28 @@ fn control_characters_are_never_printed_raw() {
     let finished = dart("a.txt", "1S\u{1b}[2J\n1\u{9b}\n", &[]);
     assert!(!finished.out(1).contains(['\u{1b}', '\u{9b}']));
 }
+
+#[test]
+fn an_object_that_names_no_input_warns() {
+    let script = "input level: Int = 1\ninput bonus: Int = 0\nresult level + bonus";
+    let folder = Folder::with(&[("s.rules", script)]);
+    let batch = |rows| folder.feed(&["batch", "s.rules", "-", "--from=jsonl"], rows);
+    batch("{\"lvl\": 5}").says(0, &["did you mean `level`?"]);
+    batch("{\"rank\": 5}").says(0, &["no key names an input", "`level` or `bonus`"]);
+    assert_eq!(batch("{}\n{\"id\": 5, \"bonus\": null}").err, "2 rows, none bad\n");
+}
+
+#[test]
+fn the_answers_keep_their_column_names_to_themselves() {
+    let finished = dart("a.csv", "throws,result,Error,input_result\n1S1S1S,a,b,c\n", &["--to=csv"]);
+    let header = "throws,input_result_2,input_Error,input_result,result,error";
+    assert_eq!(finished.out(0), format!("{header}\n1S1S1S,a,b,c,3,\n"));
+}
+
+#[test]
+fn a_json_array_of_rows_is_told_to_be_a_row_a_line() {
+    let row = r#"{"throws": "1S1S1S"}"#;
+    dart("a.json", format!("[\n{row}\n]"), &[]).says(2, &["one row a line"]);
+    dart("a.json", format!("[{row},\n{row}]"), &[]).says(2, &["one row a line"]);
+    dart("a.json", format!("[{row}, {row}]"), &[]).says(1, &["one row a line"]);
+}

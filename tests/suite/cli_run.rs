@@ -180,3 +180,15 @@ fn every_command_has_an_example_and_completions() {
         }
     }
 }
+
+#[test]
+fn a_file_given_the_wrong_way_gets_a_hint() {
+    let table = "home,home_goals,away_goals,away\nA,1,0,B\n";
+    let folder = Folder::copying(&["rules/league.rules"]);
+    folder.write("week.csv", table);
+    folder.write("names.rules", "input names: [Text]\nresult names");
+    folder.run(&["run", "rules/league.rules", "week.csv"]).says(4, &["unread-file", "@week.csv"]);
+    folder.run(&["run", "names.rules", "names=week.csv"]).says(0, &["unread-file"]);
+    assert_eq!(folder.run(&["run", "names.rules", "other.csv"]).err, "");
+    folder.feed(&["run", "rules/league.rules", "@-"], table).says(4, &["input is read as text"]);
+}

@@ -12,6 +12,7 @@ mod cli_test;
 mod cli_verify;
 mod command;
 mod data;
+mod decimal_marks;
 mod docs;
 mod editor;
 mod engines;

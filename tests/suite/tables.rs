@@ -107,3 +107,47 @@ fn a_row_may_be_a_variant_a_pair_or_nested_records() {
     let nested = "record P { x: Int, y: Int }\nrecord L { a: P, b: P, c: P? }\ninput l: L\nresult l.a.y + l.b.y + (l.c?.x ?? 0)";
     assert_eq!(run(nested, "a.x,a y,b,c.x,c.y\n1,2,\"[3, 4]\",,\n", &[]).out(0), "6\n");
 }
+
+#[test]
+fn a_mantissa_has_no_thousands() {
+    let script = "input x: [Int]\nresult x";
+    for table in ["x\n1.203E+03\n2\n", "x;y\n1,203E+03;a\n2;b\n", "x;y\n1.203e3;a\n2;b\n"] {
+        assert_eq!(run(script, table, &[]).out(0), "[1203,2]\n", "{table}");
+    }
+}
+
+#[test]
+fn texts_that_only_look_the_same_warn_once_and_stay_apart() {
+    let script = "record M { a: Text, b: Text }\ninput ms: [M]\n\
+                  result len(set([m.a for m in ms] + [m.b for m in ms]))";
+    let others = [
+        ("Ma\u{301}laga CF", "Unicode normal form"),
+        ("Málaga\u{a0}CF", "their spaces"),
+        ("Málaga  CF", "their spaces"),
+        ("MÁLAGA CF", "letter case"),
+        ("Málaga ＣＦ", "width"),
+    ];
+    for (other, difference) in others {
+        let finished = run(script, format!("a,b\nMálaga CF,x\nx,{other}\nx,{other}\n"), &[]);
+        finished.says(0, &["line 3", "of line 2", difference]);
+        assert_eq!((finished.out(0), finished.err.matches("warning").count()), ("3\n", 1));
+    }
+    assert_eq!(run(script, "a,b,note\nAl,Bo,al\nBo,Al,BO\n", &[]).err, "");
+}
+
+#[test]
+fn an_unused_column_that_resembles_an_unset_field_warns() {
+    let script = "record U { name: Text, armor: Int = 0 }\ninput us: [U]\nresult us[0].armor";
+    for header in ["Armor Points", "baseArmor", "Arm", "armour"] {
+        run(script, format!("name,{header}\nA,5\n"), &[]).says(0, &["`armor` is not set"]);
+    }
+    assert_eq!(run(script, "name,id,Army,Farm\nA,5,6,7\n", &[]).err, "");
+}
+
+#[test]
+fn a_mapping_is_swapped_only_if_the_file_has_that_column() {
+    run(SCRIPT, CLEAN, &["--column", "gold=gol"]).says(2, &["did you mean `gold`?"]);
+    let folder =
+        Folder::with(&[("s.rules", "input gold: Int\nresult gold"), ("t.csv", "gol\n1\n")]);
+    folder.run(&["batch", "s.rules", "t.csv", "--column=gold=gol"]).says(2, &["--column gol=gold"]);
+}

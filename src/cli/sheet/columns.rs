@@ -23,6 +23,7 @@ pub struct Slot {
     pub name: String,
     /// `Int` or `Number`, if it holds one.
     pub number: Option<NumberKind>,
+    pub is_text: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,7 +103,7 @@ impl Wanted {
         };
         let known = self.slots.iter().position(|slot| slot.name == name);
         let index = known.unwrap_or_else(|| {
-            self.slots.push(Slot { name: name.into(), number });
+            self.slots.push(Slot { name: name.into(), number, is_text: false });
             self.slots.len() - 1
         });
         self.slots[index].number = self.slots[index].number.or(number);
@@ -140,6 +141,9 @@ impl Wanted {
         let is_taken = |field: &Part| field.slot.is_some_and(|slot| self.slots[slot].name == name);
         let is_taken = matches!(&inside, Inside::Fields(fields) if fields.iter().any(is_taken));
         let slot = (!is_taken).then(|| self.slot(name, shape));
+        if let (Some(slot), Shape::Text) = (slot, present(shape)) {
+            self.slots[slot].is_text = true;
+        }
         Part { slot, is_required: !matches!(shape, Shape::Optional(_)), inside }
     }
 

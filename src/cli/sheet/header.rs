@@ -1,7 +1,7 @@
 //! Finds the header: the first row that, with some delimiter, names every column that is needed.
 
-use houserules::internals::data::{Sheet, excerpt};
-use houserules::internals::source::{Diagnostic, closest};
+use houserules::internals::data::{Sheet, excerpt, resembling};
+use houserules::internals::source::Diagnostic;
 use unicode_normalization::UnicodeNormalization;
 
 use super::columns::{Binding, Wanted, loosely};
@@ -19,6 +19,7 @@ const DELIMITERS: [u8; 4] = *b",\t;|";
 pub struct Layout {
     pub sheet: Sheet,
     pub delimiter: u8,
+    pub text_columns: Vec<usize>,
 }
 
 /// One row, read as the header with one delimiter.
@@ -78,13 +79,26 @@ impl Layout {
         warnings.extend(header.near_misses(name, wanted));
         let Candidate { delimiter, names, found, binding, .. } = header;
         records.delimiter = Some(delimiter);
-        let numbers = wanted.slots.iter().zip(found);
+        let slots = || wanted.slots.iter().zip(found.iter().copied());
+        let text_columns =
+            slots().filter_map(|(slot, column)| column.filter(|_| slot.is_text)).collect();
         let numbers: Vec<_> =
-            numbers.filter_map(|(slot, column)| column.zip(slot.number)).collect();
+            slots().filter_map(|(slot, column)| column.zip(slot.number)).collect();
         let decimal =
             hints.decimal.unwrap_or_else(|| numbers::decimal(records, delimiter, &numbers));
-        Ok(Layout { sheet: Sheet { header: names, columns: binding.columns, decimal }, delimiter })
+        let sheet = Sheet { header: names, columns: binding.columns, decimal };
+        Ok(Layout { sheet, delimiter, text_columns })
     }
+}
+
+/// Whether any row that could be the header has this name, whatever its delimiter is.
+pub fn has_heading(mut records: Records, name: &str) -> bool {
+    let key = loosely(name);
+    (0..=MAX_ROWS_ABOVE).any(|_| {
+        let Ok(Some((_, bytes))) = records.next_heading(&DELIMITERS) else { return false };
+        let mut names = bytes.split(|byte| *byte == b'"' || DELIMITERS.contains(byte));
+        names.any(|name| loosely(&String::from_utf8_lossy(name)) == key)
+    })
 }
 
 impl Candidate {
@@ -186,7 +200,7 @@ impl Candidate {
     fn nearest(&self, name: &str) -> Option<String> {
         let unused =
             self.names.iter().enumerate().filter(|(at, _)| !self.found.contains(&Some(*at)));
-        closest(name, unused.map(|(_, name)| name.as_str())).map(excerpt)
+        resembling(name, unused.map(|(_, name)| name.as_str())).map(excerpt)
     }
 
     fn listing(&self) -> String {

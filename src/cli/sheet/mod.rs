@@ -8,6 +8,7 @@ mod cells;
 mod columns;
 mod encoding;
 mod header;
+mod lookalikes;
 mod numbers;
 mod records;
 #[cfg(test)]
@@ -16,11 +17,12 @@ mod tests;
 pub use cells::Cells;
 pub use columns::Wanted;
 pub use encoding::{decode, decoded, encoding_named};
-pub use header::Layout;
+pub use header::{Layout, has_heading};
 pub use records::{Record, Records};
 
 use houserules::internals::data::{Decimal, Table};
 use houserules::internals::source::Diagnostic;
+use lookalikes::Lookalikes;
 
 /// What a spreadsheet's last row is called when it only adds up the others.
 const TOTALS: [&str; 7] = ["total", "totals", "sum", "grand total", "summe", "합계", "合計"];
@@ -66,6 +68,7 @@ pub fn read_table(
     let mut table = Table::new(layout.sheet.clone(), text, layout.delimiter.into());
     let mut cells = Cells::new(layout.delimiter);
     let (mut total, mut size) = (None, 0);
+    let (mut texts, mut lookalike) = (Lookalikes::default(), None);
     while let Some((record, bytes)) = records.next_record()? {
         let row = cells.row(&record, bytes, &layout.sheet).map_err(|mut flaw| {
             flaw.message = format!("{name}, line {}: {}", record.line, flaw.message);
@@ -82,8 +85,13 @@ pub fn read_table(
         let first = (0..row.ends.len()).map(|column| row.cell(column)).find(|it| !it.is_empty());
         let first = first.unwrap_or_default().trim_end_matches(':');
         total = TOTALS.iter().any(|word| first.eq_ignore_ascii_case(word)).then_some(record.line);
+        lookalike = lookalike.or_else(|| {
+            let mut columns = layout.text_columns.iter();
+            columns.find_map(|column| texts.compare(name, record.line, row.cell(*column)))
+        });
         table.push(record.line, record.offset, row.text, row.ends);
     }
+    warnings.extend(lookalike);
     warnings.extend(total.map(|line| {
         let message = format!("{name}, line {line}: this looks like a total, but is read as a row");
         Diagnostic::warning("total-row", message).help("delete it if it only adds up the others")

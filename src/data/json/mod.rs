@@ -280,10 +280,14 @@ impl<'a> Reading<'a> {
             }
             more = json.next(b'}')?;
         }
+        let mut has_near_miss = false;
         for stray in first_stray..self.scratch.strays.len() {
             let range: Range<usize> = self.scratch.strays[stray].clone();
             let key = Quoted { has_escapes: json.text[range.clone()].contains('\\'), range };
-            self.stray_key(record, &json.unescaped(&key), key.range)?;
+            has_near_miss |= self.stray_key(record, &json.unescaped(&key), key.range)?;
+        }
+        if !has_near_miss && let Some(first_key) = self.scratch.strays.get(first_stray) {
+            self.only_stray_keys(record, first_key.clone());
         }
         self.scratch.strays.truncate(first_stray);
         self.close_record(record)

@@ -185,6 +185,7 @@ impl Compiler<'_> {
     }
 
     fn literal(&mut self, text: &str, any_case: bool) {
+        self.pattern.has_comma |= text.contains(',');
         for (number, line) in text.split('\n').enumerate() {
             if number > 0 {
                 self.emit(Op::LineEnd);

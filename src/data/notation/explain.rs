@@ -16,6 +16,9 @@ pub trait Failures {
 
     /// A number was met, which may or may not have been of use.
     fn numeral(&mut self, _op: usize, _digits: Range<usize>, _fits: bool, _trail: &[Token]) {}
+
+    /// A number's points and commas do not fit a decimal comma.
+    fn wrong_marks(&mut self, _digits: Range<usize>) {}
 }
 
 impl Failures for () {}
@@ -36,6 +39,7 @@ pub struct Furthest {
     misfit: Option<(Reach, usize, Range<usize>)>,
     /// The furthest number that was, in case it was cut short.
     fit: Option<(usize, Range<usize>)>,
+    wrong_marks: Option<Range<usize>>,
     has_text: bool,
 }
 
@@ -67,10 +71,20 @@ impl Failures for Furthest {
             self.misfit = Some((reach, op, digits));
         }
     }
+
+    fn wrong_marks(&mut self, digits: Range<usize>) {
+        self.wrong_marks.get_or_insert(digits);
+    }
 }
 
 impl Furthest {
     pub fn refusal(&self, readers: &Readers, pattern: &Pattern, text: &str) -> Box<Refusal> {
+        if let Some(digits) = self.wrong_marks.clone() {
+            let number = quoted(&text[digits.clone()]);
+            let message = format!("{number} is not a number with a decimal comma");
+            let help = "write numbers like `1,5 2,25`, or pass `--decimal point`";
+            return Refusal::new("ambiguous-number", message).at(digits).help(help);
+        }
         let misfit = self.misfit.as_ref().map(|(reach, op, digits)| {
             (*reach, bad_number(readers, pattern, *op, text, digits.clone()))
         });

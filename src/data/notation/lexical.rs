@@ -113,6 +113,26 @@ pub fn numeral(rest: &str, form: Form, has_fraction: bool) -> usize {
     if end >= MAX_DIGITS { 0 } else { end }
 }
 
+/// A number where the decimal mark is a comma. A whole number has no fraction, so a comma after
+/// one still parts two items.
+pub fn numeral_with_comma(rest: &str, form: Form, has_fraction: bool) -> usize {
+    let bytes = rest.as_bytes();
+    let mut end = numeral(rest, Form::Digits, false);
+    while (1..MAX_DIGITS).contains(&end)
+        && bytes.get(end).is_some_and(|mark| *mark == b'.' || (*mark == b',' && has_fraction))
+        && let count @ 1.. = digits(bytes, end + 1, MAX_DIGITS)
+    {
+        end += 1 + count;
+    }
+    if end > 0 && form == Form::Full && matches!(bytes.get(end), Some(b'e' | b'E')) {
+        let from = end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-')));
+        if let count @ 1.. = digits(bytes, from, MAX_DIGITS) {
+            end = from + count;
+        }
+    }
+    if end >= MAX_DIGITS { 0 } else { end }
+}
+
 impl Separators {
     #[inline]
     fn is_blank(self, character: char) -> bool {

@@ -6,6 +6,7 @@
 use super::explain::Failures;
 use super::lexical::{self, Best, Fit, caseless_prefix, is_line_end, is_space};
 use super::pattern::{Form, Op, Pattern, TextEnd, Token};
+use crate::data::cell_number::rewrite;
 use crate::data::plan::{Kind, ReaderId, Readers};
 use crate::data::string::parse_int;
 use crate::number::Number;
@@ -31,12 +32,15 @@ pub struct Work {
     choices: Vec<Choice>,
     /// A bit for each position and remembered op. It is empty until it is needed.
     tried: Vec<u64>,
+    /// A number with a decimal comma, as a script would write it.
+    plain: String,
 }
 
 pub struct Matcher<'a, F> {
     readers: &'a Readers,
     pattern: &'a Pattern,
     text: &'a str,
+    has_decimal_comma: bool,
     work: &'a mut Work,
     pub failures: F,
     steps: usize,
@@ -51,13 +55,24 @@ impl<'a, F: Failures> Matcher<'a, F> {
         readers: &'a Readers,
         pattern: &'a Pattern,
         text: &'a str,
+        has_decimal_comma: bool,
         work: &'a mut Work,
         failures: F,
     ) -> Self {
         work.trail.clear();
         work.choices.clear();
         work.tried.clear();
-        Self { readers, pattern, text, work, failures, steps: 0, paid: 0, changed_case: false }
+        Self {
+            readers,
+            pattern,
+            text,
+            has_decimal_comma,
+            work,
+            failures,
+            steps: 0,
+            paid: 0,
+            changed_case: false,
+        }
     }
 
     /// Whether the whole text fits. If so, the trail says how.
@@ -246,11 +261,26 @@ impl<'a, F: Failures> Matcher<'a, F> {
     #[inline]
     fn numeral(&mut self, id: ReaderId, form: Form, op: usize, at: usize) -> Option<usize> {
         let kind = &self.readers[id].kind;
-        let length = lexical::numeral(&self.text[at..], form, matches!(kind, Kind::Number(_)));
+        let (rest, has_fraction) = (&self.text[at..], matches!(kind, Kind::Number(_)));
+        // A notation with a comma of its own, like `{x},{y}`, keeps the point for its fields.
+        let has_comma = self.has_decimal_comma
+            && (form == Form::Full
+                || (form == Form::Digits && has_fraction && !self.pattern.has_comma));
+        let length = match has_comma {
+            true => lexical::numeral_with_comma(rest, form, has_fraction),
+            false => lexical::numeral(rest, form, has_fraction),
+        };
         if length == 0 {
             return self.missing(op, at);
         }
-        let digits = &self.text[at..at + length];
+        let digits = match &rest[..length] {
+            digits if !has_comma => digits,
+            digits if rewrite(digits, ',', &mut self.work.plain) => &self.work.plain,
+            _ => {
+                self.failures.wrong_marks(at..at + length);
+                return None;
+            }
+        };
         let is_signed = digits.starts_with('-');
         let token = match kind {
             Kind::Int(plan) => parse_int(digits)

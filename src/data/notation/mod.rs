@@ -2,9 +2,11 @@
 //!
 //! `compile` turns the type into a `Pattern`, and holds the rules of reading. `matcher` runs it,
 //! and leaves a trail of tokens, from which this file builds the value. So nothing is built, and no
-//! default is worked out, for a reading that is then given up. `explain` says why none was found.
+//! default is worked out, for a reading that is then given up. `explain` says why none was found,
+//! and `doubts` warns of a list of numbers that may have been meant otherwise.
 
 mod compile;
+mod doubts;
 mod explain;
 mod lexical;
 mod matcher;
@@ -16,7 +18,7 @@ pub use pattern::Pattern;
 
 use super::plan::{Fields, Kind, ReaderId};
 use super::reading::Reading;
-use super::{Read, Refusal};
+use super::{Decimal, Read, Refusal};
 use crate::types::{Notation, Piece};
 use explain::Furthest;
 use matcher::Matcher;
@@ -43,9 +45,11 @@ impl<'a> Reading<'a> {
             return Err(Refusal::new("notation-too-large", message).help("give it as JSON"));
         }
         let (work, heap) = (&mut self.scratch.work, self.builder.heap());
-        if !Matcher::new(readers, pattern, text, work, ()).find(heap)? {
+        let has_comma = self.decimal == Decimal::Comma;
+        if !Matcher::new(readers, pattern, text, has_comma, work, ()).find(heap)? {
             // Keeping track of failures would slow every match, so only a second run does.
-            let mut again = Matcher::new(readers, pattern, text, work, Furthest::default());
+            let mut again =
+                Matcher::new(readers, pattern, text, has_comma, work, Furthest::default());
             again.find(heap)?;
             return Err(again.failures.refusal(readers, pattern, text));
         }
@@ -75,8 +79,9 @@ impl<'a> Reading<'a> {
             }
             (Kind::List(plan), mut token) => {
                 let mut list = self.open_list(node, plan);
-                let mut first_extra = None;
+                let (mut first, mut first_extra) = (None, None);
                 while let Token::Item { start, .. } = token {
+                    first.get_or_insert(start);
                     if list.count as i64 == plan.length.ends().1 {
                         first_extra = Some(start);
                     }
@@ -85,6 +90,13 @@ impl<'a> Reading<'a> {
                 }
                 let end = if let Token::End(end) = token { end } else { trail.text.len() };
                 self.close_list(list, at).map_err(|why| why.at(first_extra.unwrap_or(end)..end))?;
+                if let Some(first) = first.filter(|_| self.readers.holds_numbers(plan)) {
+                    let are_whole = matches!(self.readers.present(plan.item).kind, Kind::Int(_));
+                    let items = &trail.text[first..end];
+                    if let Some(warning) = doubts::doubt(items, are_whole, self.decimal) {
+                        self.warn(warning);
+                    }
+                }
             }
             _ => {}
         }

@@ -11,6 +11,8 @@ pub struct Pattern {
     /// By op: its row in the table of positions that were tried, if it has one.
     pub memo_rows: Vec<Option<usize>>,
     pub memo_height: usize,
+    /// Whether a literal holds a comma.
+    pub has_comma: bool,
 }
 
 /// Each op takes some text and goes on to the next, or fails back to the latest choice.

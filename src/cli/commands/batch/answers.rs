@@ -1,6 +1,7 @@
 //! Writes the answer to one row: a line of JSON, or the row again with its result, as CSV.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 
 use houserules::internals::data::Outline;
@@ -63,7 +64,7 @@ impl<'a> Answers<'a> {
         let mut out = Vec::new();
         if job.output == Output::Csv {
             let answers = Answers::new(job);
-            answers.record(&mut out, &answers.header, "result", "error");
+            answers.record(&mut out, &apart_from_answers(&answers.header), "result", "error");
         }
         out
     }
@@ -169,6 +170,24 @@ impl BadRow {
         let Diagnostic { message, help, .. } = &self.0.diagnostic;
         help.as_ref().map_or_else(|| message.clone(), |help| format!("{message}; {help}"))
     }
+}
+
+/// Renames a column that has the name of an answer's, since programs find the answers by name.
+fn apart_from_answers(header: &[String]) -> Vec<String> {
+    let mut taken: HashSet<String> = header.iter().map(|name| name.to_lowercase()).collect();
+    let mut number = 1;
+    let rename = |name: &String| {
+        if !matches!(&*name.to_lowercase(), "result" | "error") {
+            return name.clone();
+        }
+        let mut new = format!("input_{name}");
+        while !taken.insert(new.to_lowercase()) {
+            number += 1;
+            new = format!("input_{name}_{number}");
+        }
+        new
+    };
+    header.iter().map(rename).collect()
 }
 
 /// JSON as a cell holds it: a string without its quotes, and nothing for `null`.

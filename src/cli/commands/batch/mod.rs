@@ -13,6 +13,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use houserules::internals::data::Decimal;
 use houserules::internals::engine::Program;
 use houserules::internals::source::Sources;
 
@@ -31,6 +32,9 @@ const MAX_JOBS: i64 = 1024;
 
 /// Values nest as deep as their types, and are written by recursion.
 const STACK_BYTES: usize = 16 << 20;
+
+const ROW_A_LINE: &str =
+    "a batch takes one row a line, as `jq -c '.[]'` writes the items of an array";
 
 /// Run a script once for each row of a file
 ///
@@ -86,7 +90,7 @@ enum Output {
 
 enum Rows {
     Json,
-    Text,
+    Text(Option<Decimal>),
     Table(Layout),
 }
 
@@ -106,17 +110,23 @@ pub fn run(args: &Args) -> Outcome {
     let problem = |problem| tables::failure(&args.cases, problem);
     let mut records =
         Records::new(sheet::decoded(&name, source, args.table.encoding).map_err(problem)?);
-    let is_document = |line: &[u8]| matches!(line.trim_ascii(), b"[" | b"{");
-    if files::extension(&args.cases) == "json" && records.peek_line().is_ok_and(is_document) {
+    let is_unfinished =
+        |line: &[u8]| matches!(line.trim_ascii(), [.., b'[' | b'{'] | [b'[' | b'{', .., b',']);
+    if files::extension(&args.cases) == "json" && records.peek_line().is_ok_and(is_unfinished) {
         return Err(Failure::usage(
             "wrong-usage",
             format!("{name} is one JSON value over many lines"),
         )
-        .help("a batch takes a row a line, as `jq -c '.[]'` writes the items of an array"));
+        .help(ROW_A_LINE));
+    }
+    if format == Format::Jsonl && args.table.decimal.is_some() {
+        return Err(tables::decimal_has_no_use());
     }
     let is_table = matches!(format, Format::Csv | Format::Tsv);
     let wanted = is_table.then(|| Wanted::cases(program.script()));
-    tables::check_columns(&args.table, wanted.as_ref().as_slice())?;
+    tables::check_columns(&args.table, wanted.as_ref().as_slice(), |name| {
+        records.peek_line().is_ok() && sheet::has_heading(records.preview(), name)
+    })?;
     let rows = match wanted {
         Some(wanted) => {
             let mut warnings = Vec::new();
@@ -126,7 +136,7 @@ pub fn run(args: &Args) -> Outcome {
             Rows::Table(layout.map_err(problem)?)
         }
         None if format == Format::Jsonl => Rows::Json,
-        None => Rows::Text,
+        None => Rows::Text(args.table.decimal),
     };
     let job = Job { program: &program, flags: &args.flags, rows, output: args.to };
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);

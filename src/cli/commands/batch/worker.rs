@@ -10,7 +10,7 @@ use houserules::internals::source::Diagnostic;
 use super::answers::{Answers, BadRow};
 use super::queue::{Chunk, Queue};
 use super::tally::{MAX_WARNINGS, Part, Tally};
-use super::{Job, Rows};
+use super::{Job, ROW_A_LINE, Rows};
 use crate::cli::sheet::{Cells, Record};
 
 /// A chunk should take about this long: enough to make light of its locks and its write, and so
@@ -71,7 +71,7 @@ impl<'a> Worker<'a> {
         let row: Row;
         let data = match &self.job.rows {
             Rows::Json => record.text(bytes).map(Data::Json),
-            Rows::Text => record.text(bytes).map(Data::Argument),
+            Rows::Text(decimal) => record.text(bytes).map(|text| Data::argument(text, *decimal)),
             Rows::Table(layout) => match cells.row(record, bytes, &layout.sheet) {
                 Ok(cells) => {
                     row = cells;
@@ -107,7 +107,17 @@ impl<'a> Worker<'a> {
                 kept.push((line, warning));
             }
         }
-        read?;
+        read.map_err(|mut error| {
+            let is_array = matches!(data, Data::Json(text) if text.trim_start().starts_with('['));
+            let first = &mut error.diagnostics[0];
+            if number == 1
+                && is_array
+                && matches!(first.code, "wrong-type" | "missing-field" | "bad-json")
+            {
+                first.help.get_or_insert_with(|| ROW_A_LINE.into());
+            }
+            error
+        })?;
         self.result.clear();
         let seed = Generator::row_seed(self.job.flags.seed(), number);
         self.runner.run_json(seed, &mut self.result).map_err(|mut error| {
