@@ -207,3 +207,50 @@ fn what_an_earlier_error_damaged_is_not_judged() {
         assert_eq!(codes(script).len(), 1, "{script}: {:?}", codes(script));
     }
 }
+
+#[test]
+fn a_literal_that_cannot_be_meant_is_a_warning() {
+    let warnings = |line: &str| {
+        let script = format!(
+            "input t: Text\nstate xs = [1]\nstate m = [-1: 1]\nstate n = 1\n{line}\nresult n"
+        );
+        let found = diagnostics(&script);
+        assert!(!found.iter().any(Diagnostic::is_error), "{line}: {found:?}");
+        let said = found.iter().map(|it| format!("{}: {}", it.code, it.help.as_ref().unwrap()));
+        said.collect::<Vec<_>>()
+    };
+    let doubtful = [
+        ("let a = xs[-1] ?? 0", "negative-index: write `last(xs)`"),
+        ("let a = t[-1]", "negative-index: write `t[len(t) - 1]`"),
+        ("let a = xs[-2..]", "negative-index: write `last(xs, 2)`"),
+        ("let a = xs[..<-1]", "negative-index: write `xs[..<len(xs) - 1]`"),
+        ("let a = xs[1..-1]", "negative-index: write `xs[1..len(xs) - 1]`"),
+        ("rule r { xs[-2] = 1 }", "negative-index: write `xs[len(xs) - 2]`"),
+        ("rule r { remove xs[-1] }", "negative-index: write `last(xs)`"),
+        ("let a = [i for i in 3..1]", "empty-range: to count down, write `reversed(1..3)`"),
+        ("let a = random(6..1)", "empty-range: write the lower end first"),
+        ("let a = n in 0..<0", "empty-range"),
+        ("timeline 9..1 { rule r { n += 1 } }", "empty-range"),
+        ("let a = chance(25)", "bad-argument: for a percentage, write `chance(25 / 100)`"),
+        ("let a = chance(-0.5)", "bad-argument"),
+        ("timeline 1..9 { rule r every 0 { n += 1 } }", "bad-argument"),
+        ("timeline 1..9 { rule r { after -1 { n += 1 } } }", "bad-argument"),
+        ("fn f() = chunks(xs, 0)", "bad-argument: write 1 or more"),
+        ("let a = last(xs, -1)", "bad-argument: write 0 or more"),
+        ("let a = split(t, \"\")", "bad-argument: `chars(t)`"),
+        ("let a = ln(0)", "bad-argument"),
+        ("rule r { n %= 0 }", "bad-argument"),
+        ("let a = n ^ -1", "bad-argument: for a Number, write the exponent as `-1.0`"),
+    ];
+    for (line, start) in doubtful {
+        let found = warnings(line);
+        assert!(matches!(&found[..], [only] if only.starts_with(start)), "{line}: {found:?}");
+    }
+    let sound = [
+        "let a = m[-1] + xs[n - 1] + sum(-3..-1) + sum(1..1) + sum(n..0)",
+        "let a = [chance(0), chance(1), chance(25 / 100)]",
+        "let a = n ^ -1.0 + sqrt(0) + len(first(xs, 0))",
+        "param rounds = 0\nlet a = [i for i in 1..rounds]",
+    ];
+    sound.into_iter().for_each(|line| assert_eq!(warnings(line), [""; 0], "{line}"));
+}

@@ -1,8 +1,11 @@
 //! The bodies of fns, tables and actions.
 
+use rustc_hash::FxHashSet;
+
 use crate::check::checker::Checker;
 use crate::check::expressions::fit::Role;
 use crate::check::tree::{ActionId, Expr, ExprKind, FunctionId, VarId, VarKind};
+use crate::source::Diagnostic;
 use crate::syntax::ast;
 use crate::types::Shape;
 
@@ -18,6 +21,7 @@ impl<'a> Checker<'a> {
     pub fn check_function(&mut self, id: FunctionId, function: &'a ast::Function) {
         let parameters = self.parameters(&function.parameters);
         let returns = function.returns.as_ref().map(|ty| self.shape(ty));
+        let (reported, unresolved) = (self.diagnostics.len(), self.unresolved);
         let lets: Vec<(VarId, Expr)> =
             function.lets.iter().map(|line| self.local_let(line)).collect();
         let mut body = match &returns {
@@ -26,11 +30,40 @@ impl<'a> Checker<'a> {
             }
             None => self.infer(&function.value),
         };
+        // What was not understood may have been a use.
+        let has_errors = self.diagnostics[reported..].iter().any(Diagnostic::is_error);
+        if !has_errors && self.unresolved == unresolved {
+            self.warn_of_unused_lets(function);
+        }
         if !lets.is_empty() {
             let (ty, span) = (body.ty.clone(), body.span);
             body = Expr { kind: ExprKind::Block(lets, Box::new(body)), ty, span };
         }
         self.finish_function(id, parameters, returns, body);
+    }
+
+    fn warn_of_unused_lets(&mut self, function: &ast::Function) {
+        let unused: FxHashSet<&str> =
+            self.body.locals.iter().filter(|local| !local.used).map(|local| local.name).collect();
+        let value = function.value.span;
+        let starts_with_minus = self.loaded.sources.text(value).starts_with('-');
+        for (index, line) in function.lets.iter().enumerate() {
+            let name = &line.name;
+            if !unused.contains(name.text.as_str()) {
+                continue;
+            }
+            let warning =
+                Diagnostic::warning("unused-let", format!("nothing uses `{}`", name.text))
+                    .label(name.span, "");
+            self.report(match starts_with_minus && index + 1 == function.lets.len() {
+                true => warning
+                    .label(value, format!("this alone is the value of `{}`", function.name.text))
+                    .help("to go on from the line above, end that line with the `-`"),
+                false => {
+                    warning.help("use it in the `fn`'s last line, leave it out, or name it `_`")
+                }
+            });
+        }
     }
 
     pub fn check_table(&mut self, id: FunctionId, table: &'a ast::Table) {

@@ -60,7 +60,20 @@ impl<'a> Checker<'a> {
     }
 
     fn ticks(&mut self, ticks: &'a ast::Expr) -> Range {
-        match self.want_range(ticks, "a timeline", &format!("1..{}", self.quote(ticks.span))) {
+        let range = match &ticks.kind {
+            ast::ExprKind::In { item, collection, .. } => {
+                if let ast::ExprKind::Name(name) = &item.kind {
+                    self.doubtful.insert(&name.text);
+                }
+                let help =
+                    format!("write `timeline {}`; the tick is `now`", self.quote(collection.span));
+                let error = Diagnostic::error("range-needed", "a timeline does not name its tick");
+                self.report(error.label(item.span, "").help(help));
+                None
+            }
+            _ => self.want_range(ticks, "a timeline", &format!("1..{}", self.quote(ticks.span))),
+        };
+        match range {
             Some(range) => self.counting_range(range, "a tick"),
             None => {
                 let low = Some(Box::new(crate::check::checker::invalid(ticks.span)));

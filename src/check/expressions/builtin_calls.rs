@@ -99,12 +99,26 @@ impl<'a> Checker<'a> {
     ) -> (Vec<Expr>, Type) {
         use Builtin::*;
         let role = Role::Taken(info.name);
+        let reported = self.diagnostics.len();
         let mut collection = self.collection(info, builtin, written[0]);
-        let mut second = written.get(1).map(|second| match builtin {
-            Count | IndexOf => self.infer(second),
-            Join => self.expect(second, &Type::Text, role),
-            _ => self.expect(second, &Type::Int, role),
+        let refusal = (reported..self.diagnostics.len()).next_back().filter(|&last| {
+            let error = &self.diagnostics[last];
+            error.code == "type-mismatch" && error.span() == Some(written[0].span)
         });
+        let mut second = written.get(1).map(|second| self.infer(second));
+        if let Some(second) = &mut second {
+            if let (Some(refusal), Type::List(_) | Type::Set(_)) = (refusal, &second.ty) {
+                let (list, other) = (self.quote(second.span), self.quote(written[0].span));
+                let help = format!("the list comes first: `{}({list}, {other})`", info.name);
+                self.diagnostics[refusal].help = Some(help);
+                *second = invalid(second.span);
+            }
+            match builtin {
+                Count | IndexOf => {}
+                Join => self.require(second, &Type::Text, role),
+                _ => self.require(second, &Type::Int, role),
+            }
+        }
         let item = item_of(&collection);
         let ty = match builtin {
             _ if collection.ty == Type::Unknown && matches!(builtin, Sum | Product | Flatten) => {

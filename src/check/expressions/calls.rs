@@ -8,7 +8,7 @@ use crate::check::builtins::{BUILTINS, BuiltinInfo, builtin_named};
 use crate::check::checker::{Checker, counted, invalid};
 use crate::check::index::Symbol;
 use crate::check::names::scope::Meaning;
-use crate::check::names::unknown::{function_counterpart, idiom};
+use crate::check::names::unknown::{function_counterpart, idiom, is_foreign_module};
 use crate::check::tree::{Expr, ExprKind, VarId, VarKind};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Name};
@@ -116,10 +116,13 @@ impl<'a> Checker<'a> {
     }
 
     fn report_method(&mut self, receiver: &'a Name, call: &ast::Call) {
-        if matches!(self.resolve(&receiver.text), Meaning::Nothing) {
-            return self.unknown_value(receiver);
-        }
         let written = call.name.text.as_str();
+        if matches!(self.resolve(&receiver.text), Meaning::Nothing) {
+            return match is_foreign_module(&receiver.text) {
+                true => self.report_module(receiver, call),
+                false => self.unknown_value(receiver),
+            };
+        }
         let error = Diagnostic::error("no-methods", "a function is not called through a value")
             .label(receiver.span.to(call.name.span), "there are no methods");
         let function = match self.global(written) {
@@ -142,6 +145,20 @@ impl<'a> Checker<'a> {
                     .fix(Span { end: rest, ..call.span }, start)
             }
             None => error.help(idiom(written).unwrap_or("pass the value as an argument: `f(x)`")),
+        });
+    }
+
+    fn report_module(&mut self, module: &Name, call: &ast::Call) {
+        let (written, span) = (call.name.text.as_str(), module.span.to(call.name.span));
+        let error = Diagnostic::error("unknown-name", format!("unknown name `{}`", module.text))
+            .label(module.span, "there are no modules");
+        self.report(match builtin_named(function_counterpart(written).unwrap_or(written)) {
+            Some(BuiltinInfo { name, .. }) => {
+                let rest = self.quote(Span { start: span.end, ..call.span });
+                let rest = if rest.starts_with('(') && rest != "()" { rest } else { "(...)" };
+                error.help(format!("write `{name}{rest}`")).fix(span, *name)
+            }
+            None => error.help(idiom(written).unwrap_or("call a function by its name alone")),
         });
     }
 

@@ -112,12 +112,7 @@ impl<'a> Checker<'a> {
                 if *negated { typed(ExprKind::Not(Box::new(test)), Type::Bool, span) } else { test }
             }
             Syntax::Is { .. } | Syntax::And(_) => self.scoped(|this| this.condition(expr)),
-            Syntax::Or(operands) => {
-                let operands = operands
-                    .iter()
-                    .map(|operand| self.expect(operand, &Type::Bool, Role::Part("a condition")));
-                typed(ExprKind::Or(operands.collect()), Type::Bool, span)
-            }
+            Syntax::Or(operands) => self.either(operands, span),
             Syntax::If { branches, otherwise } => self.choice(branches, otherwise, span),
             Syntax::Match { subjects, rows } => {
                 let (subjects, header) = self.subjects(subjects, span);

@@ -1,4 +1,4 @@
-//! Arithmetic, comparison, `in` and `??`.
+//! Arithmetic, comparison and `in`.
 
 use super::chain::can_miss;
 use super::fit::{Role, is_literal, with_item};
@@ -193,6 +193,14 @@ impl<'a> Checker<'a> {
             (Type::Text, Arithmetic::Add) => {
                 "join a number to a text with a hole, as in `\"{n} points\"`".into()
             }
+            (Type::Text, Arithmetic::Multiply) if *left == Type::Int || right.ty == Type::Int => {
+                let times = self.quote(if is_left { right.span } else { left_span });
+                let repeated = format!("repeat it with `join([{text} for _ in 1..{times}], \"\")`");
+                match text.starts_with('"') {
+                    true => repeated,
+                    false => format!("read a number from it with `{text} as Int`, or {repeated}"),
+                }
+            }
             (Type::Text, _) => format!("read a number from it with `{text} as Int`"),
             (Type::Bool, _) => format!("write `(if {text} then 1 else 0)`"),
             (Type::Enum(_), _) => {
@@ -332,69 +340,5 @@ impl<'a> Checker<'a> {
         }
         self.require(item, &ty, Role::Part("what is looked for here"));
         self.settle(&[collection, item], None);
-    }
-
-    pub fn fallback(&mut self, choices: &'a [ast::Expr], span: Span) -> Expr {
-        let Some((last, earlier)) = choices.split_last() else { return invalid(span) };
-        let mut choices: Vec<Expr> =
-            earlier.iter().map(|choice| self.missable(choice, span)).collect();
-        let mut last = self.infer(last);
-        let mut ty = last.ty.clone();
-        for choice in &choices {
-            let Some(joined) = join(&ty, choice.ty.present()) else {
-                let present = Expr { ty: choice.ty.present().clone(), ..invalid(choice.span) };
-                self.report_disagreement(&Expr { ty, ..last }, &present, "the two sides of `??`");
-                return invalid(span);
-            };
-            ty = joined;
-        }
-        let role = Role::Like("the two sides of `??`");
-        for choice in &mut choices {
-            if (choice.ty.present(), ty.present()) != (&Type::Int, &Type::Number) {
-                self.require(choice, &Type::optional(ty.clone()), role);
-            }
-        }
-        self.require(&mut last, &ty, role);
-        choices.push(last);
-        self.built(ExprKind::Fallback(choices), ty, span)
-    }
-
-    /// The left side of `??`, as a `T?`.
-    fn missable(&mut self, choice: &'a ast::Expr, whole: Span) -> Expr {
-        let chain = self.chain(choice);
-        let text = self.quote(choice.span);
-        let by_default = self.has_default(&chain);
-        if by_default || !(chain.ty.is_optional() || chain.ty == Type::Unknown || can_miss(&chain))
-        {
-            let label = match by_default {
-                true => "a missing key reads as this state's `default`".into(),
-                false => format!("this is always {}", self.a(&chain.ty)),
-            };
-            let error = Diagnostic::error(
-                "cannot-be-missing",
-                format!("`{text}` cannot be missing, so `??` does nothing"),
-            )
-            .label(choice.span, label);
-            self.report(match chain.kind {
-                ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Chain(..) => {
-                    error.help("`??` does not catch a lookup inside an argument or a sum; put it right after the lookup")
-                }
-                _ => error.help("leave out the `??` and what follows it").fix(Span { start: choice.span.end, ..whole }, ""),
-            });
-            return invalid(choice.span);
-        }
-        super::chain::catch(chain)
-    }
-
-    /// Whether this reads a key of a `state` map with a `default`, and looks nothing else up.
-    fn has_default(&self, chain: &Expr) -> bool {
-        match &chain.kind {
-            _ if chain.ty.is_optional() => false,
-            ExprKind::Field(base, _) => self.has_default(base),
-            ExprKind::Index(base, _) => {
-                matches!(base.kind, ExprKind::Var(var) if self.facts[var.0 as usize].has_default)
-            }
-            _ => false,
-        }
     }
 }

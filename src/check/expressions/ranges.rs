@@ -17,13 +17,15 @@ pub fn as_range(expr: &ast::Expr) -> Option<&ast::Range> {
 
 impl<'a> Checker<'a> {
     pub fn misplaced_range(&mut self, range: &'a ast::Range) -> Expr {
+        let mut has_text = false;
         for end in range.start.iter().chain(&range.end) {
-            self.infer(end);
+            has_text |= self.infer(end).ty == Type::Text;
         }
         let (span, text) = (range.span, self.quote(range.span));
         let error = Diagnostic::error("range-as-value", "a range is not a value")
             .label(span, "a range stands as a source, slice, pattern, bound or clamp, after `in`, or in a built-in");
         let error = match range.start.is_some() && range.end.is_some() {
+            true if has_text => error.help("a range is of numbers; `+` joins two texts"),
             true => error
                 .help(format!("write `list({text})`"))
                 .fix(span, format!("list({})", self.loaded.sources.text(span))),

@@ -9,6 +9,7 @@ mod coverage;
 mod gaps;
 mod hazards;
 mod inlining;
+mod literals;
 mod paths;
 mod placement;
 mod settle;
@@ -26,6 +27,7 @@ pub fn analyse(script: &mut Script, sources: &Sources, diagnostics: &mut Vec<Dia
     let calls = calls::Calls::of(script);
     placement::check(script, &uses::Summaries::of(script, &calls), &mut report);
     gaps::check(script, &mut report);
+    literals::check(script, &mut report);
     if inlining::fits(script, &calls, &mut report) {
         let copies = writes::check(script, &calls, &mut report);
         settle::bound_names(script, &copies);

@@ -58,6 +58,22 @@ pub fn function_counterpart(word: &str) -> Option<&'static str> {
     })
 }
 
+/// Where other languages keep the functions that are built in here.
+pub fn is_foreign_module(word: &str) -> bool {
+    matches!(
+        &*word.to_lowercase(),
+        "math"
+            | "mathf"
+            | "random"
+            | "np"
+            | "numpy"
+            | "itertools"
+            | "statistics"
+            | "string"
+            | "std"
+    )
+}
+
 /// How to say here what another language says with this function or type.
 pub fn idiom(word: &str) -> Option<&'static str> {
     Some(match word {
@@ -301,6 +317,7 @@ impl<'a> Checker<'a> {
         }
         match text {
             "self" | "this" => idiom(text).unwrap_or_default().into(),
+            "Math" | "math" => "there are no modules; declare a constant with `param`".into(),
             _ => format!(
                 "declare it with `input`, `param`, `let` or `state`; a text is written \"{text}\""
             ),
