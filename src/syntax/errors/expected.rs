@@ -170,6 +170,11 @@ fn particular_help(scene: &Scene, rule: Rule) -> Option<&'static str> {
             "a spelling is a text, as in `Ten = \"10\"`; a `table` gives variants numbers"
         }
         (Rule::name, _) if scene.word(-1) == "rule" => "every rule has a name: `rule NAME { … }`",
+        (Rule::no_open_brace | Rule::block, _)
+            if scene.word(-2) == "rule" && !scene.at_line_end() =>
+        {
+            "a rule's name is one word, as in `rule first_blood { … }`"
+        }
         (Rule::expr | Rule::no_value, "result") if scene.at == 1 => "write `result VALUE`",
         (Rule::expr | Rule::no_value | Rule::no_close_brace, _)
             if in_fn_body && scene.at_line_end() | (scene.word(0) == "}") =>

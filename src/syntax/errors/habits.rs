@@ -30,7 +30,7 @@ fn respell(scene: &Scene, first: isize, last: isize, meant: &str) -> Diagnostic 
         .fix(span, replacement)
 }
 
-fn advise(scene: &Scene, first: isize, last: isize, message: &str, help: &str) -> Diagnostic {
+pub fn advise(scene: &Scene, first: isize, last: isize, message: &str, help: &str) -> Diagnostic {
     Diagnostic::error("foreign-syntax", message).label(scene.span(first, last), "").help(help)
 }
 
@@ -70,7 +70,7 @@ fn operator(scene: &Scene) -> Option<Diagnostic> {
             ["|", "|"] => "or",
             ["*", "*"] => "^",
             ["==", "="] => "==",
-            ["!=", "="] | ["<", ">"] => "!=",
+            ["!=", "="] | ["<", ">"] | ["~", "="] => "!=",
             ["=", "<"] => "<=",
             [":", "="] => "=",
             [":", ":"] => ".",

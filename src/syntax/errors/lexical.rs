@@ -106,6 +106,12 @@ fn character(scene: &Scene, token: Token) -> Option<Diagnostic> {
     if character.is_ascii_graphic() && !matches!(character, '$' | '@' | '\\' | '~') {
         return None;
     }
+    // Another language's `~=` and `$"…"` are explained as a whole.
+    let is_habit = (character == '~' && scene.word(1) == "=")
+        || (character == '$' && scene.is(1, TokenKind::Text));
+    if is_habit && scene.touches(0) {
+        return None;
+    }
     let is_visible = !character.is_whitespace() && character.width().is_some_and(|width| width > 0);
     let shown = match is_visible {
         true => format!("`{character}`"),

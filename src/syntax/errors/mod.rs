@@ -4,6 +4,7 @@
 //! tell the rest: the first explanation that fits them is the one reported.
 
 mod brackets;
+mod constructs;
 mod expected;
 mod habits;
 mod lexical;
@@ -40,6 +41,7 @@ pub fn explain(
         return too_deep(scene.here());
     }
     lexical::explain(&scene)
+        .or_else(|| constructs::explain(&scene))
         .or_else(|| habits::explain(&scene))
         .or_else(|| brackets::explain(&scene))
         .or_else(|| statements::explain(&scene))

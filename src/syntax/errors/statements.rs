@@ -69,6 +69,7 @@ fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
     match (meant, word) {
         (Some(meant), _) => error.did_you_mean(scene.here(), meant),
         (_, "while") => error.help("write `repeat { rule NAME when COND { … } }`"),
+        (_, "until") => error.help("end the `repeat` with `rule done when COND { stop }`"),
         (_, "else") => error.help("`else rule` follows the `}` of another rule"),
         (_, "clamp" | "default" | "within") => error.help("move it to the end of the line above"),
         _ if scene.is(0, TokenKind::Symbol)
@@ -96,7 +97,9 @@ fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
     let unknown = || error(format!("`{word}` starts no effect"));
     Some(match word {
         "for" | "foreach" => unknown().did_you_mean(span, "each"),
-        "var" | "const" | "val" => unknown().did_you_mean(span, "let"),
+        "const" | "val" => unknown().did_you_mean(span, "let"),
+        "var" => unknown()
+            .help("write `let` to name a value, or declare a `state` before the rule to change it"),
         "switch" => unknown().did_you_mean(span, "match"),
         "when" => unknown().did_you_mean(span, "if"),
         "del" | "delete" => unknown().did_you_mean(span, "remove"),
