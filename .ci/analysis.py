@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Asks the library's scripts the questions that are too slow for a debug build.
+"""Asks the library's scripts the questions that are too slow for an unoptimised build.
 
 Usage: .ci/analysis.py BINARY
 """
