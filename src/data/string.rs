@@ -13,6 +13,9 @@ use super::{Cause, Read, Refusal};
 use crate::number::{self, Number};
 use crate::source::closest;
 
+/// What it costs, for each variant, to find that a word is none of them and to suggest one.
+const SUGGESTING_STEPS: usize = 400;
+
 impl<'a> Reading<'a> {
     pub fn string(&mut self, id: ReaderId, text: &str, at: usize) -> Read {
         let node = &self.readers[id];
@@ -102,6 +105,7 @@ impl<'a> Reading<'a> {
         let names = names.filter(|(_, variant)| variant.fields.all.is_empty());
         let names = names.map(|(ordinal, variant)| (variant.fields.owner.as_str(), ordinal));
         let words = plan.words.iter().map(|(word, ordinal)| (word.as_str(), *ordinal)).chain(names);
+        self.builder.heap().charge(plan.variants.len())?;
         let mut found = exactly(words.clone(), word);
         let mut misfit = None;
         if found.is_none() && !plan.only_words {
@@ -115,6 +119,7 @@ impl<'a> Reading<'a> {
             self.out[at] = ordinal as i64;
             return Ok(());
         }
+        self.builder.heap().charge(SUGGESTING_STEPS * plan.variants.len())?;
         let has_fields = plan.variants.iter().any(|variant| !variant.fields.all.is_empty());
         let got_far = |why: &Refusal| {
             why.code != "bad-notation" || why.range.as_ref().is_some_and(|range| range.start > 0)

@@ -1,6 +1,6 @@
 //! A query's clauses as a list of filters, and its equalities as sums that can be solved.
 
-use crate::check::tree::{Arithmetic, Builtin, Clause, Comparison, Expr, ExprKind, VarId};
+use crate::check::tree::{Arithmetic, Builtin, Clause, Comparison, Expr, ExprKind, Script, VarId};
 use crate::source::{FileId, Span};
 use crate::types::Type;
 
@@ -25,6 +25,11 @@ impl<'s> Filter<'s> {
     pub fn expr(self) -> &'s Expr {
         let (Filter::Where(expr) | Filter::At(expr) | Filter::Let(_, expr)) = self;
         expr
+    }
+
+    pub fn can_fail(self, script: &Script) -> bool {
+        !cannot_fail(self.expr())
+            || matches!(self, Filter::Let(var, _) if script[var].shape.has_bounds())
     }
 
     /// The two sides, if this is an equality.

@@ -32,7 +32,7 @@ impl Reads {
 }
 
 pub struct Facts<'s> {
-    script: &'s Script,
+    pub(super) script: &'s Script,
     functions: Vec<OnceCell<Reads>>,
     records: Vec<OnceCell<Reads>>,
     actions: Vec<OnceCell<Vars>>,

@@ -1,7 +1,7 @@
 //! Whether a `pick` over two sets can keep its matches from one pass to the next.
 
 use super::symmetry::is_symmetric;
-use super::{Equation, Facts, Filter, Reads, Term, Vars, cannot_fail, filters};
+use super::{Equation, Facts, Filter, Reads, Term, Vars, filters};
 use crate::check::tree::{Clause, Expr, ExprKind, Over, Query, Source, VarId};
 use crate::types::Type;
 
@@ -64,7 +64,7 @@ impl<'s> Join<'s> {
                     continue;
                 }
             }
-            if solved.is_none() && !cannot_fail(filter.expr()) {
+            if solved.is_none() && filter.can_fail(facts.script) {
                 return Err("no equality pairs its names before the first clause that could fail");
             }
             if stays {
@@ -72,7 +72,7 @@ impl<'s> Join<'s> {
                 if let Filter::Let(var, _) = filter {
                     own.insert(var);
                 }
-            } else if !cannot_fail(filter.expr()) {
+            } else if filter.can_fail(facts.script) {
                 return Err(
                     "a clause that reads what changes could fail, so every pair must meet it",
                 );

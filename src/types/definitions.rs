@@ -114,6 +114,20 @@ impl Types {
         }
     }
 
+    /// At any depth.
+    pub fn holds_number(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Number => true,
+            Type::List(inner) | Type::Set(inner) | Type::Optional(inner) => {
+                self.holds_number(inner)
+            }
+            Type::Map(key, value) => self.holds_number(key) || self.holds_number(value),
+            Type::Enum(id) => (self[*id].variants.iter().flat_map(|variant| &variant.fields))
+                .any(|field| self.holds_number(&field.shape.ty())),
+            _ => self.fields_of(ty).iter().any(|(_, field)| self.holds_number(field)),
+        }
+    }
+
     /// A type as a script writes it.
     pub fn type_name(&self, ty: &Type) -> String {
         self.shape_name(&Shape::of(ty))

@@ -107,6 +107,16 @@ fn skipped_time_is_one_entry() {
 }
 
 #[test]
+fn a_place_is_named_by_its_keys_as_they_were_before_the_write() {
+    let script = r#"state m = ["a": ""]
+        rule first { m["a"] += "a" }
+        rule second { m[m["a"]] += "x" }
+        result m"#;
+    let json = Folder::with(&[("a.rules", script)]).run(&["explain", "a.rules", "--json"]).json(0);
+    assert_eq!(json["steps"][1]["changes"][0]["place"], r#"m["a"]"#);
+}
+
+#[test]
 fn skipping_loses_no_firing() {
     for (period, last) in [(1, 20_001), (3, 1_000_000), (7, 123_456_789), (30_000, 1_000_000_007)] {
         let script = format!(

@@ -11,6 +11,7 @@ mod cli_run;
 mod cli_test;
 mod cli_verify;
 mod command;
+mod compiled_notations;
 mod data;
 mod decimal_marks;
 mod docs;

@@ -8,7 +8,7 @@ use super::value::{Location, Val};
 use crate::check::tree::{Arithmetic, Clause, Expr, ExprKind, Node, Over, Source};
 use crate::ir::builder::Label;
 use crate::ir::{Op, Reg};
-use crate::plan::{Equation, Filter, Reads, SAFE_MAGNITUDE, Term, cannot_fail, filters};
+use crate::plan::{Equation, Filter, Reads, SAFE_MAGNITUDE, Term, filters};
 use crate::runtime::Cell;
 use crate::source::Span;
 use crate::types::Type;
@@ -85,7 +85,7 @@ impl<'s> Lowerer<'s> {
         // The plain reading works these out again after each match, even for an item that is none.
         if filters(earlier)
             .iter()
-            .any(|filter| !cannot_fail(filter.expr()) && is_unsettled(filter.expr()))
+            .any(|filter| filter.can_fail(self.script) && is_unsettled(filter.expr()))
         {
             return Err("an earlier clause that could fail reads what the body writes");
         }
@@ -104,7 +104,7 @@ impl<'s> Lowerer<'s> {
                     }
                 }
             }
-            if !cannot_fail(filter.expr()) {
+            if filter.can_fail(self.script) {
                 return Err(if filter.sides().is_some() {
                     reason
                 } else {
@@ -169,6 +169,9 @@ impl<'s> Lowerer<'s> {
         let key = source.key.filter(|_| is_map).unwrap_or(source.item);
         if !matches!(probe.unknown.value.kind, ExprKind::Var(var) if var == key) {
             return Err(UNSOLVED);
+        }
+        if self.script.types.holds_number(&self.script[key].ty) {
+            return Err("a Number may be exact where an equal one is not");
         }
         if is_map
             && search.interleaves

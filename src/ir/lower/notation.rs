@@ -62,6 +62,11 @@ struct Cursor {
     give_up: Label,
 }
 
+/// Only the data reader can tell such a comma from one between items.
+fn may_start_with_comma(tokens: &[Token]) -> bool {
+    matches!(tokens.iter().find(|token| !token.is_optional()), Some(Token::Byte(b',')))
+}
+
 fn table_of(entry: impl Fn(u8) -> i64) -> Vec<i64> {
     (0..=u8::MAX).map(entry).collect()
 }
@@ -140,7 +145,10 @@ impl Lowerer<'_> {
                         Shape::Optional(inner) => (&**inner, true),
                         shape => (shape, false),
                     };
+                    let has_default =
+                        self.script.field_values[id.0 as usize][index].value.is_some();
                     tokens.push(match shape {
+                        _ if is_optional && has_default => return None,
                         Shape::Int(bounds) if !is_optional => digits(index, bounds, width)?,
                         Shape::Enum(id) => Token::Symbol {
                             field: Some(index),
@@ -163,7 +171,7 @@ impl Lowerer<'_> {
     pub(super) fn notation_reader(&mut self, shape: &Shape, home: Val) -> Option<NotationReader> {
         let tokens = match shape {
             _ if self.flavour.plain || self.flavour.trace => return None,
-            Shape::List(item, _) => self.tokens(item)?,
+            Shape::List(item, _) => self.tokens(item).filter(|it| !may_start_with_comma(it))?,
             Shape::Record(_) => self.tokens(shape)?,
             _ => return None,
         };

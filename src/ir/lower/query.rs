@@ -274,13 +274,13 @@ impl<'s> Lowerer<'s> {
             }
             let (filters, mark) = (filters(clauses), self.names.mark());
             filters.iter().for_each(|&filter| self.filter(filter, opened.next, search.explains));
-            if is_stale && levels.len() + 1 < depth {
-                // Testing again writes these, while the inner loops are under way.
+            if !search.writes.is_empty() && levels.len() + 1 < depth {
+                // Testing again writes these, while the inner sources still need what they were.
                 let is_copied = opened.presence.as_ref().is_some_and(Presence::copies_value);
                 let own = self.names.bound_since(mark).into_iter().map(|(var, _)| var);
                 for var in own.chain(is_copied.then_some(source.item)) {
                     self.names.unsettle(var);
-                    Rc::make_mut(&mut search.writes).insert(var);
+                    Rc::make_mut(&mut search.writes).extend(is_stale.then_some(var));
                 }
             }
             let (none, explains) = (fired.map(|(_, none)| none), search.explains);

@@ -24,7 +24,11 @@ impl<'s> Lowerer<'s> {
         {
             self.out.jump_unless_is(self.out.code.input_pins[index], 0, done);
         }
-        let place = self.resolve(target, Some(done));
+        // A trace names the place after the change, which may be a change to one of its keys.
+        let place = match self.is_traced() {
+            true => self.resolve_to_keep(target, Some(done)),
+            false => self.resolve(target, Some(done)),
+        };
         change(self, &place);
         self.out.place(done);
     }
