@@ -344,11 +344,12 @@ impl Evaluator<'_> {
             (Builtin::Min, [Value::List(items) | Value::Set(items)]) => {
                 items.iter().min().ok_or_else(nothing)?.clone()
             }
+            // Of equal Numbers a run keeps the first, which may be the exact one.
             (Builtin::Max, [Value::List(items) | Value::Set(items)]) => {
-                items.iter().max().ok_or_else(nothing)?.clone()
+                items.iter().rev().max().ok_or_else(nothing)?.clone()
             }
             (Builtin::Min, several) => several.iter().min().ok_or_else(nothing)?.clone(),
-            (Builtin::Max, several) => several.iter().max().ok_or_else(nothing)?.clone(),
+            (Builtin::Max, several) => several.iter().rev().max().ok_or_else(nothing)?.clone(),
             (Builtin::Floor, [x]) => Value::Int(number(x)?.floor().map_err(fault)?),
             (Builtin::Ceil, [x]) => Value::Int(number(x)?.ceil().map_err(fault)?),
             (Builtin::Round, [x]) => Value::Int(number(x)?.round().map_err(fault)?),

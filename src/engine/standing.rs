@@ -82,6 +82,10 @@ impl Default for Margin {
 }
 
 impl Margin {
+    pub fn of(distance: f64) -> Self {
+        Self { distance, denominator: 1 }
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self { distance: self.distance + other.distance, ..self.or(other) }
     }

@@ -169,6 +169,11 @@ impl<'s> Facts<'s> {
 
     /// The names that these parts write through, each with its lineage.
     pub fn writes<'n>(&self, nodes: impl IntoIterator<Item = Node<'n>>) -> Vars {
+        self.targets(nodes).into_iter().flat_map(|target| self.lineage(target)).collect()
+    }
+
+    /// The names at which the places start that these parts write.
+    pub fn targets<'n>(&self, nodes: impl IntoIterator<Item = Node<'n>>) -> Vars {
         let mut written = Vars::default();
         for top in nodes {
             top.walk(&mut |node| {
@@ -190,9 +195,7 @@ impl<'s> Facts<'s> {
                     }
                     _ => {}
                 }
-                written.extend(
-                    places.into_iter().filter_map(root_of).flat_map(|root| self.lineage(root)),
-                );
+                written.extend(places.into_iter().filter_map(root_of));
             });
         }
         written

@@ -114,18 +114,23 @@ impl Types {
         }
     }
 
+    /// The types of a value's items, keys and fields, those of every variant included.
+    pub fn parts_of(&self, ty: &Type) -> Vec<Type> {
+        match ty {
+            Type::List(inner) | Type::Set(inner) | Type::Optional(inner) => {
+                vec![Type::clone(inner)]
+            }
+            Type::Map(key, value) => vec![Type::clone(key), Type::clone(value)],
+            Type::Enum(id) => (self[*id].variants.iter().flat_map(|variant| &variant.fields))
+                .map(|field| field.shape.ty())
+                .collect(),
+            _ => self.fields_of(ty).into_iter().map(|(_, field)| field).collect(),
+        }
+    }
+
     /// At any depth.
     pub fn holds_number(&self, ty: &Type) -> bool {
-        match ty {
-            Type::Number => true,
-            Type::List(inner) | Type::Set(inner) | Type::Optional(inner) => {
-                self.holds_number(inner)
-            }
-            Type::Map(key, value) => self.holds_number(key) || self.holds_number(value),
-            Type::Enum(id) => (self[*id].variants.iter().flat_map(|variant| &variant.fields))
-                .any(|field| self.holds_number(&field.shape.ty())),
-            _ => self.fields_of(ty).iter().any(|(_, field)| self.holds_number(field)),
-        }
+        *ty == Type::Number || self.parts_of(ty).iter().any(|part| self.holds_number(part))
     }
 
     /// A type as a script writes it.

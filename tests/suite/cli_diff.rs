@@ -97,6 +97,15 @@ fn inputs_that_only_the_second_takes_are_tried() {
 }
 
 #[test]
+fn same_needs_the_same_defaults() {
+    let unit = "record Unit { hp: 1..3, armor: 0..2 = 1 }\ninput all: [Unit; 2]\nresult all";
+    diff(unit, unit, &[]).says(0, &["same"]);
+    diff(unit, &unit.replace("= 1", "= 2"), &[]).says(0, &["none found", "`Unit.armor`"]);
+    let level = "param base = 1\ninput level: 1..3 = base\nresult level";
+    diff(level, &level.replace("= 1", "= 2"), &[]).says(0, &["none found", "default of `level`"]);
+}
+
+#[test]
 fn same_needs_every_input_of_the_second() {
     let die = "input d: 1..6\nresult d";
     diff(die, "input d: 1..9\nrequire d <= 6\nresult d", &[]).says(0, &["same", "3 refused"]);

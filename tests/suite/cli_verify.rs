@@ -22,6 +22,28 @@ fn proves_only_what_it_tried_in_full() {
 }
 
 #[test]
+fn a_field_with_a_default_is_none_only_if_that_default_can_be() {
+    let script =
+        "record R { a: 0..1, b: Bool? = true }\ninput r: R\nresult r.b\nensure result != none";
+    assert_eq!(verify(script, &["--json"]).json(0)["cases"], 4);
+    assert_eq!(verify(&script.replace("true", "none"), &["--json"]).json(1)["verdict"], "failed");
+}
+
+#[test]
+fn a_late_draw_that_could_overflow_on_a_losing_line_leaves_the_run_undecided() {
+    let script = "state a = 0
+        rule pick_one choose x in 0..1 { a = x }
+        let big = START + a + random(0..1)
+        minimize a
+        result a";
+    let verdict = |start, code| {
+        verify(&script.replace("START", start), &["--json"]).json(code)["verdict"].clone()
+    };
+    assert_eq!(verdict("9223372036854775806", 6), "undecided");
+    assert_eq!(verdict("100", 0), "proved");
+}
+
+#[test]
 fn a_narrow_sample_does_not_hide_a_case_of_a_small_type() {
     let script = "input n: 0..99\nresult n\nensure result != 77\nsample { n = random(1..6) }";
     assert_eq!(verify(script, &["--json"]).json(1)["input"], json!({"n": 77}));

@@ -1,9 +1,10 @@
 //! Goes through the first side's inputs, then those that only the second takes, and gives the verdict.
 
 use super::counts::Counts;
+use super::defaults::doubtful_default;
 use super::pairing::Pairing;
 use super::search::Search;
-use super::{Comparison, Untried, Verdict};
+use super::{Comparison, Other, Untried, Verdict};
 use crate::analysis::search::{Job, Tally};
 use crate::engine::Error;
 
@@ -43,6 +44,9 @@ pub(super) fn compare(
         counts.add(further);
     }
 
+    if let (None, 0, Other::Script(right)) = (&untried, counts.different, pairing.right) {
+        untried = doubtful_default(pairing.left, right).map(Untried::Default);
+    }
     let is_cancelled = job.is_cancelled();
     let is_exhaustive = is_counted && untried.is_none() && !is_cut_short && !is_cancelled;
     let is_whole = is_exhaustive && counts.undecided + counts.failed == 0 && counts.cases > 0;

@@ -2,6 +2,7 @@
 
 mod compare;
 mod counts;
+mod defaults;
 mod outline;
 mod pairing;
 mod search;
@@ -81,13 +82,15 @@ pub struct Shift {
     pub falls: u64,
 }
 
-/// Why inputs of the second script were left, although every one of the first was tried.
+/// What was left, although every value of the first script's inputs was tried.
 #[derive(Clone, Debug)]
 pub enum Untried {
     /// Only the second has an input of this name, which kept its default.
     Input(String),
     /// Its types allow others, too many to try all.
     TooMany,
+    /// The default of this input or field may differ.
+    Default(String),
 }
 
 #[derive(Clone)]

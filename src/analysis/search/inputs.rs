@@ -61,7 +61,7 @@ impl<'a> Drawer<'a> {
         let script = program.script();
         let sample = script.sample.as_ref().filter(|_| with_sample);
         let (mut domains, mut drawn, mut origins) =
-            (Domains::new(&script.types), Vec::new(), Vec::new());
+            (Domains::new(&script.types, &script.field_values), Vec::new(), Vec::new());
         for (index, input) in script.inputs.iter().enumerate() {
             let domain = domains.of(&script[input.var].shape, false);
             let origin = match domain.size {

@@ -9,7 +9,7 @@ use crate::engine::execution::Halt;
 use crate::engine::report::{CANCELLED, MEMORY_LIMIT, STEP_LIMIT, limit_reached};
 use crate::engine::standing::{Margin, Standing, Totals, gauged_range, standing};
 use crate::engine::standing::{waypoint, write_key};
-use crate::engine::{Error, ErrorKind, Runner};
+use crate::engine::{Draw, Error, ErrorKind, Runner};
 use crate::ir::Pc;
 use crate::number::Generator;
 use crate::runtime::{Fault, Word};
@@ -126,10 +126,19 @@ impl<'r> Walk<'r> {
         let (code, execution) = (self.compiled.executable.code(), &mut self.runner.execution);
         loop {
             let halt = execution.drive(&self.compiled, None)?;
-            let is_idle = || waypoint(code, &execution.machine).is_some_and(|it| !it.is_decisive);
-            if !(matches!(halt, Halt::Draw(_)) && is_idle()) {
+            let Halt::Draw(draw) = &halt else { return Ok(halt) };
+            let Some(idle) = waypoint(code, &execution.machine).filter(|it| !it.is_decisive) else {
+                return Ok(halt);
+            };
+            // The first answer stands for the others only if none of them would overflow.
+            if idle.answer_gain > 0.0 && self.totals == Totals::InKey {
                 return Ok(halt);
             }
+            let span = match draw {
+                Draw::UpTo(last) => *last as f64,
+                Draw::Weighted(weights) => weights.len() as f64,
+            };
+            self.margin = self.margin.plus(Margin::of(idle.answer_gain * span));
             execution.answer(&self.compiled, 0);
         }
     }

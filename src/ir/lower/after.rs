@@ -181,7 +181,9 @@ impl<'s> Lowerer<'s> {
     /// Binds anew, to registers that it gives, the names in `body` that were declared since `mark`.
     fn capture(&mut self, body: &[Effect], mark: usize) -> Vec<Val> {
         let nodes = || body.iter().map(Node::Effect);
-        let written = self.facts.writes(nodes());
+        let from_outside = |var| self.facts.lineage(var).find(|&var| self.names.get(var).is_some());
+        let written: Vec<_> =
+            self.facts.targets(nodes()).into_iter().filter_map(from_outside).collect();
         let mut names: Vec<VarId> = self.facts.reads_of(nodes(), &[]).vars.into_iter().collect();
         names
             .retain(|&var| self.names.get(var).is_some() && !self.names.is_bound_before(var, mark));

@@ -45,6 +45,8 @@ pub struct Waypoint {
     pub totals: Vec<Total>,
     /// Whether the answer can change the aim, or the way that the run goes.
     pub is_decisive: bool,
+    /// If not, the most that 1 more in the answer moves a number that could overflow.
+    pub answer_gain: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +82,9 @@ pub fn slice(code: &mut Code, liveness: &Liveness, aim: Aim) -> Liveness {
         let mut waypoint = waypoint(code, before, varying.as_ref());
         let answer = code.services[service as usize].writes().unwrap_or_default().start;
         waypoint.is_decisive = after.get(answer).is_some_and(Demand::is_decisive);
+        if let Some(Demand::Sum(sum)) = after.get(answer) {
+            waypoint.answer_gain = sum.gain;
+        }
         waypoints.insert(service, waypoint);
         grain = before.iter().fold(grain, |grain, (_, it)| common_multiple(grain, it.grain()));
     }

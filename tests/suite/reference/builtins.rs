@@ -142,9 +142,9 @@ pub fn call(builtin: Builtin, arguments: &[Value], ty: &Type) -> Outcome<Option<
     let all = || items(arguments[0].clone()).into_iter();
     Ok(match (builtin, arguments) {
         (Builtin::Min, [_]) => all().min(),
-        (Builtin::Max, [_]) => all().max(),
+        (Builtin::Max, [_]) => all().reduce(|best, item| if item > best { item } else { best }),
         (Builtin::Min, _) => arguments.iter().min().cloned(),
-        (Builtin::Max, _) => arguments.iter().max().cloned(),
+        (Builtin::Max, _) => arguments.iter().rev().max().cloned(),
         (Builtin::First, [_]) => all().next(),
         (Builtin::Last, [_]) => all().next_back(),
         (Builtin::IndexOf, [_, item]) => {

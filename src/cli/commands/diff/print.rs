@@ -89,6 +89,9 @@ fn notes(left: &Program, found: &Comparison) -> Vec<String> {
         Untried::Input(name) => {
             format!("only the second has the input `{name}`, so only its default was tried")
         }
+        Untried::Default(name) => {
+            format!("the default of `{name}` may differ, and no case leaves it out")
+        }
         Untried::TooMany => "the second's types allow other inputs, too many to try all".into(),
     }));
     if found.refused > 0 {
