@@ -35,8 +35,8 @@ mod types;
 mod vm;
 
 pub use api::{
-    Change, Declaration, Error, ErrorKind, Explanation, Json, Place, Problem, Rules, Runner, Step,
-    Value,
+    Change, Declaration, Error, ErrorKind, Exactly, Explanation, Json, Place, Problem, Rules,
+    Runner, Step, Value,
 };
 
 /// The stages, for this repository's own tools. Nothing here is stable.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Step;
 use crate::engine;
 use crate::source::{Diagnostic, Sources};
 
@@ -54,6 +55,8 @@ pub struct Error {
     /// Never empty.
     problems: Vec<Problem>,
     path: Option<String>,
+    steps: Box<[Step]>,
+    truncated: bool,
 }
 
 impl Error {
@@ -86,9 +89,27 @@ impl Error {
         &self.problems
     }
 
+    /// From `explain`, the steps before the run ended. Any other error has none.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// Whether there were too many [`steps`](Self::steps) to keep, so that the last are missing.
+    pub fn truncated(&self) -> bool {
+        self.truncated
+    }
+
+    pub(super) fn with_steps(self, steps: Vec<Step>, truncated: bool) -> Self {
+        Self { steps: steps.into(), truncated, ..self }
+    }
+
+    pub(super) fn with_path(self, path: Option<String>) -> Self {
+        Self { path, ..self }
+    }
+
     pub(super) fn new(kind: ErrorKind, code: &'static str, message: String) -> Self {
         let problem = Problem { code, message, place: None, notes: Vec::new(), help: None };
-        Self { kind, problems: vec![problem], path: None }
+        Self { kind, problems: vec![problem], path: None, steps: Box::default(), truncated: false }
     }
 
     pub(super) fn from_engine(error: engine::Error) -> Self {
@@ -102,7 +123,7 @@ impl Error {
         let later = error.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).skip(1);
         let errors = std::iter::once(error.first()).chain(later);
         let problems = errors.map(|diagnostic| Problem::of(diagnostic, &error.sources)).collect();
-        Self { kind, problems, path: error.path.clone() }
+        Self { kind, problems, path: error.path.clone(), steps: Box::default(), truncated: false }
     }
 }
 
@@ -124,9 +145,14 @@ impl Problem {
             message: diagnostic.message.clone(),
             place,
             notes: diagnostic.notes.clone(),
-            help: diagnostic.help.clone(),
+            help: diagnostic.help.as_deref().map(without_flags),
         }
     }
+}
+
+/// The engine names a limit by the command's flag.
+fn without_flags(help: &str) -> String {
+    help.replace("`--max-steps`", "`max_steps`").replace("`--max-memory`", "`max_memory`")
 }
 
 impl fmt::Display for Place {

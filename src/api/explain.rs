@@ -19,7 +19,7 @@ const MAX_PARTS: usize = 1_000_000;
 /// ```
 /// let rules = houserules::Rules::compile("state hp = 10\nrule bite { hp -= 3 }\nresult hp")?;
 /// let explanation = rules.explain(())?;
-/// assert_eq!(explanation.steps[0].rule, "bite");
+/// assert_eq!(explanation.steps[0].rules, ["bite"]);
 /// assert_eq!(explanation.to_string(), "bite: hp 10 → 7\nresult: 7");
 /// # Ok::<(), houserules::Error>(())
 /// ```
@@ -33,11 +33,11 @@ pub struct Explanation {
 }
 
 /// One firing of a rule, or a stretch of ticks that the engine jumped over.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Step {
-    /// For a stretch, the rules that fired in it, separated by commas.
-    pub rule: String,
+    /// The one rule of a firing, or all that fired in a stretch.
+    pub rules: Vec<String>,
     /// In a timeline, the tick; for a stretch, its first.
     pub tick: Option<i64>,
     /// The last tick of a stretch. A single firing has none.
@@ -45,19 +45,22 @@ pub struct Step {
     pub changes: Vec<Change>,
 }
 
-/// One write. Of a large collection, `from` is only the items that went and `to` those that came.
-#[derive(Clone, Debug)]
+/// One write.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Change {
     /// Like `throws[1].score`.
     pub place: String,
     /// Absent for a new key.
-    pub from: Option<Value>,
+    pub before: Option<Value>,
     /// Absent for something removed.
-    pub to: Option<Value>,
+    pub after: Option<Value>,
+    /// Whether the place is a collection too large to show whole. Then there is only `before`, a
+    /// list of the items that went, or only `after`, a list of those that came.
+    pub partial: bool,
 }
 
-/// A value of a script. `Display` gives its JSON.
+/// A value of a script. `Display` gives its JSON, by which two are also compared.
 #[derive(Clone)]
 pub struct Value {
     shown: Shown,
@@ -72,6 +75,14 @@ impl Value {
             .map_err(Mismatch::in_result)
     }
 }
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+impl Eq for Value {}
 
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -90,16 +101,23 @@ impl fmt::Display for Explanation {
         let show =
             |value: &Option<Value>| value.as_ref().map_or("nothing".into(), Value::to_string);
         for step in &self.steps {
+            let rules = step.rules.join(", ");
             let rule = match (step.tick, step.until) {
-                (Some(first), Some(last)) => format!("{} at {first}..{last}", step.rule),
-                (Some(tick), None) => format!("{} at {tick}", step.rule),
-                _ => step.rule.clone(),
+                (Some(first), Some(last)) => format!("{rules} at {first}..{last}"),
+                (Some(tick), None) => format!("{rules} at {tick}"),
+                _ => rules,
             };
             if step.changes.is_empty() {
                 writeln!(out, "{rule}")?;
             }
-            for Change { place, from, to } in &step.changes {
-                writeln!(out, "{rule}: {place} {} → {}", show(from), show(to))?;
+            for Change { place, before, after, partial } in &step.changes {
+                match (partial, after) {
+                    (false, _) => {
+                        writeln!(out, "{rule}: {place} {} → {}", show(before), show(after))
+                    }
+                    (true, Some(items)) => writeln!(out, "{rule}: {place} gains {items}"),
+                    (true, None) => writeln!(out, "{rule}: {place} loses {}", show(before)),
+                }?;
             }
         }
         if self.truncated {
@@ -120,24 +138,29 @@ impl<'a> Recorder<'a> {
         Self { program, steps: Vec::new(), parts: 0 }
     }
 
-    pub fn finish(self, result: types::Value) -> Explanation {
-        let shown = Shown { value: result, ty: self.program.result_type().clone() };
+    pub fn finish(self, outcome: Result<types::Value, Error>) -> Result<Explanation, Error> {
+        let truncated = !self.wants_detail();
+        let value = match outcome {
+            Ok(value) => value,
+            Err(error) => return Err(error.with_steps(self.steps, truncated)),
+        };
+        let shown = Shown { value, ty: self.program.result_type().clone() };
         let result = Value { shown, program: self.program.clone() };
-        Explanation { result, truncated: !self.wants_detail(), steps: self.steps }
+        Ok(Explanation { result, truncated, steps: self.steps })
     }
 
-    fn step(&mut self, rule: String, tick: Option<i64>, until: Option<i64>) {
-        self.parts += 1;
-        self.steps.push(Step { rule, tick, until, changes: Vec::new() });
+    fn step(&mut self, rules: Vec<String>, tick: Option<i64>, until: Option<i64>) {
+        self.parts += rules.len();
+        self.steps.push(Step { rules, tick, until, changes: Vec::new() });
     }
 
-    fn change(&mut self, place: String, from: Option<Shown>, to: Option<Shown>) {
-        let [from, to] = [from, to].map(|shown| {
+    fn change(&mut self, place: String, sides: [Option<Shown>; 2], partial: bool) {
+        let [before, after] = sides.map(|shown| {
             self.parts += shown.as_ref().map_or(1, |shown| parts_of(&shown.value));
             shown.map(|shown| Value { shown, program: self.program.clone() })
         });
         if let Some(step) = self.steps.last_mut() {
-            step.changes.push(Change { place, from, to });
+            step.changes.push(Change { place, before, after, partial });
         }
     }
 }
@@ -147,15 +170,17 @@ impl Tracer for Recorder<'_> {
         let script = self.program.script();
         match event {
             _ if !self.wants_detail() => {}
-            Event::Fired { rule, tick, .. } => self.step(script[rule].name.clone(), tick, None),
-            Event::Changed { place, from, to, .. } => self.change(place, from, to),
-            Event::Added { place, items, .. } => self.change(place, None, Some(items)),
-            Event::Removed { place, items, .. } => self.change(place, Some(items), None),
+            Event::Fired { rule, tick, .. } => {
+                self.step(vec![script[rule].name.clone()], tick, None)
+            }
+            Event::Changed { place, from, to, .. } => self.change(place, [from, to], false),
+            Event::Added { place, items, .. } => self.change(place, [None, Some(items)], true),
+            Event::Removed { place, items, .. } => self.change(place, [Some(items), None], true),
             Event::Skipped { first, last, firings, changes } if !firings.is_empty() => {
-                let rules: Vec<_> = firings.iter().map(|(rule, _)| &*script[*rule].name).collect();
-                self.step(rules.join(", "), Some(first), Some(last));
+                let rules = firings.iter().map(|(rule, _)| script[*rule].name.clone());
+                self.step(rules.collect(), Some(first), Some(last));
                 for (var, from, to) in changes {
-                    self.change(script[var].name.clone(), Some(from), Some(to));
+                    self.change(script[var].name.clone(), [Some(from), Some(to)], false);
                 }
             }
             _ => {}

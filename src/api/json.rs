@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub(super) const JSON_MARK: &str = "$houserules::Json";
 
 /// JSON text, as an input or a result. It keeps every digit of a number, which an `f64` cannot.
+/// In an input, a key that the script ignores may have the value `NaN`.
 ///
 /// ```
 /// use houserules::{Json, Rules};
@@ -61,13 +62,7 @@ pub(super) fn parts(json: &str) -> Option<Vec<&str>> {
     let mut bytes = inside.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {
         match byte {
-            b'"' => loop {
-                match bytes.next()?.1 {
-                    b'\\' => _ = bytes.next(),
-                    b'"' => break,
-                    _ => {}
-                }
-            },
+            b'"' => skip_string(&mut bytes)?,
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.checked_sub(1)?,
             b',' if depth == 0 => {
@@ -81,6 +76,17 @@ pub(super) fn parts(json: &str) -> Option<Vec<&str>> {
         parts.push(inside[start..].trim_ascii());
     }
     (depth == 0).then_some(parts)
+}
+
+/// Moves from after a string's opening quote to after its closing one, if it has one.
+pub(super) fn skip_string(bytes: &mut impl Iterator<Item = (usize, u8)>) -> Option<()> {
+    loop {
+        match bytes.next()?.1 {
+            b'\\' => _ = bytes.next(),
+            b'"' => return Some(()),
+            _ => {}
+        }
+    }
 }
 
 /// The key and the value of one of an object's [`parts`]. A key with an escape has no match.

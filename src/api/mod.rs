@@ -4,8 +4,10 @@
 
 mod deserialize;
 mod error;
+mod exactly;
 mod explain;
 mod files;
+mod gaps;
 mod inputs;
 mod json;
 mod rules;
@@ -13,6 +15,7 @@ mod runner;
 mod serialize;
 
 pub use error::{Error, ErrorKind, Place, Problem};
+pub use exactly::Exactly;
 pub use explain::{Change, Explanation, Step, Value};
 pub use json::Json;
 pub use rules::{Declaration, Rules};

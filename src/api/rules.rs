@@ -1,6 +1,7 @@
 //! A compiled script.
 
 use std::fmt::{self, Display};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -64,16 +65,16 @@ impl Rules {
     /// # Ok::<(), houserules::Error>(())
     /// ```
     pub fn load<E: Display>(
-        path: &str,
+        path: impl AsRef<Path>,
         mut read: impl FnMut(&str) -> Result<String, E>,
     ) -> Result<Rules, Error> {
-        let source = read(path).map_err(|reason| {
-            Error::new(
-                ErrorKind::Usage,
-                "unreadable-file",
-                format!("cannot read `{path}`: {reason}"),
-            )
-        })?;
+        let path = path.as_ref();
+        let unreadable = |reason: &dyn Display| {
+            let message = format!("cannot read `{}`: {reason}", path.display());
+            Error::new(ErrorKind::Usage, "unreadable-file", message)
+        };
+        let path = path.to_str().ok_or_else(|| unreadable(&"its path is not Unicode"))?;
+        let source = read(path).map_err(|reason| unreadable(&reason))?;
         let files = Files::used_by(path, &source, read);
         let program = Program::compile(path, &source, Arc::new(files));
         Ok(Rules { program: program.map_err(Error::from_engine)?, overrides: Arc::default() })
@@ -136,7 +137,8 @@ impl Rules {
         warnings.map(|warning| Problem::of(warning, self.program.sources())).collect()
     }
 
-    /// The path and text of the script, and then of each file that it uses.
+    /// The path and text of the script, and then of each file that it uses: what to watch for
+    /// edits, or to send where the script is to be loaded again.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.program.sources().files().map(|(_, file)| (file.name.as_str(), file.text.as_str()))
     }

@@ -67,7 +67,8 @@ impl Runner {
         self
     }
 
-    /// Lets another thread end runs, as if at a limit, by setting `flag`.
+    /// Lets another thread end runs, as if at a limit, by setting `flag`. Nothing here clears
+    /// it: until the caller does, later runs may be ended too.
     pub fn cancel_on(&mut self, flag: Arc<AtomicBool>) -> &mut Self {
         self.options.cancel = Some(flag);
         self.engine = None;
@@ -79,27 +80,32 @@ impl Runner {
     /// For a script with one input, `input` is that value. For any other it is a tuple of the inputs
     /// in order, or a struct or map of them by name. `()` gives none. A string stands for anything
     /// that has a notation.
+    ///
+    /// A lone input may come by name too. Wrap it in [`Exactly`](crate::Exactly) to rule that out.
     pub fn run<T: DeserializeOwned>(&mut self, input: impl Serialize) -> Result<T, Error> {
         let types = &self.program.script().types;
         self.warnings.clear();
-        serialize::write(&mut self.json, &input, types).map_err(Mismatch::in_input)?;
+        let written =
+            serialize::write_input(&mut self.json, &input, types).map_err(Mismatch::in_input)?;
         let engine = self.engine.get_or_insert_with(|| self.program.runner(self.options.clone()));
-        inputs::give(engine, &self.json, &mut self.warnings)?;
+        inputs::give(engine, &self.json, &written, &mut self.warnings)?;
         let result = engine.run(self.seed).map_err(Error::from_engine)?;
         T::deserialize(Typed::new(&result, self.program.result_type(), types))
             .map_err(Mismatch::in_result)
     }
 
     /// Runs the script as [`run`](Self::run) does, and tells which rules fired and what they changed.
+    /// If the run fails, the steps until then are in [`Error::steps`].
     pub fn explain(&mut self, input: impl Serialize) -> Result<Explanation, Error> {
         let types = &self.program.script().types;
         self.warnings.clear();
-        serialize::write(&mut self.json, &input, types).map_err(Mismatch::in_input)?;
+        let written =
+            serialize::write_input(&mut self.json, &input, types).map_err(Mismatch::in_input)?;
         let mut engine = self.program.runner(Options { trace: true, ..self.options.clone() });
-        inputs::give(&mut engine, &self.json, &mut self.warnings)?;
+        inputs::give(&mut engine, &self.json, &written, &mut self.warnings)?;
         let mut recorder = Recorder::new(&self.program);
-        let result = engine.run_traced(self.seed, &mut recorder).map_err(Error::from_engine)?;
-        Ok(recorder.finish(result))
+        let outcome = engine.run_traced(self.seed, &mut recorder);
+        recorder.finish(outcome.map_err(Error::from_engine))
     }
 
     /// Runs the script on each input, on all cores, and gives the outcomes in order. The draws of

@@ -8,6 +8,8 @@ use std::fmt::{Display, Write};
 use serde::ser::{self, Serialize};
 
 use super::error::Mismatch;
+use super::exactly::EXACTLY_MARK;
+use super::gaps::GAP;
 use super::json::JSON_MARK;
 use crate::types::{Types, write_quoted};
 
@@ -19,10 +21,36 @@ const FIRST_SPARSE_DOUBLE: f64 = (1_u64 << 53) as f64;
 
 type Done = Result<(), Mismatch>;
 
+/// What the JSON of an input does not say.
+#[derive(Default)]
+pub(super) struct Written {
+    /// It was an `Exactly`.
+    pub is_exact: bool,
+    /// Why there are gaps: the first two reasons that differ.
+    reasons: Vec<String>,
+}
+
+impl Written {
+    /// Why there are gaps, if it is the same for all.
+    pub fn only_reason(&self) -> Option<&str> {
+        self.reasons.first().filter(|_| self.reasons.len() == 1).map(String::as_str)
+    }
+}
+
 /// Replaces `out` with the value's JSON, or with nothing for `()`.
 pub(super) fn write(out: &mut String, value: &impl Serialize, types: &Types) -> Done {
-    out.clear();
-    value.serialize(&mut Writer { out, types, depth: 0, verbatim: false })
+    value.serialize(&mut Writer::new(out, types))
+}
+
+/// As `write`, but leaves a gap for a member of an object that cannot be written.
+pub(super) fn write_input(
+    out: &mut String,
+    value: &impl Serialize,
+    types: &Types,
+) -> Result<Written, Mismatch> {
+    let mut writer = Writer { allows_gaps: true, ..Writer::new(out, types) };
+    value.serialize(&mut writer)?;
+    Ok(writer.written)
 }
 
 struct Writer<'a> {
@@ -31,6 +59,8 @@ struct Writer<'a> {
     depth: usize,
     /// The next string is the text of a `Json`.
     verbatim: bool,
+    allows_gaps: bool,
+    written: Written,
 }
 
 /// An array or object that is being written.
@@ -45,6 +75,29 @@ struct Open<'w, 'a> {
 }
 
 impl<'a> Writer<'a> {
+    fn new(out: &'a mut String, types: &'a Types) -> Self {
+        out.clear();
+        let written = Written::default();
+        Self { out, types, depth: 0, verbatim: false, allows_gaps: false, written }
+    }
+
+    fn value_or_gap<T: Serialize + ?Sized>(&mut self, value: &T) -> Done {
+        let (start, depth) = (self.out.len(), self.depth);
+        match value.serialize(&mut *self) {
+            // Going on after a value that holds itself could take for ever.
+            Err(Mismatch(reason)) if self.allows_gaps && self.depth <= MAX_DEPTH => {
+                self.out.truncate(start);
+                self.depth = depth;
+                let reasons = &mut self.written.reasons;
+                if reasons.len() < 2 && !reasons.contains(&reason) {
+                    reasons.push(reason);
+                }
+                self.plain(GAP)
+            }
+            done => done,
+        }
+    }
+
     fn plain(&mut self, value: impl Display) -> Done {
         _ = write!(self.out, "{value}");
         Ok(())
@@ -110,7 +163,7 @@ impl Open<'_, '_> {
     fn member<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Done {
         self.item(name)?;
         self.writer.out.push(':');
-        value.serialize(&mut *self.writer)
+        self.writer.value_or_gap(value)
     }
 
     fn positional<T: Serialize + ?Sized>(&mut self, value: &T) -> Done {
@@ -203,6 +256,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         value: &T,
     ) -> Done {
         self.verbatim = name == JSON_MARK;
+        self.written.is_exact |= self.depth == 0 && name == EXACTLY_MARK;
         value.serialize(self)
     }
 
@@ -315,10 +369,11 @@ impl ser::SerializeMap for Open<'_, '_> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Done {
-        value.serialize(&mut *self.writer)?;
-        if !self.is_object {
-            self.writer.out.push(']');
+        if self.is_object {
+            return self.writer.value_or_gap(value);
         }
+        value.serialize(&mut *self.writer)?;
+        self.writer.out.push(']');
         Ok(())
     }
 

@@ -3,9 +3,10 @@
 //! The words of every input are added to `out` in declared order, zeros for one that is missing.
 //! `Scratch::given_inputs` then says which were given; a missing `T?` with no default was.
 
-use super::json::{has_key, lone_string};
+use super::json::{has_key, key_where, lone_string};
 use super::plan::{Collection, Fields, Kind, ReaderId, Readers};
 use super::reading::{Reading, Scratch};
+use super::refusal::quoted;
 use super::string::trimmed;
 use super::{Builder, Cause, Columns, Data, Decimal, Read, Refusal};
 use crate::runtime::Word;
@@ -100,22 +101,34 @@ impl<'a> Reading<'a> {
             }
             _ => return self.only_input(inputs, data, at),
         };
-        let (takes_object, has_namesake) = match kind {
-            Kind::Record(fields, _) => (true, fields.all.iter().any(|f| f.name == input.name)),
-            Kind::List(plan) => (matches!(plan.makes, Collection::Map { .. }), false),
-            Kind::Enum(_) => (has_key(object, "type"), false),
-            _ => (false, false),
-        };
-        if !takes_object {
+        let is_map =
+            matches!(kind, Kind::List(plan) if matches!(plan.makes, Collection::Map { .. }));
+        let is_variant = matches!(kind, Kind::Enum(_)) && has_key(object, "type");
+        if !(is_map || is_variant || is_record(kind)) {
             return self.data(id, data, at);
         }
         if !has_key(object, &input.name) {
             return self.only_input(inputs, data, at);
         }
+        // A key of the value's own, which reading the object by input name would drop.
+        let rival = key_where(object, |key| key != input.name && (is_map || is_field(kind, key)));
+        if is_map && rival.is_some() {
+            return self.only_input(inputs, data, at);
+        }
         // The key may name the input, or be the value's own. The likelier reading goes first.
-        let read = |reading: &mut Self, as_value: bool| match as_value {
-            true => reading.only_input(inputs, data, at),
-            false => reading.data(id, data, at),
+        let has_namesake = is_field(kind, &input.name);
+        let read = |reading: &mut Self, as_value: bool| {
+            if as_value {
+                return reading.only_input(inputs, data, at);
+            }
+            reading.data(id, data, at)?;
+            if let Some(key) = rival.clone() {
+                let (ignored, name) = (quoted(&object[key.clone()]), &input.name);
+                let message =
+                    format!("the key {ignored} is ignored, since `{name}` is the whole input");
+                reading.warn(Refusal::new("unknown-key", message).at(key));
+            }
+            Ok(())
         };
         match self.attempt(id, at, |reading| read(reading, has_namesake)) {
             Err(why) if why.cause == Cause::Data && (has_namesake || !is_record(kind)) => {
@@ -129,6 +142,16 @@ impl<'a> Reading<'a> {
         let record = self.open_record(inputs, at);
         self.field(record, 0, |reading, id, at| reading.data(id, data, at))?;
         self.close_record(record)
+    }
+}
+
+/// Whether the object of a record or variant may have this key.
+fn is_field(kind: &Kind, key: &str) -> bool {
+    let has = |fields: &Fields| fields.all.iter().any(|field| field.name == key);
+    match kind {
+        Kind::Record(fields, _) => has(fields),
+        Kind::Enum(plan) => key == "type" || plan.variants.iter().any(|one| has(&one.fields)),
+        _ => false,
     }
 }
 

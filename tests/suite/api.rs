@@ -1,16 +1,17 @@
 //! The public Rust interface, used as a host would.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use houserules::{Error, ErrorKind, Json, Rules, Runner};
+use houserules::{Error, ErrorKind, Exactly, Json, Rules, Runner};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 fn library(name: &str) -> Rules {
-    let path = format!("{}/rules/{name}.rules", env!("CARGO_MANIFEST_DIR"));
-    Rules::load(&path, |path| std::fs::read_to_string(path)).unwrap()
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("rules/{name}.rules"));
+    Rules::load(path, |path| std::fs::read_to_string(path)).unwrap()
 }
 
 fn echo(declarations: &str, ty: &str) -> Rules {
@@ -197,4 +198,80 @@ fn inputs_describe_themselves_and_doubts_are_reported() {
     assert_eq!(runner.run(json!({"who": [{"armour": 1}]})), Ok(1));
     assert!(runner.warnings()[0].message.contains("armour"));
     assert_eq!((runner.run(json!({"who": [{}]})), runner.warnings().len()), (Ok(1), 0));
+}
+
+#[test]
+fn a_lone_input_loses_no_key_in_silence() {
+    let stock = echo("", "Map<Text, [Int]>");
+    let both = json!({"x": [], "shop": [1, 2]});
+    assert_eq!(stock.run(&both), Ok(both.clone()));
+    assert_eq!(stock.run(json!({"x": &both})), Ok(both));
+    assert_eq!(stock.run(Exactly(json!({"x": []}))), Ok(json!({"x": []})));
+    assert_eq!(failure(&stock, json!({"x": {}, "id": [7]})).kind(), ErrorKind::Refused);
+    assert_eq!(failure(&echo("", "Int = 4"), Exactly(json!({"y": 1}))).kind(), ErrorKind::Refused);
+
+    let types = "record P { hp: Int = 1 }\nenum E { Rest, Say(x: Text) }\nenum F { On, Off }";
+    let said = json!({"type": "Say", "x": "Rest"});
+    for (ty, given, result, warnings) in [
+        ("Int = 4", json!({"y": 1}), json!(4), 1),
+        ("P", json!({"x": [9], "hp": 3}), json!({"hp": 9}), 1),
+        ("P", json!({"x": [9], "id": 3}), json!({"hp": 9}), 0),
+        ("F", json!({"type": "On", "x": "Off"}), json!("Off"), 1),
+        ("E", said.clone(), said, 0),
+    ] {
+        let mut runner = echo(types, ty).runner();
+        assert_eq!(
+            (runner.run(&given), runner.warnings().len()),
+            (Ok(result), warnings),
+            "{given}"
+        );
+    }
+}
+
+#[test]
+fn what_cannot_cross_is_refused_only_where_it_is_read() {
+    let given = BTreeMap::from([("hp", 3.0), ("speed", f64::NAN)]);
+    assert_eq!(echo("record P { hp: Int }", "P").run(&given), Ok(json!({"hp": 3})));
+    for ty in ["Number?", "Int = 1", "Bool", "Text", "[Int]", "Q", "E", "Map<Text, Int>"] {
+        let types = r#"record Q { n: Int = 0 }; enum E { Say(words: Text) = "{words}" }"#;
+        let rules = echo(&format!("{types}\nrecord P {{ hp: Int, speed: {ty} }}"), "P");
+        let error = failure(&rules, &given);
+        assert_eq!(error.message(), "`x.speed`: NaN is not a number that a script can use", "{ty}");
+    }
+    let lone = BTreeMap::from([("x", f64::NAN)]);
+    assert_eq!(failure(&echo("", "Map<Text, Int>"), lone).code(), "unreadable-value");
+    let text = Json(r#"{"x": "a: NaN", "y": NaN}"#.into());
+    assert_eq!(echo("", "Text").run(text), Ok(json!("a: NaN")));
+}
+
+#[test]
+fn a_failed_explanation_keeps_its_steps() {
+    let rules = Rules::compile("state a = 1\nrule clear { a = 0 }\nresult 1 // a").unwrap();
+    let error = rules.explain(()).unwrap_err();
+    assert_eq!((error.kind(), error.truncated()), (ErrorKind::Failed, false));
+    assert_eq!(error.steps()[0].rules, ["clear"]);
+}
+
+#[test]
+fn steps_say_what_they_leave_out() {
+    let source = "state a = 0\nstate b = 0
+        timeline 1..1_000_000 { rule one { a += 1 }; rule two { b += 2 } }\nresult a + b";
+    let steps = Rules::compile(source).unwrap().explain(()).unwrap().steps;
+    assert_eq!(steps.iter().find(|step| step.until.is_some()).unwrap().rules, ["one", "two"]);
+
+    let grow = "input n: Int\nstate all = list(1..n)\nrule grow { all += [0] }\nresult len(all)";
+    let grow = Rules::compile(grow).unwrap();
+    for (n, partial, after) in [(1, false, "[1,0]"), (1000, true, "[0]")] {
+        let change = &grow.explain(n).unwrap().steps[0].changes[0];
+        assert_eq!(change.partial, partial);
+        assert_eq!(change.after.as_ref().unwrap().to_string(), after);
+    }
+}
+
+#[test]
+fn a_limit_is_named_as_the_host_sets_it() {
+    let rules = Rules::compile("input n: Int\nresult sorted(list(1..n))").unwrap();
+    let text = |runner: &mut Runner| runner.run::<Json>(1_000_000).unwrap_err().to_string();
+    assert!(text(rules.runner().max_steps(1000)).contains("`max_steps`"));
+    assert!(text(rules.runner().max_memory(100_000)).contains("`max_memory`"));
 }

@@ -54,6 +54,13 @@ impl<'a> Checker<'a> {
                 self.mention(field.name.span, Symbol::VariantField(id, ordinal, at));
                 let shape = self.shape(&field.ty);
                 self.script.types.enums[id.0 as usize].variants[ordinal].fields[at].shape = shape;
+                if field.name.text == "type" {
+                    self.report(
+                        Diagnostic::error("reserved-field", "a variant's field cannot be called `type`")
+                            .label(field.name.span, "")
+                            .help("in JSON and tables `type` holds the variant's name; call the field `kind`"),
+                    );
+                }
                 if let Some(default) = &field.default {
                     self.report(
                         Diagnostic::error("misplaced-default", "a variant's field cannot have a default")

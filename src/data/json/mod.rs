@@ -53,6 +53,21 @@ pub fn has_key(text: &str, key: &str) -> bool {
     json.peek() == b'{' && find_key(&mut json, key).is_ok_and(|found| found)
 }
 
+/// Where the first key that is `wanted` stands, in the object that a text starts.
+pub fn key_where(text: &str, wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
+    let mut json = Scanner::new(text);
+    let mut more = json.peek() == b'{' && json.open(b'}');
+    while more {
+        let key = json.key().ok()?;
+        if wanted(&composed(&json.unescaped(&key))) {
+            return Some(key.range);
+        }
+        json.skip_value().ok()?;
+        more = json.next(b'}').ok()?;
+    }
+    None
+}
+
 /// Moves from the start of an object to the value of one of its keys.
 fn find_key(json: &mut Scanner, wanted: &str) -> Read<bool> {
     let mut more = json.open(b'}');
