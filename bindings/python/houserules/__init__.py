@@ -16,7 +16,8 @@ from ._errors import (
     ScriptError,
     UsageError,
 )
-from ._rules import Change, Declaration, Explanation, Rules, Step, compile, load
+from ._rules import Declaration, Explanation, Rules, compile, load
+from ._steps import Change, Step
 
 __all__ = [
     "Change",

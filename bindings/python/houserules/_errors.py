@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from ._steps import Step, StepFields, step
+
 ProblemFields: TypeAlias = tuple[
     str, str, tuple[str, int, int, int, int] | None, list[str], str | None
 ]
@@ -36,7 +38,8 @@ class Error(Exception):
     """Why a script did not compile, or a run gave no result.
 
     `code`, `message` and `place` are those of the first of `problems`. `path` is the part of the
-    input that was refused, like `attacks[2].damage`.
+    input that was refused, like `attacks[2].damage`. From `explain`, `steps` are those before the
+    run ended, without the last if `truncated`.
     """
 
     def __init__(self, text: str, problems: Sequence[Problem], path: str | None = None) -> None:
@@ -46,9 +49,11 @@ class Error(Exception):
         self.message = problems[0].message
         self.place = problems[0].place
         self.path = path
+        self.steps: list[Step] = []
+        self.truncated = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (str(self), self.problems, self.path)
+        return type(self), (str(self), self.problems, self.path), self.__dict__
 
 
 class UsageError(Error):
@@ -88,8 +93,17 @@ def problem(fields: ProblemFields) -> Problem:
     return Problem(code, message, Place(*place) if place else None, tuple(notes), advice)
 
 
-def from_engine(kind: str, text: str, problems: list[ProblemFields], path: str | None) -> Error:
-    return _BY_KIND.get(kind, FailedError)(text, [problem(fields) for fields in problems], path)
+def from_engine(
+    kind: str,
+    text: str,
+    problems: list[ProblemFields],
+    path: str | None,
+    steps: list[StepFields],
+    truncated: bool,
+) -> Error:
+    error = _BY_KIND.get(kind, FailedError)(text, [problem(fields) for fields in problems], path)
+    error.steps, error.truncated = [step(fields) for fields in steps], truncated
+    return error
 
 
 def usage(code: str, message: str) -> UsageError:

@@ -1,15 +1,19 @@
 """Compiling and running a script."""
 
-import copy
 import os
+import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from . import _tables
 from ._errors import Problem, problem, usage
 from ._native import Compiled
-from ._values import plain
+from ._steps import Step, step
+from ._values import enum_words, plain
 
 _OPTIONS = ("seed", "max_steps", "max_memory")
 
@@ -22,25 +26,6 @@ class Declaration:
     type: str
     required: bool
     doc: str | None
-
-
-@dataclass(frozen=True)
-class Change:
-    """One write. `before` is `None` for a new key, and `after` for something removed."""
-
-    place: str
-    before: Any
-    after: Any
-
-
-@dataclass(frozen=True)
-class Step:
-    """One firing or, with `until`, a stretch of ticks that was jumped over and its rules."""
-
-    rule: str
-    tick: int | None
-    until: int | None
-    changes: list[Change]
 
 
 @dataclass(frozen=True)
@@ -71,14 +56,15 @@ class Rules:
         self.warnings = tuple(map(problem, compiled.warnings()))
         self._names = [declared.name for declared in self.inputs]
         self._shadowed = [name for name in _OPTIONS if name in self._names]
+        self._plain = partial(plain, enum_words(text for _, text in compiled.files()))
 
     def run(
         self,
         /,
         *values: object,
         seed: int | None = None,
-        max_steps: int | None = None,
-        max_memory: int | None = None,
+        max_steps: float | None = None,
+        max_memory: float | None = None,
         **named: object,
     ) -> Any:
         """Runs the script on its inputs, in order or by name, with seed 0 unless one is given.
@@ -86,35 +72,34 @@ class Rules:
         A string stands for anything that has a notation. `max_memory` is in bytes.
         """
         given = self._bind(values, named, (seed, max_steps, max_memory))
-        return self._compiled.run(given, seed or 0, (max_steps, max_memory))
+        return self._compiled.run(given, self._plain, _seed(seed), _limits(max_steps, max_memory))
 
     def explain(
         self,
         /,
         *values: object,
         seed: int | None = None,
-        max_steps: int | None = None,
-        max_memory: int | None = None,
+        max_steps: float | None = None,
+        max_memory: float | None = None,
         **named: object,
     ) -> Explanation:
-        """Runs the script as `run` does, and tells which rules fired and what they changed."""
+        """Runs the script as `run` does, and tells which rules fired and what they changed.
+
+        If the run fails, the error has the `steps` until then.
+        """
         given = self._bind(values, named, (seed, max_steps, max_memory))
         result, fired, truncated, text = self._compiled.explain(
-            given, seed or 0, (max_steps, max_memory)
+            given, self._plain, _seed(seed), _limits(max_steps, max_memory)
         )
-        steps = [
-            Step(rule, tick, until, [Change(*change) for change in changes])
-            for rule, tick, until, changes in fired
-        ]
-        return Explanation(result, steps, truncated, text)
+        return Explanation(result, [step(fields) for fields in fired], truncated, text)
 
     def run_many(
         self,
         inputs: Iterable[object],
         *,
         seed: int = 0,
-        max_steps: int | None = None,
-        max_memory: int | None = None,
+        max_steps: float | None = None,
+        max_memory: float | None = None,
     ) -> list[Any]:
         """Runs the script once for each of `inputs`, on all cores and without the GIL.
 
@@ -122,14 +107,14 @@ class Rules:
         its rows. The list has each result in order, or in its place the `Error` of that run.
         The draws of a run depend only on the seed and its position, as in `houserules batch`.
         """
-        if isinstance(inputs, str | Mapping):
-            raise usage("one-input", "`run_many` takes a list of inputs; for one, use `run`")
-        rows: Any = plain(inputs) if hasattr(inputs, "columns") else inputs
-        return self._compiled.run_many(rows, seed, (max_steps, max_memory))
+        rows, are_exact = self._rows(inputs)
+        limits = _limits(max_steps, max_memory)
+        return self._compiled.run_many(rows, are_exact, self._plain, _seed(seed), limits)
 
     def with_params(self, /, **params: object) -> "Rules":
         """The same script with other values for some params."""
-        return Rules(self._compiled.with_params(params), self._overrides | copy.deepcopy(params))
+        compiled, copied = self._compiled.with_params(params, self._plain)
+        return Rules(compiled, self._overrides | copied)
 
     def __repr__(self) -> str:
         return f"<Rules {self._compiled.files()[0][0]}({', '.join(self._names)})>"
@@ -145,17 +130,34 @@ class Rules:
             source, params=state["params"], path=path, files=dict(used)
         ).__dict__
 
+    def _rows(self, inputs: Iterable[object]) -> tuple[Iterable[object], bool]:
+        """What to run on, and whether each is surely the value of the only input."""
+        if _tables.is_series(inputs):
+            return _tables.cells(inputs), False
+        if _tables.is_frame(inputs):
+            rows = _tables.rows(inputs)
+            # Beside other columns, this one would be taken for an entry of the map.
+            is_map = len(self.inputs) == 1 and self.inputs[0].type.startswith("Map<")
+            if is_map and rows and self._names[0] in rows[0]:
+                return [row[self._names[0]] for row in rows], True
+            return rows, False
+        is_one = isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable)
+        if is_one or hasattr(inputs, "columns"):
+            message = "`run_many` takes a list of inputs or a pandas data frame; for one, use `run`"
+            raise usage("one-input", message)
+        return inputs, False
+
     def _bind(
-        self, values: tuple[object, ...], named: dict[str, object], options: tuple[int | None, ...]
-    ) -> object:
-        """The inputs as the engine takes them: the one value, a dict by name, or `...` for none."""
+        self, values: tuple[object, ...], named: dict[str, object], options: tuple[object, ...]
+    ) -> tuple[bool, object] | None:
+        """`True` and the value of the only input, or `False` and the inputs by name."""
         names = self._names
         for name in self._shadowed:
             if options[_OPTIONS.index(name)] is not None and name not in names[: len(values)]:
                 message = f"`{name}=` is an option of the run: give the input `{name}` by position"
                 raise usage("ambiguous-input", message)
         if len(values) == 1 == len(names) and not named:
-            return values[0]
+            return True, values[0]
         if len(values) > len(names):
             raise usage("extra-input", f"{len(values)} inputs were given to {self!r}")
         for name in named:
@@ -165,8 +167,26 @@ class Rules:
                 raise usage("repeated-input", f"`{name}` is given both by position and by name")
         given = dict(zip(names, values, strict=False)) | named
         if not given:
-            return ...
-        return given[names[0]] if len(names) == 1 else given
+            return None
+        return (True, given[names[0]]) if len(names) == 1 else (False, given)
+
+
+def _seed(seed: object) -> int:
+    return 0 if seed is None else _whole("seed", seed)
+
+
+def _limits(steps: object, memory: object) -> tuple[int | None, int | None]:
+    return (
+        None if steps is None else _whole("max_steps", steps),
+        None if memory is None else _whole("max_memory", memory),
+    )
+
+
+def _whole(name: str, value: Any) -> int:
+    is_whole = isinstance(value, int | Integral) or isinstance(value, float) and value.is_integer()
+    if is_whole and 0 <= int(value) < 2**64:
+        return int(value)
+    raise usage("bad-option", f"`{name}` must be a whole number from 0 to 2^64 - 1")
 
 
 def compile(
@@ -180,15 +200,19 @@ def compile(
 
     `path` is what errors call it, and where its `use` paths start.
     """
+    if not isinstance(source, str):
+        raise usage("source-not-text", "the script must be a `str`")
+    # The engine asks for a path with `.` and `..` worked out.
+    names = {posixpath.normpath(name): name for name in files} if isinstance(files, Mapping) else {}
 
     def read(wanted: str) -> str:
         if wanted == path:
             return source
         if callable(files):
             return files(wanted)
-        if files is None or wanted not in files:
+        if files is None or wanted not in names:
             raise LookupError("it is not among the `files`")
-        return files[wanted]
+        return files[wanted if wanted in files else names[wanted]]
 
     return _compile(path, read, params)
 

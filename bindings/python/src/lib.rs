@@ -6,13 +6,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-use houserules::{Declaration, Error, Explanation, Problem, Rules, Runner, Value};
+use houserules::{Declaration, Error, ErrorKind, Explanation, Problem, Rules, Runner, Step, Value};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use native::Native;
+use native::{Given, Input, Native};
 
-/// How soon a long batch notices Ctrl-C.
+/// A thread costs more than most runs do, so a run has this many steps, some tens of milliseconds,
+/// without one. One that needs more starts again where Ctrl-C can end it.
+const SHORT_RUN_STEPS: u64 = 30_000_000;
+
+/// How soon a long run or a batch notices Ctrl-C.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Steps and bytes, where they are not the default.
@@ -38,30 +42,36 @@ impl Compiled {
         Rules::load(path, read).map(Self::from).map_err(|error| raise(py, &error))
     }
 
-    fn with_params(&self, py: Python<'_>, params: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let params = Native::from_python(params)?;
-        self.rules.with_params(params).map(Self::from).map_err(|error| raise(py, &error))
+    /// Also gives the params as built-in values, since an iterator cannot be read again.
+    fn with_params(
+        &self,
+        params: &Bound<'_, PyAny>,
+        plain: &Bound<'_, PyAny>,
+    ) -> PyResult<(Self, Native)> {
+        let copied = Native::from_python(params, plain)?;
+        let rules = self.rules.with_params(&copied).map_err(|error| raise(params.py(), &error))?;
+        Ok((rules.into(), copied))
     }
 
     fn run(
         &self,
-        py: Python<'_>,
-        input: &Bound<'_, PyAny>,
+        given: Given<'_>,
+        plain: &Bound<'_, PyAny>,
         seed: u64,
         limits: Limits,
     ) -> PyResult<Native> {
-        let input = Native::from_python(input)?;
-        self.with_runner(py, limits, |runner| runner.seed(seed).run(&input))
+        let input = Input::from_python(given, plain)?;
+        self.with_runner(plain.py(), limits, |runner| runner.seed(seed).run(&input))
     }
 
     fn explain<'py>(
         &self,
-        py: Python<'py>,
-        input: &Bound<'_, PyAny>,
+        given: Given<'py>,
+        plain: &Bound<'py, PyAny>,
         seed: u64,
         limits: Limits,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let input = Native::from_python(input)?;
+        let (py, input) = (plain.py(), Input::from_python(given, plain)?);
         explanation(py, &self.with_runner(py, limits, |runner| runner.seed(seed).explain(&input))?)
     }
 
@@ -69,11 +79,14 @@ impl Compiled {
     fn run_many<'py>(
         &self,
         inputs: &Bound<'py, PyAny>,
+        are_exact: bool,
+        plain: &Bound<'py, PyAny>,
         seed: u64,
         limits: Limits,
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let py = inputs.py();
-        let inputs = inputs.try_iter()?.map(|input| Native::from_python(&input?));
+        let inputs =
+            (inputs.try_iter()?).map(|input| Input::from_python(Some((are_exact, input?)), plain));
         let inputs = inputs.collect::<PyResult<Vec<_>>>()?;
         let cancel = Arc::new(AtomicBool::new(false));
         let mut runner = self.runner(limits);
@@ -128,14 +141,24 @@ impl Compiled {
         &self,
         py: Python<'_>,
         limits: Limits,
-        work: impl FnOnce(&mut Runner) -> Result<T, Error> + Send,
+        work: impl Fn(&mut Runner) -> Result<T, Error> + Sync,
     ) -> PyResult<T> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = idle().pop().filter(|(kept_for, _)| *kept_for == limits);
-        let mut runner = kept.map_or_else(|| self.runner(limits), |(_, runner)| runner);
-        let outcome = py.detach(|| work(&mut runner));
-        warn(py, runner.warnings())?;
-        idle().push((limits, runner));
+        let short = (Some(limits.0.unwrap_or(u64::MAX).min(SHORT_RUN_STEPS)), limits.1);
+        let kept = idle().pop().filter(|(kept_for, _)| *kept_for == short);
+        let mut runner = kept.map_or_else(|| self.runner(short), |(_, runner)| runner);
+        let mut outcome = py.detach(|| work(&mut runner));
+        let mut warnings = runner.warnings().to_vec();
+        idle().push((short, runner));
+        let is_long =
+            |error: &Error| error.kind() == ErrorKind::Limit && error.code() != "memory-limit";
+        if short != limits && outcome.as_ref().is_err_and(is_long) {
+            let (cancel, mut runner) = (Arc::new(AtomicBool::new(false)), self.runner(limits));
+            runner.cancel_on(cancel.clone());
+            outcome = py.detach(|| interruptibly(&cancel, || work(&mut runner)))?;
+            warnings = runner.warnings().to_vec();
+        }
+        warn(py, &warnings)?;
         outcome.map_err(|error| raise(py, &error))
     }
 }
@@ -170,22 +193,36 @@ fn problem(problem: &Problem) -> ProblemFields {
     (code, message, place, notes, help)
 }
 
-fn explanation<'py>(py: Python<'py>, explanation: &Explanation) -> PyResult<Bound<'py, PyTuple>> {
-    let native = |value: Option<&Value>| value.and_then(|value| value.read::<Native>().ok());
-    let steps = explanation.steps.iter().map(|step| {
-        let changes = (step.changes.iter()).map(|change| {
-            (&change.place, native(change.from.as_ref()), native(change.to.as_ref()))
-        });
-        (&step.rule, step.tick, step.until, changes.collect::<Vec<_>>())
+type ChangeFields<'a> = (&'a str, Option<Native>, Option<Native>, bool);
+type StepFields<'a> = (Vec<String>, Option<i64>, Option<i64>, Vec<ChangeFields<'a>>);
+
+fn value(value: Option<&Value>) -> Option<Native> {
+    value.and_then(|value| value.read().ok())
+}
+
+fn step(step: &Step) -> StepFields<'_> {
+    let changes = step.changes.iter().map(|change| {
+        (
+            &*change.place,
+            value(change.before.as_ref()),
+            value(change.after.as_ref()),
+            change.partial,
+        )
     });
-    let result = native(Some(&explanation.result));
-    (result, steps.collect::<Vec<_>>(), explanation.truncated, explanation.to_string())
+    (step.rules.clone(), step.tick, step.until, changes.collect())
+}
+
+fn explanation<'py>(py: Python<'py>, explanation: &Explanation) -> PyResult<Bound<'py, PyTuple>> {
+    let steps: Vec<_> = explanation.steps.iter().map(step).collect();
+    (value(Some(&explanation.result)), steps, explanation.truncated, explanation.to_string())
         .into_pyobject(py)
 }
 
 fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
     let problems: Vec<_> = error.problems().iter().map(problem).collect();
-    let fields = (format!("{:?}", error.kind()), error.to_string(), problems, error.path());
+    let steps: Vec<_> = error.steps().iter().map(step).collect();
+    let kind = format!("{:?}", error.kind());
+    let fields = (kind, error.to_string(), problems, error.path(), steps, error.truncated());
     py.import("houserules._errors")?.call_method1("from_engine", fields)
 }
 

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use houserules::Json;
+use houserules::{Exactly, Json};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::{PyRecursionError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -14,8 +14,6 @@ use serde::ser::{self, Serialize, Serializer};
 const MAX_DEPTH: usize = 512;
 
 pub enum Native {
-    /// No input at all, which `_rules.py` writes as `...`.
-    Nothing,
     None,
     Bool(bool),
     Int(i64),
@@ -25,17 +23,60 @@ pub enum Native {
     Text(String),
     List(Vec<Native>),
     Map(Vec<(Native, Native)>),
-    /// Why a value has no meaning to a script. It fails only its own run.
+    /// Why a value has no meaning to a script. It fails only a run that reads it.
     Unreadable(String),
 }
 
-impl Native {
-    pub fn from_python(value: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let py = value.py();
-        if value.is(py.Ellipsis()) {
-            return Ok(Self::Nothing);
+/// The arguments of one run.
+pub enum Input {
+    /// Inputs by name or in order, or a lone one, as `run_many` takes them.
+    Case(Native),
+    /// The value of the only input.
+    Exactly(Native),
+    Nothing,
+}
+
+impl Input {
+    /// `given` is `(is_exact, value)`, or `None`.
+    pub fn from_python(given: Given<'_>, plain: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Ok(match given {
+            Some((true, value)) => Self::Exactly(Native::from_python(&value, plain)?),
+            Some((false, value)) => Self::Case(Native::from_python(&value, plain)?),
+            None => Self::Nothing,
+        })
+    }
+}
+
+pub type Given<'py> = Option<(bool, Bound<'py, PyAny>)>;
+
+impl Serialize for Input {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Case(value) => value.serialize(out),
+            Self::Exactly(value) => Exactly(value).serialize(out),
+            Self::Nothing => out.serialize_unit(),
         }
-        match Self::copy(value, 0) {
+    }
+}
+
+impl Native {
+    /// `plain` takes any other value a step nearer to the built-in types.
+    pub fn from_python(value: &Bound<'_, PyAny>, plain: &Bound<'_, PyAny>) -> PyResult<Self> {
+        match Self::copy_or_note(value, plain, 0) {
+            Err(error) if error.is_instance_of::<PyRecursionError>(value.py()) => {
+                Ok(Self::Unreadable(error.value(value.py()).to_string()))
+            }
+            copied => copied,
+        }
+    }
+
+    fn copy_or_note(
+        value: &Bound<'_, PyAny>,
+        plain: &Bound<'_, PyAny>,
+        depth: usize,
+    ) -> PyResult<Self> {
+        let py = value.py();
+        match Self::copy(value, plain, depth) {
             Err(error)
                 if error.is_instance_of::<PyTypeError>(py)
                     || error.is_instance_of::<PyValueError>(py) =>
@@ -47,13 +88,13 @@ impl Native {
     }
 
     /// Only the exact built-in types are taken as they are: a named tuple, for one, goes by name.
-    fn copy(value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Self> {
+    fn copy(value: &Bound<'_, PyAny>, plain: &Bound<'_, PyAny>, depth: usize) -> PyResult<Self> {
         if depth > MAX_DEPTH {
-            return Err(PyValueError::new_err(format!(
+            return Err(PyRecursionError::new_err(format!(
                 "the value is nested more than {MAX_DEPTH} deep"
             )));
         }
-        let inner = |value: Bound<'_, PyAny>| Self::copy(&value, depth + 1);
+        let inner = |value: Bound<'_, PyAny>| Self::copy(&value, plain, depth + 1);
         let digits = || Ok::<_, PyErr>(Self::Digits(Json(value.str()?.extract()?)));
         Ok(if value.is_exact_instance_of::<PyInt>() {
             value.extract().map(Self::Int).or_else(|_| digits())?
@@ -64,7 +105,8 @@ impl Native {
         } else if let Ok(tuple) = value.cast_exact::<PyTuple>() {
             Self::List(tuple.iter().map(inner).collect::<PyResult<_>>()?)
         } else if let Ok(dict) = value.cast_exact::<PyDict>() {
-            let entries = dict.iter().map(|(key, value)| Ok((inner(key)?, inner(value)?)));
+            let member = |value| Self::copy_or_note(&value, plain, depth + 1);
+            let entries = dict.iter().map(|(key, value)| Ok((inner(key)?, member(value)?)));
             Self::Map(entries.collect::<PyResult<_>>()?)
         } else if let Ok(float) = value.cast_exact::<PyFloat>() {
             Self::Float(float.value())
@@ -73,8 +115,8 @@ impl Native {
         } else if value.is_none() {
             Self::None
         } else {
-            let plain = value.py().import("houserules._values")?.call_method1("plain", (value,))?;
-            if plain.is(value) { digits()? } else { inner(plain)? }
+            let nearer = plain.call1((value,))?;
+            if nearer.is(value) { digits()? } else { inner(nearer)? }
         })
     }
 }
@@ -91,22 +133,29 @@ impl<'py> IntoPyObject<'py> for Native {
             Self::Float(number) => number.into_bound_py_any(py),
             Self::Text(text) => text.into_bound_py_any(py),
             Self::List(items) => Ok(PyList::new(py, items)?.into_any()),
-            Self::Map(entries) => {
-                let dict = PyDict::new(py);
-                entries.into_iter().try_for_each(|(key, value)| dict.set_item(key, value))?;
-                Ok(dict.into_any())
-            }
-            Self::None | Self::Nothing | Self::Digits(_) | Self::Unreadable(_) => {
-                Ok(py.None().into_bound(py))
-            }
+            Self::Map(entries) => map(py, entries),
+            Self::Digits(Json(digits)) => py.import("decimal")?.call_method1("Decimal", (digits,)),
+            Self::None | Self::Unreadable(_) => Ok(py.None().into_bound(py)),
         }
     }
+}
+
+/// A dict, or a list of pairs where a dict would lose an entry, as when two keys are one float.
+fn map(py: Python<'_>, entries: Vec<(Native, Native)>) -> PyResult<Bound<'_, PyAny>> {
+    let pair =
+        |(key, value): (Native, Native)| Ok([key.into_pyobject(py)?, value.into_pyobject(py)?]);
+    let pairs = entries.into_iter().map(pair).collect::<PyResult<Vec<_>>>()?;
+    let dict = PyDict::new(py);
+    let are_keys = pairs.iter().all(|[key, value]| dict.set_item(key, value).is_ok());
+    if are_keys && dict.len() == pairs.len() {
+        return Ok(dict.into_any());
+    }
+    pairs.into_bound_py_any(py)
 }
 
 impl Serialize for Native {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self {
-            Self::Nothing => out.serialize_unit(),
             Self::None => out.serialize_none(),
             Self::Bool(truth) => out.serialize_bool(*truth),
             Self::Int(whole) => out.serialize_i64(*whole),

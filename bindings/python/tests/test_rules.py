@@ -84,7 +84,7 @@ def test_numbers_keep_their_digits() -> None:
 def test_what_has_no_meaning_is_refused() -> None:
     cycle: list[object] = []
     cycle.append(cycle)
-    for value in (2**63, float("nan"), Decimal("NaN"), object(), b"1", "\ud800", cycle, pandas.NA):
+    for value in (2**63, float("nan"), Decimal("NaN"), object(), b"1", "\ud800", cycle, ...):
         with pytest.raises(houserules.RefusedError):
             echo("Int?").run(value)
 
@@ -134,7 +134,7 @@ def test_explain() -> None:
     explanation = houserules.load(RULES / "dart.rules").explain("1D2S#10S")
     assert explanation.result == 9
     assert explanation.steps == [
-        houserules.Step("miss", None, None, [houserules.Change("throws[1].score", 2, -2)])
+        houserules.Step(["miss"], None, None, [houserules.Change("throws[1].score", 2, -2)])
     ]
 
 
@@ -146,11 +146,73 @@ def test_a_bad_row_loses_no_other() -> None:
     assert dart.run_many(pandas.DataFrame({"player": ["Ara"], "throws": ["1D2S#10S"]})) == [9]
 
 
-def test_a_batch_lets_other_threads_run_and_can_be_interrupted() -> None:
+@pytest.mark.parametrize("call", ["run", "explain", "run_many"])
+def test_a_long_call_lets_other_threads_run_and_can_be_interrupted(call: str) -> None:
     rules = houserules.compile(ENDLESS)
     # A shell starts a background job with this signal ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread needs the GIL, and nothing else would end these runs.
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        rules.run_many([()] * 4, max_steps=2**60)
+        getattr(rules, call)(*([[()] * 4] if call == "run_many" else []), max_steps=2**60)
+
+
+def test_a_long_run_has_its_result_and_its_own_limit() -> None:
+    source = "input n: Int\nstate s = 1\neach _ in 1..n { rule r { s = s * 3 % 1000003 } }"
+    rules = houserules.compile(f"{source}\nresult s")
+    assert rules.run(40_000_000) == pow(3, 40_000_000, 1000003)
+    with pytest.raises(houserules.LimitError, match="(?s)after 35000000 steps.*`max_steps`"):
+        rules.run(10**12, max_steps=3.5e7)
+
+
+def test_an_argument_is_exactly_that_value() -> None:
+    stock = echo("Map<Text, [Int]>")
+    for value in ({"x": [], "shop": [1, 2]}, {"x": []}):
+        assert stock.run(value) == stock.run(x=value) == stock.explain(value).result == value
+    assert stock.run_many([{"x": [], "shop": [1]}]) == [{"x": [], "shop": [1]}]
+    for value in ({"y": 1}, {"x": 1}):
+        with pytest.raises(houserules.RefusedError):
+            echo("Int = 4").run(x=value)
+
+
+def test_an_int_enum_is_a_number_unless_it_names_a_variant() -> None:
+    level, kind = enum.IntEnum("Level", {"HIGH": 5}), enum.IntEnum("Kind", {"FIRE": 7})
+    types = 'enum Kind { Ice = "#", Fire # not high\n}\nrecord Hit { level: Int, kind: Kind }'
+    assert echo("Hit", types).run((level.HIGH, kind.FIRE)) == {"level": 5, "kind": "Fire"}
+
+
+def test_params_are_read_once_and_pickle_as_they_were() -> None:
+    rules = houserules.compile("param w: [Number] = [1]\nresult sum(w) * 1e18 % 1000")
+    digits = [Decimal("0.123456789012345678"), 1]
+    for given in (map(Decimal, digits), (n for n in digits), dict(enumerate(digits)).values()):
+        changed = rules.with_params(w=given)
+        assert changed.run() == pickle.loads(pickle.dumps(changed)).run() == 678
+
+
+def test_options_are_whole_numbers() -> None:
+    rules = echo("Int")
+    assert rules.run(1, seed=numpy.int64(3), max_steps=1e6, max_memory=1e6) == 1
+    for options in ({"seed": -1}, {"seed": "1"}, {"max_steps": 0.5}, {"max_memory": 2**64}):
+        for call, given in ((rules.run, 1), (rules.explain, 1), (rules.run_many, [1])):
+            with pytest.raises(houserules.UsageError, match="whole number"):
+                call(given, **options)
+
+
+def test_keys_that_are_one_float_stay_apart() -> None:
+    rules = houserules.compile("result [0.1: 1, 0.100000000000000001: 2]")
+    assert rules.run() == [[0.1, 1], [0.1, 2]]
+
+
+def test_a_file_is_found_however_its_path_is_spelt() -> None:
+    for used, given in (("./a.rules", "./a.rules"), ("a.rules", "b/../a.rules")):
+        assert (
+            houserules.compile(f'use "{used}"\nresult n', files={given: "param n = 4"}).run() == 4
+        )
+
+
+def test_a_failed_explanation_keeps_its_steps() -> None:
+    with pytest.raises(houserules.FailedError) as raised:
+        houserules.compile("state a = 1\nrule clear { a = 0 }\nresult 1 // a").explain()
+    assert pickle.loads(pickle.dumps(raised.value)).steps == [
+        houserules.Step(["clear"], None, None, [houserules.Change("a", 1, 0)])
+    ]
