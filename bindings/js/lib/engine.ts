@@ -11,11 +11,14 @@ let restarts = 0;
 
 /** A compiled script, and how to compile it again. */
 export class Script {
+  /** Every word of its files. */
+  readonly words: ReadonlySet<string>;
   readonly #compile: () => Compiled;
   #compiled: Compiled;
   #restarts = restarts;
 
-  private constructor(compile: () => Compiled) {
+  private constructor(compile: () => Compiled, words: ReadonlySet<string>) {
+    this.words = words;
     this.#compile = compile;
     this.#compiled = guarded("script", compile);
   }
@@ -33,11 +36,16 @@ export class Script {
         throw error instanceof Error ? error.message : String(error);
       }
     };
-    return new Script(() => new Compiled(path, readOnce));
+    const words = new Set<string>();
+    const script = new Script(() => new Compiled(path, readOnce), words);
+    for (const text of texts.values()) {
+      for (const word of text.normalize().match(/\p{ID_Continue}+/gu) ?? []) words.add(word);
+    }
+    return script;
   }
 
   withParams(json: string): Script {
-    return new Script(() => this.#current().with_params(json));
+    return new Script(() => this.#current().with_params(json), this.words);
   }
 
   use<T>(call: (compiled: Compiled) => T): T {

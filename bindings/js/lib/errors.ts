@@ -1,5 +1,7 @@
 // What went wrong, and where.
 
+import type { Step } from "./steps.js";
+
 /** Whose fault an error is: the call's, the script's, the input's, the run's, or a limit's. */
 export type ErrorKind = "usage" | "script" | "refused" | "failed" | "limit";
 
@@ -30,6 +32,8 @@ export interface Failure {
   text: string;
   path?: string;
   problems: [Problem, ...Problem[]];
+  steps?: Step[];
+  truncated?: boolean;
 }
 
 /** Why a script did not compile, or a run gave no result. */
@@ -44,15 +48,21 @@ export class RulesError extends Error {
   readonly path?: string;
   /** Every error: one for a run, and perhaps several for a script. */
   readonly problems: Problem[];
+  /** From `explain`, the steps before the run ended. */
+  readonly steps: Step[];
+  /** Whether there were too many steps to keep, so that the last are missing. */
+  readonly truncated: boolean;
 
   /** @internal */
-  constructor({ kind, text, path, problems }: Failure) {
+  constructor({ kind, text, path, problems, steps = [], truncated = false }: Failure) {
     super(text);
     this.kind = kind;
     this.code = problems[0].code;
     this.place = problems[0].place;
     this.path = path;
     this.problems = problems;
+    this.steps = steps;
+    this.truncated = truncated;
   }
 }
 

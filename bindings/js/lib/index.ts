@@ -3,4 +3,5 @@
 export { RulesError } from "./errors.js";
 export type { ErrorKind, Place, Problem } from "./errors.js";
 export { compile } from "./rules.js";
-export type { Change, CompileOptions, Declaration, Explanation, Rules, RunOptions, Step, Value } from "./rules.js";
+export type { CompileOptions, Declaration, Rules, RunOptions } from "./rules.js";
+export type { Change, Explanation, Step, Value } from "./steps.js";

@@ -3,10 +3,9 @@
 import { encode } from "./encode.js";
 import { Script } from "./engine.js";
 import { RulesError, simpleError, type Failure, type Problem } from "./errors.js";
+import { reader, type Files } from "./files.js";
 import type { Compiled } from "./houserules_js.js";
-
-/** A script's value. An integer past 2^53 is a `bigint`, and `none` is `null`. */
-export type Value = null | boolean | number | bigint | string | Value[] | { [key: string]: Value };
+import type { Explanation, Value } from "./steps.js";
 
 /** An `input` or a `param`. */
 export interface Declaration {
@@ -18,35 +17,13 @@ export interface Declaration {
   doc?: string;
 }
 
-/** One write. `from` is absent for a new key, and `to` for something removed. */
-export interface Change {
-  place: string;
-  from?: Value;
-  to?: Value;
-}
-
-/** One firing or, with `until`, a stretch of ticks that was jumped over and its rules. */
-export interface Step {
-  rule: string;
-  tick?: number | bigint;
-  until?: number | bigint;
-  changes: Change[];
-}
-
-export interface Explanation {
-  result: Value;
-  steps: Step[];
-  /** Whether there were too many steps to keep, so that the last are missing. */
-  truncated: boolean;
-}
-
 export interface CompileOptions {
   /** Other values for the script's params. */
   params?: Record<string, unknown>;
   /** What errors call the script, and where its `use` paths start. */
   path?: string;
   /** The files that it may `use`, by path. Without them it can read nothing. */
-  files?: Record<string, string> | ((path: string) => string | undefined);
+  files?: Files;
 }
 
 export interface RunOptions {
@@ -83,13 +60,13 @@ export class Rules {
    * inputs in order, or an object of them by name. A string stands for anything with a notation.
    */
   run(input?: unknown, options?: RunOptions): Value {
-    const json = encodeInput(input);
+    const json = this.#encode(input);
     return this.#call(options, (compiled) => compiled.run(json) as Value);
   }
 
-  /** Runs the script, and tells which rules fired and what they changed. */
+  /** Runs the script, and tells which rules fired and what they changed. An error has the `steps` until then. */
   explain(input?: unknown, options?: RunOptions): Explanation {
-    const json = encodeInput(input);
+    const json = this.#encode(input);
     return this.#call(options, (compiled) => compiled.explain(json) as Explanation);
   }
 
@@ -98,13 +75,13 @@ export class Rules {
    * depend only on the seed and its position, as in `houserules batch`.
    */
   runMany(inputs: Iterable<unknown>, options?: RunOptions): (Value | RulesError)[] {
-    if (typeof inputs === "string") {
+    if (typeof inputs !== "object" || inputs === null || !(Symbol.iterator in inputs) || inputs instanceof Map) {
       throw simpleError("usage", "one-input", "`runMany` takes a list of inputs; for one, use `run`");
     }
     const unreadable = new Map<number, RulesError>();
     const texts = Array.from(inputs, (input, index) => {
       try {
-        return encodeInput(input) ?? "";
+        return this.#encode(input) ?? "";
       } catch (error) {
         if (!(error instanceof RulesError)) throw error;
         unreadable.set(index, error);
@@ -120,12 +97,16 @@ export class Rules {
 
   /** The same script with other values for some params. */
   withParams(params: Record<string, unknown>): Rules {
-    return new Rules(this.#script.withParams(encode(params)));
+    return new Rules(this.#script.withParams(encode(params, { words: this.#script.words, allowsGaps: false })));
   }
 
-  /** Gives back the engine's memory now, and not when this object is collected. */
+  /** Gives back the engine's memory now, and not when this object is collected. A later call compiles again. */
   free(): void {
     this.#script.free();
+  }
+
+  #encode(input: unknown): string | undefined {
+    return input === undefined ? undefined : encode(input, { words: this.#script.words, allowsGaps: true });
   }
 
   #call<T>(options: RunOptions | undefined, call: (compiled: Compiled) => T): T {
@@ -153,8 +134,10 @@ export function compile(source: string, options: CompileOptions = {}): Rules {
     throw simpleError("usage", "source-not-text", "the script must be a string");
   }
   const { params, path = "script.rules", files = {} } = options;
-  const read = typeof files === "function" ? files : (wanted: string) => files[wanted];
-  const rules = new Rules(Script.load(path, source, read));
+  if (typeof path !== "string") {
+    throw simpleError("usage", "bad-option", "`path` must be a string");
+  }
+  const rules = new Rules(Script.load(path, source, reader(files)));
   if (params === undefined) return rules;
   try {
     return rules.withParams(params);
@@ -163,18 +146,14 @@ export function compile(source: string, options: CompileOptions = {}): Rules {
   }
 }
 
-function encodeInput(input: unknown): string | undefined {
-  return input === undefined ? undefined : encode(input);
-}
-
 function warnOnConsole({ message, help }: Problem): void {
   console.warn(`houserules: ${message}${help ? `; ${help}` : ""}`);
 }
 
 /** A second input in the place of the options, or a misspelt option, must not pass unnoticed. */
 function checkOptions(options: unknown, known: string[]): void {
-  const isObject = typeof options === "object" && options !== null && !Array.isArray(options);
-  if (!isObject || Object.keys(options).some((key) => !known.includes(key))) {
+  const isObject = Object.prototype.toString.call(options) === "[object Object]";
+  if (!isObject || Object.keys(options as object).some((key) => !known.includes(key))) {
     const message = `the second argument is an object of options: ${known.join(", ")}`;
     throw simpleError("usage", "unknown-option", message);
   }

@@ -4,7 +4,9 @@
 
 mod native;
 
-use houserules::{Declaration, Error, ErrorKind, Explanation, Json, Problem, Rules, Runner, Value};
+use houserules::{
+    Declaration, Error, ErrorKind, Explanation, Json, Problem, Rules, Runner, Step, Value,
+};
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
 
@@ -131,36 +133,51 @@ fn failure(error: Error) -> JsValue {
         ErrorKind::Limit => "limit",
         _ => "failed",
     };
+    let (mut text, mut problems) = (error.to_string(), error.problems().to_vec());
+    // Only a run's help names a limit. Any other may name something of the script's.
+    if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Failed) {
+        for help in problems.iter_mut().filter_map(|problem| problem.help.as_mut()) {
+            let ours =
+                help.replace("`max_steps`", "`maxSteps`").replace("`max_memory`", "`maxMemory`");
+            text = text.replace(help.as_str(), &ours);
+            *help = ours;
+        }
+    }
     object([
         ("kind", kind.into()),
-        ("text", error.to_string().into()),
+        ("text", text.into()),
         ("path", error.path().into()),
-        ("problems", array(error.problems().iter().map(problem))),
+        ("problems", array(problems.iter().map(problem))),
+        ("steps", array(error.steps().iter().map(step))),
+        ("truncated", error.truncated().into()),
+    ])
+}
+
+fn value(value: Option<&Value>) -> JsValue {
+    value.and_then(|value| value.read().ok()).map_or(JsValue::UNDEFINED, |Native(value)| value)
+}
+
+fn step(step: &Step) -> JsValue {
+    let changes = step.changes.iter().map(|change| {
+        object([
+            ("place", change.place.as_str().into()),
+            ("before", value(change.before.as_ref())),
+            ("after", value(change.after.as_ref())),
+            ("partial", change.partial.into()),
+        ])
+    });
+    object([
+        ("rules", array(step.rules.iter().map(JsValue::from))),
+        ("tick", step.tick.map(integer).into()),
+        ("until", step.until.map(integer).into()),
+        ("changes", array(changes)),
     ])
 }
 
 fn explanation(explanation: &Explanation) -> JsValue {
-    let native = |value: Option<&Value>| {
-        value.and_then(|value| value.read().ok()).map_or(JsValue::UNDEFINED, |Native(value)| value)
-    };
-    let steps = explanation.steps.iter().map(|step| {
-        let changes = step.changes.iter().map(|change| {
-            object([
-                ("place", change.place.as_str().into()),
-                ("from", native(change.from.as_ref())),
-                ("to", native(change.to.as_ref())),
-            ])
-        });
-        object([
-            ("rule", step.rule.as_str().into()),
-            ("tick", step.tick.map(integer).into()),
-            ("until", step.until.map(integer).into()),
-            ("changes", array(changes)),
-        ])
-    });
     object([
-        ("result", native(Some(&explanation.result))),
-        ("steps", array(steps)),
+        ("result", value(Some(&explanation.result))),
+        ("steps", array(explanation.steps.iter().map(step))),
         ("truncated", explanation.truncated.into()),
     ])
 }

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { compile, RulesError } from "houserules";
+import { compile, load, RulesError } from "houserules";
 
 const dart = compile(readFileSync(new URL("../../../rules/dart.rules", import.meta.url), "utf8"));
 const echo = (type, declarations = "") => compile(`${declarations}\ninput x: ${type}\nresult x`);
@@ -14,8 +14,8 @@ test("a game is scored and explained", () => {
   assert.equal(dart.withParams({ star_factor: 3 }).run("1S2D*3T"), 42);
   assert.deepEqual(dart.inputs.map(({ name, type }) => [name, type]), [["throws", "[Throw; 3]"]]);
   const { result, steps } = dart.explain("1D2S#10S");
-  assert.deepEqual([result, steps[0].rule], [9, "miss"]);
-  assert.deepEqual(steps[0].changes, [{ place: "throws[1].score", from: 2, to: -2 }]);
+  assert.deepEqual([result, steps[0].rules], [9, ["miss"]]);
+  assert.deepEqual(steps[0].changes, [{ place: "throws[1].score", before: 2, after: -2, partial: false }]);
 });
 
 test("inputs come in order or by name", () => {
@@ -78,6 +78,71 @@ test("a bad row loses no other", () => {
   const [first, refused, unreadable, last] = dart.runMany(["1D2S#10S", "11S", NaN, "1S2D*3T"]);
   assert.deepEqual([first, last], [9, 37]);
   assert.ok(refused instanceof RulesError && unreadable instanceof RulesError);
+});
+
+test("a map keeps a key that is its input's name", () => {
+  const stock = { x: [], shop: [1, 2] };
+  assert.deepEqual(echo("Map<Text, [Int]>").run(stock), stock);
+  assert.deepEqual(echo("Map<Text, [Int]>").run({ x: { x: [] } }), { x: [] });
+});
+
+test("an object gives what the script reads, from its class too", () => {
+  class Body {
+    #hp = 50;
+    get hp() {
+      return this.#hp;
+    }
+    get twin() {
+      return new Body();
+    }
+  }
+  class Player extends Body {}
+  const player = echo("P", "record P { hp: Int = 1 }");
+  for (const given of [new Player(), Object.create({ hp: 50 }), { hp: 50, draw() {}, speed: NaN, path: [Symbol()] }]) {
+    assert.deepEqual(player.run(given, { onWarning: assert.fail }), { hp: 50 });
+  }
+  for (const hp of [NaN, () => 1, Promise.resolve(1)]) {
+    assert.throws(() => player.run({ hp }), { code: "unreadable-value", path: "x.hp" });
+  }
+  const warnings = [];
+  echo("P", "record P { life: Int = 1 }").run(new Player(), { onWarning: (found) => warnings.push(found) });
+  assert.equal(warnings[0].code, "unknown-key");
+});
+
+test("what is not yet a value, or not a list, is no input", () => {
+  const rules = compile("input a: Int = 1\ninput b: Int = 2\nresult a + b");
+  for (const given of [Promise.resolve({ a: 50 }), new WeakMap(), /a/]) {
+    assert.throws(() => rules.run(given), { kind: "refused" });
+    assert.throws(() => rules.withParams(given), { kind: "refused" });
+  }
+  for (const given of [{ a: 1 }, 5, null, undefined, Promise.resolve([1]), new Map([["a", 1]])]) {
+    assert.throws(() => rules.runMany(given), { kind: "usage", code: "one-input" });
+  }
+});
+
+test("a file is found however it is named", () => {
+  assert.equal(load(new URL("../../../rules/dart.rules", import.meta.url)).run("1S2D*3T"), 37);
+  assert.throws(() => load(7), { kind: "usage" });
+  assert.throws(() => compile("result 1", { path: 7 }), { kind: "usage" });
+  for (const files of [new Map([["a.rules", "param n = 4"]]), { "./a.rules": "param n = 4" }]) {
+    assert.equal(compile('use "./a.rules"\nresult n', { files }).run(), 4);
+  }
+});
+
+test("a failed explanation keeps its steps, and a limit has its option's name", () => {
+  const endless = compile("state n = 0\nrepeat { rule flip { n = 1 - n } }\nresult n");
+  assert.throws(
+    () => endless.explain(undefined, { maxSteps: 10_000 }),
+    ({ steps, message, problems }) =>
+      steps[0].rules[0] === "flip" && message.includes("`maxSteps`") && problems[0].help.includes("`maxSteps`"),
+  );
+});
+
+test("freed rules still run", () => {
+  const rules = echo("Int");
+  rules.free();
+  rules.free();
+  assert.equal(rules.run(1), 1);
 });
 
 const generous = dart.withParams({ star_factor: 3 });
