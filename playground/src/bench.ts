@@ -3,9 +3,9 @@
 import { byId, fill } from "./dom.ts";
 import { Editor } from "./editor.ts";
 import { Lane, type Engine, type Status } from "./lane.ts";
-import type { Ending, Inputs, Outline, Trace, Work } from "./protocol.ts";
+import type { Difference, Ending, Inputs, Outline, Trace, Work } from "./protocol.ts";
 import { activity } from "./views/activity.ts";
-import { showDifference, showNoEdit } from "./views/difference.ts";
+import { showDifference, showNoEdit, type Pair } from "./views/difference.ts";
 import { InputsView } from "./views/inputs.ts";
 import { mention } from "./views/notice.ts";
 import { showOdds } from "./views/odds.ts";
@@ -27,6 +27,13 @@ const pause = (milliseconds: number) => new Promise((resolve) => setTimeout(reso
 
 const NOTHING: Work = { name: "", source: "", inputs: {}, seed: "0" };
 
+export interface BenchEvents {
+  /** The user has changed the work. */
+  changed(previous: Work): void;
+  /** More is known of whether it is edited. */
+  checked(): void;
+}
+
 export class Bench {
   readonly #editor: Editor;
   readonly #params: Params;
@@ -34,21 +41,24 @@ export class Bench {
   readonly #trace: TraceView;
   readonly #tabs = new Tabs(() => this.#search());
   readonly #lanes: Record<"check" | "run" | "tests" | "odds" | "changes", Lane>;
-  readonly #edited: () => void;
+  readonly #events: BenchEvents;
   #opened = NOTHING;
   #work = NOTHING;
   /** Of the present source, once it has been checked. */
   #outline?: Outline;
   #hasControls = false;
+  /** What each of the script's inputs holds until it is given. */
+  #blanks = new Map<string, string>();
   #keepsInputs?: boolean;
   /** How the script ran as it was opened, on the inputs in `key`. */
   #before?: { key: string; ending: Ending; trace?: Trace };
+  /** What the search for changes found, and how both versions end on the present input. */
+  #changes: { found?: Difference; here?: Pair } = {};
   /** What the finished search in each tab was about. */
   readonly #searched = new Map<string, string>();
 
-  /** `edited` hears of each change that the user makes. */
-  constructor(engine: Promise<Engine>, edited: () => void) {
-    this.#edited = edited;
+  constructor(engine: Promise<Engine>, events: BenchEvents) {
+    this.#events = events;
     this.#editor = new Editor(byId("editor"), {
       changed: (byControl) => this.#sourceChanged(byControl),
       format: () => this.format(),
@@ -87,7 +97,18 @@ export class Bench {
     return this.#work;
   }
 
+  /** In its script, its inputs or its seed. */
   get isEdited(): boolean {
+    const isChanged = ([name, blank]: [string, string]): boolean =>
+      (textOf(this.#work.inputs, name) ?? blank) !== (textOf(this.#opened.inputs, name) ?? blank);
+    return (
+      this.#isRewritten ||
+      this.#work.seed !== this.#opened.seed ||
+      [...this.#blanks].some(isChanged)
+    );
+  }
+
+  get #isRewritten(): boolean {
     return this.#work.source !== this.#opened.source;
   }
 
@@ -101,8 +122,10 @@ export class Bench {
     ];
     this.#clearLanes();
     this.#searched.clear();
+    this.#blanks.clear();
+    this.#changes = {};
     this.#editor.open(work.source);
-    this.#params.show([]);
+    this.#params.clear();
     this.#inputs.show([], [], {});
     this.#inputs.setSeed(work.seed);
     this.#trace.reset();
@@ -112,8 +135,13 @@ export class Bench {
     this.#check();
   }
 
-  revert(): void {
-    this.#editor.replace(this.#opened.source);
+  /** Goes over to another version of the open script. */
+  load(work: Work): void {
+    this.#change(work);
+    this.#inputs.setTexts(work.inputs);
+    this.#inputs.setSeed(work.seed);
+    this.#editor.replace(work.source);
+    this.#recheck();
   }
 
   format(): void {
@@ -128,18 +156,31 @@ export class Bench {
     });
   }
 
+  #change(work: Work): void {
+    const previous = this.#work;
+    this.#work = work;
+    this.#changes.here = undefined;
+    this.#events.changed(previous);
+  }
+
   #sourceChanged(byControl: boolean): void {
-    this.#work = { ...this.#work, source: this.#editor.source };
+    const { source } = this.#editor;
+    if (source !== this.#work.source) this.#change({ ...this.#work, source });
+    this.#recheck(byControl ? "control" : "typing");
+  }
+
+  #recheck(cause?: "control" | "typing"): void {
     this.#outline = undefined;
+    this.#changes = {};
+    this.#searched.delete("changes");
+    this.#params.forget();
     this.#clearLanes();
     this.#editor.light([], false);
-    this.#edited();
-    this.#check(byControl ? "control" : "typing");
+    this.#check(cause);
   }
 
   #give(inputs: Inputs, seed = this.#work.seed): void {
-    this.#work = { ...this.#work, inputs: { ...this.#work.inputs, ...inputs }, seed };
-    this.#edited();
+    this.#change({ ...this.#work, inputs: { ...this.#work.inputs, ...inputs }, seed });
     this.#run();
     if (this.#tabs.current === "odds") this.#search();
   }
@@ -170,6 +211,7 @@ export class Bench {
         showTests(await ask("tests", this.#work), (range) => this.#editor.goTo(range)),
       );
       this.#search();
+      this.#params.catchUp();
     });
   }
 
@@ -181,13 +223,16 @@ export class Bench {
   }
 
   #showControls({ params, inputs, examples }: Outline): void {
-    const unset = Object.entries(examples[0]?.inputs ?? {}).filter(
+    const first = examples[0]?.inputs ?? {};
+    const unset = Object.entries(first).filter(
       ([name]) => textOf(this.#work.inputs, name) === undefined,
     );
+    this.#blanks = new Map(inputs.map(({ name }) => [name, textOf(first, name) ?? ""]));
     this.#work = { ...this.#work, inputs: { ...this.#work.inputs, ...Object.fromEntries(unset) } };
     this.#params.show(params);
     this.#inputs.show(inputs, examples, this.#work.inputs);
     this.#hasControls = true;
+    this.#events.checked();
   }
 
   #run(): void {
@@ -197,7 +242,7 @@ export class Bench {
       { ...work, source: this.#opened.source },
       JSON.stringify([work.inputs, work.seed]),
     ];
-    const known = this.isEdited && this.#before?.key === key ? this.#before : undefined;
+    const known = this.#isRewritten && this.#before?.key === key ? this.#before : undefined;
     this.#lanes.run.start(async (ask) => {
       byId("run-panel").classList.add("stale");
       const { ending, inputProblems, hasChance } = await ask("run", work);
@@ -208,13 +253,19 @@ export class Bench {
         ...outline.problems,
         ...("problem" in ending ? [ending.problem] : []),
       ]);
-      if (ending.kind === "unread") return this.#trace.reset();
-      byId("chance").hidden = !hasChance;
-      const trace = await ask("trace", work);
-      this.#trace.show(trace, known?.trace);
-      if (!this.isEdited) this.#before = { key, ending, trace };
-      if (!this.isEdited || known || !(await ask("outline", opened)).compiles) return;
-      const before = (await ask("run", opened)).ending;
+      if (ending.kind !== "unread") byId("chance").hidden = !hasChance;
+      const trace = ending.kind === "unread" ? undefined : await ask("trace", work);
+      if (trace === undefined) this.#trace.reset();
+      else this.#trace.show(trace, known?.trace);
+      if (!this.#isRewritten) {
+        this.#before = { key, ending, trace };
+        return;
+      }
+      if (!known && !(await ask("outline", opened)).compiles) return;
+      const before = known?.ending ?? (await ask("run", opened)).ending;
+      this.#changes.here = { before, after: ending };
+      this.#showChanges();
+      if (known || trace === undefined) return;
       showResult(byId("result"), ending, before);
       this.#before = {
         key,
@@ -235,7 +286,7 @@ export class Bench {
       tab === "odds" ? JSON.stringify([work.source, work.inputs, this.#keepsInputs]) : work.source;
     if (this.#searched.get(tab) === key) return;
     this.#searched.delete(tab);
-    if (tab === "changes" && !this.isEdited) return showNoEdit();
+    if (tab === "changes" && !this.#isRewritten) return showNoEdit();
     const keep = (keepsInputs: boolean): void => {
       this.#keepsInputs = keepsInputs;
       this.#search();
@@ -248,7 +299,8 @@ export class Bench {
           return odds.runs === undefined && odds.unexplored === undefined;
         }
         const found = await ask("difference", this.#opened, work, isThorough);
-        showDifference(found, (inputs, seed) => this.#tryCase(inputs, seed));
+        this.#changes.found = found;
+        this.#showChanges();
         return found.isExhaustive;
       };
       byId(`${tab}-panel`).classList.add("stale");
@@ -257,6 +309,11 @@ export class Bench {
       if (!isFinal) await pause(SEARCH_PAUSE).then(() => look(true));
       this.#searched.set(tab, key);
     });
+  }
+
+  #showChanges(): void {
+    const { found, here } = this.#changes;
+    if (found) showDifference(found, here, (inputs, seed) => this.#tryCase(inputs, seed));
   }
 
   #tryCase(inputs: Inputs, seed: string | undefined): void {

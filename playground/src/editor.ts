@@ -52,8 +52,11 @@ export interface EditorEvents {
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
-  /** Where each param's value stands. They follow edits, since the script may not compile for a while. */
-  #params = new Map<string, Range>();
+  /**
+   * Where each param's value stands. Only a control's edits can be followed for certain, so after any
+   * other this is unknown until the script has been checked.
+   */
+  #params?: Map<string, Range>;
 
   constructor(parent: HTMLElement, events: EditorEvents) {
     const format = (): boolean => (events.format(), true);
@@ -79,8 +82,10 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": "Script" }),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged) return;
-        this.#follow(update);
-        events.changed(update.transactions.every((it) => it.isUserEvent(PARAM_EVENT)));
+        const byControl = update.transactions.every((it) => it.isUserEvent(PARAM_EVENT));
+        if (byControl) this.#follow(update);
+        else this.#params = undefined;
+        events.changed(byControl);
       }),
     ];
     this.#view = new EditorView({ parent });
@@ -92,7 +97,7 @@ export class Editor {
 
   /** Starts afresh, with no history. */
   open(source: string): void {
-    this.#params.clear();
+    this.#params = undefined;
     this.#view.setState(EditorState.create({ doc: source, extensions: this.#extensions }));
     this.#view.scrollDOM.scrollTo(0, 0);
   }
@@ -143,26 +148,28 @@ export class Editor {
     return this.#view.state.doc.lineAt(this.#within(range).from).number;
   }
 
+  /** What a field wrote stays its own, even a comment or a space that the engine leaves out. */
   trackParams(params: Param[]): void {
-    this.#params = new Map(params.map(({ name, range }) => [name, range]));
+    this.#params ??= new Map(params.map(({ name, range }) => [name, range]));
   }
 
-  paramText(name: string): string {
-    const range = this.#params.get(name);
-    return range ? this.#view.state.sliceDoc(range.from, range.to) : "";
+  /** Nothing while it is not known where the value stands. */
+  paramText(name: string): string | undefined {
+    const range = this.#params?.get(name);
+    return range && this.#view.state.sliceDoc(range.from, range.to);
   }
 
   setParam(name: string, insert: string): void {
-    const range = this.#params.get(name);
+    const range = this.#params?.get(name);
     if (range === undefined || insert === this.paramText(name)) return;
     this.#view.dispatch({ changes: { ...range, insert }, userEvent: PARAM_EVENT });
     this.light([{ from: range.from, to: range.from + insert.length }], true);
   }
 
   #follow({ changes }: ViewUpdate): void {
-    for (const [name, { from, to }] of this.#params) {
-      this.#params.set(name, { from: changes.mapPos(from, -1), to: changes.mapPos(to, 1) });
-    }
+    this.#params?.forEach(({ from, to }, name, params) =>
+      params.set(name, { from: changes.mapPos(from, -1), to: changes.mapPos(to, 1) }),
+    );
   }
 
   /** An answer may be about the script as it was a moment ago. */

@@ -2,12 +2,12 @@
 
 import workerSource from "../generated/worker.txt";
 import { Bench } from "./bench.ts";
-import { byId, fill, h } from "./dom.ts";
+import { button, byId, fill, h } from "./dom.ts";
 import type { Engine } from "./lane.ts";
 import { libraryWork, scripts } from "./library.ts";
 import { BadLink, fromBase64, fromLink, isLink, toLink } from "./link.ts";
 import type { Work } from "./protocol.ts";
-import { lastOpened, savedEdits, saveEdits, saveLastOpened } from "./storage.ts";
+import { Edits, lastOpened, saveLastOpened } from "./storage.ts";
 import { dismiss, mention, notify } from "./views/notice.ts";
 
 const FIRST_SCRIPT = "dart";
@@ -25,24 +25,52 @@ async function loadEngine(): Promise<Engine> {
 const picker = byId<HTMLSelectElement>("picker");
 
 /** `id` is what stands after the `#`: a library script's name, or a link. */
-let current: { id: string; opened: Work } | undefined;
+let current: { id: string; opened: Work; edits: Edits } | undefined;
 let sharedOption: HTMLElement | undefined;
 let hasWarnedOfStorage = false;
+/** It is offered only until the next change, which it would overwrite. */
+let undoRevert: HTMLElement | undefined;
 
-const bench = new Bench(loadEngine(), () => {
-  byId("edited").hidden = !bench.isEdited;
-  if (
-    current === undefined ||
-    saveEdits(current.id, current.opened, bench.work) ||
-    hasWarnedOfStorage
-  )
-    return;
-  hasWarnedOfStorage = true;
-  notify("This browser will not store your edits. Use Share or Download to keep them.");
+const bench = new Bench(loadEngine(), {
+  changed(previous) {
+    if (undoRevert?.isConnected) dismiss();
+    if (current) afterSaving(current.edits.save(previous, bench.work));
+  },
+  checked: showState,
 });
 
+function showState(): void {
+  byId("edited").hidden = !bench.isEdited;
+  byId("other").hidden = !current?.edits.others(bench.work).length;
+}
+
+function afterSaving(isStored: boolean): void {
+  showState();
+  if (isStored || hasWarnedOfStorage) return;
+  hasWarnedOfStorage = true;
+  notify("This browser will not store your edits. Use Share or Download to keep them.");
+}
+
+function revert(): void {
+  if (current === undefined) return;
+  const { work } = bench;
+  bench.load(current.opened);
+  undoRevert = button("Undo", () => bench.load(work));
+  notify("The script and its inputs are back as they were opened.", undoRevert);
+  byId("format").focus();
+}
+
+function takeOther(): void {
+  const [other] = current?.edits.others(bench.work) ?? [];
+  if (current === undefined || other === undefined) return;
+  const left = bench.isEdited ? bench.work : undefined;
+  bench.load(other);
+  mention(`This version is from another tab.${left ? " The one you left is kept too." : ""}`);
+  afterSaving(current.edits.exchange(other, left));
+}
+
 function open(id: string, opened: Work): void {
-  current = { id, opened };
+  current = { id, opened, edits: new Edits(id, opened) };
   saveLastOpened(id);
   history.replaceState(null, "", `#${id}`);
   if (isLink(id)) sharedOption = h("option", { value: id }, `${opened.name} — from a link`);
@@ -53,9 +81,9 @@ function open(id: string, opened: Work): void {
   );
   picker.value = id;
   document.title = `${opened.name} · houserules playground`;
-  bench.open(opened, savedEdits(id, opened) ?? opened);
+  bench.open(opened, current.edits.saved ?? opened);
   byId("file-name").textContent = `${opened.name}.rules`;
-  byId("edited").hidden = !bench.isEdited;
+  showState();
 }
 
 async function followAddress(): Promise<void> {
@@ -101,10 +129,8 @@ picker.addEventListener("change", () => (location.hash = picker.value));
 byId("share").addEventListener("click", () => void share());
 byId("download").addEventListener("click", download);
 byId("format").addEventListener("click", () => bench.format());
-byId("revert").addEventListener("click", () => {
-  bench.revert();
-  byId("format").focus();
-  mention("Back to the script as it was opened. Undo in the editor brings your edit back.");
-});
+byId("revert").addEventListener("click", revert);
+byId("other").addEventListener("click", takeOther);
+addEventListener("storage", showState);
 addEventListener("hashchange", () => void followAddress());
 void followAddress();

@@ -79,8 +79,22 @@ export interface Reading {
 
 export type Value = null | boolean | number | bigint | string | Value[] | { [key: string]: Value };
 
+/** As much of a value as the page shows. */
+export interface Shown {
+  /** On one line, which may be cut. */
+  text: string;
+  /** Of all of it, to tell a change in what was cut. */
+  hash: string;
+  isNested: boolean;
+  fields?: [string, Shown][];
+  /** Of a list of records. */
+  rows?: Shown[];
+  /** How many fields or rows were left out. */
+  more?: number;
+}
+
 export type Ending =
-  | { kind: "result"; value: Value }
+  | { kind: "result"; value: Shown }
   | { kind: "unread" }
   | { kind: "refused" | "failed" | "limit"; problem: Problem };
 
@@ -144,9 +158,17 @@ export interface Bar {
   message?: string;
 }
 
+/** A place in a result, like `ratings.Owls`. `share` is of the results that have it. */
+export type Part = { name: string; share: number } & (
+  | { mean: number; middle: [number, number] }
+  | { values: { label: string; share: number }[]; more: number }
+);
+
 export interface Odds {
   keepsInputs: boolean;
   bars: Bar[];
+  /** Of results that are records, maps or lists. */
+  parts: Part[];
   /** Missing if the odds are exact. */
   runs?: number;
   unexplored?: string;
@@ -166,6 +188,9 @@ export interface Difference {
   percent: string;
   refused: number;
   undecided: number;
+  followsSample: boolean;
+  /** Why inputs of the edited script were left, although all of the opened one's were tried. */
+  untried?: string;
   shift?: { mean: number; greatest: string; rises: number; falls: number };
   smallest?: { inputs: Inputs; seed?: string; before: string; after: string; rule?: string };
   lines: { isNew: boolean; text: string }[];

@@ -1,4 +1,4 @@
-// Checks a `Work` that comes from outside: from a link, or from the browser's storage.
+// Checks and compares a `Work` that comes from outside: from a link, or from the browser's storage.
 
 import type { Inputs, Work } from "./protocol.ts";
 
@@ -33,4 +33,9 @@ export function asWork(value: unknown): Work | undefined {
 /** An input may be called `constructor`, so only the object's own keys count. */
 export function textOf(inputs: Inputs, name: string): string | undefined {
   return Object.hasOwn(inputs, name) ? inputs[name] : undefined;
+}
+
+export function isSameWork(a: Work, b: Work): boolean {
+  const isSame = (name: string): boolean => textOf(a.inputs, name) === textOf(b.inputs, name);
+  return a.source === b.source && Object.keys({ ...a.inputs, ...b.inputs }).every(isSame);
 }

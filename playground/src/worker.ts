@@ -9,8 +9,10 @@ import {
   max_memory,
 } from "../generated/houserules_playground.js";
 import { files } from "./library.ts";
+import { partsOf, type Outcome } from "./parts.ts";
 import { simpleProblem } from "./protocol.ts";
 import type * as Protocol from "./protocol.ts";
+import { cut, parseCut, shown } from "./shown.ts";
 
 /** In milliseconds. A progress bar needs no more. */
 const PROGRESS_INTERVAL = 100;
@@ -59,13 +61,18 @@ function finish(work: Protocol.Work, json: string): Protocol.Ending {
   );
   try {
     compiled.prepare(BigInt(work.seed), undefined, max_memory());
-    return { kind: "result", value: compiled.run(json) as Protocol.Value };
+    return { kind: "result", value: shown(compiled.run(json) as Protocol.Value) };
   } catch (thrown) {
     if (thrown instanceof Error) throw thrown;
     const { kind, problems } = thrown as Failure;
     const { place, ...first } = problems[0];
     const range = place?.file === path ? rangeOf(place, work.source) : undefined;
-    const problem: Protocol.Problem = { ...first, severity: "error", range };
+    const problem: Protocol.Problem = {
+      ...first,
+      message: cut(first.message),
+      severity: "error",
+      range,
+    };
     return { kind: kind === "refused" || kind === "limit" ? kind : "failed", problem };
   } finally {
     release(compiled);
@@ -85,20 +92,22 @@ const answers: Protocol.Questions = {
     };
   },
   trace: (work) =>
-    about(work, (draft) => JSON.parse(draft.trace(BigInt(work.seed))) as Protocol.Trace),
-  tests: (work) => about(work, (draft) => JSON.parse(draft.tests()) as Protocol.Tests),
+    about(work, (draft) => parseCut(draft.trace(BigInt(work.seed))) as Protocol.Trace),
+  tests: (work) => about(work, (draft) => parseCut(draft.tests()) as Protocol.Tests),
   odds: (work, wanted, isThorough) =>
     about(work, (draft) => {
       const keepsInputs = wanted ?? readInputs(draft).hasChance;
-      return { ...(JSON.parse(draft.odds(keepsInputs, isThorough)) as Protocol.Odds), keepsInputs };
+      const found = parseCut(draft.odds(keepsInputs, isThorough));
+      const { results = [], ...odds } = found as Protocol.Odds & { results?: Outcome[] };
+      return { ...odds, parts: partsOf(results), keepsInputs };
     }),
-  difference: (opened, edited, isThorough) =>
-    about(opened, (before) =>
-      about(
-        edited,
-        (after) => JSON.parse(after.difference(before, isThorough)) as Protocol.Difference,
-      ),
-    ),
+  difference(opened, edited, isThorough) {
+    const json = about(opened, (before) =>
+      about(edited, (after) => after.difference(before, isThorough)),
+    );
+    const { smallest: it, ...found } = JSON.parse(json) as Protocol.Difference;
+    return { ...found, smallest: it && { ...it, before: cut(it.before), after: cut(it.after) } };
+  },
 };
 
 let lastReport = 0;

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { deflateRawSync } from "node:zlib";
 
 import { chromium } from "playwright-core";
 
@@ -82,3 +83,8 @@ export async function write(page, source) {
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
 export const openTab = (page, name) => page.getByRole("tab", { name }).click();
+
+export function linkTo(work) {
+  const json = JSON.stringify({ name: "game", inputs: {}, seed: "0", ...work });
+  return `v1=${deflateRawSync(json).toString("base64url")}`;
+}

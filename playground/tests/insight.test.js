@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 
-import { field, openTab, press, see, seeResult, visit, write } from "./browser.js";
+import { field, linkTo, openTab, pick, press, see, seeResult, visit, write } from "./browser.js";
 
 /** The score of every game of darts, worked out without the engine. */
 function dartScores(starFactor) {
@@ -76,14 +76,14 @@ visit("dart's odds and an edit to it are counted over every game", "dart", async
   await see(page, "#odds-view .figures div", `Mean${mean.toPrecision(4)}`);
 
   await openTab(page, "What did my edit change?");
-  await see(page, "#changes-view h3", "Nothing is edited yet");
+  await see(page, "#changes-view h3", "The script is not edited yet");
   await field(page, "star_factor").fill("3");
   const different = before.filter((score, game) => score !== after[game]).length;
   const [some, all] = [different, before.length].map((count) => count.toLocaleString("en"));
   await see(page, "#changes-view p", `${some} of all ${all} possible cases came out differently.`);
   await see(page, "#changes-view .lines ins", "param star_factor = 3");
 
-  const [was, now] = await page.locator("#changes-view .case :is(del, ins)").allTextContents();
+  const [was, now] = await page.locator("#changes-view .simplest :is(del, ins)").allTextContents();
   await press(page, "Try it");
   await seeResult(page, now);
   await see(page, "#result .was", `was ${was}`);
@@ -94,4 +94,64 @@ visit("an edit to a comment changes no result", "new", async (page) => {
   await page.keyboard.insertText(" Really.");
   await openTab(page, "What did my edit change?");
   await see(page, "#changes-view h3", "No change was found");
+});
+
+const RARE = {
+  source: "param prize = 1\ninput n: Int\nresult if n == 918_273 then prize else 0",
+  inputs: { n: "918273" },
+};
+
+visit("an edit is also tried on the present input", linkTo(RARE), async (page) => {
+  await openTab(page, "What did my edit change?");
+  await field(page, "prize").fill("2");
+  await see(page, "#changes-view h3", "Your edit changes the result for this input");
+  await see(page, "#this-input dd", "1 → 2");
+  await field(page, "n").fill("1");
+  await see(page, "#this-input dl", "unchanged0");
+  await see(page, "#changes-view h3", "No change was found");
+});
+
+const DIE = { source: "input n: 1..6\nresult n", inputs: { n: "1" } };
+
+visit("inputs that could not be tried are not called unchanged", linkTo(DIE), async (page) => {
+  await openTab(page, "What did my edit change?");
+  await write(page, 'input n: 1..\nrequire n <= 6 or n == 918_273 else "no"\nresult n');
+  await see(page, "#changes-view h3", "Your edit may change results that were not tried");
+  await see(page, "#changes-view p", /^6 cases came out the same\. .* too many to try all/);
+  await write(page, "input n: 1..6\ninput extra: Int = 0\nresult n + extra");
+  await see(page, "#changes-view p", /input extra, so only its default was tried/);
+  await see(page, "#changes-view h3", "Your edit may change results that were not tried");
+});
+
+visit("a histogram starts at the least result", "new", async (page) => {
+  await openTab(page, "Odds");
+  await write(page, "result if chance(0.5) then -1 else random(0..998)");
+  await page.getByRole("listitem", { name: "-1: 50.00% (1/2)", exact: true }).waitFor();
+  await see(page, "#odds-view .columns li:first-child .label", "-1");
+});
+
+visit("records that are all different are told part by part", "new", async (page) => {
+  await write(page, 'result (n: random(1..100), side: random(["a": 3, "b": 1]))');
+  await openTab(page, "Odds");
+  await see(page, "#odds-view .parts div", "nmean 50.5middle 90% 5 to 95");
+  await see(page, "#odds-view .parts div", "sidea 75%b 25%");
+});
+
+visit("the library's scripts draw inputs that they accept", "", async (page) => {
+  for (const name of ["bandage_ko", "barrage", "cards_best", "duel", "elo", "league", "tennis"]) {
+    await openTab(page, "Trace");
+    await pick(page, name);
+    await openTab(page, "Odds");
+    await press(page, "Any input");
+    await see(page, '#odds-view [aria-pressed="true"]', "Any input");
+    const said = await page.locator("#odds-view").textContent();
+    assert.doesNotMatch(said, /refused|failed|Nothing says|No run/, name);
+  }
+  await openTab(page, "What did my edit change?");
+  await field(page, "games_per_set").fill("4");
+  await see(page, "#changes-view h3", /^Your edit changes [\d.]+% of results/);
+});
+
+visit("elo's plot opens on the ratings", "elo", async (page) => {
+  await see(page, '#families [aria-pressed="true"]', "rating[…]");
 });

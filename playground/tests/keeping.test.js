@@ -1,9 +1,19 @@
 // Links, and edits that outlive the page.
 
 import assert from "node:assert/strict";
-import { deflateRawSync } from "node:zlib";
 
-import { ADDRESS, field, openTab, pick, press, see, seeResult, settle, visit } from "./browser.js";
+import {
+  ADDRESS,
+  field,
+  linkTo,
+  openTab,
+  pick,
+  press,
+  see,
+  seeResult,
+  settle,
+  visit,
+} from "./browser.js";
 
 // Links and edits like these are in people's hands. Never change the two: add those of a new version.
 const LINK_V1 =
@@ -14,10 +24,13 @@ const STORED_V1 = {
     '{"name":"dart","source":"input n: Int\\nresult n * 2","inputs":{"n":"21"},"seed":"0"}',
 };
 
-const linkTo = (work) => {
-  const json = JSON.stringify({ name: "game", inputs: {}, seed: "0", ...work });
-  return `v1=${deflateRawSync(json).toString("base64url")}`;
-};
+/** In another tab of the same browser. */
+async function again(page) {
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await settle(other);
+  return other;
+}
 
 visit("a link of version 1 opens", LINK_V1, async (page) => {
   await see(page, "#file-name", "주사위.rules");
@@ -66,6 +79,72 @@ visit("a reload, another game and a later visit lose no edit", "dart", async (pa
   await later.goto(ADDRESS);
   await seeResult(later, "51");
 });
+
+visit("two tabs that change different things lose neither", "dart", async (page) => {
+  const second = await again(page);
+  await field(page, "star_factor").fill("4");
+  await field(second, "throws").fill("1S*2T*3S");
+  await seeResult(second, "23");
+  const later = await again(page);
+  await seeResult(later, "51");
+  assert(await later.locator("#other").isHidden());
+});
+
+visit("two tabs that edit one script keep both versions", "dart", async (page) => {
+  const second = await again(page);
+  for (const [tab, factor, result] of [
+    [page, "3", "42"],
+    [second, "4", "47"],
+    [page, "5", "52"],
+  ]) {
+    await field(tab, "star_factor").fill(factor);
+    await seeResult(tab, result);
+  }
+  const later = await again(page);
+  await seeResult(later, "52");
+  for (const result of ["47", "52", "47"]) {
+    await press(later, "Other version");
+    await seeResult(later, result);
+  }
+  await press(later, "Revert");
+  await press(later, "Other version");
+  await seeResult(later, "52");
+  assert(await later.locator("#other").isHidden());
+});
+
+visit("two tabs that edit one input keep both versions", "dart", async (page) => {
+  const second = await again(page);
+  await field(page, "throws").fill("1S1S1S");
+  await seeResult(page, "3");
+  await field(second, "throws").fill("2S2S2S");
+  await seeResult(second, "6");
+  await press(second, "Other version");
+  await seeResult(second, "3");
+});
+
+const SEVEN = { source: "input n: Int\nresult n + random(0..1) * 0", inputs: { n: "7" } };
+
+visit(
+  "a link with another input or seed is marked, and can be reverted",
+  linkTo(SEVEN),
+  async (page) => {
+    assert(await page.locator("#edited").isHidden());
+    await field(page, "n").fill("9");
+    await seeResult(page, "9");
+    const later = await again(page);
+    await seeResult(later, "9");
+    await press(later, "Revert");
+    await seeResult(later, "7");
+    assert(await later.locator("#edited").isHidden());
+    await press(later, "Undo");
+    await seeResult(later, "9");
+    await field(later, "n").fill("7");
+    assert(await later.locator("#edited").isHidden());
+    await field(later, "seed").fill("5");
+    await press(later, "Revert");
+    assert.equal(await field(later, "seed").inputValue(), "0");
+  },
+);
 
 visit("a link that cannot be opened says why", "v1=cut", async (page) => {
   await see(page, "#notice span", /damaged/);

@@ -1,7 +1,7 @@
 //! What an edit changed: in the text, and in the results.
 
 use houserules::internals::analysis::diff::{
-    Answer, Disagreement, Other, Shift, Tolerance, Verdict, diff,
+    Answer, Disagreement, Other, Shift, Tolerance, Untried, Verdict, diff,
 };
 use houserules::internals::analysis::json::{Object, array, string};
 use houserules::internals::analysis::odds::histogram::{percent, short};
@@ -32,11 +32,22 @@ pub fn report(opened: &Program, edited: &Program, settings: &Settings) -> Result
         .text("percent", &percent(found.share))
         .raw("refused", found.refused)
         .raw("undecided", found.undecided)
+        .raw("followsSample", opened.script().sample.is_some())
+        .maybe("untried", found.untried.as_ref().map(|it| string(&untried(it))))
         .maybe("shift", found.shift.and_then(shift))
         .maybe("smallest", found.smallest.as_ref().map(example))
         .raw("lines", array(lines.iter().take(MAX_LINES)))
         .raw("moreLines", lines.len().saturating_sub(MAX_LINES));
     Ok(report.to_string())
+}
+
+fn untried(why: &Untried) -> String {
+    match why {
+        Untried::Input(name) => {
+            format!("Only the edited script has the input `{name}`, so only its default was tried.")
+        }
+        Untried::TooMany => "The edited script allows other inputs, too many to try all.".into(),
+    }
 }
 
 fn shift(shift: Shift) -> Option<Object> {

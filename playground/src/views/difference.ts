@@ -2,53 +2,67 @@
 
 import { button, byId, fill, h, refill, type Child } from "../dom.ts";
 import { count, counted, figure } from "../numbers.ts";
-import type { Difference, Inputs } from "../protocol.ts";
+import type { Difference, Ending, Inputs } from "../protocol.ts";
 import { figures } from "./figures.ts";
 import { prose } from "./problem.ts";
 
 type Load = (inputs: Inputs, seed: string | undefined) => void;
 
-const signed = (text: string): string => (text.startsWith("-") ? text : `+${text}`);
-
-function verdict({
-  verdict,
-  isExhaustive,
-  cases,
-  different,
-  percent,
-}: Difference): [string, string] {
-  if (cases === 0)
-    return [
-      "Nothing could be compared",
-      "No input that was drawn gave a result. A `sample` block can say how to draw good ones.",
-    ];
-  if (verdict === "same")
-    return [
-      "Your edit changes no result",
-      `All ${counted(cases, "possible case")} came out the same.`,
-    ];
-  if (verdict === "none found") {
-    return [
-      "No change was found",
-      `${counted(cases, "random case")} came out the same. That is not proof: a rare one may differ.`,
-    ];
-  }
-  const tried = isExhaustive
-    ? `all ${counted(cases, "possible case")}`
-    : counted(cases, "random case");
-  if (different === 0)
-    return [
-      "Your edit changes a rare result",
-      `None of ${tried} differs, but an extreme one does.`,
-    ];
-  return [
-    `Your edit changes ${percent.replace(/\.00%$/, "%")} of results`,
-    `${count(different)} of ${tried} came out differently.`,
-  ];
+/** How the two versions end on the present input. */
+export interface Pair {
+  before: Ending;
+  after: Ending;
 }
 
-function leftOut({ refused, undecided }: Difference): string {
+const signed = (text: string): string => (text.startsWith("-") ? text : `+${text}`);
+
+const pair = (name: string, ...value: Child[]): HTMLElement =>
+  h("div", {}, h("dt", {}, name), h("dd", {}, ...value));
+
+const change = (before: string, after: string): HTMLElement =>
+  pair("result", h("del", {}, before), " → ", h("ins", {}, after));
+
+function words(ending: Ending): string {
+  if (ending.kind === "result") return ending.value.text;
+  return `no result: ${ending.kind === "unread" ? "the input does not fit" : ending.problem.message}`;
+}
+
+/** As `diff` judges: a limit decides nothing, and two failures or two refusals agree. */
+function differs({ before, after }: Pair): boolean {
+  if (before.kind === "limit" || after.kind === "limit") return false;
+  if (before.kind === "result" && after.kind === "result")
+    return before.value.hash !== after.value.hash;
+  const kindOf = ({ kind }: Ending): string => (kind === "unread" ? "refused" : kind);
+  return kindOf(before) !== kindOf(after);
+}
+
+function verdict(found: Difference, differsHere: boolean): [string, string] {
+  const { verdict, isExhaustive, untried, cases, different, percent } = found;
+  const isDrawn = !isExhaustive && untried === undefined;
+  const tried = counted(cases, isDrawn ? "random case" : isExhaustive ? "possible case" : "case");
+  if (verdict === "different") {
+    return [
+      `Your edit changes ${percent.replace(/\.00%$/, "%")} of results`,
+      `${count(different)} of ${isExhaustive ? "all " : ""}${tried} came out differently.`,
+    ];
+  }
+  const agreed =
+    cases === 0
+      ? "No input that was drawn gave a result. A `sample` block can say how to draw good ones."
+      : `${tried} came out the same.`;
+  if (differsHere) return ["Your edit changes the result for this input", agreed];
+  if (verdict === "same") return ["Your edit changes no result", `All ${agreed}`];
+  if (untried !== undefined) return ["Your edit may change results that were not tried", agreed];
+  if (cases === 0) return ["Nothing could be compared", agreed];
+  const doubt = found.followsSample
+    ? "only inputs that the `sample` drew before your edit were tried."
+    : "a rare one may differ.";
+  return ["No change was found", `${agreed} That is not proof: ${doubt}`];
+}
+
+function leftOut({ refused, undecided, untried }: Difference): string {
   return (
+    (untried === undefined ? "" : ` ${untried}`) +
     (refused > 0 ? ` Both versions refused ${count(refused)} more.` : "") +
     (undecided > 0 ? ` ${count(undecided)} did not end.` : "")
   );
@@ -57,8 +71,6 @@ function leftOut({ refused, undecided }: Difference): string {
 function example({ smallest }: Difference, load: Load): Child {
   if (smallest === undefined) return undefined;
   const { inputs, seed, before, after, rule } = smallest;
-  const pair = (name: string, ...value: Child[]) =>
-    h("div", {}, h("dt", {}, name), h("dd", {}, ...value));
   return h(
     "section",
     {},
@@ -70,15 +82,28 @@ function example({ smallest }: Difference, load: Load): Child {
     ),
     h(
       "dl",
-      { class: "case" },
+      { class: "case simplest" },
       ...Object.entries(inputs).map(([name, text]) => pair(name, text)),
       seed !== undefined && seed !== "0" && pair("seed", seed),
-      pair("result", h("del", {}, before), " → ", h("ins", {}, after)),
+      change(before, after),
     ),
     rule !== undefined &&
       h("p", { class: "quiet" }, "The two runs part at the rule ", h("code", {}, rule), "."),
     seed === undefined &&
       h("p", { class: "quiet" }, "It takes draws so rare that no seed was found for them."),
+  );
+}
+
+function present(here: Pair | undefined): Child {
+  if (here === undefined) return undefined;
+  const [before, after] = [words(here.before), words(here.after)];
+  const isUndecided = here.before.kind === "limit" || here.after.kind === "limit";
+  const outcome = differs(here) || isUndecided ? change(before, after) : pair("unchanged", after);
+  return h(
+    "section",
+    { id: "this-input" },
+    h("h4", {}, "This input"),
+    h("dl", { class: "case" }, outcome),
   );
 }
 
@@ -96,8 +121,8 @@ function edit({ lines, moreLines }: Difference): HTMLElement {
   );
 }
 
-export function showDifference(found: Difference, load: Load): void {
-  const [headline, detail] = verdict(found);
+export function showDifference(found: Difference, here: Pair | undefined, load: Load): void {
+  const [headline, detail] = verdict(found, here !== undefined && differs(here));
   const { shift } = found;
   const summary = h(
     "div",
@@ -115,7 +140,7 @@ export function showDifference(found: Difference, load: Load): void {
   refill(
     byId("changes-view"),
     summary,
-    h("div", { class: "evidence" }, example(found, load), edit(found)),
+    h("div", { class: "evidence" }, example(found, load), present(here), edit(found)),
   );
 }
 
@@ -124,6 +149,6 @@ export function showNoEdit(): void {
     "Move a slider or edit a rule. Both versions then play thousands of inputs, to show which results change.";
   fill(
     byId("changes-view"),
-    h("div", { class: "empty" }, h("h3", {}, "Nothing is edited yet"), h("p", {}, advice)),
+    h("div", { class: "empty" }, h("h3", {}, "The script is not edited yet"), h("p", {}, advice)),
   );
 }

@@ -4,6 +4,7 @@ import { button, byId, h, refill, type Child } from "../dom.ts";
 import { count, figure, multiples, roundUp } from "../numbers.ts";
 import type { Bar, Odds } from "../protocol.ts";
 import { figures } from "./figures.ts";
+import { partsView } from "./parts.ts";
 import { prose } from "./problem.ts";
 
 /** About as many labels as fit under the bars. */
@@ -14,6 +15,9 @@ const FEW_BARS = 10;
 
 /** In characters. A longer fraction says less than its percentage. */
 const MAX_FRACTION = 15;
+
+/** With more whole results than this, their parts say more. */
+const FEW_RESULTS = 20;
 
 const isNumeric = ({ label, start }: Bar): boolean =>
   start !== undefined || !Number.isNaN(Number(label));
@@ -84,6 +88,11 @@ function rows(bars: Bar[]): HTMLElement {
   );
 }
 
+function chart(results: Bar[], { parts }: Odds): HTMLElement {
+  if (results.every(isNumeric)) return columns(results);
+  return results.length > FEW_RESULTS && parts.length > 0 ? partsView(parts) : rows(results);
+}
+
 function method({ runs, unexplored, keepsInputs, arbitrary }: Odds): string {
   if (runs === undefined) {
     const rest =
@@ -135,9 +144,5 @@ export function showOdds(odds: Odds, keep?: (keepsInputs: boolean) => void): voi
     ),
   );
   const none = h("p", { class: "empty" }, "No run had a result.");
-  refill(
-    byId("odds-view"),
-    summary,
-    results.length === 0 ? none : results.every(isNumeric) ? columns(results) : rows(results),
-  );
+  refill(byId("odds-view"), summary, results.length === 0 ? none : chart(results, odds));
 }

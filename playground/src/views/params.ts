@@ -5,51 +5,68 @@ import type { Editor } from "../editor.ts";
 import type { Param } from "../protocol.ts";
 import { numberIn, scaleFor, type Scale } from "./slider.ts";
 
+/** A longer value scrolls. */
+const MAX_ROWS = 8;
+
+interface Place {
+  read(): string | undefined;
+  write(text: string): void;
+}
+
 class Control {
   readonly element: HTMLElement;
-  readonly #field: HTMLInputElement;
+  /** Not an `input`, which would join a value's lines and let a comment swallow the rest. */
+  readonly #field = h("textarea", { ...VERBATIM, rows: 1, wrap: "off" });
+  readonly #box = h("input", { type: "checkbox" });
   readonly #slider: HTMLInputElement;
   readonly #doc = h("p", { class: "hint" });
-  readonly #editor: Editor;
+  readonly #place: Place;
   #param: Param;
   #scale?: Scale;
 
-  constructor(param: Param, editor: Editor) {
+  constructor(param: Param, place: Place) {
     const { name } = param;
-    const id = `param-${name}`;
+    const field = this.#field;
     this.#param = param;
-    this.#editor = editor;
-    this.#field = h("input", { id, ...VERBATIM });
+    this.#place = place;
     this.#slider = h("input", { type: "range", "aria-label": `${name} slider` });
     this.element = h(
       "div",
       { class: "param" },
-      h("label", { for: id }, name),
+      h("label", { for: `param-${name}` }, name),
       this.#slider,
-      this.#field,
+      field,
+      this.#box,
       this.#doc,
     );
-    this.#field.addEventListener("input", () => {
-      const text =
-        this.#field.type === "checkbox" ? String(this.#field.checked) : this.#field.value.trim();
-      if (text !== "") editor.setParam(name, text);
+    field.addEventListener("input", () => {
+      this.#fit();
+      if (field.value.trim() !== "") place.write(field.value.trim());
     });
-    this.#field.addEventListener("blur", () => (this.#field.value = editor.paramText(name)));
+    field.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && !event.isComposing && field.rows === 1) event.preventDefault();
+    });
+    field.addEventListener("blur", () => this.#setText(place.read() ?? field.value));
+    this.#box.addEventListener("input", () => place.write(String(this.#box.checked)));
     this.#slider.addEventListener("input", () => {
-      this.#field.value = this.#slider.valueAsNumber.toFixed(this.#scale?.places);
+      this.#setText(this.#slider.valueAsNumber.toFixed(this.#scale?.places));
       this.#paint();
-      editor.setParam(name, this.#field.value);
+      place.write(field.value);
     });
   }
 
   update(param: Param): void {
-    const text = this.#editor.paramText(param.name);
+    const text = this.#place.read() ?? "";
     if (param.type !== this.#param.type) this.#scale = undefined;
     this.#param = param;
     this.#doc.textContent = param.doc ?? "";
-    this.#field.type = param.kind === "bool" && /^(true|false)$/.test(text) ? "checkbox" : "text";
-    this.#field.checked = text === "true";
-    if (document.activeElement !== this.#field) this.#field.value = text;
+    const isBox = param.kind === "bool" && /^(true|false)$/.test(text);
+    const [used, unused] = isBox ? [this.#box, this.#field] : [this.#field, this.#box];
+    Object.assign(used, { id: `param-${param.name}`, hidden: false });
+    unused.removeAttribute("id");
+    unused.hidden = true;
+    this.#box.checked = text === "true";
+    if (document.activeElement !== this.#field) this.#setText(text);
     const value = param.kind === "whole" || param.kind === "number" ? numberIn(text) : undefined;
     this.#slider.hidden = value === undefined;
     if (value === undefined) return;
@@ -67,6 +84,15 @@ class Control {
     this.#paint();
   }
 
+  #setText(text: string): void {
+    this.#field.value = text;
+    this.#fit();
+  }
+
+  #fit(): void {
+    this.#field.rows = this.#field.value.split("\n", MAX_ROWS).length;
+  }
+
   #paint(): void {
     const { min, max } = this.#scale ?? { min: 0, max: 1 };
     this.#slider.style.setProperty(
@@ -81,6 +107,8 @@ export class Params {
   readonly #list: HTMLElement;
   readonly #editor: Editor;
   #controls = new Map<string, Control>();
+  /** What controls were set to while it was not known where their values stand. */
+  readonly #waiting = new Map<string, string>();
 
   constructor(section: HTMLFieldSetElement, list: HTMLElement, editor: Editor) {
     this.#section = section;
@@ -88,11 +116,12 @@ export class Params {
     this.#editor = editor;
   }
 
-  show(params: Param[]): void {
-    this.#editor.trackParams(params);
+  show(declared: Param[]): void {
+    this.#editor.trackParams(declared);
+    const params = declared.filter(({ name }) => this.#editor.paramText(name) !== undefined);
     const old = this.#controls;
     this.#controls = new Map(
-      params.map((it) => [it.name, old.get(it.name) ?? new Control(it, this.#editor)]),
+      params.map((it) => [it.name, old.get(it.name) ?? new Control(it, this.#place(it))]),
     );
     for (const param of params) this.#controls.get(param.name)?.update(param);
     // Putting an element back would take the focus and the pointer from it.
@@ -103,8 +132,36 @@ export class Params {
     this.#section.disabled = false;
   }
 
-  /** For when it is not known where the values stand. */
+  clear(): void {
+    this.forget();
+    this.#controls.clear();
+    fill(this.#list);
+    this.#section.hidden = true;
+  }
+
+  /** Writes what waited for `show`. */
+  catchUp(): void {
+    const waiting = [...this.#waiting];
+    this.forget();
+    for (const [name, text] of waiting) this.#editor.setParam(name, text);
+  }
+
+  /** A later edit of the script outranks what waits. */
+  forget(): void {
+    this.#waiting.clear();
+  }
+
+  /** For when the script is too broken to tell where the values stand. */
   disable(): void {
     this.#section.disabled = true;
+  }
+
+  #place({ name }: Param): Place {
+    const read = (): string | undefined => this.#editor.paramText(name);
+    const write = (text: string): void => {
+      if (read() === undefined) this.#waiting.set(name, text);
+      else this.#editor.setParam(name, text);
+    };
+    return { read, write };
   }
 }

@@ -22,6 +22,9 @@ type Scale = (value: number) => number;
 
 const familyOf = ({ name }: Series): string => name.replace(/\[("(\\.|[^"\\])*"|[^\]])*\]/g, "[…]");
 
+/** A collection's size says less than the numbers in the state, so it comes after them. */
+const isSize = (family: string): number => Number(family.startsWith("len("));
+
 /** A map's key may not have been there at the start; anything else was. */
 const wasAlwaysThere = ({ name }: Series): boolean => !/\[(?!\d+\])/.test(name);
 
@@ -99,7 +102,7 @@ export class Plot {
   #draw(): void {
     const trace = this.#trace;
     if (trace === undefined) return;
-    const families = [...new Set(trace.series.map(familyOf))];
+    const families = [...new Set(trace.series.map(familyOf))].sort((a, b) => isSize(a) - isSize(b));
     const family = families.find((it) => it === this.#family) ?? families[0];
     const chip = (name: string) =>
       button(name, () => ((this.#family = name), this.#draw()), {
