@@ -11,6 +11,9 @@ const MAX_COLUMNS = 100;
 /** In characters: what fits on one line in large type. */
 const LARGE_ENOUGH = 11;
 
+/** In characters: a longer field is set in small type. */
+const LONG = 24;
+
 const fieldOf = (value: Shown | undefined, key: string): Shown | undefined =>
   value?.fields?.find(([name]) => name === key)?.[1];
 
@@ -41,7 +44,12 @@ function parts(value: Shown, before: Shown | undefined): Child[] {
   if (value.rows) return [table(value.rows, before), rest(value)];
   if (value.fields === undefined) return leaf(value, before);
   const pairs = value.fields.map(([key, part]) =>
-    h("div", {}, h("dt", {}, key), h("dd", {}, ...parts(part, fieldOf(before, key)))),
+    h(
+      "div",
+      {},
+      h("dt", {}, key),
+      h("dd", { class: part.text.length > LONG && "long" }, ...parts(part, fieldOf(before, key))),
+    ),
   );
   return [h("dl", {}, ...pairs), rest(value)];
 }
