@@ -46,6 +46,9 @@ fn untried(why: &Untried) -> String {
         Untried::Input(name) => {
             format!("Only the edited script has the input `{name}`, so only its default was tried.")
         }
+        Untried::Default(name) => {
+            format!("The default of `{name}` may differ, and no case leaves it out.")
+        }
         Untried::TooMany => "The edited script allows other inputs, too many to try all.".into(),
     }
 }
