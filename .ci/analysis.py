@@ -60,6 +60,11 @@ low, high = ask("odds", "rules/gacha.rules", "--sampled")["mean_interval"]
 if "exact_mean" not in exact or abs(exact["mean"] - (low + high) / 2) > high - low:
     sys.exit(f"the gacha's mean, {exact['mean']}, is not exact or is far from {low}..{high}")
 
+deck = [13, 21, 4, 9, 17, 2, 24, 7, 12, 19, 1, 16, 22, 5, 10, 14, 3, 20, 8, 23, 6, 18, 11, 15]
+best, greedy = (ask("run", f"rules/{it}.rules", "24", str(deck)) for it in ("cards_best", "cards"))
+if best != greedy:
+    sys.exit(f"the search reaches round {best}, and the strategy {greedy}")
+
 cards = ask("diff", "rules/cards.rules", "rules/cards_best.rules", "--runs", "100")
 expect(cards, verdict="none found", cases=100)
 
