@@ -117,14 +117,20 @@ impl Translator<'_> {
     }
 
     fn has_int(&mut self, dst: Reg, set: Reg, member: Reg, slow: Block) {
-        let set = self.address(set, None);
-        let count = self.load(set, BITS_COUNT);
-        self.slow_if(IntCC::Equal, count, 0, slow);
-        let ((bit, is_inside), zero) = (self.bit_of(set, member), self.int(0));
-        let bit = self.builder.ins().select(is_inside, bit, zero);
+        let (set, done) = (self.address(set, None), self.builder.create_block());
+        let (bit, is_inside) = self.bit_of(set, member);
+        let is_outside = self.builder.ins().icmp_imm_s(IntCC::Equal, is_inside, 0);
+        self.turn_aside_if(is_outside, |this| {
+            let count = this.load(set, BITS_COUNT);
+            this.slow_if(IntCC::Equal, count, 0, slow);
+            this.compute(dst, [], |this, []| this.int(0));
+            this.jump(done);
+        });
         let (_, _, is_set) = self.read_bit(set, bit);
-        let has = self.builder.ins().select(is_inside, is_set, zero);
-        self.set(dst, has);
+        self.set(dst, is_set);
+        self.jump(done);
+        self.builder.seal_block(done);
+        self.builder.switch_to_block(done);
     }
 
     fn set_bit(&mut self, set: Reg, member: Reg, value: bool, slow: Block) {

@@ -55,6 +55,18 @@ pub fn next(row: &[Word], count: usize, from: usize) -> Option<usize> {
     Some(found * 64 + row[found].trailing_zeros() as usize)
 }
 
+/// Writes the number of each bit that is set, counting from `base`.
+pub fn list(row: &[Word], base: Word, target: &mut [Word]) {
+    let mut free = target.iter_mut();
+    for (index, &word) in row.iter().enumerate() {
+        let mut rest = word as u64;
+        for number in free.by_ref().take(word.count_ones() as usize) {
+            *number = base + 64 * index as Word + Word::from(rest.trailing_zeros());
+            rest &= rest - 1;
+        }
+    }
+}
+
 pub fn last(row: &[Word], count: usize) -> Option<usize> {
     let found = if count > SCANNED_WORDS {
         last(&row[count..], count.div_ceil(64))?

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::int_set::INT_SET;
-use super::table::Table;
-use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word};
+use super::table::{BITS_BASE, BITS_START, Table};
+use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word, bits};
 
 impl Heap {
     /// The handle to write through: the same one, unless its object is shared.
@@ -155,8 +155,12 @@ impl Heap {
     ) -> Result<(), Fault> {
         self.charge(3 * self.len(handle))?;
         let (older, target) = self.words.split_at_mut(to);
-        let entries = Table::new(older, handle, self.layouts.entry_width(cell)).entries();
-        if part.len() == 1 {
+        let table = Table::new(older, handle, self.layouts.entry_width(cell));
+        let entries = table.entries();
+        if table.row_words() > 0 {
+            let set = &older[handle as usize..];
+            bits::list(&set[BITS_START..][..table.row_words()], set[BITS_BASE], target);
+        } else if part.len() == 1 {
             entries.zip(target).for_each(|(entry, word)| *word = entry[part.start]);
         } else {
             entries

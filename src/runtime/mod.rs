@@ -9,6 +9,7 @@ mod bits;
 mod collect;
 mod convert;
 mod fault;
+mod grid;
 mod grouping;
 mod heap;
 mod hints;

@@ -3,8 +3,9 @@
 //! A shortcut does a small, bounded amount of work, never fails and never moves the heap. Where it
 //! cannot keep to that it declines, and the operation runs in full.
 
+use super::grid::{is_grid, put_in_grid};
 use super::int_set::INT_SET;
-use super::queue::{put_in_queue, take_from_queue};
+use super::queue::{put_in_queue, take_first};
 use super::table::Table;
 use super::text::{hash_text, order_texts, same_text};
 use super::{Cell, HEADER, Heap, Layouts, Operation, Word};
@@ -157,6 +158,12 @@ extern "C" fn push<const WIDTH: usize>(
     _: usize,
 ) -> Word {
     let len = heap.len(list);
+    if WIDTH == 2 && !heap.is_shared(list) {
+        let items = &mut heap.words[list as usize + HEADER..][..2 * len];
+        if is_grid(items) {
+            return if put_in_grid(items, [a, b]) { list } else { DECLINED };
+        }
+    }
     if len >= heap.room(list).min(MAX_SEARCHED) {
         return DECLINED;
     }
@@ -177,8 +184,6 @@ extern "C" fn pop<const WIDTH: usize>(
     if heap.is_shared(list) || len > MAX_SEARCHED {
         return DECLINED;
     }
-    let object = &mut heap.words[list as usize..][..HEADER + len * WIDTH];
-    object[0] -= 1;
-    take_from_queue(&mut object[HEADER..], WIDTH, WIDTH);
+    take_first(&mut heap.words[list as usize..][..HEADER + len * WIDTH], WIDTH, WIDTH);
     list
 }

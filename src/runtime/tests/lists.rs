@@ -179,6 +179,36 @@ fn a_queue_gives_its_least_item_first() {
 }
 
 #[test]
+fn a_queue_keeps_its_order_as_its_pairs_gather_and_scatter() {
+    let [_, _, _, pair, ..] = item_types();
+    let (mut bench, mut generator) = (Bench::new(std::slice::from_ref(&pair)), Generator::new(6));
+    let (item, mut grids) = (bench.layout(&pair), 0);
+    for round in 0..60 {
+        let (mut queue, mut model) = (0, BTreeSet::new());
+        let (keys, members) = ([0, 3, 40][round % 3], [50, 3000, 20_000, 1 << 50][round % 4]);
+        let start = [0, -700, i64::MIN, i64::MAX - (1 << 51)][round / 15];
+        for step in 0..2500 {
+            if generator.up_to(3) > 0 && step < 1200 {
+                let spread = (members >> 3) * (1 + step / 150);
+                let words = [keys, spread].map(|most| start + generator.up_to(most) as i64);
+                if model.insert(words) {
+                    queue = bench.apply(Op::QueuePush(item, 2), &[&[queue], &words]);
+                }
+            } else if let Some(least) = model.pop_first() {
+                assert_eq!(bench.heap.items(queue, 2)[..2], least);
+                grids += usize::from(super::super::grid::is_grid(bench.heap.items(queue, 2)));
+                queue = bench.apply(Op::QueuePop(item, 2), &[&[queue]]);
+            }
+            if step % 397 == 0 {
+                bench.heap.share(queue);
+            }
+        }
+        assert_eq!(bench.heap.len(queue), 0);
+    }
+    assert!(grids > 1000, "only {grids} pairs came from a grid");
+}
+
+#[test]
 fn weights_are_whole_and_in_lowest_terms() {
     let mut bench = Bench::new(&[]);
     let words = |text: &str| Number::parse(text).unwrap().to_words();
