@@ -12,7 +12,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
 use super::native::{DONE, Exit, FAULT, Link, helper};
 use super::translate::Translator;
-use crate::ir::{Application, Pc};
+use crate::ir::{Application, Op, Pc};
 use crate::runtime::DECLINED;
 
 /// The link, and the position of the instruction.
@@ -77,7 +77,8 @@ impl Translator<'_> {
         self.store_fuel();
         let (callee, position) = (self.int(address), self.builder.ins().iconst(I32, i64::from(pc)));
         self.builder.ins().call_indirect(signature, callee, &[self.link, position]);
-        self.load_link();
+        // A test never moves the heap, and its address then stays one value through a loop.
+        self.load_link(!matches!(op, Op::HasInt { .. }));
         let offset = offset_of!(Link, status) as i32;
         let status = self.builder.ins().load(I64, MemFlagsData::trusted(), self.link, offset);
         let went_wrong = self.builder.ins().icmp_imm_s(IntCC::NotEqual, status, DONE);

@@ -109,8 +109,8 @@ impl Translator<'_> {
         self.builder.use_var(words)
     }
 
-    pub fn load_link(&mut self) {
-        for (variable, offset) in self.linked() {
+    pub fn load_link(&mut self, with_words: bool) {
+        for (variable, offset) in self.linked().into_iter().skip(usize::from(!with_words)) {
             let value = self.builder.ins().load(I64, MemFlagsData::trusted(), self.link, offset);
             self.builder.def_var(variable, value);
         }
@@ -203,7 +203,7 @@ impl Translator<'_> {
     }
 
     fn enter(&mut self, entry: Value, entries: &[Pc]) {
-        self.load_link();
+        self.load_link(true);
         let doors: Vec<Block> = entries.iter().map(|_| self.builder.create_block()).collect();
         if let [only] = doors[..] {
             self.jump(only);

@@ -13,6 +13,8 @@ pub struct Join<'s> {
     pub knowns: Vec<Term<'s>>,
     /// The filters whose answer for a pair never changes. The rest are tested when picking.
     pub lasting: Vec<Filter<'s>>,
+    /// Each `let` that is itself a sort key, with that key's position. The queue holds its value.
+    pub carried: Vec<(VarId, usize)>,
     /// Whether a pair does just as well either way round, so that only the first way can be picked.
     pub is_symmetric: bool,
 }
@@ -90,7 +92,14 @@ impl<'s> Join<'s> {
         let is_symmetric = first_set == second_set
             && unknowns[0].negative == unknowns[1].negative
             && others.all(|expr| is_symmetric(expr, names));
-        Ok(Join { sources: [first, second], equality, unknowns, knowns, lasting, is_symmetric })
+        let is_let =
+            |var| lasting.iter().any(|it| matches!(it, Filter::Let(own, _) if *own == var));
+        let carried = query.order.iter().enumerate().filter_map(|(at, key)| match key.value.kind {
+            ExprKind::Var(var) if !key.descending && is_let(var) => Some((var, at)),
+            _ => None,
+        });
+        let (sources, carried) = ([first, second], carried.collect());
+        Ok(Join { sources, equality, unknowns, knowns, lasting, carried, is_symmetric })
     }
 }
 

@@ -5,13 +5,18 @@
 
 use super::{Fault, HEADER, Heap, Word, bits};
 
-/// After the least pair come the mark, the pair of bit 0, and the grid's shape.
+/// After the least pair come the mark, the pair of bit 0, the grid's shape and the least pair's bit.
+/// Its words follow, and then a summary with a bit for each of them that is not zero.
 const MARK: usize = 2;
 const ORIGIN: usize = 3;
 const COLUMN_BITS: usize = 5;
 const ROWS: usize = 6;
 const WORDS: usize = 7;
-const BITS: usize = 8;
+const LEAST_BIT: usize = 8;
+const BITS: usize = 9;
+
+/// The summary is scanned, so it must stay short.
+const MOST_WORDS: usize = 64 * 32;
 
 /// A shorter queue is quick enough as a binary heap.
 pub(super) const FEWEST_PAIRS: usize = 16;
@@ -44,14 +49,13 @@ fn bit_of(shape: &[Word], [first, second]: [Word; 2]) -> Option<usize> {
 #[inline(always)]
 pub(super) fn put_in_grid(items: &mut [Word], pair: [Word; 2]) -> bool {
     let Some((shape, grid)) = items.split_first_chunk_mut::<BITS>() else { return false };
-    let (Some(bit), Some(least)) = (bit_of(shape, pair), bit_of(shape, [shape[0], shape[1]]))
-    else {
-        return false;
-    };
-    if !bits::test(grid, bit) {
-        bits::flip(grid, shape[WORDS] as usize, bit);
+    let Some(bit) = bit_of(shape, pair) else { return false };
+    grid[bit / 64] |= 1 << (bit % 64);
+    grid[shape[WORDS] as usize + bit / 4096] |= 1 << (bit / 64 % 64);
+    let is_least = (bit as Word) < shape[LEAST_BIT];
+    for (at, new) in [(0, pair[0]), (1, pair[1]), (LEAST_BIT, bit as Word)] {
+        shape[at] = std::hint::select_unpredictable(is_least, new, shape[at]);
     }
-    [shape[0], shape[1]] = pair_at(shape, least.min(bit));
     true
 }
 
@@ -59,17 +63,24 @@ pub(super) fn put_in_grid(items: &mut [Word], pair: [Word; 2]) -> bool {
 #[inline(always)]
 pub(super) fn take_from_grid(items: &mut [Word]) -> bool {
     let Some((shape, grid)) = items.split_first_chunk_mut::<BITS>() else { return false };
-    let Some(least) = bit_of(shape, [shape[0], shape[1]]) else { return false };
-    bits::flip(grid, shape[WORDS] as usize, least);
-    let Some(next) = bits::next(grid, shape[WORDS] as usize, least) else { return false };
-    [shape[0], shape[1]] = pair_at(shape, next);
+    let (grid, summary) = grid.split_at_mut(shape[WORDS] as usize);
+    let index = shape[LEAST_BIT] as usize / 64;
+    grid[index] &= grid[index].wrapping_sub(1);
+    summary[index / 64] ^= Word::from(grid[index] == 0) << (index % 64);
+    let Some(part) = summary.iter().position(|&word| word != 0) else { return false };
+    let index = 64 * part + summary[part].trailing_zeros() as usize;
+    let least = 64 * index + grid[index].trailing_zeros() as usize;
+    shape[LEAST_BIT] = least as Word;
+    [shape[0], shape[1]] = pair_at(shape, least);
     true
 }
 
 /// In ascending order.
-pub(super) fn pairs_of_grid(items: &[Word]) -> impl Iterator<Item = [Word; 2]> {
-    let next = |from| bits::next(&items[BITS..], items[WORDS] as usize, from);
-    std::iter::successors(next(0), move |&bit| next(bit + 1)).map(|bit| pair_at(items, bit))
+pub(super) fn pairs_of_grid(items: &[Word]) -> Vec<[Word; 2]> {
+    let grid = &items[BITS..][..items[WORDS] as usize];
+    let mut numbers = vec![0; grid.iter().map(|word| word.count_ones() as usize).sum()];
+    bits::list(grid, 0, &mut numbers);
+    numbers.into_iter().map(|bit| pair_at(items, bit as usize)).collect()
 }
 
 /// A grid round these pairs with space to grow, if that is small enough.
@@ -84,12 +95,12 @@ fn shape_for(pairs: &[[Word; 2]]) -> Option<[Word; BITS]> {
     let (spare_rows, columns) = (height / 2 + 1, (2 * width as u64).max(64).next_power_of_two());
     let rows = height + 2 * spare_rows;
     let words = usize::try_from((rows as u64).checked_mul(columns / 64)?).ok()?;
-    if words / 2 > pairs.len() + SPARE_ITEMS - BITS {
+    if words > MOST_WORDS || words / 2 > pairs.len() + SPARE_ITEMS - BITS {
         return None;
     }
     let origin = [top - spare_rows, left - (columns as Word - width) / 4];
     let column_bits = columns.ilog2().into();
-    Some([origin[0], origin[1], Word::MIN, origin[0], origin[1], column_bits, rows, words as Word])
+    Some([0, 0, Word::MIN, origin[0], origin[1], column_bits, rows, words as Word, Word::MAX])
 }
 
 impl Heap {
@@ -99,12 +110,12 @@ impl Heap {
         let Some(shape) = shape_for(pairs).filter(|_| pairs.len() >= FEWEST_PAIRS) else {
             return Ok(None);
         };
-        let len = (BITS + bits::footprint(shape[WORDS] as usize)).div_ceil(2);
+        let words = shape[WORDS] as usize;
+        let len = (BITS + words + words.div_ceil(64)).div_ceil(2);
         let list = self.blank_list(len, len, 2)?;
         let items = &mut self.words[list + HEADER..][..2 * len];
         items.fill(0);
         items[..BITS].copy_from_slice(&shape);
-        items[..2].copy_from_slice(&pairs[0]);
         pairs.iter().for_each(|&pair| _ = put_in_grid(items, pair));
         Ok(Some(list as Word))
     }

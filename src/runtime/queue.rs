@@ -34,7 +34,7 @@ impl Heap {
         let items = &mut self.words[list as usize + HEADER..][..2 * len];
         let mut pairs: Vec<[Word; 2]> = match is_grid(items) {
             true if put_in_grid(items, pair) => return Ok(list),
-            true => pairs_of_grid(items).collect(),
+            true => pairs_of_grid(items),
             false => items.as_chunks().0.to_vec(),
         };
         self.charge(len)?;

@@ -3,7 +3,7 @@
 //! A shortcut does a small, bounded amount of work, never fails and never moves the heap. Where it
 //! cannot keep to that it declines, and the operation runs in full.
 
-use super::grid::{is_grid, put_in_grid};
+use super::grid::{is_grid, put_in_grid, take_from_grid};
 use super::int_set::INT_SET;
 use super::queue::{put_in_queue, take_first};
 use super::table::Table;
@@ -44,9 +44,9 @@ impl Operation {
             IndexOf(Layouts::INT) => index_of,
             RemoveItems(_) => remove_last,
             QueuePush(item, 1) if layouts.width(item) == 1 => push::<1>,
-            QueuePush(item, 2) if layouts.width(item) == 2 => push::<2>,
+            QueuePush(item, 2) if layouts.width(item) == 2 => push_pair,
             QueuePop(item, 1) if layouts.width(item) == 1 => pop::<1>,
-            QueuePop(item, 2) if layouts.width(item) == 2 => pop::<2>,
+            QueuePop(item, 2) if layouts.width(item) == 2 => pop_pair,
             _ => return None,
         };
         let width = match *self {
@@ -150,6 +150,31 @@ extern "C" fn remove_last(heap: &mut Heap, list: Word, start: Word, count: Word,
     list
 }
 
+/// The items of a grid that may be written.
+#[inline(always)]
+fn own_grid(heap: &mut Heap, list: Word) -> Option<&mut [Word]> {
+    let (&mut [len, room], items) = heap.words.get_mut(list as usize..)?.split_first_chunk_mut()?;
+    items.get_mut(..2 * len as usize).filter(|items| room != 0 && is_grid(items))
+}
+
+extern "C" fn push_pair(heap: &mut Heap, list: Word, a: Word, b: Word, width: usize) -> Word {
+    match own_grid(heap, list).map(|items| put_in_grid(items, [a, b])) {
+        Some(true) => list,
+        Some(false) => DECLINED,
+        None => push::<2>(heap, list, a, b, width),
+    }
+}
+
+extern "C" fn pop_pair(heap: &mut Heap, list: Word, a: Word, b: Word, width: usize) -> Word {
+    match own_grid(heap, list).map(take_from_grid) {
+        Some(true) => {}
+        Some(false) => heap.words[list as usize] = 0,
+        None => return pop::<2>(heap, list, a, b, width),
+    }
+    list
+}
+
+#[inline(never)]
 extern "C" fn push<const WIDTH: usize>(
     heap: &mut Heap,
     list: Word,
@@ -158,12 +183,6 @@ extern "C" fn push<const WIDTH: usize>(
     _: usize,
 ) -> Word {
     let len = heap.len(list);
-    if WIDTH == 2 && !heap.is_shared(list) {
-        let items = &mut heap.words[list as usize + HEADER..][..2 * len];
-        if is_grid(items) {
-            return if put_in_grid(items, [a, b]) { list } else { DECLINED };
-        }
-    }
     if len >= heap.room(list).min(MAX_SEARCHED) {
         return DECLINED;
     }
@@ -173,6 +192,7 @@ extern "C" fn push<const WIDTH: usize>(
     list
 }
 
+#[inline(never)]
 extern "C" fn pop<const WIDTH: usize>(
     heap: &mut Heap,
     list: Word,

@@ -159,6 +159,10 @@ fn counting_sort(
     for &item in items {
         counts[(item - least) as usize] += 1;
     }
+    // Ranks, indexes and shuffles hold each number of a range once.
+    if counts.len() == items.len() && !counts.contains(&0) {
+        return target.iter_mut().zip(0..).for_each(|(word, offset)| *word = least + offset);
+    }
     let mut end = 0;
     for (offset, &count) in counts.iter().enumerate() {
         // The greatest item is yet to come, so there is a word here; writing it whatever the

@@ -12,10 +12,9 @@ use super::value::{Location, Val};
 use crate::check::tree::{Arithmetic, Mode, Node, Query, VarId, VarKind};
 use crate::ir::builder::Label;
 use crate::ir::{Cache, Op, Reg, Relation, Whereabouts, Witness};
-use crate::plan::{Join, Reads, filters, joined_sets};
+use crate::plan::{Filter, Join, Reads, filters, joined_sets};
 use crate::runtime::{Cell, LayoutId, Layouts, Operation};
 use crate::source::Span;
-use crate::types::Type;
 
 /// The queue must be made anew from the sets.
 const STALE: i64 = 0;
@@ -65,7 +64,7 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    fn joins_on(&self, place: &Place) -> Vec<KeptJoin> {
+    pub(super) fn joins_on(&self, place: &Place) -> Vec<KeptJoin> {
         self.joins
             .iter()
             .filter(|join| place.steps.is_empty() && join.sets.contains(&place.root))
@@ -77,13 +76,31 @@ impl<'s> Lowerer<'s> {
         self.joins_on(place).iter().for_each(|join| self.out.set(join.status, STALE));
     }
 
-    pub(super) fn note_added(&mut self, place: &Place, items: &Items, span: Span) {
-        for join in self.joins_on(place) {
-            let (added, done) =
-                (join.added[usize::from(join.sets[0] != place.root)], self.out.label());
+    /// Adds to a set that joins read, and notes each member for them. Between two picks few are
+    /// added, too few to repay a call.
+    pub(super) fn add_to_joined(&mut self, place: &Place, set: Reg, items: &Items, span: Span) {
+        let joins = self.joins_on(place);
+        let notes = |join: &KeptJoin| join.added[usize::from(join.sets[0] != place.root)];
+        let add = |this: &mut Self, member: Val| {
+            this.add_or_take_one(set, true, member, span);
+            for join in &joins {
+                let noted = this.out.label();
+                this.out.jump_unless_is(join.status, KEPT, noted);
+                this.push(notes(join), &[member], span);
+                this.out.place(noted);
+            }
+        };
+        match items {
+            Items::Each(members) => members.iter().for_each(|&member| add(self, member)),
+            Items::All(list) => self.each_index(list.reg, span, &mut |this, index| {
+                let member = this.load_words(Location::item(list.reg, index, 1), &[Cell::Int]);
+                add(this, member);
+            }),
+        }
+        for join in &joins {
+            let done = self.out.label();
             self.out.jump_unless_is(join.status, KEPT, done);
-            self.add_or_take(added, &Type::list(Type::Int), Arithmetic::Add, items, span);
-            let (noted, members) = (self.out.len(added), self.out.len(place.home.reg));
+            let (noted, members) = (self.out.len(notes(join)), self.out.len(set));
             let most = self.out.offset(members, SLACK);
             self.out.jump_if(Relation::AtMost, noted, most, done);
             self.out.set(join.status, STALE);
@@ -141,7 +158,8 @@ impl<'s> Lowerer<'s> {
         let contents = [kept.added, [queue.handle, aside.handle]].concat();
         self.out.code.caches.push(Cache { status: kept.status, contents });
         let sets = kept.sets.map(|set| self.read(set));
-        let pair = self.new_words(&[Cell::Int; 2]).lent();
+        // The two members, and then the carried names.
+        let pair = self.new_words(&vec![Cell::Int; 2 + join.carried.len()]).lent();
         let [abandon, front, drop, candidate, misfit, exhausted, picked] =
             [(); 7].map(|()| self.out.label());
 
@@ -159,6 +177,9 @@ impl<'s> Lowerer<'s> {
         for (set, member) in sets.into_iter().zip(pair.words().regs()) {
             let is_there = self.has(set.reg, Val::word(member), query.span);
             self.out.jump_if_is(is_there, 0, drop);
+        }
+        for (&(_, key), offset) in join.carried.iter().zip(2..) {
+            self.scatter(at.part(key as u32, 1), &[pair.part(offset, 1)]);
         }
         self.out.jump(candidate);
         self.out.place(misfit);
@@ -181,7 +202,7 @@ impl<'s> Lowerer<'s> {
             let witness = Witness { var: source.item, at: Whereabouts::Registers(member.words()) };
             std::sync::Arc::make_mut(&mut self.context).items.push(witness);
         }
-        self.test_pair(query, &join, misfit);
+        self.test_pair(query, &join, pair, misfit);
         let inner = std::mem::replace(&mut self.context, outer);
         self.out.jump_if_is(aside.handle, 0, picked);
         self.put_back(&queue, &aside, query.span);
@@ -194,20 +215,28 @@ impl<'s> Lowerer<'s> {
     }
 
     /// Binds a pair's other names, and tests it against all but the equality that paired it.
-    fn test_pair(&mut self, query: &'s Query, join: &Join<'s>, misfit: Label) {
-        let others = filters(&query.clauses)
-            .into_iter()
-            .filter(|filter| !std::ptr::eq(filter.expr(), join.equality));
-        others.for_each(|filter| self.filter(filter, misfit, false));
+    fn test_pair(&mut self, query: &'s Query, join: &Join<'s>, pair: Val, misfit: Label) {
+        for filter in filters(&query.clauses) {
+            let carried = |var| join.carried.iter().position(|&(own, _)| own == var);
+            if let Filter::Let(var, _) = filter
+                && let Some(nth) = carried(var)
+            {
+                self.names.bind(var, Binding::Value(pair.part(2 + nth as u32, 1)));
+            } else if !std::ptr::eq(filter.expr(), join.equality) {
+                self.filter(filter, misfit, false);
+            }
+        }
     }
 
     fn pick_plainly(&mut self, query: &'s Query, join: &Join<'s>, pair: Val, none: Label) {
         let (outer, notes) = (self.context.clone(), self.out.code.plans.len());
         self.reading(|this| {
             this.first_match(query, &Search { is_witnessed: true, ..Search::reading() }, none);
-            for (source, dst) in join.sources.into_iter().zip(pair.words().regs()) {
-                let member = this.read(source.item);
-                this.out.copy(dst, member.reg);
+            let (items, carried) =
+                (join.sources.map(|it| it.item), join.carried.iter().map(|it| it.0));
+            for (name, dst) in items.into_iter().chain(carried).zip(pair.words().regs()) {
+                let value = this.read(name);
+                this.out.copy(dst, value.reg);
             }
         });
         self.context = outer;

@@ -189,12 +189,12 @@ impl<'s> Lowerer<'s> {
             Items::All(list) => *list,
             Items::Each(_) => this.int(0),
         };
-        self.resize(place, adds, span, &listed, &|this, handle| {
-            this.add_or_take(handle, &place.ty, operator, &items, span)
+        self.resize(place, adds, span, &listed, &|this, handle| match adds
+            && !this.joins_on(place).is_empty()
+        {
+            true => this.add_to_joined(place, handle, &items, span),
+            false => this.add_or_take(handle, &place.ty, operator, &items, span),
         });
-        if adds {
-            self.note_added(place, &items, span);
-        }
     }
 
     /// Runs `change` on the handle of the collection at a place. `items` lists what comes or goes.
