@@ -29,6 +29,7 @@ mod layers;
 mod limits;
 mod merging;
 mod reference;
+mod released;
 mod syntax;
 mod syntax_samples;
 mod tables;
