@@ -1,6 +1,6 @@
 """Scores a Spark DataFrame with a script. A bad row gets an error, and stops no other.
 
-From the repository's root, with `houserules` and `pyspark` installed:
+From the repository's root, with `houserules` and `pyspark` 4.0 or later installed:
 
     python bindings/python/examples/spark_scores.py
 
@@ -8,7 +8,7 @@ On a cluster each worker needs `houserules` too. The rules travel to it inside t
 """
 
 import warnings
-from decimal import Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession, types
@@ -18,6 +18,10 @@ import houserules
 
 ADDED = ("result", "error")
 BITS = {"byte": 8, "short": 16, "integer": 32, "long": 64}
+# From here on, the nearest 32-bit float is infinite.
+FLOAT_OVERFLOW = 2.0**128 - 2.0**103
+# Spark rounds a decimal's halves away from zero, and keeps more digits than Python does by default.
+AS_SPARK = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 
 
 def score(frame: DataFrame, rules: houserules.Rules, result_type: str = "long") -> DataFrame:
@@ -77,11 +81,14 @@ def fitted(value: Any, wanted: types.DataType) -> Any:
             half = 2 ** (BITS[wanted.typeName()] - 1)
             if -half <= value < half:
                 return value
-        case int() | float(), types.DoubleType() | types.FloatType():
+        case int() | float(), types.DoubleType():
+            return float(value)
+        case int() | float(), types.FloatType() if abs(value) < FLOAT_OVERFLOW:
             return float(value)
         case int() | float(), types.DecimalType(precision=precision, scale=scale):
-            if abs(round(value, scale)) < 10 ** (precision - scale):
-                return Decimal(str(value))
+            rounded = AS_SPARK.quantize(Decimal(str(value)), Decimal(f"1e{-scale}"))
+            if rounded.copy_abs() < 10 ** (precision - scale):
+                return rounded
         case list(), types.ArrayType(elementType=item_type):
             return [fitted(item, item_type) for item in value]
         case dict(), types.MapType(keyType=key_type, valueType=item_type):

@@ -3,6 +3,7 @@
 import runpy
 import sys
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -53,3 +54,22 @@ def test_every_row_has_a_result_or_an_error(spark: SparkSession) -> None:
     assert (fraction.error, whole.result) == ("result-type: 1.5 does not fit `bigint`", 2)
     seeded = houserules.compile("input bonus: Int = 1\ninput seed: Int\nresult seed + bonus")
     assert [row.result for row in score(frame, seeded).collect()] == [2, -4]
+
+
+@pytest.mark.parametrize(
+    ("result_type", "fits", "stored", "too_large"),
+    [
+        ("decimal(2,1)", 9.85, Decimal("9.9"), 9.95),
+        ("decimal(2,1)", -0.25, Decimal("-0.3"), -9.95),
+        ("decimal(38,2)", 1e35, Decimal("1e35"), 1e300),
+        ("float", 3.4028235e38, 3.4028234663852886e38, 1e39),
+    ],
+)
+def test_a_number_too_large_for_its_column_is_an_error(
+    spark: SparkSession, result_type: str, fits: float, stored: object, too_large: float
+) -> None:
+    same = houserules.compile("input x: Number\nresult x")
+    frame = spark.createDataFrame([(fits,), (too_large,)], ["x"])
+    good, bad = score(frame, same, result_type).collect()
+    assert (good.result, good.error) == (stored, None)
+    assert bad.result is None and bad.error.endswith(f"does not fit `{result_type}`")
