@@ -73,13 +73,24 @@ pub fn is_unsafe(character: char) -> bool {
 
 /// The same compact JSON, with an escape for every control character.
 pub fn safe(json: String) -> String {
-    if !json.contains(is_unsafe) {
+    escape(json, is_unsafe)
+}
+
+/// The same compact JSON in printable ASCII, which reads alike in any encoding.
+pub fn ascii(json: String) -> String {
+    escape(json, |character| !matches!(character, ' '..='~'))
+}
+
+fn escape(json: String, needs_escape: impl Fn(char) -> bool) -> String {
+    if !json.contains(&needs_escape) {
         return json;
     }
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
-        if is_unsafe(character) {
-            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
+        if needs_escape(character) {
+            for unit in character.encode_utf16(&mut [0; 2]) {
+                let _ = write!(escaped, "\\u{unit:04x}");
+            }
         } else {
             escaped.push(character);
         }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use houserules::internals::source::closest;
+use tempfile::{NamedTempFile, PersistError};
 
 use super::failure::Failure;
-use super::watch;
+use super::{signals, watch};
 
 /// A file that is read whole must fit in memory beside the run; `batch` streams larger ones.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -22,6 +23,12 @@ const SKIPPED_FOLDERS: [&str; 2] = ["target", "node_modules"];
 /// A path as messages show it.
 pub fn name(path: &Path) -> String {
     if is_stdin(path) { "standard input".into() } else { path.to_string_lossy().into_owned() }
+}
+
+/// A path as a command takes it, where a dash would start a flag.
+pub fn argument(path: &Path) -> String {
+    let word = path.to_string_lossy();
+    if word.starts_with('-') && !is_stdin(path) { format!("./{word}") } else { word.into() }
 }
 
 pub fn is_stdin(path: &Path) -> bool {
@@ -190,12 +197,33 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     }
     // Writing through a link keeps the link.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut draft = tempfile::Builder::new()
-        .make_in(folder_of(&target), |draft| fs::File::create_new(draft))?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
+    let permissions = old.map(|old| old.permissions());
+    through_draft(&target, contents, permissions, |draft| draft.persist(&target))
+}
+
+/// Writes a file that is not there yet: all of it, or nothing.
+pub fn create(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    if path.symlink_metadata().is_ok() {
+        return Err(io::ErrorKind::AlreadyExists.into());
     }
-    draft.write_all(contents)?;
-    draft.as_file().sync_all()?;
-    draft.persist(target).map(drop).map_err(|failed| failed.error)
+    through_draft(path, contents.as_ref(), None, |draft| draft.persist_noclobber(path))
+}
+
+/// Writes a draft beside `target`, and has it moved there. No draft is left behind.
+fn through_draft(
+    target: &Path,
+    contents: &[u8],
+    permissions: Option<fs::Permissions>,
+    persist: impl FnOnce(NamedTempFile) -> Result<fs::File, PersistError>,
+) -> io::Result<()> {
+    signals::uninterrupted(|| {
+        let mut draft = tempfile::Builder::new()
+            .make_in(folder_of(target), |draft| fs::File::create_new(draft))?;
+        if let Some(permissions) = permissions {
+            draft.as_file().set_permissions(permissions)?;
+        }
+        draft.write_all(contents)?;
+        draft.as_file().sync_all()?;
+        persist(draft).map(drop).map_err(|failed| failed.error)
+    })
 }

@@ -11,6 +11,7 @@ use houserules::internals::types::Type;
 
 use super::failure::{Exit, Failure};
 use super::sheet::{self, Records, Wanted};
+use super::shell::SHELL;
 use super::tables::{self, TableFlags};
 use super::{files, report, terminal, usage, words};
 
@@ -168,8 +169,7 @@ fn warn_if_file(word: &str, program: &Program) {
     let path = Path::new(word);
     if DATA_EXTENSIONS.contains(&&*files::extension(path)) && path.is_file() {
         let message = format!("`{word}` is taken as a value, not as the file of that name");
-        let help =
-            format!("to read the file, write `{}`", terminal::shell_word(&format!("@{word}")));
+        let help = format!("to read the file, write `{}`", SHELL.word(&format!("@{word}")));
         report::emit(&[Diagnostic::warning("unread-file", message).help(help)], program.sources());
     }
 }
@@ -214,7 +214,7 @@ fn check_unknown_name(
 ) -> Result<(), Failure> {
     let script = program.script();
     let hint = if script.params.iter().any(|param| script[param.var].name == name) {
-        Some(format!("`{name}` is a param: write `--set {}`", terminal::shell_word(word)))
+        Some(format!("`{name}` is a param: write `--set {}`", SHELL.word(word)))
     } else if name == "seed" {
         Some(format!("write `--{word}`"))
     } else {

@@ -1,3 +1,3 @@
 //! Writes the JSON that `--json` prints.
 
-pub use houserules::internals::analysis::json::{Object, array, safe, string};
+pub use houserules::internals::analysis::json::{Object, array, ascii, safe, string};

@@ -13,6 +13,8 @@ pub mod report;
 pub mod script;
 mod search;
 pub mod sheet;
+mod shell;
+mod signals;
 pub mod table;
 pub mod tables;
 pub mod terminal;
@@ -54,6 +56,8 @@ struct Cli {
 }
 
 pub fn main() -> ExitCode {
+    // A console on Windows shows escapes as text until it is asked. It fails where there is none.
+    _ = enable_ansi_support::enable_ansi_support();
     let words = words::protect_values(std::env::args_os().collect(), Cli::command);
     let outcome = match Cli::try_parse_from(&words) {
         Ok(cli) => {

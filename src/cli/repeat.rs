@@ -1,13 +1,17 @@
 //! Writes a case that a search found as a command that repeats it, and as a `test` line.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use houserules::internals::analysis::search::{Example, Luck};
+use houserules::internals::data::Data;
 use houserules::internals::engine::{Options, Program};
+use houserules::internals::syntax::words::normalize;
+use houserules::internals::types::Type;
 
 use super::flags::{EngineName, RunFlags};
-use super::terminal::{self, shell_word};
-use super::{files, json};
+use super::shell::SHELL;
+use super::{files, json, terminal};
 
 /// The seed, if the run depends on it.
 pub fn seed(example: &Example, program: &Program, options: &Options) -> Option<u64> {
@@ -41,34 +45,47 @@ pub fn command(
     settings: &[(String, String)],
 ) -> String {
     let script = program.script();
-    let mut words = vec!["houserules".to_owned(), "run".into(), files::name(file)];
-    let mut piped = String::new();
-    match example
-        .words(program)
-        .filter(|values| values.iter().all(|value| !value.contains(terminal::is_unsafe)))
-    {
-        Some(values) => words.extend(script.inputs.iter().zip(values).map(|(input, value)| {
-            format!(
-                "{}={}{value}",
-                script[input.var].name,
-                if value.starts_with('@') { "@" } else { "" }
-            )
-        })),
-        None => {
-            piped = format!("printf %s {} | ", shell_word(&json::safe(example.to_json(program))));
-            words.extend(["--input".into(), "-".into()]);
-        }
-    }
+    let seed = seed(example, program, &flags.options());
+    let values = example.words(program);
+    let Some(values) = values.filter(|all| !all.iter().any(|it| it.contains(terminal::is_unsafe)))
+    else {
+        return command_on_json(file, example.to_json(program), seed, flags, settings);
+    };
+    let words = script.inputs.iter().zip(values).map(|(input, value)| {
+        let escape = if value.starts_with('@') { "@" } else { "" };
+        format!("{}={escape}{value}", script[input.var].name)
+    });
+    run(file, words.collect(), seed, flags, settings)
+}
+
+/// Like `command`, with the inputs as one JSON object on standard input.
+pub fn command_on_json(
+    file: &Path,
+    inputs: String,
+    seed: Option<u64>,
+    flags: &RunFlags,
+    settings: &[(String, String)],
+) -> String {
+    let command = run(file, vec!["--input".into(), "-".into()], seed, flags, settings);
+    SHELL.pipe(&json::ascii(inputs), &command)
+}
+
+fn run(
+    file: &Path,
+    inputs: Vec<String>,
+    seed: Option<u64>,
+    flags: &RunFlags,
+    settings: &[(String, String)],
+) -> String {
+    let mut words = vec!["houserules".to_owned(), "run".into(), files::argument(file)];
+    words.extend(inputs);
     for (name, value) in flags.set.iter().chain(settings) {
         words.extend(["--set".into(), format!("{name}={value}")]);
     }
     let engine = clap::ValueEnum::to_possible_value(&flags.engine)
         .filter(|_| flags.engine != EngineName::Auto);
-    let numbers = [
-        ("--seed", seed(example, program, &flags.options())),
-        ("--max-steps", flags.max_steps),
-        ("--max-memory", flags.max_memory),
-    ];
+    let numbers =
+        [("--seed", seed), ("--max-steps", flags.max_steps), ("--max-memory", flags.max_memory)];
     words.extend(
         numbers
             .into_iter()
@@ -78,8 +95,7 @@ pub fn command(
     words.extend(
         engine.into_iter().flat_map(|engine| ["--engine".into(), engine.get_name().into()]),
     );
-    piped
-        + &terminal::safe(&words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
+    words.iter().map(|word| SHELL.word(word)).collect::<Vec<_>>().join(" ")
 }
 
 /// `expected` is JSON.
@@ -90,12 +106,13 @@ pub fn test_line(
     flags: &RunFlags,
     expected: &str,
 ) -> String {
-    let as_json = |value: &str| {
-        serde_json::from_str::<serde::de::IgnoredAny>(value)
-            .map_or_else(|_| json::string(value), |_| value.into())
-    };
-    let mut settings: Vec<String> =
-        flags.set.iter().map(|(name, value)| format!("{name} = {}", as_json(value))).collect();
+    // Of two values for one param, the later won.
+    let set: BTreeMap<_, _> =
+        flags.set.iter().map(|(name, word)| (normalize(name), word)).collect();
+    let mut settings: Vec<String> = set
+        .iter()
+        .map(|(name, word)| format!("{name} = {}", as_json(program, name, word)))
+        .collect();
     settings.extend(seed(example, program, &flags.options()).map(|seed| format!("seed = {seed}")));
     let with =
         if settings.is_empty() { String::new() } else { format!("with {}", settings.join(", ")) };
@@ -106,4 +123,16 @@ pub fn test_line(
         format!("=> {expected}"),
     ];
     json::safe(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
+}
+
+/// The JSON for what `--set` read. A word that looks like JSON may have been a text or a notation.
+fn as_json(program: &Program, param: &str, word: &str) -> String {
+    let script = program.script();
+    let mut params = script.params.iter().map(|it| &script[it.var]);
+    let is_text = params.any(|it| it.name == param && it.ty == Type::Text);
+    if !is_text && program.with_params(&[(param.into(), Data::Json(word))]).is_ok() {
+        word.lines().collect::<Vec<_>>().join(" ")
+    } else {
+        json::string(word)
+    }
 }

@@ -10,8 +10,8 @@ use houserules::internals::engine::Program;
 
 use super::failure::Failure;
 use super::flags::{RunFlags, whole_number};
-use super::output;
 use super::terminal::thousands;
+use super::{output, signals};
 
 /// One run among thousands gets about half a second, so that a few endless ones cost little.
 const STEPS_PER_RUN: u64 = 500_000_000;
@@ -24,12 +24,6 @@ const STACK: usize = 8 << 20;
 
 /// More threads than this only cost memory.
 const MOST_JOBS: i64 = 256;
-
-/// Wrappers pass one Ctrl-C on twice, so only a signal this much later is a second press.
-const SECOND_PRESS: Duration = Duration::from_millis(500);
-
-/// The exit code of a process that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct SearchFlags {
@@ -66,15 +60,7 @@ impl Session {
         flags: &RunFlags,
         programs: &[&Program],
     ) -> Result<Self, Failure> {
-        let cancel = Arc::new(AtomicBool::new(false));
-        let (pressed, mut first_press) = (cancel.clone(), None);
-        // Without a handler Ctrl-C still ends the process, only with no report.
-        _ = ctrlc::set_handler(move || {
-            pressed.store(true, Relaxed);
-            if first_press.get_or_insert_with(Instant::now).elapsed() > SECOND_PRESS {
-                std::process::exit(INTERRUPTED);
-            }
-        });
+        let cancel = signals::cancel_on_ctrl_c();
         let mut settings =
             Settings { options: flags.options(), seed: flags.seed(), ..Settings::default() };
         settings.options.cancel = Some(cancel.clone());

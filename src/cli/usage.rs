@@ -6,6 +6,7 @@ use houserules::internals::engine::Program;
 use houserules::internals::source::FileId;
 use houserules::internals::types::{Piece, Shape, Type, Value};
 
+use super::shell::SHELL;
 use super::terminal;
 
 /// A longer example would not be read, and could not be copied whole.
@@ -14,8 +15,7 @@ const MAX_EXAMPLE_COLUMNS: usize = 200;
 /// The command's form, a line about each input, and an example from the script's own tests.
 pub fn how_to_call(program: &Program) -> String {
     let script = program.script();
-    let command =
-        format!("houserules run {}", terminal::shell_word(&program.sources().file(FileId(0)).name));
+    let command = format!("houserules run {}", SHELL.word(&program.sources().file(FileId(0)).name));
     let name = |input: &Input| script[input.var].name.to_uppercase();
     let mut text = format!("it is called like this\n  {command}");
     for input in &script.inputs {
@@ -89,7 +89,7 @@ fn example(test: &Test) -> Option<String> {
             Outline::Word("null") => return None,
             _ => test.json(*span).lines().map(str::trim).collect::<Vec<_>>().join(" "),
         };
-        Some(terminal::shell_word(&word).into_owned())
+        Some(SHELL.word(&word).into_owned())
     });
     Some(words.collect::<Option<Vec<_>>>()?.join(" "))
 }

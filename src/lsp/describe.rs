@@ -16,14 +16,17 @@ const MAX_MEMBERS: usize = 16;
 /// A param's value is shown if it is written in no more bytes than this.
 const MAX_VALUE: usize = 80;
 
-pub fn hover(cursor: Cursor<'_>) -> Option<Hover> {
+pub fn hover(cursor: Cursor<'_>, as_markdown: bool) -> Option<Hover> {
     let checked = cursor.document.checked(cursor.workspace);
     let (script, found) = (checked.tree()?, checked.index.at(FileId(0), cursor.offset)?);
-    let mut value = format!("```rules\n{}\n```", in_full(checked, script, found.symbol));
+    let (mut kind, mut value) = (MarkupKind::PlainText, in_full(checked, script, found.symbol));
+    if as_markdown {
+        (kind, value) = (MarkupKind::Markdown, format!("```rules\n{value}\n```"));
+    }
     if let Some(doc) = checked.index.declaration(script, found.symbol).doc {
         value = format!("{value}\n\n{doc}");
     }
-    let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value });
+    let contents = HoverContents::Markup(MarkupContent { kind, value });
     Some(Hover { contents, range: Some(positions::range(&cursor.document.file, found.span)) })
 }
 

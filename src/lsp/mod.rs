@@ -2,6 +2,7 @@
 //!
 //! One thread reads messages, one runs `test` lines, and this one does all the rest.
 
+mod abilities;
 mod completion;
 mod describe;
 mod diagnostics;
@@ -13,9 +14,11 @@ mod repair;
 mod requests;
 mod semantic_tokens;
 mod test_lines;
+mod uris;
+mod wire;
 mod workspace;
 
-use std::io::{self, Write};
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Sender, channel};
 
@@ -24,14 +27,14 @@ use lsp_types::notification::{self, Notification as _};
 use lsp_types::{NumberOrString, PublishDiagnosticsParams, Uri};
 use serde_json::{Value as Json, json};
 
-use crate::cli::{output, terminal};
+use abilities::Abilities;
 use requests::{Answer, Refusal};
 use test_lines::{Report, Tester};
+use wire::Editor;
 use workspace::Workspace;
 
 enum Event {
-    Message(Message),
-    Unreadable(String),
+    Read(Result<Json, Refusal>),
     Tested(Report),
     Closed,
 }
@@ -49,8 +52,8 @@ struct Server {
     tester: Tester,
     /// Requests whose answers need tests that are still running.
     waiting: Vec<Request>,
-    /// What the editor said that it can do.
-    abilities: Json,
+    editor: Editor,
+    abilities: Abilities,
     /// How many requests we have made. Their answers are of no use to us.
     asked: i32,
 }
@@ -65,7 +68,8 @@ pub fn serve() -> bool {
         workspace: Workspace::default(),
         tester,
         waiting: Vec::new(),
-        abilities: Json::Null,
+        editor: Editor::default(),
+        abilities: Abilities::default(),
         asked: 0,
     };
     loop {
@@ -75,57 +79,30 @@ pub fn serve() -> bool {
             events.recv()
         });
         match event.unwrap_or(Event::Closed) {
-            Event::Message(Message::Request(request)) => server.answer(request),
-            Event::Message(Message::Notification(note))
-                if note.method != notification::Exit::METHOD =>
-            {
-                survive(|| server.take_note(note));
-            }
-            Event::Message(Message::Response(_)) => {}
-            Event::Message(Message::Notification(_)) | Event::Closed => {
-                return server.phase == Phase::ShutDown;
-            }
-            Event::Unreadable(reason) => {
-                output::eprintln(&format!("a message was skipped: {}", terminal::safe(&reason)))
-            }
+            Event::Read(json) => match server.editor.receive(json) {
+                Some(Message::Request(request)) => server.answer(request),
+                Some(Message::Notification(note)) if note.method == notification::Exit::METHOD => {
+                    break;
+                }
+                Some(Message::Notification(note)) => _ = survive(|| server.take_note(note)),
+                Some(Message::Response(_)) | None => {}
+            },
             Event::Tested(report) => server.show_tests(report),
+            Event::Closed => break,
         }
     }
+    server.phase == Phase::ShutDown
 }
 
 fn read_messages(events: &Sender<Event>) {
     let mut input = io::stdin().lock();
-    loop {
-        let event = match survive(|| Message::read(&mut input)) {
-            Some(Ok(Some(message))) => Event::Message(message),
-            Some(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
-                Event::Unreadable(error.to_string())
-            }
-            _ => Event::Closed,
-        };
-        let is_last = matches!(event, Event::Closed);
-        if events.send(event).is_err() || is_last {
-            return;
-        }
-    }
+    let messages = std::iter::from_fn(|| wire::read(&mut input)).map(Event::Read);
+    _ = messages.chain([Event::Closed]).try_for_each(|event| events.send(event).map_err(drop));
 }
 
 /// A fault of ours in one piece of work must not end the editing session.
 fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
-}
-
-fn send(message: impl Into<Message>) {
-    let mut bytes = Vec::new();
-    // An editor that has gone away also closes our input, which ends the server.
-    let _ = message.into().write(&mut bytes);
-    let mut editor = io::stdout().lock();
-    let _ = editor.write_all(&bytes).and_then(|()| editor.flush());
-}
-
-fn publish(uri: Uri, diagnostics: Vec<lsp_types::Diagnostic>, version: Option<i32>) {
-    let params = PublishDiagnosticsParams { uri, diagnostics, version };
-    send(Notification::new(notification::PublishDiagnostics::METHOD.into(), params));
 }
 
 fn params_of<N: notification::Notification>(note: &mut Notification) -> Option<N::Params> {
@@ -137,8 +114,8 @@ impl Server {
         let answer = match (self.phase, request.method.as_str()) {
             (Phase::Starting, "initialize") => {
                 self.phase = Phase::Serving;
-                self.abilities = request.params["capabilities"].clone();
-                requests::initialize(&mut self.workspace, &request.params)
+                self.abilities = Abilities(request.params["capabilities"].clone());
+                requests::initialize(&mut self.workspace, &self.abilities, &request.params)
             }
             (Phase::Starting, _) => {
                 Err(Refusal::new(ErrorCode::ServerNotInitialized, "send `initialize` first"))
@@ -147,25 +124,30 @@ impl Server {
                 self.phase = Phase::ShutDown;
                 Ok(Answer::Now(Json::Null))
             }
-            (Phase::Serving, _) => survive(|| requests::answer(&self.workspace, &request))
-                .unwrap_or_else(|| {
-                    Err(Refusal::new(
-                        ErrorCode::InternalError,
-                        "the server has a fault; please report it",
-                    ))
-                }),
+            (Phase::Serving, _) => survive(|| {
+                self.workspace.focus(request.params["textDocument"]["uri"].as_str().unwrap_or(""));
+                requests::answer(&self.workspace, &self.abilities, &request)
+            })
+            .unwrap_or_else(|| {
+                Err(Refusal::new(
+                    ErrorCode::InternalError,
+                    "the server has a fault; please report it",
+                ))
+            }),
             (Phase::ShutDown, _) => {
                 Err(Refusal::new(ErrorCode::InvalidRequest, "the server has been shut down"))
             }
         };
         match answer {
             Ok(Answer::Now(result)) => {
-                send(Response { id: request.id, response_result: Ok(result) })
+                self.editor.send(Response { id: request.id, response_result: Ok(result) })
             }
             Ok(Answer::AfterTests) => self.waiting.push(request),
-            Err(refusal) => {
-                send(Response::new_err(request.id, refusal.code as i32, refusal.message))
-            }
+            Err(refusal) => self.editor.send(Response::new_err(
+                request.id,
+                refusal.code as i32,
+                refusal.message,
+            )),
         }
     }
 
@@ -179,9 +161,14 @@ impl Server {
             self.workspace.change(params);
         } else if let Some(params) = params_of::<notification::DidCloseTextDocument>(&mut note) {
             self.workspace.close(&params.text_document.uri);
-            publish(params.text_document.uri, Vec::new(), None);
+            self.publish(params.text_document.uri, Vec::new(), None);
         } else if let Some(params) = params_of::<notification::Cancel>(&mut note) {
             self.cancel(params.id);
+        } else if note.method == notification::DidChangeWorkspaceFolders::METHOD {
+            let [added, removed] =
+                ["added", "removed"].map(|list| requests::folders(&note.params["event"][list]));
+            self.workspace.roots.retain(|root| !removed.contains(root));
+            self.workspace.roots.extend(added);
         } else if note.method == notification::Initialized::METHOD {
             self.watch_scripts();
         } else if [
@@ -194,14 +181,20 @@ impl Server {
         }
     }
 
+    fn publish(&self, uri: Uri, diagnostics: Vec<lsp_types::Diagnostic>, version: Option<i32>) {
+        let params = PublishDiagnosticsParams { uri, diagnostics, version };
+        self.editor
+            .send(Notification::new(notification::PublishDiagnostics::METHOD.into(), params));
+    }
+
     fn ask(&mut self, method: &str, params: Json) {
         self.asked += 1;
-        send(Request::new(self.asked.into(), method.into(), params));
+        self.editor.send(Request::new(self.asked.into(), method.into(), params));
     }
 
     /// A used file may change outside the editor.
     fn watch_scripts(&mut self) {
-        if self.abilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
+        if self.abilities.has("/workspace/didChangeWatchedFiles/dynamicRegistration") {
             let registration = json!({
                 "id": "scripts",
                 "method": notification::DidChangeWatchedFiles::METHOD,
@@ -215,7 +208,7 @@ impl Server {
     fn show_tests(&mut self, report: Report) {
         self.workspace.take_report(report);
         for feature in ["codeLens", "inlayHint"] {
-            if self.abilities["workspace"][feature]["refreshSupport"] == true {
+            if self.abilities.has(&format!("/workspace/{feature}/refreshSupport")) {
                 return self.ask(&format!("workspace/{feature}/refresh"), Json::Null);
             }
         }
@@ -227,7 +220,7 @@ impl Server {
             NumberOrString::String(text) => text.into(),
         };
         for request in self.waiting.extract_if(.., |request| request.id == id) {
-            send(Response::new_err(
+            self.editor.send(Response::new_err(
                 request.id,
                 ErrorCode::RequestCanceled as i32,
                 "cancelled".into(),
@@ -240,7 +233,7 @@ impl Server {
         for uri in self.workspace.take_unpublished() {
             survive(|| {
                 let document = self.workspace.document(&uri)?;
-                publish(
+                self.publish(
                     uri.clone(),
                     diagnostics::of(&self.workspace, document),
                     Some(document.version),

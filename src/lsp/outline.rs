@@ -2,7 +2,7 @@
 
 use houserules::internals::source::{SourceFile, Span};
 use houserules::internals::syntax::ast::{Decl, DeclKind, Member, Step, StepKind};
-use lsp_types::{DocumentSymbol, SymbolKind as Kind};
+use lsp_types::{DocumentSymbol, Location, SymbolInformation, SymbolKind as Kind, Uri};
 
 use super::positions;
 use super::workspace::{Document, Workspace};
@@ -16,6 +16,28 @@ pub fn of(workspace: &Workspace, document: &Document) -> Vec<DocumentSymbol> {
     let file = &document.file;
     let syntax = &document.checked(workspace).syntax;
     syntax.decls.iter().flat_map(|decl| Outline(file).declaration(decl)).collect()
+}
+
+/// The tree as a list, in which each entry names the one that holds it.
+pub fn flatten(
+    tree: Vec<DocumentSymbol>,
+    uri: &Uri,
+    holder: Option<&str>,
+) -> Vec<SymbolInformation> {
+    let mut list = Vec::new();
+    for symbol in tree {
+        #[allow(deprecated, reason = "the struct cannot be built without naming `deprecated`")]
+        list.push(SymbolInformation {
+            name: symbol.name.clone(),
+            kind: symbol.kind,
+            tags: None,
+            deprecated: None,
+            location: Location::new(uri.clone(), symbol.range),
+            container_name: holder.map(str::to_owned),
+        });
+        list.extend(flatten(symbol.children.unwrap_or_default(), uri, Some(&symbol.name)));
+    }
+    list
 }
 
 impl Outline<'_> {

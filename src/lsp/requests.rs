@@ -1,16 +1,19 @@
 //! What the server can do, and which function answers each request.
 
+use std::path::PathBuf;
+
 use houserules::internals::source::SourceFile;
 use houserules::internals::syntax;
 use lsp_server::{ErrorCode, Request};
 use lsp_types::request::{self, Request as Method};
-use lsp_types::{Position, Range, TextDocumentPositionParams, TextEdit, Uri};
+use lsp_types::{CodeActionKind, Position, Range, TextDocumentPositionParams, TextEdit, Uri};
 use serde_json::{Value as Json, json};
 
+use super::abilities::Abilities;
 use super::workspace::{Document, Workspace};
 use super::{
     completion, describe, diagnostics, navigation, outline, positions, rename, semantic_tokens,
-    test_lines,
+    test_lines, uris,
 };
 
 pub enum Answer {
@@ -37,13 +40,19 @@ pub struct Cursor<'w> {
     pub offset: usize,
 }
 
-pub fn initialize(workspace: &mut Workspace, params: &Json) -> Result<Answer, Refusal> {
-    let folders =
-        params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-    let uris = folders.chain([&params["rootUri"]]).filter_map(Json::as_str);
-    workspace.roots = uris.filter_map(positions::path_of).collect();
-    // A test's outcome is shown once: above its line where the editor can, and else after it.
-    let has_lenses = params["capabilities"]["textDocument"]["codeLens"].is_object();
+/// The paths in a list of workspace folders.
+pub fn folders(list: &Json) -> Vec<PathBuf> {
+    let folders = list.as_array().into_iter().flatten();
+    folders.filter_map(|folder| uris::path_of(folder["uri"].as_str()?)).collect()
+}
+
+pub fn initialize(
+    workspace: &mut Workspace,
+    abilities: &Abilities,
+    params: &Json,
+) -> Result<Answer, Refusal> {
+    workspace.roots = folders(&params["workspaceFolders"]);
+    workspace.roots.extend(params["rootUri"].as_str().and_then(uris::path_of));
     let capabilities = json!({
         "positionEncoding": "utf-16",
         "textDocumentSync": { "openClose": true, "change": 2, "save": true },
@@ -55,10 +64,12 @@ pub fn initialize(workspace: &mut Workspace, params: &Json) -> Result<Answer, Re
         "documentHighlightProvider": true,
         "documentSymbolProvider": true,
         "hoverProvider": true,
-        "inlayHintProvider": !has_lenses,
+        // A test's outcome is shown once: above its line where the editor can, and else after it.
+        "inlayHintProvider": !abilities.shows_lenses(),
         "referencesProvider": true,
         "renameProvider": { "prepareProvider": true },
         "semanticTokensProvider": { "legend": semantic_tokens::legend(), "full": true },
+        "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
     });
     let info = json!({ "name": "houserules", "version": env!("CARGO_PKG_VERSION") });
     Ok(Answer::Now(json!({ "capabilities": capabilities, "serverInfo": info })))
@@ -74,7 +85,11 @@ fn respond<M: Method>(
     Ok(Answer::Now(serde_json::to_value(result).map_err(unreadable)?))
 }
 
-pub fn answer(workspace: &Workspace, request: &Request) -> Result<Answer, Refusal> {
+pub fn answer(
+    workspace: &Workspace,
+    abilities: &Abilities,
+    request: &Request,
+) -> Result<Answer, Refusal> {
     let open = |uri: &Uri| workspace.document(uri);
     let at = |place: &TextDocumentPositionParams| {
         let document = open(&place.text_document.uri)?;
@@ -90,7 +105,8 @@ pub fn answer(workspace: &Workspace, request: &Request) -> Result<Answer, Refusa
     };
     match request.method.as_str() {
         request::HoverRequest::METHOD => respond::<request::HoverRequest>(request, |params| {
-            Ok(at(&params.text_document_position_params).and_then(describe::hover))
+            Ok(at(&params.text_document_position_params)
+                .and_then(|cursor| describe::hover(cursor, abilities.prefers_markdown())))
         }),
         request::GotoDefinition::METHOD => respond::<request::GotoDefinition>(request, |params| {
             Ok(at(&params.text_document_position_params)
@@ -123,14 +139,24 @@ pub fn answer(workspace: &Workspace, request: &Request) -> Result<Answer, Refusa
         }),
         request::CodeActionRequest::METHOD => {
             respond::<request::CodeActionRequest>(request, |params| {
+                // The empty kind stands for all.
+                let kinds = [CodeActionKind::QUICKFIX, CodeActionKind::EMPTY];
+                if params.context.only.is_some_and(|only| !only.iter().any(|it| kinds.contains(it)))
+                {
+                    return Ok(Some(Vec::new()));
+                }
                 Ok(open(&params.text_document.uri)
                     .map(|document| diagnostics::fixes(workspace, document, params.range)))
             })
         }
         request::DocumentSymbolRequest::METHOD => {
             respond::<request::DocumentSymbolRequest>(request, |params| {
-                Ok(open(&params.text_document.uri)
-                    .map(|document| outline::of(workspace, document).into()))
+                Ok(open(&params.text_document.uri).map(|document| {
+                    match outline::of(workspace, document) {
+                        tree if abilities.nests_symbols() => tree.into(),
+                        tree => outline::flatten(tree, &document.uri, None).into(),
+                    }
+                }))
             })
         }
         request::Formatting::METHOD => respond::<request::Formatting>(request, |params| {

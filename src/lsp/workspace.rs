@@ -11,8 +11,8 @@ use houserules::internals::source::{SourceFile, Sources, Span};
 use houserules::internals::syntax::Reparser;
 use lsp_types::{DidChangeTextDocumentParams, Location, TextDocumentItem, Uri};
 
-use super::positions;
 use super::test_lines::{Report, TestLine};
+use super::{positions, uris};
 use crate::cli::files;
 
 /// A search for the scripts that may use a file stops here, so that a home folder is no trap.
@@ -55,6 +55,10 @@ fn name_of(path: &Path) -> String {
 }
 
 impl Overlay {
+    fn holds(&self, document: &Document) -> bool {
+        self.0.get(&document.file.name).is_some_and(|file| Arc::ptr_eq(file, &document.file))
+    }
+
     pub fn read(&self, name: &str) -> Result<String, String> {
         if let Some(file) = self.0.get(name) {
             return Ok(file.text.clone());
@@ -138,7 +142,7 @@ impl Workspace {
     }
 
     pub fn open(&mut self, item: TextDocumentItem) {
-        let name = positions::path_of(item.uri.as_str())
+        let name = uris::path_of(item.uri.as_str())
             .map_or_else(|| item.uri.to_string(), |path| name_of(&path));
         self.store(item.uri, item.version, SourceFile::new(name, item.text));
     }
@@ -176,9 +180,24 @@ impl Workspace {
     }
 
     pub fn close(&mut self, uri: &Uri) {
-        if let Some(document) = self.documents.remove(uri.as_str()) {
-            self.overlay.0.remove(&document.file.name);
-            self.forget_checks(|used| used == document.file.name);
+        let Some(closed) = self.documents.remove(uri.as_str()) else { return };
+        let name = &closed.file.name;
+        if self.overlay.holds(&closed) {
+            match self.documents.values().find(|twin| twin.file.name == *name) {
+                Some(twin) => self.overlay.0.insert(name.clone(), twin.file.clone()),
+                None => self.overlay.0.remove(name),
+            };
+            self.forget_checks(|used| used == name);
+        }
+    }
+
+    /// Through a link, one file can be open as two documents with different texts. The one that was
+    /// last edited or asked about stands for the file.
+    pub fn focus(&mut self, uri: &str) {
+        let Some(file) = self.documents.get(uri).map(|it| it.file.clone()) else { return };
+        let before = self.overlay.0.insert(file.name.clone(), file.clone());
+        if before.is_none_or(|before| !Arc::ptr_eq(&before, &file) && before.text != file.text) {
+            self.forget_checks(|used| used == file.name);
         }
     }
 
@@ -217,9 +236,17 @@ impl Workspace {
             .collect()
     }
 
+    /// What the editor calls the file. Its folders may be links, which a file's name is free of.
     pub fn uri_of(&self, name: &str) -> Option<Uri> {
-        let open = self.documents.values().find(|document| document.file.name == name);
-        open.map(|document| document.uri.clone()).or_else(|| positions::uri_of(name))
+        let is_it =
+            |document: &&Document| document.file.name == name && self.overlay.holds(document);
+        if let Some(open) = self.documents.values().find(is_it) {
+            return Some(open.uri.clone());
+        }
+        let in_root = self.roots.iter().find_map(|root| {
+            Some(root.join(Path::new(name).strip_prefix(root.canonicalize().ok()?).ok()?))
+        });
+        uris::uri_of(in_root.as_deref().and_then(Path::to_str).unwrap_or(name))
     }
 
     pub fn location(&self, sources: &Sources, span: Span) -> Option<Location> {

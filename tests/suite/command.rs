@@ -114,6 +114,17 @@ impl Folder {
         finish(start(self.0.path(), words), input.as_ref())
     }
 
+    /// Runs a line in `sh`, with the binary on its path.
+    #[cfg(unix)]
+    pub fn shell(&self, line: &str) -> Finished {
+        let ours = Path::new(env!("CARGO_BIN_EXE_houserules")).parent().unwrap().display();
+        let mut command = Command::new("sh");
+        command.args(["-c", line]).current_dir(self.0.path());
+        command.env("PATH", format!("{ours}:{}", std::env::var("PATH").unwrap()));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        finish(command.spawn().unwrap(), b"")
+    }
+
     /// Starts a command that goes on until it is dropped.
     pub fn watch(&self, words: &[&str]) -> Watcher {
         let mut child = start(self.0.path(), words);

@@ -116,6 +116,11 @@ impl Editor {
             .unwrap()
     }
 
+    /// The server's next error.
+    pub fn refusal(&mut self) -> Json {
+        std::iter::repeat_with(|| self.receive()).find(|it| !it["error"].is_null()).unwrap()
+    }
+
     /// The parameters of the server's next message of this kind.
     pub fn wait_for(&mut self, method: &str) -> Json {
         std::iter::repeat_with(|| self.receive())

@@ -98,6 +98,8 @@ pub struct Disagreement {
     pub example: Example,
     /// The script from whose inputs the example was drawn, and in whose types it is.
     pub program: Program,
+    /// Its inputs as they were handed to the other side.
+    pub sent: String,
     pub left: Answer,
     pub right: Answer,
     /// Where the traces of two scripts part.

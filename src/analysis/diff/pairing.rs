@@ -3,10 +3,11 @@
 use super::outline::{input_bounds, inputs_type, outline};
 use super::{Answer, Other};
 use crate::analysis::distinct::Distinguisher;
-use crate::analysis::search::{Inputs, input_object, load};
+use crate::analysis::json;
+use crate::analysis::search::{Inputs, Pool, faithful_input_object, input_object, load};
 use crate::analysis::testing::same_json;
 use crate::data::Data;
-use crate::engine::{Error, ErrorKind, Program, Runner};
+use crate::engine::{Error, ErrorKind, Options, Program, Runner};
 use crate::number::Number;
 use crate::source::Diagnostic;
 use crate::types::Value;
@@ -21,6 +22,8 @@ pub(super) struct Pairing<'a> {
     inputs_match: bool,
     /// There is one where the results' types are declared alike, so that their values can be compared.
     results: Option<Distinguisher<'a>>,
+    /// Of `left`, to see whether JSON reads back as the inputs that it was written for.
+    readers: Pool<'a, Runner>,
 }
 
 pub(super) enum Judgement {
@@ -52,7 +55,8 @@ impl<'a> Pairing<'a> {
         let inputs_match = are_alike(|it| outline(&inputs_type(it), &it.script().types, false));
         let results = are_alike(|it| outline(it.result_type(), &it.script().types, false))
             .then(|| Distinguisher::new(&left.script().types, left.result_type()));
-        Self { left, right, is_reversed: false, within, inputs_match, results }
+        let readers = Pool::new(|| left.runner(Options::default()));
+        Self { left, right, is_reversed: false, within, inputs_match, results, readers }
     }
 
     /// The name of an input that only the second script has.
@@ -94,7 +98,15 @@ impl<'a> Pairing<'a> {
             return load(runner, inputs);
         }
         runner.clear();
-        runner.set_inputs(&Data::Json(&input_object(self.left, inputs)))
+        runner.set_inputs(&Data::Json(&self.to_send(inputs)))
+    }
+
+    /// The inputs as the other side gets them.
+    pub fn to_send(&self, inputs: &Inputs) -> String {
+        match self.right {
+            Other::Script(_) => self.readers.with(|reader| faithful_input_object(reader, inputs)),
+            Other::Solution(_) => json::ascii(input_object(self.left, inputs)),
+        }
     }
 
     /// Two runs that go wrong in the same kind of way agree. One refusal alone is a difference.

@@ -8,7 +8,7 @@ use super::{Answer, Disagreement, Other, Solution};
 use crate::analysis::search::{
     Attempt, Drawer, Example, Inputs, Job, Path, Pool, Source, Stage, Style, Tape,
 };
-use crate::analysis::search::{SLOW_RUN, has_few_paths, input_object, load, run};
+use crate::analysis::search::{SLOW_RUN, has_few_paths, load, run};
 use crate::engine::{Entry, ErrorKind, Options, Pause, Runner};
 use crate::number::Generator;
 
@@ -200,7 +200,7 @@ impl<'a> Search<'a> {
             };
         match self.pairing.standard(outcome) {
             Ok(standard) => {
-                let line = input_object(self.pairing.left, &inputs);
+                let line = self.pairing.to_send(&inputs);
                 batch.bytes += line.len();
                 batch.lines.push(line);
                 batch.cases.push((inputs, source, standard));
@@ -234,15 +234,13 @@ impl<'a> Search<'a> {
                 self.pairing.judge_scripts(program, first, second)
             }
             (Other::Solution(solution), _) => match self.pairing.standard(first) {
-                Ok(standard) => {
-                    match solution.answer(&[input_object(self.pairing.left, inputs)]).pop() {
-                        Some(reply) => self.pairing.judge_answers(
-                            standard,
-                            reply.map_or_else(Answer::Trouble, Answer::Result),
-                        ),
-                        None => Judgement::LeftOut(LeftOut::Undecided),
-                    }
-                }
+                Ok(standard) => match solution.answer(&[self.pairing.to_send(inputs)]).pop() {
+                    Some(reply) => self.pairing.judge_answers(
+                        standard,
+                        reply.map_or_else(Answer::Trouble, Answer::Result),
+                    ),
+                    None => Judgement::LeftOut(LeftOut::Undecided),
+                },
                 Err(why) => Judgement::LeftOut(why),
             },
             _ => Judgement::LeftOut(LeftOut::Undecided),
@@ -258,7 +256,7 @@ impl<'a> Search<'a> {
             && trouble(&right).is_none_or(|(_, is_slow)| !is_slow)
         {
             // A program's answers may have slipped out of step, which only a fresh start shows.
-            let alone = solution.answer_afresh(&input_object(self.pairing.left, &inputs));
+            let alone = solution.answer_afresh(&self.pairing.to_send(&inputs));
             match alone.map(|reply| {
                 self.pairing
                     .judge_answers(left.clone(), reply.map_or_else(Answer::Trouble, Answer::Result))
@@ -272,6 +270,7 @@ impl<'a> Search<'a> {
         if depends_on_history || wanted.is_some_and(|(_, is_slow)| is_slow) {
             let example = Example::unshrunk(self.job, inputs, source);
             return Disagreement {
+                sent: self.pairing.to_send(&example.inputs),
                 example,
                 program,
                 left,
@@ -303,6 +302,7 @@ impl<'a> Search<'a> {
                 },
             )
         });
-        Disagreement { example, program, left, right, parting: None, depends_on_history }
+        let sent = self.pairing.to_send(&example.inputs);
+        Disagreement { example, program, sent, left, right, parting: None, depends_on_history }
     }
 }

@@ -60,6 +60,37 @@ pub fn input_object(program: &Program, inputs: &Inputs) -> String {
     )
 }
 
+/// Like `input_object`, but without a notation that `reader` would read as another value.
+pub fn faithful_input_object(reader: &mut Runner, inputs: &Inputs) -> String {
+    let values = faithful_values(reader, inputs);
+    object(reader.program(), values.into_iter().map(Some))
+}
+
+fn faithful_values(reader: &mut Runner, inputs: &Inputs) -> Vec<String> {
+    let program = reader.program().clone();
+    let script = program.script();
+    let json = |(index, value): (usize, &Option<Value>)| {
+        let (value, ty) =
+            (value.as_ref().unwrap_or(&Value::None), &script[script.inputs[index].var].ty);
+        let json = script.types.input_json(value, ty);
+        // A notation is written as a string.
+        if !json.contains('"') || reads_back(reader, index, value, &Data::Json(&json)) {
+            json
+        } else {
+            without_notations(&script.types).input_json(value, ty)
+        }
+    };
+    inputs.iter().enumerate().map(json).collect()
+}
+
+fn reads_back(reader: &mut Runner, index: usize, value: &Value, data: &Data) -> bool {
+    let mut read = |data: &Data| {
+        reader.clear();
+        reader.set_input(index, data).and_then(|()| reader.input_value(index)).ok()
+    };
+    read(&Data::Value(value)).is_none_or(|meant| read(data) == Some(meant))
+}
+
 fn object(program: &Program, values: impl Iterator<Item = Option<String>>) -> String {
     let (script, mut out) = (program.script(), String::from("{"));
     for (input, json) in script.inputs.iter().zip(values) {
@@ -137,41 +168,20 @@ impl Example {
         )
     }
 
-    fn reads_back(&self, program: &Program, index: usize, data: &Data) -> bool {
-        let mut runner = program.runner(Options::default());
-        let mut read = |data: &Data| {
-            runner.clear();
-            runner.set_input(index, data).and_then(|()| runner.input_value(index)).ok()
-        };
-        self.inputs[index].as_ref().is_some_and(|value| {
-            read(&Data::Value(value)).is_none_or(|meant| read(data) == Some(meant))
-        })
-    }
-
     /// Each input as JSON. A record is in its notation, unless that would read as another value.
     pub fn values(&self, program: &Program) -> Vec<String> {
-        let script = program.script();
-        let json = |(index, value): (usize, &Option<Value>)| {
-            let (value, ty) =
-                (value.as_ref().unwrap_or(&Value::None), &script[script.inputs[index].var].ty);
-            let json = script.types.input_json(value, ty);
-            if self.reads_back(program, index, &Data::Json(&json)) {
-                json
-            } else {
-                without_notations(&script.types).input_json(value, ty)
-            }
-        };
-        self.inputs.iter().enumerate().map(json).collect()
+        faithful_values(&mut program.runner(Options::default()), &self.inputs)
     }
 
     /// The inputs as one JSON object.
     pub fn to_json(&self, program: &Program) -> String {
-        object(program, self.values(program).into_iter().map(Some))
+        faithful_input_object(&mut program.runner(Options::default()), &self.inputs)
     }
 
     /// Each input as a word of the command line, if all can be written so.
     pub fn words(&self, program: &Program) -> Option<Vec<String>> {
         let script = program.script();
+        let mut reader = program.runner(Options::default());
         let word = |(index, json): (usize, String)| {
             let (value, ty) = (self.inputs[index].as_ref()?, &script[script.inputs[index].var].ty);
             let bare =
@@ -180,7 +190,7 @@ impl Example {
             forms
                 .into_iter()
                 .flatten()
-                .find(|word| self.reads_back(program, index, &Data::Argument(word)))
+                .find(|word| reads_back(&mut reader, index, value, &Data::Argument(word)))
         };
         self.values(program).into_iter().enumerate().map(word).collect()
     }

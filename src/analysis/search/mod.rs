@@ -11,7 +11,7 @@ mod tape;
 mod work;
 
 pub use example::{Example, Luck};
-pub(super) use example::{Source, input_object};
+pub(super) use example::{Source, faithful_input_object, input_object};
 pub use inputs::Origin;
 pub(super) use inputs::{Drawer, Inputs, load, run};
 pub(super) use path::{Path, answers, has_few_paths};

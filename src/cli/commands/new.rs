@@ -1,11 +1,12 @@
 //! `houserules new`: writes a small working script to start from.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::json::Object;
+use crate::cli::shell::SHELL;
 use crate::cli::{files, output, terminal};
 
 const STARTER: &str = include_str!("starter.rules");
@@ -35,8 +36,7 @@ pub fn run(args: &Args) -> Outcome {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder).map_err(|why| files::cannot_write(folder, &why))?;
     }
-    let written = fs::File::create_new(&path).and_then(|mut it| it.write_all(STARTER.as_bytes()));
-    written.map_err(|why| match why.kind() {
+    files::create(&path, STARTER).map_err(|why| match why.kind() {
         ErrorKind::AlreadyExists => {
             Failure::usage("file-exists", format!("{name} is already there"))
                 .help("choose another name; nothing was changed")
@@ -47,7 +47,8 @@ pub fn run(args: &Args) -> Outcome {
         output::println(&Object::new().text("file", &name).to_string());
     } else {
         let name = terminal::safe(&name);
-        let word = terminal::shell_word(&name);
+        let argument = files::argument(&path);
+        let word = SHELL.word(&argument);
         output::println(&format!(
             "wrote {name}; now try\n  houserules run {word} 2,6,3\n  \
              houserules explain {word} 2,6,3\n  houserules test {word}"

@@ -168,7 +168,8 @@ fn print_example(
         (None, inputs) => output::print(&format!("\n{heading}\n{inputs}")),
     }
     let Luck::Seed(seed) = example.luck else { return };
-    let command = repeat::command(&args.file, program, example, &args.flags, &[]);
+    let command =
+        repeat::command(&args.file, program, example, &flags_for(args, is_failure, options), &[]);
     output::println(&format!("\n{}\n  {command}", palette.bold("to run it again")));
     if is_failure {
         let mut runner = program.runner(options.clone());
@@ -184,14 +185,21 @@ fn print_example(
     }
 }
 
+/// A search allows fewer steps than `run` does, so a case that reached the limit takes it along.
+fn flags_for(args: &Args, is_failure: bool, options: &Options) -> RunFlags {
+    let reached = (!is_failure).then_some(options.limits.steps);
+    RunFlags { max_steps: args.flags.max_steps.or(reached), ..args.flags.clone() }
+}
+
 fn to_json(args: &Args, program: &Program, found: &Verification, options: &Options) -> Object {
     let (example, error) = found.example.as_ref().map(|(example, error)| (example, error)).unzip();
     let draws = example.and_then(|it| {
         if let Luck::Draws(answers) = &it.luck { Some(json::array(answers)) } else { None }
     });
+    let flags = flags_for(args, found.verdict == Verdict::Failed, options);
     let command = example
         .filter(|it| it.seed().is_some())
-        .map(|it| repeat::command(&args.file, program, it, &args.flags, &[]));
+        .map(|it| repeat::command(&args.file, program, it, &flags, &[]));
     (Object::new()
         .text("verdict", word(found.verdict))
         .raw("cases", found.cases)

@@ -1,5 +1,6 @@
 //! `houserules diff`: on which inputs two versions of the rules, or a script and a program, disagree.
 
+mod family;
 mod print;
 mod process;
 mod solution;

@@ -6,10 +6,12 @@ use houserules::internals::analysis::diff::{
     Answer, Comparison, Disagreement, Shift, Untried, Verdict,
 };
 use houserules::internals::analysis::odds::histogram::{figure, percent, short};
-use houserules::internals::engine::{ErrorKind, Program};
+use houserules::internals::data::Data;
+use houserules::internals::engine::{ErrorKind, Options, Program};
 
 use super::Args;
-use crate::cli::terminal::{self, Palette, count, shell_word, thousands};
+use crate::cli::shell::SHELL;
+use crate::cli::terminal::{self, Palette, count, thousands};
 use crate::cli::{files, json, output, repeat};
 
 /// The columns that the name of a side may take.
@@ -176,19 +178,33 @@ fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagr
     }
     let own = &smallest.program;
     let run = |file: &Path, program: &Program, settings: &[(String, String)]| {
-        let crossed =
-            if smallest.is_from(program) { None } else { example.for_program(own, program) };
-        let (program, example) = crossed.as_ref().map_or((own, example), |it| (program, it));
-        repeat::command(file, program, example, &args.flags, settings)
+        if smallest.is_from(program) {
+            return repeat::command(file, own, example, &args.flags, settings);
+        }
+        match (example.for_program(own, program), example.words(own)) {
+            (Some(crossed), _) => repeat::command(file, program, &crossed, &args.flags, settings),
+            (None, Some(words)) if are_refused(&words, own, program) => {
+                repeat::command(file, own, example, &args.flags, settings)
+            }
+            _ => repeat::command_on_json(file, smallest.sent.clone(), None, &args.flags, settings),
+        }
     };
     let first = run(&args.file, left, &[]);
     let second = match &args.against {
-        Some(command) => format!(
-            "printf '%s\\n' {} | {}",
-            shell_word(&json::safe(example.to_json(left))),
-            terminal::safe(command)
-        ),
+        Some(command) => SHELL.pipe(&smallest.sent, &SHELL.as_one_command(command)),
         None => run(other_file, right, &args.with),
     };
     output::println(&format!("\n{}\n  {first}\n  {second}", palette.bold("to run it again")));
+}
+
+/// Whether `other` refuses one of these words for the inputs of `own`. A word may pass where the
+/// JSON that it stands for did not, as 5 does for a `Text`.
+fn are_refused(words: &[String], own: &Program, other: &Program) -> bool {
+    let mut runner = other.runner(Options::default());
+    let (own, other) = (own.script(), other.script());
+    own.inputs.iter().zip(words).any(|(input, word)| {
+        let index = other.inputs.iter().position(|it| other[it.var].name == own[input.var].name);
+        runner.clear();
+        index.is_some_and(|index| runner.set_input(index, &Data::Argument(word)).is_err())
+    })
 }

@@ -2,12 +2,15 @@
 //! it ends the program and whatever that started.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+
+use super::family::Family;
+use crate::cli::shell;
 
 /// A longer line is cut, so that a program that prints without end cannot fill the memory.
 const LONGEST_LINE: u64 = 16 << 20;
@@ -34,6 +37,7 @@ pub enum Heard {
 
 pub struct Process {
     child: Child,
+    family: Family,
     input: Option<Sender<String>>,
     lines: Receiver<String>,
     errors: Arc<Mutex<Vec<u8>>>,
@@ -42,14 +46,15 @@ pub struct Process {
 
 impl Process {
     pub fn start(line: &str) -> io::Result<Self> {
-        let mut command = shell(line);
+        let mut command = shell::command(line);
         // Python holds its output back when that goes to a pipe, unless it is told not to.
         command
             .env("PYTHONUNBUFFERED", "1")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut child = command.spawn()?;
+        let family = Family::new()?;
+        let mut child = family.spawn(&mut command)?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -85,7 +90,7 @@ impl Process {
                 kept.drain(..surplus);
             }
         });
-        Ok(Self { child, input: Some(input), lines, errors, error_reader })
+        Ok(Self { child, family, input: Some(input), lines, errors, error_reader })
     }
 
     pub fn send(&self, lines: &[String]) {
@@ -136,41 +141,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        _ = end_family(self.child.id())
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .status();
-        _ = self.child.kill();
+        self.family.end(&mut self.child);
         _ = self.child.wait();
     }
-}
-
-#[cfg(unix)]
-fn shell(line: &str) -> Command {
-    let mut command = Command::new("sh");
-    // A group of its own lets the shell and all that it starts be ended together.
-    std::os::unix::process::CommandExt::process_group(command.args(["-c", line]), 0);
-    command
-}
-
-#[cfg(unix)]
-fn end_family(id: u32) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", &format!("kill -s KILL -- -{id}")]);
-    command
-}
-
-#[cfg(windows)]
-fn shell(line: &str) -> Command {
-    let mut command = Command::new("cmd");
-    std::os::windows::process::CommandExt::raw_arg(command.arg("/C"), line);
-    command
-}
-
-#[cfg(windows)]
-fn end_family(id: u32) -> Command {
-    let mut command = Command::new("taskkill");
-    command.args(["/F", "/T", "/PID", &id.to_string()]);
-    command
 }

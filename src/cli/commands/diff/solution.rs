@@ -10,15 +10,13 @@ use std::time::Duration;
 use houserules::internals::analysis::diff::{Solution, Trouble};
 
 use super::process::{Heard, Process};
+use crate::cli::shell::SHELL;
 use crate::cli::{files, terminal};
 
 pub const CANNOT_START: &str = "cannot-start";
 
 /// A program that says nothing for this long may be waiting for its input to end.
 const PROMPT: Duration = Duration::from_secs(1);
-
-/// The shell's exit codes for a command that it cannot run or cannot find.
-const NOT_RUNNABLE: [i32; 2] = [126, 127];
 
 type Replies = Vec<Result<String, Trouble>>;
 
@@ -96,7 +94,9 @@ impl Command {
                 }
             }
             Heard::End => match process.status().map(|status| (status.code(), status)) {
-                Some((Some(code), _)) if NOT_RUNNABLE.contains(&code) => {
+                Some((Some(code), _))
+                    if SHELL.could_not_run(&self.line, code, &process.errors()) =>
+                {
                     trouble(CANNOT_START, "the command cannot be started".into(), None)
                 }
                 Some((Some(0), _)) | None => trouble(
