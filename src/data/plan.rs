@@ -155,7 +155,7 @@ impl Readers {
         &mut self,
         inputs: impl IntoIterator<Item = (&'a str, &'a Shape, bool)>,
     ) -> ReaderId {
-        let mut fields = self.fields("the inputs", 0, inputs);
+        let mut fields = self.fields("the inputs", inputs);
         fields.are_inputs = true;
         self.push_fields(fields)
     }
@@ -196,7 +196,7 @@ impl Readers {
             Shape::Map(key, value) => {
                 let cell = Cell::Map(self.layout(key), self.layout(value));
                 let pair = [("key", &**key, false), ("value", &**value, false)];
-                let pair = self.fields("[key, value]", 0, pair);
+                let pair = self.fields("[key, value]", pair);
                 let makes =
                     Collection::Map { cell, key: pair.all[0].node, value: pair.all[1].node };
                 let item = self.push_fields(pair);
@@ -204,13 +204,13 @@ impl Readers {
             }
             Shape::Record(id) => {
                 let record = self.types[*id].clone();
-                let mut fields = self.declared(&record.name, 0, &record.fields);
+                let mut fields = self.declared(&record.name, &record.fields);
                 fields.record = Some(*id);
                 Kind::Record(fields, record.notation)
             }
             Shape::Unnamed(fields) => {
                 let fields = fields.iter().map(|(name, shape)| (name.as_str(), shape, false));
-                Kind::Record(self.fields(&self.types.shape_name(shape), 0, fields), None)
+                Kind::Record(self.fields(&self.types.shape_name(shape), fields), None)
             }
             Shape::Enum(id) => Kind::Enum(self.enum_plan(*id)),
         }
@@ -231,10 +231,9 @@ impl Readers {
     fn fields<'a>(
         &mut self,
         owner: &str,
-        mut offset: usize,
         fields: impl IntoIterator<Item = (&'a str, &'a Shape, bool)>,
     ) -> Fields {
-        let mut all = Vec::new();
+        let (mut all, mut offset) = (Vec::new(), 0);
         for (name, shape, has_default) in fields {
             let node = self.add(shape);
             all.push(FieldPlan { name: name.into(), node, offset, is_state: false, has_default });
@@ -243,9 +242,9 @@ impl Readers {
         Fields { owner: owner.into(), all, record: None, has_state: false, are_inputs: false }
     }
 
-    fn declared(&mut self, owner: &str, offset: usize, declared: &[Field]) -> Fields {
+    fn declared(&mut self, owner: &str, declared: &[Field]) -> Fields {
         let parts = declared.iter().map(|field| (&*field.name, &field.shape, field.has_default));
-        let mut fields = self.fields(owner, offset, parts);
+        let mut fields = self.fields(owner, parts);
         for (plan, field) in fields.all.iter_mut().zip(declared) {
             plan.is_state = field.is_state;
             fields.has_state |= field.is_state;
@@ -255,10 +254,12 @@ impl Readers {
 
     fn enum_plan(&mut self, id: EnumId) -> EnumPlan {
         let mut plan = EnumPlan { variants: Vec::new(), words: Vec::new(), only_words: true };
-        let mut offset = 1;
         for (ordinal, variant) in self.types[id].variants.clone().into_iter().enumerate() {
-            let fields = self.declared(&variant.name, offset, &variant.fields);
-            offset += fields.all.iter().map(|field| self[field.node].width).sum::<usize>();
+            let mut fields = self.declared(&variant.name, &variant.fields);
+            let offsets = self.layouts.variant_offsets(id, ordinal);
+            for (field, &offset) in fields.all.iter_mut().zip(offsets) {
+                field.offset = offset as usize;
+            }
             let mut spellings = variant.spellings;
             if fields.all.is_empty() {
                 if spellings.is_empty() {

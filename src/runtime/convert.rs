@@ -1,6 +1,5 @@
 //! Between words in the heap and values as plain trees.
 
-use super::layout::shape_width;
 use super::reader::{Reader, number_at};
 use super::table::Table;
 use super::text::text_at;
@@ -63,14 +62,16 @@ impl Heap {
             (Value::Number(number), Shape::Number(_)) => out.extend(number.to_words()),
             (Value::Bool(truth), Shape::Bool) => out.push(Word::from(*truth)),
             (Value::Text(text), Shape::Text) => out.push(self.new_text(text)?),
-            (Value::None, Shape::Optional(_)) => out.resize(start + shape_width(shape, types), 0),
+            (Value::None, Shape::Optional(_)) => {
+                out.resize(start + self.layouts.shape_width(shape), 0)
+            }
             (_, Shape::Optional(inner)) => {
                 out.push(1);
                 self.import_shape(value, inner, types, out)?;
             }
             (Value::List(items), Shape::List(item, _)) | (Value::Set(items), Shape::Set(item)) => {
                 items.iter().try_for_each(|value| self.import_shape(value, item, types, out))?;
-                let (words, width) = (&out[start..], shape_width(item, types));
+                let (words, width) = (&out[start..], self.layouts.shape_width(item));
                 let handle = match (shape, &**item) {
                     (Shape::List(..), _) => self.list_of_width(width, words)?,
                     (_, Shape::Int(_) | Shape::Bool | Shape::Enum(_)) if width == 1 => {
@@ -87,7 +88,7 @@ impl Heap {
                 }
                 let handle = self.sorted_table(
                     &out[start..],
-                    shape_width(keys, types) + shape_width(values, types),
+                    self.layouts.shape_width(keys) + self.layouts.shape_width(values),
                 )?;
                 out.splice(start.., [handle]);
             }
@@ -108,15 +109,16 @@ impl Heap {
                 if *ordinal < types[*id].variants.len() =>
             {
                 out.push(*ordinal as Word);
-                for (index, variant) in types[*id].variants.iter().enumerate() {
-                    let fields = variant.fields.iter().map(|field| &field.shape);
-                    if index == *ordinal {
-                        self.import_fields(values, fields, types, out)?;
-                    } else {
-                        fields
-                            .for_each(|field| out.resize(out.len() + shape_width(field, types), 0));
-                    }
+                let fields = &types[*id].variants[*ordinal].fields;
+                if values.len() != fields.len() {
+                    return Err(WRONG_TYPE);
                 }
+                for (index, (value, field)) in values.iter().zip(fields).enumerate() {
+                    let offset = self.layouts.variant_offsets(*id, *ordinal)[index];
+                    out.resize(start + offset as usize, 0);
+                    self.import_shape(value, &field.shape, types, out)?;
+                }
+                out.resize(start + self.layouts.shape_width(shape), 0);
             }
             _ => return Err(WRONG_TYPE),
         }
@@ -164,7 +166,7 @@ impl Exporter<'_> {
     }
 
     fn value(&mut self, words: &[Word], shape: &Shape) -> Result<Value, Fault> {
-        let (heap, types) = (self.reader.words, self.types);
+        let (heap, layouts, types) = (self.reader.words, self.reader.layouts, self.types);
         let len = || heap[words[0] as usize] as usize;
         Ok(match shape {
             Shape::Int(_) | Shape::Unknown => Value::Int(words[0]),
@@ -177,7 +179,7 @@ impl Exporter<'_> {
             Shape::Optional(_) if words[0] == 0 => Value::None,
             Shape::Optional(inner) => self.value(&words[1..], inner)?,
             Shape::List(item, _) => {
-                let (mut items, width) = (self.nodes(len())?, shape_width(item, types));
+                let (mut items, width) = (self.nodes(len())?, layouts.shape_width(item));
                 for words in self.reader.items(words[0], width).chunks_exact(width) {
                     items.push(self.value(words, item)?);
                 }
@@ -185,15 +187,15 @@ impl Exporter<'_> {
             }
             Shape::Set(member) => {
                 let mut members = self.nodes(len())?;
-                for entry in Table::new(heap, words[0], shape_width(member, types)).entries() {
+                for entry in Table::new(heap, words[0], layouts.shape_width(member)).entries() {
                     members.push(self.value(&entry, member)?);
                 }
                 Value::Set(members)
             }
             Shape::Map(key, value) => {
-                let (mut entries, key_width) = (self.nodes(len())?, shape_width(key, types));
+                let (mut entries, key_width) = (self.nodes(len())?, layouts.shape_width(key));
                 for entry in
-                    Table::new(heap, words[0], key_width + shape_width(value, types)).entries()
+                    Table::new(heap, words[0], key_width + layouts.shape_width(value)).entries()
                 {
                     entries
                         .push((self.value(&entry, key)?, self.value(&entry[key_width..], value)?));
@@ -207,12 +209,13 @@ impl Exporter<'_> {
                 Value::Record(self.fields(words, fields.iter().map(|(_, shape)| shape))?)
             }
             Shape::Enum(id) => {
-                let (ordinal, variants) = (words[0] as usize, &types[*id].variants);
-                let earlier = variants[..ordinal].iter().flat_map(|variant| &variant.fields);
-                let start =
-                    1 + earlier.map(|field| shape_width(&field.shape, types)).sum::<usize>();
-                let fields = variants[ordinal].fields.iter().map(|field| &field.shape);
-                Value::Variant(ordinal, self.fields(&words[start..], fields)?)
+                let ordinal = words[0] as usize;
+                let fields = &types[*id].variants[ordinal].fields;
+                let mut values = self.nodes(fields.len())?;
+                for (field, &offset) in fields.iter().zip(layouts.variant_offsets(*id, ordinal)) {
+                    values.push(self.value(&words[offset as usize..], &field.shape)?);
+                }
+                Value::Variant(ordinal, values)
             }
         })
     }
@@ -225,7 +228,7 @@ impl Exporter<'_> {
         let mut values = self.nodes(shapes.len())?;
         for shape in shapes {
             values.push(self.value(words, shape)?);
-            words = &words[shape_width(shape, self.types)..];
+            words = &words[self.reader.layouts.shape_width(shape)..];
         }
         Ok(values)
     }

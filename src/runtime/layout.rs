@@ -1,12 +1,13 @@
 //! Which words a type is made of.
 //!
 //! A record is its fields in order. A `T?` is 0 or 1 and then the `T`. An enum is its ordinal and
-//! then the fields of *all* its variants. What is absent is all zeros, so each word of a type
-//! always means the same thing, and values compare word by word in the language's order.
+//! then its variant's fields, in order, in words that the variants share where their cells agree.
+//! What is absent is all zeros, so each word of a type always holds the same kind of thing, and
+//! values compare word by word in the language's order.
 
 use rustc_hash::FxHashMap;
 
-use crate::types::{EnumId, Field, Shape, Type, Types};
+use crate::types::{EnumId, Shape, Type, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LayoutId(pub u32);
@@ -48,12 +49,20 @@ struct Layout {
     has_handles: bool,
 }
 
+#[derive(Clone, Debug)]
+struct EnumLayout {
+    width: usize,
+    /// By variant, then by field.
+    offsets: Vec<Vec<u32>>,
+}
+
 /// Every layout of one program. Each is at least one word wide.
 #[derive(Clone, Debug)]
 pub struct Layouts {
     layouts: Vec<Layout>,
     by_cells: FxHashMap<Vec<Cell>, LayoutId>,
     by_type: FxHashMap<Type, LayoutId>,
+    enums: FxHashMap<EnumId, EnumLayout>,
     /// The records and enums that were laid out, so that a hole can show them.
     types: Types,
 }
@@ -64,6 +73,7 @@ impl Default for Layouts {
             layouts: Vec::new(),
             by_cells: FxHashMap::default(),
             by_type: FxHashMap::default(),
+            enums: FxHashMap::default(),
             types: Types::default(),
         };
         layouts.intern(vec![Cell::Int]);
@@ -113,13 +123,7 @@ impl Layouts {
             Type::Record(_) | Type::Unnamed(_) => {
                 self.joined(types.fields_of(ty).into_iter().map(|(_, ty)| ty), types)
             }
-            Type::Enum(id) => {
-                let fields = types[*id].variants.iter().flat_map(|variant| &variant.fields);
-                self.joined(
-                    [Type::Int].into_iter().chain(fields.map(|field| field.shape.ty())),
-                    types,
-                )
-            }
+            Type::Enum(id) => self.overlaid(*id, types),
         };
         let id = self.intern(cells);
         self.by_type.insert(ty.clone(), id);
@@ -132,6 +136,28 @@ impl Layouts {
             let id = self.add(&part, types);
             cells.extend_from_slice(self.cells(id));
         }
+        cells
+    }
+
+    /// Puts each field at the first words after its variant's previous field that have its cells.
+    fn overlaid(&mut self, id: EnumId, types: &Types) -> Vec<Cell> {
+        let (mut cells, mut offsets) = (vec![Cell::Int], Vec::new());
+        for variant in &types[id].variants {
+            let mut free = 1;
+            let places = variant.fields.iter().map(|field| {
+                let layout = self.add(&field.shape.ty(), types);
+                let own = self.cells(layout);
+                let found = cells[free..].windows(own.len()).position(|words| words == own);
+                let offset = found.map_or(cells.len(), |at| free + at);
+                if found.is_none() {
+                    cells.extend_from_slice(own);
+                }
+                free = offset + own.len();
+                offset as u32
+            });
+            offsets.push(places.collect());
+        }
+        self.enums.insert(id, EnumLayout { width: cells.len(), offsets });
         cells
     }
 
@@ -157,8 +183,19 @@ impl Layouts {
         self.width(key) + value.map_or(0, |value| self.width(value))
     }
 
+    /// The width of a shape whose records and enums were added.
     pub(super) fn shape_width(&self, shape: &Shape) -> usize {
-        shape_width(shape, &self.types)
+        let width = |shape| self.shape_width(shape);
+        match shape {
+            Shape::Number(_) => 2,
+            Shape::Optional(inner) => 1 + width(inner),
+            Shape::Record(id) => self.width(self.of(&Type::Record(*id))),
+            Shape::Unnamed(fields) => {
+                fields.iter().map(|(_, shape)| width(shape)).sum::<usize>().max(1)
+            }
+            Shape::Enum(id) => self.enums[id].width,
+            _ => 1,
+        }
     }
 
     pub(super) fn types(&self) -> &Types {
@@ -175,28 +212,43 @@ impl Layouts {
         self.layouts[id.0 as usize].has_handles
     }
 
-    /// Where a variant's first field starts, in an enum that was added.
-    pub fn variant_offset(&self, id: EnumId, ordinal: usize, types: &Types) -> usize {
-        let earlier = types[id].variants[..ordinal].iter().flat_map(|variant| &variant.fields);
-        1 + earlier.map(|field| self.width(self.of(&field.shape.ty()))).sum::<usize>()
+    /// How far each of a variant's fields is from the tag, in an enum that was added.
+    pub fn variant_offsets(&self, id: EnumId, ordinal: usize) -> &[u32] {
+        &self.enums[&id].offsets[ordinal]
     }
 }
 
-/// The width of a shape's layout, whether or not that was added.
-pub(super) fn shape_width(shape: &Shape, types: &Types) -> usize {
-    let total = |fields: &[Field]| {
-        fields.iter().map(|field| shape_width(&field.shape, types)).sum::<usize>()
-    };
-    match shape {
-        Shape::Number(_) => 2,
-        Shape::Optional(inner) => 1 + shape_width(inner, types),
-        Shape::Record(id) => total(&types[*id].fields).max(1),
-        Shape::Unnamed(fields) => {
-            fields.iter().map(|(_, shape)| shape_width(shape, types)).sum::<usize>().max(1)
-        }
-        Shape::Enum(id) => {
-            1 + types[*id].variants.iter().map(|variant| total(&variant.fields)).sum::<usize>()
-        }
-        _ => 1,
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Span;
+    use crate::types::{Enum, Field, Variant};
+
+    #[test]
+    fn variants_share_words_of_one_kind_and_keep_their_order() {
+        let (int, number, text) = (Type::Int, Type::Number, Type::Text);
+        let variants = [vec![&number, &text, &int], vec![&int, &text], vec![&text, &int], vec![]];
+        let (name, span) = (String::new, Span::default());
+        let field = |ty| Field {
+            name: name(),
+            span,
+            doc: None,
+            shape: Shape::of(ty),
+            is_state: false,
+            has_default: false,
+        };
+        let variants = variants.map(|fields| {
+            let fields = fields.into_iter().map(field).collect();
+            Variant { name: name(), span, doc: None, fields, spellings: Vec::new() }
+        });
+        let enums = vec![Enum { name: name(), span, doc: None, variants: variants.into() }];
+        let (mut layouts, types) = (Layouts::default(), Types { enums, ..Types::default() });
+        let layout = layouts.add(&Type::Enum(EnumId(0)), &types);
+        assert_eq!(
+            layouts.cells(layout),
+            [Cell::Int, Cell::Numerator, Cell::Denominator, Cell::Text, Cell::Int, Cell::Text]
+        );
+        let offsets = [0, 1, 2, 3].map(|ordinal| layouts.variant_offsets(EnumId(0), ordinal));
+        assert_eq!(offsets, [&[1, 3, 4][..], &[4, 5], &[3, 4], &[]]);
     }
 }

@@ -7,7 +7,7 @@ use crate::source::{Diagnostic, Span};
 use crate::syntax::MAX_NESTING;
 use crate::types::{EnumId, RecordId, Type};
 
-/// A value is flat in registers: a record is its fields' words, an enum those of all its variants.
+/// A value is flat in registers. An enum is counted as if its variants shared no words.
 const MAX_WIDTH: usize = 4096;
 
 /// Later passes recurse on a type. Each level of nesting may also be optional.

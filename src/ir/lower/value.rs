@@ -114,8 +114,9 @@ impl Lowerer<'_> {
             return Vec::new();
         }
         self.layout(ty);
-        let start = self.layouts.variant_offset(id, ordinal, types) as u32;
-        self.side_by_side(start, fields.iter().map(|field| field.shape.ty()))
+        let offsets = self.layouts.variant_offsets(id, ordinal).to_vec();
+        let types = fields.iter().map(|field| field.shape.ty());
+        offsets.into_iter().zip(types).map(|(offset, ty)| (offset, self.width(&ty), ty)).collect()
     }
 
     fn side_by_side(
