@@ -57,9 +57,6 @@ pub struct ListPlan {
     pub item: ReaderId,
     pub length: Bounds<i64>,
     pub makes: Collection,
-    /// The bounds of an item that is an `Int`, or of each field of one that is a record of them.
-    /// It is empty for any other item.
-    pub ints: Box<[IntPlan]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -186,12 +183,12 @@ impl Readers {
             Shape::Text => Kind::Text,
             Shape::Optional(inner) => Kind::Optional(self.add(inner)),
             Shape::List(item, length) => {
-                let reader = self.add(item);
-                self.collection(reader, *length, Collection::List(self.layout(item)))
+                let makes = Collection::List(self.layout(item));
+                Kind::List(ListPlan { item: self.add(item), length: *length, makes })
             }
             Shape::Set(member) => {
-                let reader = self.add(member);
-                self.collection(reader, Bounds::ANY, Collection::Set(self.layout(member)))
+                let makes = Collection::Set(self.layout(member));
+                Kind::List(ListPlan { item: self.add(member), length: Bounds::ANY, makes })
             }
             Shape::Map(key, value) => {
                 let cell = Cell::Map(self.layout(key), self.layout(value));
@@ -200,7 +197,7 @@ impl Readers {
                 let makes =
                     Collection::Map { cell, key: pair.all[0].node, value: pair.all[1].node };
                 let item = self.push_fields(pair);
-                Kind::List(ListPlan { item, length: Bounds::ANY, makes, ints: Box::default() })
+                Kind::List(ListPlan { item, length: Bounds::ANY, makes })
             }
             Shape::Record(id) => {
                 let record = self.types[*id].clone();
@@ -214,18 +211,6 @@ impl Readers {
             }
             Shape::Enum(id) => Kind::Enum(self.enum_plan(*id)),
         }
-    }
-
-    fn collection(&self, item: ReaderId, length: Bounds<i64>, makes: Collection) -> Kind {
-        let int =
-            |id: ReaderId| if let Kind::Int(plan) = self[id].kind { Some(plan) } else { None };
-        let ints = match &self[item].kind {
-            Kind::Record(fields, _) if !fields.has_state => {
-                fields.all.iter().map(|field| int(field.node)).collect()
-            }
-            _ => int(item).map(|plan| [plan].into()),
-        };
-        Kind::List(ListPlan { item, length, makes, ints: ints.unwrap_or_default() })
     }
 
     fn fields<'a>(

@@ -55,7 +55,7 @@ pub struct OpenList<'a> {
     start: usize,
     width: usize,
     /// How long `out` may grow.
-    pub most_words: usize,
+    most_words: usize,
     map: Word,
 }
 

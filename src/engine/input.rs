@@ -49,13 +49,7 @@ impl Runner {
         self.broken.as_ref().map_or(Ok(()), |error| Err(error.clone()))
     }
 
-    #[inline]
     pub fn set_input(&mut self, index: usize, data: &Data<'_>) -> Result<(), Error> {
-        self.read_quickly(index, data).map_or_else(|| self.read_input(index, data), Ok)
-    }
-
-    #[inline(never)]
-    fn read_input(&mut self, index: usize, data: &Data<'_>) -> Result<(), Error> {
         self.read(Readers::read, None, self.compiled.input_readers[index], data, &|runner| {
             let script = &runner.compiled.script;
             script[script.inputs[index].var].name.clone()

@@ -10,7 +10,6 @@ mod input;
 mod merging;
 mod options;
 mod program;
-mod quick_input;
 mod report;
 mod runner;
 mod search;

@@ -96,17 +96,6 @@ pub struct Completion {
     pub given: Words,
 }
 
-/// The routine that reads an input from the plainest texts of its notation.
-#[derive(Clone, Debug)]
-pub struct NotationReader {
-    pub entry: Pc,
-    /// A list whose words hold the text, and the text's length in bytes.
-    pub bytes: Reg,
-    pub len: Reg,
-    /// 1 if it has set the input, and 0 if it gave up.
-    pub is_read: Reg,
-}
-
 /// What a plan keeps between passes. While its status may be read, the rest of the state says all
 /// that it does.
 #[derive(Clone, Debug)]
@@ -140,9 +129,8 @@ pub struct Code {
     pub sample: Option<Pc>,
     /// By record.
     pub completions: Vec<Option<Completion>>,
-    /// By input, as are the next three.
+    /// By input, as are the next two.
     pub inputs: Vec<Words>,
-    pub notation_readers: Vec<Option<NotationReader>>,
     pub input_defaults: Vec<Option<Pc>>,
     /// While one of these holds 1, `sample` leaves its input alone.
     pub input_pins: Vec<Reg>,
@@ -181,12 +169,7 @@ impl Code {
     pub fn routines(&self) -> impl Iterator<Item = Pc> {
         let completions = self.completions.iter().flatten().map(|routine| routine.entry);
         let defaults = self.input_defaults.iter().flatten().copied();
-        [self.setup, self.main]
-            .into_iter()
-            .chain(self.sample)
-            .chain(defaults)
-            .chain(self.notation_readers.iter().flatten().map(|routine| routine.entry))
-            .chain(completions)
+        [self.setup, self.main].into_iter().chain(self.sample).chain(defaults).chain(completions)
     }
 
     /// By instruction, whether it can be reached from one of these.
@@ -206,7 +189,6 @@ impl Code {
             .into_iter()
             .chain(&mut self.sample)
             .chain(self.input_defaults.iter_mut().flatten())
-            .chain(self.notation_readers.iter_mut().flatten().map(|routine| &mut routine.entry))
             .chain(completions)
     }
 
@@ -260,8 +242,6 @@ impl Code {
             | Op::HasInt { set: a, member: b, .. }
             | Op::InsertInt { set: a, member: b }
             | Op::DeleteInt { set: a, member: b } => &[a, b],
-            Op::ReadDigits { bytes, at, .. } => &[bytes, at],
-            Op::ReadSymbol { bytes, at, table, .. } => &[bytes, at, table],
             Op::StoreItem { src, base, index, .. } => &[src, base, index],
             Op::Number { a, b, .. } | Op::CompareNumbers { a, b, .. } => &[a, a + 1, b, b + 1],
             Op::Jump { .. } | Op::Loop { .. } | Op::Call { .. } | Op::Fail => &[],
@@ -290,9 +270,7 @@ impl Code {
             | Op::Unshare { handle: reg }
             | Op::InsertInt { set: reg, .. }
             | Op::DeleteInt { set: reg, .. } => Some(Words::one(reg)),
-            Op::Extend { list: first, index: second }
-            | Op::ReadDigits { dst: first, at: second, .. }
-            | Op::ReadSymbol { dst: first, at: second, .. } => {
+            Op::Extend { list: first, index: second } => {
                 visit(first);
                 Some(Words::one(second))
             }

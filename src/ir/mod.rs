@@ -14,12 +14,11 @@ mod slice;
 mod tidy;
 
 pub use code::{
-    Application, Cache, Class, Code, Completion, Flavour, Literal, NotationReader, Subroutine,
-    Typed, Words,
+    Application, Cache, Class, Code, Completion, Flavour, Literal, Subroutine, Typed, Words,
 };
 pub use liveness::Liveness;
 pub use lower::lower;
-pub use op::{Fraction, Moves, Op, Pc, Reg, Relation};
+pub use op::{Fraction, Op, Pc, Reg, Relation};
 pub use service::{Control, Miss, PlaceName, PlacePart, Service, Trace};
 pub use site::{Context, Failure, Operand, Site, Whereabouts, Witness};
 pub use slice::{Aim, MAX_DENOMINATOR, Slice, Waypoint, common_multiple};

@@ -42,15 +42,6 @@ pub enum Fraction {
     Divide,
 }
 
-/// When reading a symbol moves past its byte. What follows need not wait for the symbol unless
-/// this depends on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moves {
-    Always,
-    IfPositive,
-    Never,
-}
-
 /// An instruction that fails writes nothing. Every cycle passes a `Loop`, `Next` or `Tick`, and no
 /// address inside an object is live across one, since the collector may run there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -238,23 +229,6 @@ pub enum Op {
     AllSmall {
         dst: Reg,
         set: Reg,
-    },
-
-    /// Reads up to `most` digits at byte `at` of a list of words, and moves `at` past them. It gives
-    /// -1 if there are none. A word of zeros must follow the last byte that is read.
-    ReadDigits {
-        dst: Reg,
-        bytes: Reg,
-        at: Reg,
-        most: u32,
-    },
-    /// Gives a list's item for the byte at `at`.
-    ReadSymbol {
-        moves: Moves,
-        dst: Reg,
-        bytes: Reg,
-        at: Reg,
-        table: Reg,
     },
 
     /// One of the runtime's operations.

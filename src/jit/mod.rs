@@ -9,7 +9,6 @@ mod function;
 mod memory;
 mod native;
 mod numbers;
-mod reading;
 mod select;
 mod translate;
 
@@ -41,8 +40,7 @@ fn entries(executable: &Executable) -> Vec<Pc> {
 /// stays the same in it, so the routines that every run starts have a function each with no other.
 fn parts(executable: &Executable) -> Vec<Vec<Pc>> {
     let code = executable.code();
-    let readers = code.notation_readers.iter().flatten().map(|reader| reader.entry);
-    let starts: Vec<Pc> = readers.chain([code.main]).collect();
+    let starts = [code.main];
     let mut others = entries(executable);
     others.retain(|entry| !starts.contains(entry));
     let parts = starts.into_iter().map(|entry| vec![entry]).chain([others]);

@@ -326,7 +326,7 @@ impl Translator<'_> {
             }
             Op::Serve { .. } => self.pause(pc),
             Op::Fail => self.fail(Exit::AsTheInstructionSays, pc),
-            _ if self.arithmetic(pc, op) || self.memory(pc, op) || self.reading(op) => {}
+            _ if self.arithmetic(pc, op) || self.memory(pc, op) => {}
             _ => self.delegate(pc, self.callees.helper),
         }
     }

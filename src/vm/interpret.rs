@@ -2,9 +2,9 @@
 
 use super::registers::Registers;
 use super::{Executable, Machine, Stop, perform};
-use crate::ir::{Moves, Op, Pc};
+use crate::ir::{Op, Pc};
 use crate::number::{NumberFault, int};
-use crate::runtime::{DECLINED, Fault, HEADER, Word};
+use crate::runtime::{DECLINED, Fault, Word};
 
 /// Runs from `machine.pc` until the engine is needed.
 pub fn interpret(executable: &Executable, machine: &mut Machine) -> Stop {
@@ -168,24 +168,6 @@ fn run<const RECORDS: bool>(
                         regs.get(src);
                 }
             }
-            Op::ReadDigits { dst, bytes, at, most } => {
-                let rest = &text(&heap.words, regs.get(bytes))[regs.get(at) as usize..];
-                let (mut value, mut count) = (0, 0);
-                while count < most as usize && rest[count].is_ascii_digit() {
-                    value = 10 * value + Word::from(rest[count] - b'0');
-                    count += 1;
-                }
-                regs.set(dst, if count == 0 { -1 } else { value });
-                regs.set(at, regs.get(at) + count as Word);
-            }
-            Op::ReadSymbol { moves, dst, bytes, at, table } => {
-                let byte = text(&heap.words, regs.get(bytes))[regs.get(at) as usize];
-                let symbol = heap.words[regs.get(table) as usize + HEADER + usize::from(byte)];
-                regs.set(dst, symbol);
-                let step = (moves == Moves::Always) | ((moves == Moves::IfPositive) & (symbol > 0));
-                regs.set(at, regs.get(at) + Word::from(step));
-                then_jump_if!(JumpIfLess, <)
-            }
             Op::Share { handle } => heap.share(regs.get(handle)),
             Op::Unshare { handle } => {
                 if heap.is_shared(regs.get(handle)) {
@@ -232,12 +214,6 @@ fn run<const RECORDS: bool>(
     };
     *position = pc;
     stop
-}
-
-/// The bytes from a list's first item on.
-#[inline(always)]
-fn text(words: &[Word], list: Word) -> &[u8] {
-    bytemuck::cast_slice(&words[list as usize + HEADER..])
 }
 
 #[inline(always)]

@@ -11,7 +11,6 @@ mod cli_run;
 mod cli_test;
 mod cli_verify;
 mod command;
-mod compiled_notations;
 mod data;
 mod decimal_marks;
 mod docs;

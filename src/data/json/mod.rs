@@ -1,6 +1,5 @@
 //! Reads JSON by the type that is wanted of it, in one pass over the text.
 
-mod ints;
 mod outline;
 mod scan;
 
@@ -117,14 +116,13 @@ impl<'a> Reading<'a> {
 
     #[inline(always)]
     fn json_value(&mut self, id: ReaderId, json: &mut Scanner, at: usize) -> Read {
-        let node = &self.readers[id];
-        if let Kind::Int(plan) = &node.kind
+        let first = json.peek();
+        if let Kind::Int(plan) = &self.readers[id].kind
             && let Some(value) = json.small_int(plan)
         {
             self.out[at] = value;
             return Ok(());
         }
-        let first = json.peek();
         let start = json.at;
         self.json_other(id, first, json, at).map_err(|why| why.at(start..json.at.max(start)))
     }
@@ -192,10 +190,6 @@ impl<'a> Reading<'a> {
     ) -> Read {
         let mut list = self.open_list(node, plan);
         let mut more = json.open(b']');
-        if more && !plan.ints.is_empty() {
-            let are_records = !matches!(self.readers[plan.item].kind, Kind::Int(_));
-            list.count = ints::read_items(json, &plan.ints, are_records, self.out, list.most_words);
-        }
         while more {
             let start = json.at;
             self.item(&mut list, |reading, id, at| reading.json_value(id, json, at))

@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::ints::small_int;
 use crate::data::plan::{IntPlan, Kind, Node};
 use crate::data::refusal::{excerpt, quoted};
 use crate::data::{Read, Refusal};
 
 /// As deep as a script may nest. Only data that is skipped can be deeper than its type.
 pub const MAX_DEPTH: usize = 256;
+
+/// An `Int` holds any number of this many digits.
+const SAFE_DIGITS: usize = 18;
 
 #[derive(Clone)]
 pub struct Scanner<'t> {
@@ -105,10 +107,21 @@ impl<'t> Scanner<'t> {
         Ok(())
     }
 
+    /// Takes the next token if it is plain digits within bounds.
     #[inline(always)]
     pub fn small_int(&mut self, plan: &IntPlan) -> Option<i64> {
-        let (value, end) = small_int(self.text.as_bytes(), self.at, plan)?;
-        (!matches!(self.byte(end), b'.' | b'e' | b'E')).then(|| {
+        let is_negative = self.byte(self.at) == b'-';
+        let start = self.at + usize::from(is_negative);
+        let (mut end, mut magnitude) = (start, 0_i64);
+        while let digit @ b'0'..=b'9' = self.byte(end) {
+            magnitude = magnitude.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+            end += 1;
+        }
+        let value = if is_negative { magnitude.wrapping_neg() } else { magnitude };
+        let is_plain = (1..=SAFE_DIGITS).contains(&(end - start))
+            && (self.byte(start) != b'0' || end == start + 1)
+            && !matches!(self.byte(end), b'.' | b'e' | b'E');
+        (is_plain && plan.contains(value)).then(|| {
             self.at = end;
             value
         })

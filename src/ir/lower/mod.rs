@@ -15,7 +15,6 @@ mod expr;
 mod index;
 mod join;
 mod lookup;
-mod notation;
 mod pattern;
 mod place;
 mod query;

@@ -44,10 +44,6 @@ impl Lowerer<'_> {
             .collect();
         self.input_defaults(&inputs);
         self.is_observed = false;
-        for (input, &(home, _)) in script.inputs.iter().zip(&inputs) {
-            let reader = self.notation_reader(&script[input.var].shape, home);
-            self.out.code.notation_readers.push(reader);
-        }
         self.sample();
         self.is_observed = true;
         self.main(&inputs);
