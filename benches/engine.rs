@@ -1,151 +1,126 @@
-//! Our side of `benches/run`.
+//! The contenders of `benches/run speed` that are written in Rust.
 //!
-//! `engine (vm|jit) WORKLOAD FILE` prints nanoseconds per evaluation and a checksum, as each peer
-//! does, and `engine compile WORKLOAD` the microseconds to register code and then to machine code.
-//! `engine list WORKLOAD` prints the register code, to read beside a profile.
+//! `engine (compiled | interpreter | rust) WORKLOAD FILE SECONDS` makes passes over the cases for
+//! that long. It prints the nanoseconds per case of the best pass, a checksum of the results and
+//! their total. `engine first WORKLOAD FILE 0` prints the milliseconds from the script's text to
+//! its first result, interpreted and as machine code.
 
+mod workloads {
+    pub mod bandage;
+    pub mod cards;
+    pub mod chart;
+    pub mod crafting;
+    pub mod damage;
+    pub mod dart;
+    pub mod duel;
+    pub mod elo;
+    pub mod islands;
+    pub mod league;
+    pub mod skirmish;
+    pub mod tiles;
+}
+
+use std::convert::identity;
+use std::fs::read_to_string;
 use std::hint::black_box;
-use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use houserules::internals::check::NoFiles;
-use houserules::internals::data::Data;
-use houserules::internals::engine::{Engine, Options, Program, Runner};
-use houserules::internals::ir;
-use houserules::internals::types::Value;
+use houserules::Rules;
+use houserules::internals::{engine::Engine, use_engine};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use workloads::*;
 
-fn compile(workload: &str) -> Program {
-    let path = format!("{}/rules/{workload}.rules", env!("CARGO_MANIFEST_DIR"));
-    let text = std::fs::read_to_string(&path).expect("a workload is a script of the library");
-    Program::compile(&path, &text, Arc::new(NoFiles)).expect("the library compiles")
+const LEAST_PASSES: usize = 3;
+const MODULUS: i64 = 1_000_000_007;
+
+struct Turn<'a> {
+    contender: &'a str,
+    workload: &'a str,
+    path: &'a str,
+    duration: Duration,
 }
 
-/// A line of `benches/peers/inputs.py` as the script's inputs.
-fn json(workload: &str, line: &str) -> String {
-    let words: Vec<&str> = line.split(' ').collect();
-    let list = |words: &[&str], size, item: &dyn Fn(&[&str]) -> String| {
-        words.chunks(size).map(item).collect::<Vec<_>>().join(",")
-    };
-    match workload {
-        "bandage" => {
-            let attacks = list(&words[4..], 2, &|attack| format!("[{}]", attack.join(",")));
-            format!(
-                r#"{{"bandage":[{}],"health":{},"attacks":[{attacks}]}}"#,
-                words[..3].join(","),
-                words[3]
-            )
+impl Turn<'_> {
+    /// `peer` gets a case and its seed. `digest` makes of our result the one number that it gives.
+    fn take<Case, Outcome>(&self, peer: impl Fn(&Case, u64) -> i64, digest: impl Fn(Outcome) -> i64)
+    where
+        Case: Serialize + DeserializeOwned,
+        Outcome: DeserializeOwned,
+    {
+        let json = read_to_string(self.path).expect("the cases have been written");
+        let cases: Vec<Case> = serde_json::from_str(&json).expect("the cases fit the workload");
+        if self.contender == "rust" {
+            return self.measure(&cases, peer);
         }
-        "cards" => format!(r#"{{"coin":{},"cards":[{}]}}"#, words[0], words[1..].join(",")),
-        "league" => format!(
-            r#"{{"matches":[{}]}}"#,
-            list(&words, 5, &|w| format!("[{:?},{},{},{:?}]", w[1], w[3], w[4], w[2]))
-        ),
-        _ => format!(
-            r#"{{"games":[{}]}}"#,
-            list(&words, 5, &|w| format!("[{},{:?},{:?},{},{}]", w[0], w[1], w[2], w[3], w[4]))
-        ),
-    }
-}
-
-fn parts(value: &Value) -> &[Value] {
-    match value {
-        Value::List(parts) | Value::Record(parts) => parts,
-        _ => &[],
-    }
-}
-
-/// The one number that the peers make of a result.
-fn digest(result: &Value) -> i64 {
-    match result {
-        Value::Int(int) => *int,
-        Value::List(rows) => rows
-            .iter()
-            .zip(1..)
-            .map(|(row, place)| place * parts(row)[1..].iter().map(digest).sum::<i64>())
-            .sum(),
-        _ => match parts(&parts(result)[1]).last().map(parts) {
-            Some([Value::Number(home), Value::Number(away)]) => {
-                (home.to_f64() + 2.0 * away.to_f64()) as i64
-            }
-            _ => 0,
-        },
-    }
-}
-
-/// Times three passes over the cases, and prints the best.
-fn measure<T>(runner: &mut Runner, cases: &[T], give: impl Fn(&mut Runner, &T)) {
-    let mut results = vec![0; cases.len()];
-    let mut pass = || {
-        let start = Instant::now();
-        for (case, result) in black_box(cases).iter().zip(&mut results) {
-            give(runner, case);
-            *result = match &runner.run(0) {
-                Ok(Value::Int(int)) => *int,
-                other => digest(other.as_ref().expect("every case has a result")),
-            };
+        let script = self.script();
+        let compile = || Rules::compile(&script).expect("the script compiles").runner();
+        if self.contender == "first" {
+            let milliseconds = [Engine::Vm, Engine::Jit].map(|engine| {
+                let once = |_| {
+                    let start = Instant::now();
+                    let outcome = use_engine(&mut compile(), engine).run(&cases[0]);
+                    black_box(digest(outcome.expect("every case has a result")));
+                    start.elapsed()
+                };
+                (0..5).map(once).min().unwrap_or_default().as_secs_f64() * 1e3
+            });
+            return println!("{} {}", milliseconds[0], milliseconds[1]);
         }
-        start.elapsed()
-    };
-    let best = pass().min(pass()).min(pass());
-    let checksum =
-        results.iter().fold(0, |sum: i64, result| (sum * 31 + result).rem_euclid(1_000_000_007));
-    println!("{:.1} {checksum}", best.as_nanos() as f64 / cases.len() as f64);
-}
-
-fn evaluate(engine: Engine, workload: &str, path: &str) {
-    let mut runner = compile(workload).runner(Options { engine, ..Options::default() });
-    let text = std::fs::read_to_string(path).expect("the inputs have been written");
-    if workload == "dart" {
-        return measure(&mut runner, &text.lines().collect::<Vec<_>>(), |runner, line| {
-            runner.clear();
-            runner.set_input(0, &Data::Notation(line)).expect("every game can be read");
+        let mut runner = compile();
+        if self.contender == "interpreter" {
+            use_engine(&mut runner, Engine::Vm);
+        }
+        self.measure(&cases, |case, seed| {
+            digest(runner.seed(seed).run(case).expect("every case has a result"))
         });
     }
-    let prepare = |line| {
-        runner.clear();
-        runner.set_inputs(&Data::Json(&json(workload, line))).expect("every case can be read");
-        runner.save()
-    };
-    let cases: Vec<_> = text.lines().map(prepare).collect();
-    measure(&mut runner, &cases, Runner::restore);
-}
 
-fn time_compiling(workload: &str) {
-    let once = |_| {
-        let start = Instant::now();
-        let program = compile(workload);
-        black_box(program.runner(Options::default()));
-        let lowered = start.elapsed();
-        // Saying how the script will run compiles it.
-        black_box(program.plans());
-        (lowered.as_micros(), (start.elapsed() - lowered).as_micros())
-    };
-    let (lowered, compiled): (Vec<_>, Vec<_>) = (0..10).map(once).unzip();
-    println!("{} {}", lowered.iter().min().unwrap_or(&0), compiled.iter().min().unwrap_or(&0));
-}
-
-fn list(workload: &str) {
-    let (code, _) = ir::lower(compile(workload).script(), ir::Flavour::default());
-    for (pc, op) in code.ops.iter().enumerate() {
-        match *op {
-            ir::Op::Apply { application } => {
-                let it = &code.applications[application as usize];
-                println!("{pc:4} {:?} {:?} -> {}", it.operation, it.arguments, it.dst.start);
-            }
-            _ => println!("{pc:4} {op:?}"),
-        }
+    fn script(&self) -> String {
+        let (root, name) = (env!("CARGO_MANIFEST_DIR"), self.workload);
+        read_to_string(format!("{root}/benches/workloads/{name}.rules"))
+            .or_else(|_| read_to_string(format!("{root}/rules/{name}.rules")))
+            .expect("a workload has a script")
     }
-    let constants = (0..code.cells.len() as u32).filter_map(|reg| Some((reg, code.constant(reg)?)));
-    println!("constants: {:?}", constants.collect::<Vec<_>>());
+
+    fn measure<Case>(&self, cases: &[Case], mut solve: impl FnMut(&Case, u64) -> i64) {
+        let mut results = vec![0; cases.len()];
+        let (mut best, mut passes, began) = (Duration::MAX, 0, Instant::now());
+        while passes < LEAST_PASSES || began.elapsed() < self.duration {
+            let start = Instant::now();
+            for ((case, seed), result) in black_box(cases).iter().zip(0..).zip(&mut results) {
+                *result = solve(case, seed);
+            }
+            black_box(&mut results);
+            (best, passes) = (best.min(start.elapsed()), passes + 1);
+        }
+        let checksum =
+            results.iter().fold(0, |sum, result| (sum * 31 + result).rem_euclid(MODULUS));
+        let nanoseconds = best.as_nanos() as f64 / cases.len() as f64;
+        println!("{nanoseconds:.1} {checksum} {}", results.iter().sum::<i64>());
+    }
 }
 
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).collect();
-    match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["vm", workload, path] => evaluate(Engine::Vm, workload, path),
-        ["jit", workload, path] => evaluate(Engine::Jit, workload, path),
-        ["compile", workload] => time_compiling(workload),
-        ["list", workload] => list(workload),
-        _ => eprintln!("this is run by benches/run"),
+    let [contender, workload, path, seconds] = &words[..] else {
+        return eprintln!("this is run by benches/run");
+    };
+    let duration = Duration::from_secs_f64(seconds.parse().expect("the seconds are a number"));
+    let turn = Turn { contender, workload, path, duration };
+    match workload.as_str() {
+        "dart" => turn.take(|case: &String, _| dart::solve(case), identity),
+        "bandage" => turn.take(|case, _| bandage::solve(case), identity),
+        "cards" => turn.take(|case, _| cards::solve(case), identity),
+        "league" => turn.take(|case: &Vec<_>, _| league::solve(case), league::digest),
+        "elo" => turn.take(|case, _| elo::solve(case), elo::digest),
+        "duel" => turn.take(duel::solve, duel::digest),
+        "crafting" => turn.take(|case, _| crafting::solve(case), identity),
+        "damage" => turn.take(|case: &Vec<_>, _| damage::solve(case), identity),
+        "islands" => turn.take(|case: &Vec<_>, _| islands::solve(case), identity),
+        "skirmish" => turn.take(|case, _| skirmish::solve(case), identity),
+        "tiles" => turn.take(|case: &Vec<_>, _| tiles::solve(case), identity),
+        "chart" => turn.take(|case: &Vec<_>, _| chart::solve(case), identity),
+        _ => panic!("there is no workload `{workload}`"),
     }
 }

@@ -43,6 +43,8 @@ pub use api::{
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::api::use_engine;
+
     pub mod analysis {
         pub use crate::analysis::*;
     }

@@ -19,7 +19,7 @@ pub use exactly::Exactly;
 pub use explain::{Change, Explanation, Step, Value};
 pub use json::Json;
 pub use rules::{Declaration, Rules};
-pub use runner::Runner;
+pub use runner::{Runner, use_engine};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]

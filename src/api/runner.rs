@@ -164,6 +164,13 @@ impl Runner {
     }
 }
 
+/// Holds a runner to one tier, which a host has no need to do, but the benchmark has.
+pub fn use_engine(runner: &mut Runner, engine: engine::Engine) -> &mut Runner {
+    runner.options.engine = engine;
+    runner.engine = None;
+    runner
+}
+
 impl fmt::Debug for Runner {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Runner").field("seed", &self.seed).finish_non_exhaustive()
