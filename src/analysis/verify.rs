@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::search::{
     Attempt, Drawer, Example, Host, Inputs, Job, Path, Pool, Settings, Stage, Style, Tally, Tape,
 };
-use super::search::{SLOW_RUN, Source, has_few_paths, run};
+use super::search::{SLOW_RUN, Source, for_a_guess, has_few_paths, run};
 use crate::check::tree::RuleId;
 use crate::engine::{Error, ErrorKind, Options, Program, Runner};
 use crate::number::Generator;
@@ -43,6 +43,11 @@ struct Found {
     error: Error,
 }
 
+/// The cases were too many to count through.
+struct GivenUp {
+    undecided: u64,
+}
+
 #[derive(Default)]
 struct Counts {
     cases: u64,
@@ -73,7 +78,8 @@ impl Tally for Counts {
 }
 
 impl Counts {
-    fn note(&mut self, outcome: Result<Value, Error>, found: impl FnOnce(Error) -> Found) {
+    fn note(&mut self, outcome: Option<Result<Value, Error>>, found: impl FnOnce(Error) -> Found) {
+        let Some(outcome) = outcome else { return self.too_many = true };
         match outcome {
             Ok(_) => {}
             Err(error) if error.kind == ErrorKind::Refused => return self.refuse(error),
@@ -119,9 +125,11 @@ pub fn verify(
         fired: program.script().rules.iter().map(|_| false.into()).collect(),
     };
     let drawer = Drawer::new(program);
-    let counted = search.count_through(&Drawer::from_types(program));
-    let is_exhaustive = counted.is_some();
-    let counts = counted.unwrap_or_else(|| search.sample(&drawer));
+    let counted = search.count_through(program);
+    let is_exhaustive = counted.is_ok();
+    let rest = settings.after(counted.as_ref().err().map_or(0, |given_up| given_up.undecided));
+    let search = Search { job: Job { settings: &rest, host }, ..search };
+    let counts = counted.unwrap_or_else(|_| search.sample(&drawer));
     if let Some(error) = counts.trouble {
         return Err(error);
     }
@@ -147,7 +155,7 @@ pub fn verify(
         example: counts
             .failure
             .or(counts.first_undecided)
-            .map(|found| search.simplify(&drawer, found)),
+            .map(|found| search.simplify(&drawer, found, counts.undecided)),
         first_refusal: counts.first_refusal,
     })
 }
@@ -171,36 +179,44 @@ impl Search<'_> {
             || counts.undecided >= self.job.most_undecided()
     }
 
-    fn with_runner<T>(
+    /// There is no outcome for a path that grows too long.
+    fn with_runner(
         &self,
         worker: &mut Worker,
-        run: impl FnOnce(&mut Runner) -> T,
-        is_accepted: impl Fn(&T) -> bool,
-    ) -> T {
+        mut run: impl FnMut(&mut Runner) -> Option<Result<Value, Error>>,
+    ) -> Option<Result<Value, Error>> {
         if self.fired.iter().all(|fired| fired.load(Relaxed)) {
             return run(&mut worker.quick);
         }
         let outcome = run(&mut worker.counting);
-        if is_accepted(&outcome) {
-            for (fired, _) in self
-                .fired
-                .iter()
-                .zip(worker.counting.firings())
-                .filter(|(fired, times)| *times > 0 && !fired.load(Relaxed))
-            {
-                fired.store(true, Relaxed);
+        match &outcome {
+            Some(Ok(_)) => {
+                for (fired, times) in self.fired.iter().zip(worker.counting.firings()) {
+                    if times > 0 && !fired.load(Relaxed) {
+                        fired.store(true, Relaxed);
+                    }
+                }
             }
+            // Any rule may have been about to fire. Counting takes steps too, and which cases are
+            // counted depends on the threads, so it must not decide one. A search counts nothing.
+            Some(Err(error)) if error.kind == ErrorKind::Limit => {
+                self.fired.iter().for_each(|fired| fired.store(true, Relaxed));
+                if worker.quick.program().script().goal.is_none() {
+                    return run(&mut worker.quick);
+                }
+            }
+            _ => {}
         }
         outcome
     }
 
     /// Tries every input and every draw, unless they turn out to be too many.
-    fn count_through(&self, drawer: &Drawer) -> Option<Counts> {
-        let few = self.job.settings.few;
-        let inputs = drawer.count(few)?;
-        if !self.workers.with(|worker| has_few_paths(drawer, &mut worker.quick, inputs, few)) {
-            return None;
-        }
+    fn count_through(&self, program: &Program) -> Result<Counts, GivenUp> {
+        let (drawer, few) = (&Drawer::from_types(program), self.job.settings.few);
+        let options = Options { checks: true, ..for_a_guess(&self.job.settings.options) };
+        let has_few =
+            |&inputs: &u64| has_few_paths(drawer, &mut program.runner(options), inputs, few);
+        let inputs = drawer.count(few).filter(has_few).ok_or(GivenUp { undecided: 0 })?;
         let is_too_many = |counts: &Counts| {
             counts.too_many
                 || Path::is_over_budget(counts.cases + counts.refused, counts.draws, few)
@@ -211,21 +227,17 @@ impl Search<'_> {
             self.workers.with(|worker| {
                 for inputs in range.map(|index| drawer.nth(index)) {
                     loop {
-                        let outcome = self.with_runner(
-                            worker,
-                            |runner| path.follow(runner, &inputs),
-                            |it| matches!(it, Some(Ok(_))),
-                        );
+                        let outcome =
+                            self.with_runner(worker, |runner| path.follow(runner, &inputs));
                         counts.draws += path.steps.len() as u64;
-                        match outcome {
-                            _ if is_unwanted() => return,
-                            Some(outcome) => counts.note(outcome, |error| Found {
-                                inputs: inputs.clone(),
-                                source: Source::Counted(path.clone()),
-                                error,
-                            }),
-                            None => counts.too_many = true,
+                        if is_unwanted() {
+                            return;
                         }
+                        counts.note(outcome, |error| Found {
+                            inputs: inputs.clone(),
+                            source: Source::Counted(path.clone()),
+                            error,
+                        });
                         if settled(&counts) {
                             return;
                         }
@@ -239,9 +251,9 @@ impl Search<'_> {
         });
         if counts.failure.is_none() && is_too_many(&counts) {
             self.fired.iter().for_each(|fired| fired.store(false, Relaxed));
-            return None;
+            return Err(GivenUp { undecided: counts.undecided });
         }
-        Some(counts)
+        Ok(counts)
     }
 
     fn sample(&self, drawer: &Drawer) -> Counts {
@@ -261,11 +273,7 @@ impl Search<'_> {
                         let drawn = drawer.draw(&mut worker.quick, &mut tape);
                         let ran = drawn.map(|inputs| {
                             (
-                                self.with_runner(
-                                    worker,
-                                    |runner| run(runner, &inputs, seed),
-                                    Result::is_ok,
-                                ),
+                                self.with_runner(worker, |runner| Some(run(runner, &inputs, seed))),
                                 inputs,
                             )
                         });
@@ -293,6 +301,7 @@ impl Search<'_> {
         &self,
         drawer: &Drawer,
         Found { inputs, source, mut error }: Found,
+        mut undecided: u64,
     ) -> (Example, Error) {
         if error.kind == ErrorKind::Limit {
             return (Example::unshrunk(self.job, inputs, source), error);
@@ -300,7 +309,11 @@ impl Search<'_> {
         let example = self.workers.with(|Worker { quick, counting }| {
             Example::shrunk(self.job, drawer, counting, inputs, source, &mut |inputs, seed| {
                 match run(quick, inputs, seed) {
-                    Err(again) if again.kind == ErrorKind::Limit => Attempt::Slow(SLOW_RUN),
+                    Err(again) if again.kind == ErrorKind::Limit => {
+                        undecided += 1;
+                        let has_patience = undecided < self.job.most_undecided();
+                        Attempt::Slow(if has_patience { SLOW_RUN } else { u64::MAX })
+                    }
                     Err(again) if is_same_fault(&again, &error) => {
                         error = again;
                         Attempt::Shows

@@ -121,7 +121,13 @@ impl Loaded {
                 .label(path.span, "this closes the circle")
                 .help("move what the files share into a file that uses neither"),
             None if self.modules.len() < MAX_FILES => {
-                return Ok(self.add(name, text, loader, syntax::parse));
+                let parsed = syntax::parse(FileId(self.modules.len() as u32), &text);
+                if may_be_script(&name) || !parsed.1.iter().any(Diagnostic::is_error) {
+                    return Ok(self.add(name, text, loader, |_, _| parsed));
+                }
+                Diagnostic::error("not-a-script", format!("`{}` is not a script", path.text))
+                    .label(path.span, "`use` takes only a `.rules` file")
+                    .help(format!("to read data, declare an `input` and give the file to the command, as in `houserules run SCRIPT '@{}'`", path.text))
             }
             None => Diagnostic::error(
                 "too-many-files",
@@ -132,4 +138,10 @@ impl Loaded {
         };
         Err(Box::new(problem))
     }
+}
+
+/// Whether the syntax errors of a file with this name are worth showing.
+fn may_be_script(name: &str) -> bool {
+    let extension = std::path::Path::new(name).extension();
+    extension.is_none_or(|extension| extension.eq_ignore_ascii_case("rules"))
 }

@@ -9,6 +9,9 @@ use houserules::internals::number::int;
 use super::failure::Failure;
 use super::script;
 
+/// Each thread has a heap and buffers of its own, so a slip of the finger must not make a million.
+pub const MAX_JOBS: i64 = 1024;
+
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Running")]
 pub struct RunFlags {

@@ -20,7 +20,7 @@ const DATA_EXTENSIONS: [&str; 6] = ["csv", "tsv", "json", "jsonl", "ndjson", "tx
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct InputArgs {
-    /// The inputs in declared order, or as NAME=VALUE. @path reads a file, @- standard input
+    /// The inputs in declared order, or as NAME=VALUE. @path reads a file (in PowerShell, '@path'), @- standard input
     #[arg(value_name = "VALUE", value_parser = words::value)]
     pub values: Vec<String>,
 

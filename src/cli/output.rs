@@ -2,11 +2,14 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
-use super::failure::{Exit, Failure};
+use super::failure::Failure;
 use super::{files, terminal};
 
 static JSON: AtomicBool = AtomicBool::new(false);
+
+static READER_LEFT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Whether `--json` was given.
 pub fn json() -> bool {
@@ -17,13 +20,24 @@ pub fn set_json(json: bool) {
     JSON.store(json, Ordering::Relaxed);
 }
 
+/// Whether standard output is a pipe that has closed.
+pub fn reader_has_left() -> bool {
+    READER_LEFT.load(Ordering::Relaxed)
+}
+
+/// The same as a flag, to cancel a run that is only made to be printed.
+pub fn reader_left_flag() -> Arc<AtomicBool> {
+    READER_LEFT.clone()
+}
+
 /// Writes to standard output. If nobody reads it the command goes on, so its exit code stays true.
 pub fn print(text: &str) {
+    print_bytes(text.as_bytes());
+}
+
+pub fn print_bytes(text: &[u8]) {
     let mut out = io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => give_up(&error),
-        _ => {}
-    }
+    attempt(|| out.write_all(text).and_then(|()| out.flush()));
 }
 
 pub fn println(text: &str) {
@@ -39,18 +53,21 @@ pub fn eprintln(text: &str) {
     eprint(&format!("{text}\n"));
 }
 
-/// Ends the process because standard output took no more: quietly, if its reader has left.
-pub fn give_up(error: &io::Error) -> ! {
-    let exit = if error.kind() == io::ErrorKind::BrokenPipe {
-        Exit::Done
-    } else {
-        let message = format!("cannot write the output: {}", files::reason(error));
-        Failure::usage("cannot-write", message).report()
-    };
-    std::process::exit(exit as i32)
+/// Any fault but a closed pipe ends the process.
+fn attempt(write: impl FnOnce() -> io::Result<()>) {
+    match if reader_has_left() { Ok(()) } else { write() } {
+        Ok(()) => {}
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            READER_LEFT.store(true, Ordering::Relaxed)
+        }
+        Err(error) => {
+            let message = format!("cannot write the output: {}", files::reason(&error));
+            std::process::exit(Failure::usage("cannot-write", message).report() as i32)
+        }
+    }
 }
 
-/// Standard output for what may never end. The process ends when the reader leaves.
+/// Standard output for what may never end. Whoever fills it should stop when the reader leaves.
 pub struct Stream {
     out: BufWriter<io::Stdout>,
     is_terminal: bool,
@@ -66,14 +83,14 @@ impl Stream {
     }
 
     pub fn print(&mut self, text: &str) {
-        self.out.write_all(text.as_bytes()).unwrap_or_else(|error| give_up(&error));
+        attempt(|| self.out.write_all(text.as_bytes()));
         if self.is_terminal {
             self.flush();
         }
     }
 
     pub fn flush(&mut self) {
-        self.out.flush().unwrap_or_else(|error| give_up(&error));
+        attempt(|| self.out.flush());
     }
 }
 

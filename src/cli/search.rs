@@ -9,7 +9,7 @@ use houserules::internals::analysis::search::{Host, Settings, Stage};
 use houserules::internals::engine::Program;
 
 use super::failure::Failure;
-use super::flags::{RunFlags, whole_number};
+use super::flags::{MAX_JOBS, RunFlags, whole_number};
 use super::terminal::thousands;
 use super::{output, signals};
 
@@ -22,9 +22,6 @@ const REDRAW: Duration = Duration::from_millis(200);
 /// As much as the main thread has, for values that nest deeply.
 const STACK: usize = 8 << 20;
 
-/// More threads than this only cost memory.
-const MOST_JOBS: i64 = 256;
-
 #[derive(clap::Args, Clone, Debug)]
 pub struct SearchFlags {
     /// How many samples to take where the cases are too many to try all [default: 100000]
@@ -36,7 +33,7 @@ pub struct SearchFlags {
     pub sampled: bool,
 
     /// How many threads to use; the answer is the same for any [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
     pub jobs: Option<u16>,
 }
 

@@ -51,7 +51,10 @@ pub fn repeat_if(watch: bool, mut job: impl FnMut() -> Outcome) -> Outcome {
         if io::stdout().is_terminal() && !output::json() {
             output::print(CLEAR_SCREEN);
         }
-        job().unwrap_or_else(Failure::report);
+        let exit = job().unwrap_or_else(Failure::report);
+        if output::reader_has_left() {
+            return Ok(exit);
+        }
         let files = files_read().take().unwrap_or_default();
         if !output::json() {
             output::eprintln(&Palette::stderr().dim("watching for changes; Ctrl-C ends"));

@@ -17,6 +17,22 @@ pub enum Decimal {
 /// Marks that can only stand between thousands.
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
+/// From here on a spreadsheet shows a whole number with an exponent, and saves what it shows.
+const SHORTENED_FROM: u64 = 100_000_000_000;
+
+/// A number with fewer digits than this before its exponent, like `1.5E+12`, is taken to be round.
+const FEWEST_SHORTENED_DIGITS: usize = 3;
+
+/// Whether the cell that was read as `whole` looks like a longer number that a spreadsheet rounded.
+#[inline]
+pub(super) fn has_lost_digits(cell: &str, whole: i64) -> bool {
+    whole.unsigned_abs() >= SHORTENED_FROM
+        && cell.split_once(['e', 'E']).is_some_and(|(mantissa, _)| {
+            let written = mantissa.bytes().filter(u8::is_ascii_digit).count();
+            (FEWEST_SHORTENED_DIGITS..=whole.unsigned_abs().ilog10() as usize).contains(&written)
+        })
+}
+
 impl Decimal {
     /// The decimal mark that a cell must have been written with, if only one makes it a number.
     pub fn shown_by(cell: &str) -> Option<Decimal> {
@@ -26,6 +42,11 @@ impl Decimal {
             (false, true) => Some(Decimal::Comma),
             _ => None,
         }
+    }
+
+    /// Whether a cell is a number with either mark, as `1.234` is.
+    pub fn fits_either(cell: &str) -> bool {
+        ['.', ','].into_iter().all(|mark| rewrite(cell, mark, &mut String::new()))
     }
 
     /// Writes a cell's number as a script would. What is no number is left for the caller to refuse.

@@ -19,6 +19,7 @@ pub use cell_number::Decimal;
 pub use json::{MAX_DEPTH, Outline, check_json};
 pub use plan::{ReaderId, Readers};
 pub use reading::Scratch;
+pub use reading::start_state_from_field;
 pub use refusal::{Cause, Refusal, excerpt};
 pub use resemblance::resembling;
 pub use table::{Columns, Row, Sheet, Table};

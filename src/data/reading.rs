@@ -202,6 +202,14 @@ impl<'a> Reading<'a> {
         Ok(true)
     }
 
+    /// Speaks up about a key that names a `state` field.
+    #[cold]
+    pub fn state_key(&mut self, name: &str, range: Range<usize>) {
+        let message =
+            format!("the key {} is not read, since it names a `state` field", quoted(name));
+        self.warn(Refusal::new("state-key", message).at(range).help(start_state_from_field(name)));
+    }
+
     /// Speaks up about an object with a stray key, if none of its keys named a field.
     pub fn only_stray_keys(&mut self, record: OpenRecord, first_key: Range<usize>) {
         let fields = record.fields;
@@ -322,6 +330,11 @@ impl<'a> Reading<'a> {
         self.out.truncate(list.start);
         Ok(())
     }
+}
+
+/// The advice for data that tries to set a `state` field.
+pub fn start_state_from_field(name: &str) -> String {
+    format!("leave it out, or give the value in a plain field and write `state {name} = FIELD`")
 }
 
 #[cold]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cell_number::has_lost_digits;
 use super::plan::{Fields, Kind, ReaderId};
 use super::reading::Reading;
 use super::refusal::{excerpt, quoted};
@@ -119,14 +120,13 @@ impl Table {
     }
 
     /// Gives a refusal of one row its place in the file.
-    fn place(&self, index: usize, mut why: Box<Refusal>) -> Box<Refusal> {
+    fn place(&self, index: usize, why: &mut Refusal) {
         let line = self.rows[index].line;
         why.range = Some(self.locate(index, why.column));
         why.cell = Some(match why.cell.take() {
             Some(column) => format!("line {line}, {column}"),
             None => format!("line {line}"),
         });
-        why
     }
 }
 
@@ -138,15 +138,27 @@ impl<'a> Reading<'a> {
                 let found = format!("a table of {} rows", table.rows.len());
                 return Err(Refusal::wrong_type(node, &found).help("give it a table of one row"));
             }
-            return self.row(id, &table.row(0), at).map_err(|why| table.place(0, why));
+            let (earlier, read) = (self.scratch.warnings.len(), self.row(id, &table.row(0), at));
+            return self.place_in(table, 0, earlier, read);
         };
         let at = if self.readers.is_optional(id) { self.present(at) } else { at };
         let mut list = self.open_list(node, plan);
         for index in 0..table.rows.len() {
-            self.item(&mut list, |reading, id, at| reading.row(id, &table.row(index), at))
-                .map_err(|why| table.place(index, why))?;
+            let earlier = self.scratch.warnings.len();
+            let read =
+                self.item(&mut list, |reading, id, at| reading.row(id, &table.row(index), at));
+            self.place_in(table, index, earlier, read)?;
         }
         self.close_list(list, at)
+    }
+
+    /// Points a row's refusal, and the warnings after the `earlier` ones, into the file.
+    fn place_in(&mut self, table: &Table, index: usize, earlier: usize, read: Read) -> Read {
+        self.scratch.warnings[earlier..].iter_mut().for_each(|warning| table.place(index, warning));
+        read.map_err(|mut why| {
+            table.place(index, &mut why);
+            why
+        })
     }
 
     pub fn row(&mut self, id: ReaderId, row: &Row, at: usize) -> Read {
@@ -170,9 +182,21 @@ impl<'a> Reading<'a> {
                 let refusal = Refusal::new("missing-field", "the row ends before this column");
                 Err(in_column(refusal, row, *column))
             }
-            (_, Columns::One(column)) => self
-                .cell(id, row.cell(*column), row.sheet.decimal, at)
-                .map_err(|why| in_column(why, row, *column)),
+            (kind, Columns::One(column)) => {
+                let cell = row.cell(*column);
+                self.cell(id, cell, row.sheet.decimal, at)
+                    .map_err(|why| in_column(why, row, *column))?;
+                if matches!(kind, Kind::Int(_)) && has_lost_digits(cell, self.out[at]) {
+                    let message = "a whole number is written with an exponent, and may have lost its last digits";
+                    let help = "format the column as text, or as a number with all its digits, and save the table again";
+                    self.warn(in_column(
+                        Refusal::new("lost-digits", message).help(help),
+                        row,
+                        *column,
+                    ));
+                }
+                Ok(())
+            }
             (Kind::Record(fields, _), Columns::Fields(columns)) => {
                 self.cell_fields(fields, columns, row, at)
             }

@@ -236,6 +236,7 @@ mod tests {
             shape: Shape::of(ty),
             is_state: false,
             has_default: false,
+            default_is_none: None,
         };
         let variants = variants.map(|fields| {
             let fields = fields.into_iter().map(field).collect();

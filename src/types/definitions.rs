@@ -36,6 +36,8 @@ pub struct Field {
     pub is_state: bool,
     /// A plain field with a default. The expression is in the typed tree.
     pub has_default: bool,
+    /// For the default of a `T?`, where that is known before the run.
+    pub default_is_none: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,7 +69,7 @@ pub enum Piece {
     Literal(String),
     /// This many spaces when written; any run of them when read.
     Spaces(usize),
-    /// The field with this index. `{minute:02}` has 2 `digits`.
+    /// The field with this index. `{minute:02}` has 2 `digits`, which in a Number come before the point.
     Field { index: usize, digits: Option<usize> },
 }
 

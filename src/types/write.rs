@@ -155,8 +155,11 @@ impl<'a> Writer<'a> {
                 Piece::Field { index, digits } => {
                     self.in_notation(out, &values[*index], &fields[*index].shape.ty());
                     if let Some(width) = digits.filter(|_| out.len() > start) {
-                        let sign = usize::from(out[start..].starts_with('-'));
-                        pad(out, start, Padding::Zeros, width + sign, true);
+                        // The width is of the whole digits, without the sign and the fraction.
+                        let unsigned = out[start..].trim_start_matches('-');
+                        let whole = unsigned.bytes().take_while(u8::is_ascii_digit).count();
+                        let others = out.len() - start - whole;
+                        pad(out, start, Padding::Zeros, width + others, true);
                     }
                 }
             }

@@ -53,8 +53,6 @@ fn what_may_run_for_ever_has_an_unexplored_share() {
         [&report["unexplored"], &report["exact_mean"]],
         [&json!("1/1099511627776"), &Value::Null]
     );
-    let trapped = "let trap = chance(0.25)\nstate x = 0\nrepeat { rule spin when trap { x = random(0..1) } }\nresult x";
-    assert_eq!(odds(trapped, &["--json"]).json(0)["unexplored"], "1/4");
 }
 
 #[test]
@@ -146,4 +144,55 @@ fn sweeps_and_pictures() {
     folder.run(&["odds", "b.rules", "--svg", "b.svg"]).says(0, &["b&\\n"]);
     let picture = folder.read("b.svg");
     assert!(picture.contains("&lt;a&gt;") && picture.contains("b&amp; "), "{picture}");
+}
+
+#[test]
+fn the_mean_and_deviation_keep_their_digits_far_from_zero() {
+    for (result, summary) in [
+        ("1e17 + random(0..10)", "mean 100000000000000005, standard deviation 3.16228,"),
+        ("-1e17 + random([0, 0, 1])", "mean -99999999999999999.67 (-299999999999999999/3),"),
+        ("1999668 + random(0..1)", "mean 1999668.5 (3999337/2), standard deviation 0.5,"),
+        ("random([1000.123451, 1000.123453])", "mean 1000.123452 ("),
+        ("random([1234567, 7654321])", "standard deviation 3209877,"),
+        ("random([-1.0e308, 1.0e308])", "mean 0, standard deviation 1e308,"),
+    ] {
+        odds(&format!("result {result}"), &[]).says(0, &[summary]);
+    }
+    let sampled = |result: &str| {
+        let report = odds(&format!("result {result}"), &["--sampled", "--runs", "400"]);
+        let (_, rest) = report.out(0).split_once(" ± ").unwrap();
+        rest.split_once(", from").unwrap().0.to_owned()
+    };
+    assert_eq!(sampled("1e17 + random(0..10)"), sampled("random(0..10)"));
+}
+
+#[test]
+fn a_sweep_drops_no_outcome() {
+    let script = "param n = 1\nlet k = random(1..6 * n)\nrequire k != 2\nresult \"k{k}\"";
+    let folder = Folder::with(&[("a.rules", script)]);
+    let swept = folder.run(&["odds", "a.rules", "--sweep", "n=1,2", "--svg", "a.svg"]);
+    for row in swept.says(0, &["3 others", "(refused)"]).out.lines().skip(1) {
+        let shares = row.split_whitespace().filter_map(|it| it.strip_suffix('%'));
+        let sum: f64 = shares.map(|share| share.parse::<f64>().unwrap()).sum();
+        assert!((sum - 100.0).abs() < 0.1, "{row}");
+    }
+    assert!(["7 others", "(refused)"].iter().all(|label| folder.read("a.svg").contains(label)));
+    folder.edit("a.rules", "\"k{k}\"", "k");
+    folder.run(&["odds", "a.rules", "--sweep", "n=1,2", "--svg", "a.svg"]).says(0, &["no result"]);
+    assert!(folder.read("a.svg").contains("up to 16.67% of runs have none"));
+}
+
+#[test]
+fn no_choice_sees_a_later_draw_in_a_sample() {
+    let script = "state guess = 0\nrule call choose n in 1..6 { guess = n }\nlet die = random(1..6)\n\
+                  maximize guess == die\nresult guess == die";
+    for flags in [&["--json"][..], &["--json", "--sampled"]] {
+        let outcomes = &odds(script, flags).json(6)["outcomes"];
+        assert_eq!(outcomes[0]["error"]["code"], "draw-after-choice", "{outcomes}");
+    }
+    let folder = Folder::with(&[("a.rules", script)]);
+    folder.run(&["verify", "a.rules", "--sampled"]).says(6, &["undecided"]);
+    let blind = script.replace("maximize guess == die", "maximize guess");
+    let report = odds(&blind, &["--json", "--sampled", "--runs", "600"]).json(0);
+    assert!((probability(&report, true).as_f64().unwrap() - 1.0 / 6.0).abs() < 0.06);
 }

@@ -30,6 +30,29 @@ fn a_field_with_a_default_is_none_only_if_that_default_can_be() {
 }
 
 #[test]
+fn a_default_that_is_worked_out_leaves_no_impossible_none() {
+    let script = "param usual = 1\nrecord R { x: (0..1)? = if usual > 0 then 1 else none }\n\
+                  input r: R\nresult r.x\nensure result != none";
+    let proved = verify(script, &["--json"]).json(0);
+    assert_eq!((&proved["verdict"], &proved["cases"]), (&json!("proved"), &json!(2)));
+    verify(script, &["--set", "usual=0"]).says(1, &["failed"]);
+    let by_field = "record R { a: Bool, x: (0..1)? = if a then 1 else none }\ninput rs: [R; 1]\n\
+                    result rs[0]\nensure result.x != none or not result.a";
+    verify(by_field, &[]).says(0, &["proved"]);
+    verify(by_field, &["--sampled", "--runs", "200"]).says(0, &["held"]);
+    let found = verify(&by_field.replace("not result.a", "result.a"), &["--json"]).json(1);
+    assert_eq!(found["input"], json!({"rs": [{"a": false, "x": null}]}));
+}
+
+#[test]
+fn every_command_takes_as_many_jobs() {
+    let folder = Folder::with(&[("a.rules", "input n: Bool\nresult n"), ("a.txt", "true")]);
+    for command in [&["verify", "a.rules"][..], &["batch", "a.rules", "a.txt"]] {
+        folder.run(&[command, &["--jobs", "1025"]].concat()).says(2, &["1..=1024"]);
+    }
+}
+
+#[test]
 fn a_late_draw_that_could_overflow_on_a_losing_line_leaves_the_run_undecided() {
     let script = "state a = 0
         rule pick_one choose x in 0..1 { a = x }

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that they cost one link.
 
+mod advice;
 mod agreement;
 mod api;
 mod batch;
@@ -10,12 +11,15 @@ mod cli_odds;
 mod cli_run;
 mod cli_test;
 mod cli_verify;
+mod closed_pipe;
 mod command;
 mod data;
 mod decimal_marks;
 mod docs;
+mod doubts;
 mod editor;
 mod editor_contracts;
+mod endless;
 mod engines;
 mod errors;
 mod flow;

@@ -11,7 +11,7 @@ const MAX_STEPS: u64 = 500_000_000;
 /// The first look keeps up with a slider. The thorough one follows it, and may take seconds.
 pub fn settings(is_thorough: bool) -> Settings {
     let (runs, few) = if is_thorough { (20_000, 1_000_000) } else { (1_000, 10_000) };
-    Settings { options: options(MAX_STEPS), seed: 0, runs, few }
+    Settings { options: options(MAX_STEPS), runs, few, ..Settings::default() }
 }
 
 #[wasm_bindgen]

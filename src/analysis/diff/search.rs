@@ -8,7 +8,7 @@ use super::{Answer, Disagreement, Other, Solution};
 use crate::analysis::search::{
     Attempt, Drawer, Example, Inputs, Job, Path, Pool, Source, Stage, Style, Tape,
 };
-use crate::analysis::search::{SLOW_RUN, has_few_paths, load, run};
+use crate::analysis::search::{SLOW_RUN, has_few_paths, load, run, run_loaded};
 use crate::engine::{Entry, ErrorKind, Options, Pause, Runner};
 use crate::number::Generator;
 
@@ -230,7 +230,8 @@ impl<'a> Search<'a> {
         let first = run(&mut worker.left, inputs, seed);
         match (self.pairing.right, &mut worker.right) {
             (Other::Script(program), Some(right)) => {
-                let second = self.pairing.load_right(right, inputs).and_then(|()| right.run(seed));
+                let second =
+                    self.pairing.load_right(right, inputs).and_then(|()| run_loaded(right, seed));
                 self.pairing.judge_scripts(program, first, second)
             }
             (Other::Solution(solution), _) => match self.pairing.standard(first) {

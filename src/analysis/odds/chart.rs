@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::histogram::{Bar, figure, labels, percent, short};
+use super::histogram::{Bar, labels, percent, short};
 use super::svg::{CHARACTER, FAINT, INK, MARGIN, MISHAP, Picture, SERIES, TOP, WIDTH};
 use super::{Ending, Odds};
 use crate::engine::Program;
@@ -27,12 +27,13 @@ pub struct Point {
 
 pub fn svg(title: &str, program: &Program, odds: &Odds) -> String {
     let (bars, mut subtitle) = (odds.bars(program), odds.method_words());
-    if let (Some(mean), Some([low, median, high])) = (&odds.mean, odds.quantiles([0.05, 0.5, 0.95]))
+    if let (Some(spread), Some([low, median, high])) =
+        (odds.spread(), odds.quantiles([0.05, 0.5, 0.95]))
     {
         let [low, median, high] = [low, median, high].map(short);
         subtitle += &format!(
             " · mean {} · median {median} · 5th to 95th percentile {low} to {high}",
-            figure(mean.value)
+            spread.mean_words()
         );
         return columns(Picture::new(HEIGHT, title, &subtitle), &bars);
     }
@@ -141,27 +142,34 @@ fn rows(mut picture: Picture, bars: &[Bar]) -> String {
     picture.finish()
 }
 
-/// For results that are not numbers: the likeliest few, each with its probability at every point.
-pub fn likeliest(points: &[Point]) -> Vec<(String, Vec<f64>)> {
+/// For results that are not numbers: each outcome with its probability at every point. Where there
+/// are more than `most`, the rarest results share a line.
+pub fn likeliest(points: &[Point], most: usize) -> Vec<(String, Vec<f64>)> {
     let Some(first) = points.first() else { return Vec::new() };
     let results = points.iter().flat_map(|point| point.odds.results().map(|(value, _)| value));
     let results = Vec::from_iter(results.collect::<BTreeSet<_>>());
     let labels: BTreeMap<_, _> =
         results.iter().copied().zip(labels(&first.program, &results)).collect();
-    let mut series = BTreeMap::<String, Vec<f64>>::new();
+    let mut series = BTreeMap::<(bool, String), Vec<f64>>::new();
     for (index, Point { odds, .. }) in points.iter().enumerate() {
         for outcome in &odds.outcomes {
             let label = match &outcome.ending {
-                Ending::Result(value) => labels[value].clone(),
-                Ending::Mishap(mishap) => format!("({})", mishap.word()),
+                Ending::Result(value) => (false, labels[value].clone()),
+                Ending::Mishap(mishap) => (true, format!("({})", mishap.word())),
             };
             series.entry(label).or_insert_with(|| vec![0.0; points.len()])[index] +=
                 outcome.probability.value;
         }
     }
-    let mut series: Vec<_> = series.into_iter().collect();
+    let mishaps = series.split_off(&(true, String::new()));
+    let mut series: Vec<_> = series.into_iter().map(|((_, label), it)| (label, it)).collect();
     series.sort_by(|a, b| b.1.iter().sum::<f64>().total_cmp(&a.1.iter().sum()));
-    series.truncate(SERIES.len());
+    if series.len() + mishaps.len() > most {
+        let others = series.split_off(most.saturating_sub(mishaps.len() + 1));
+        let share = |point: usize| others.iter().map(|(_, shares)| shares[point]).sum();
+        series.push((format!("{} others", others.len()), (0..points.len()).map(share).collect()));
+    }
+    series.extend(mishaps.into_iter().map(|((_, label), it)| (label, it)));
     series
 }
 
@@ -175,8 +183,12 @@ pub fn sweep_svg(title: &str, param: &str, points: &[Point]) -> String {
     let Some(spreads) = spreads.collect::<Option<Vec<_>>>() else {
         return sweep_of_shares(title, param, points);
     };
-    let mut picture =
-        Picture::new(HEIGHT, title, "the mean result · shaded: the middle 50% and 90% of results");
+    let mut subtitle = "the mean result · shaded: the middle 50% and 90% of results".to_owned();
+    let most_lost = points.iter().map(|it| it.odds.share_without_result()).fold(0.0, f64::max);
+    if most_lost > 0.0 {
+        subtitle += &format!(" · up to {} of runs have none", percent(most_lost));
+    }
+    let mut picture = Picture::new(HEIGHT, title, &subtitle);
     let values = spreads.iter().flat_map(|(mean, [low, .., high])| [*mean, *low, *high]);
     let range =
         values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
@@ -195,8 +207,9 @@ pub fn sweep_svg(title: &str, param: &str, points: &[Point]) -> String {
     picture.line(&means, SERIES[0], 2.0);
     for (&(x, y), &(_, at)) in means.iter().zip(&places) {
         picture.dot((x, y), SERIES[0]);
-        if is_clear(&places, x, 8.0 * CHARACTER) {
-            picture.text((x, y - 14.0), "middle", INK, &figure(spreads[at].0), LABEL);
+        let mean = points[at].odds.spread().map(|it| it.mean_words()).unwrap_or_default();
+        if is_clear(&places, x, mean.len().max(8) as f64 * CHARACTER) {
+            picture.text((x, y - 14.0), "middle", INK, &mean, LABEL);
         }
     }
     picture.finish()
@@ -204,8 +217,10 @@ pub fn sweep_svg(title: &str, param: &str, points: &[Point]) -> String {
 
 fn sweep_of_shares(title: &str, param: &str, points: &[Point]) -> String {
     const LEGEND: usize = 18;
-    let (mut picture, series) =
-        (Picture::new(HEIGHT, title, "the probability of each result"), likeliest(points));
+    let (mut picture, series) = (
+        Picture::new(HEIGHT, title, "the probability of each result"),
+        likeliest(points, SERIES.len()),
+    );
     let right = WIDTH - MARGIN - (LEGEND + 4) as f64 * CHARACTER;
     let tallest =
         series.iter().flat_map(|(_, shares)| shares).fold(0.0, |tallest, share| share.max(tallest));

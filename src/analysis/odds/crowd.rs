@@ -26,6 +26,11 @@ impl Crowd {
         Self { leader, margin, weights: FxHashMap::default() }
     }
 
+    /// How far the totals of any of its runs are from zero.
+    pub fn reach(&self) -> Margin {
+        self.margin.plus(self.leader.margin)
+    }
+
     /// How many different totals it holds.
     pub fn variety(&self) -> usize {
         self.weights.len()

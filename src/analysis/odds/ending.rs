@@ -28,6 +28,17 @@ impl Ending {
         outcome.map_or_else(|error| Ending::Mishap(Box::new(Mishap::of(&error))), Ending::Result)
     }
 
+    /// For runs that are known to go on until the step limit, and so are not run that far.
+    pub(super) fn endless() -> Self {
+        let message = "the run keeps coming back to the same states, and so does not end".into();
+        Ending::Mishap(Box::new(Mishap {
+            kind: ErrorKind::Limit,
+            code: "step-limit",
+            message,
+            place: None,
+        }))
+    }
+
     pub(super) fn is_undecided(&self) -> bool {
         matches!(self, Ending::Mishap(mishap) if mishap.kind == ErrorKind::Limit)
     }

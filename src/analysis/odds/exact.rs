@@ -3,18 +3,16 @@
 //!
 //! Every probability of a layer has the same denominator, so a step only multiplies and adds.
 
-use std::hash::BuildHasher;
-use std::sync::Arc;
-
 use num_bigint::BigUint;
 use num_traits::One;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::crowd::Crowd;
 use super::fractions::Ledger;
+use super::layer::{Layer, State};
 use super::{Ending, Odds};
-use crate::analysis::search::{Drawer, Inputs, Job, Pool, Stage, Tally, answers, load};
-use crate::engine::{Draw, Entry, Error, ErrorKind, Pause, Runner, Saved, Standing, Totals};
+use crate::analysis::search::{Drawer, Inputs, Job, Pool, Stage, answers, load};
+use crate::engine::{Draw, Entry, Error, ErrorKind, Margin, Pause, Runner, Standing, Totals};
+use crate::number::Generator;
 
 /// A script that may run for ever is followed until only one run in this many is left.
 const NEGLIGIBLE: u64 = 1_000_000_000_000;
@@ -31,87 +29,17 @@ const MOST_BITS: u64 = 40_000;
 /// The words that one layer's states may take: 256 MB.
 const MOST_WORDS: usize = 32_000_000;
 
-/// What a state takes beside its key and its snapshot.
-const STATE_WORDS: usize = 32;
-
 /// What each of a state's totals takes, with a weight of middling length.
 const TOTAL_WORDS: usize = 24;
 
 /// Carrying this many totals through a draw takes about as long as one run.
 const TOTALS_PER_RUN: u64 = 4;
 
-/// The runs that wait at a draw.
-struct State {
-    saved: Saved,
-    draw: Draw,
-    /// There is none inside `sample`, or where the key is too large; such states are not merged.
-    key: Option<Arc<[i64]>>,
-    is_sampling: bool,
-    crowd: Crowd,
-}
+/// Before the work passes this many steps, and each time it doubles, one run is taken to its end.
+const STEPS_UNPROBED: u64 = 500_000_000;
 
-#[derive(Default)]
-struct Layer {
-    states: Vec<State>,
-    by_key: FxHashMap<Arc<[i64]>, usize>,
-    words: usize,
-    endings: FxHashMap<Ending, BigUint>,
-    undecided: u64,
-    /// `sample` itself went wrong, which taking samples will report.
-    has_trouble: bool,
-    /// Runs that were merged might differ by an overflow or by rounding.
-    is_unsure: bool,
-    totals: usize,
-}
-
-impl Tally for Layer {
-    fn add(&mut self, later: Self) {
-        for state in later.states {
-            let Some(&index) = state.key.as_ref().and_then(|key| self.by_key.get(key)) else {
-                self.insert(state);
-                continue;
-            };
-            self.change(index, |crowd| crowd.absorb(state.crowd));
-        }
-        for (ending, weight) in later.endings {
-            *self.endings.entry(ending).or_default() += weight;
-        }
-        self.undecided += later.undecided;
-        self.has_trouble |= later.has_trouble;
-        self.is_unsure |= later.is_unsure;
-    }
-}
-
-impl Layer {
-    fn change<T>(&mut self, index: usize, change: impl FnOnce(&mut Crowd) -> T) -> T {
-        let crowd = &mut self.states[index].crowd;
-        let (before, outcome) = (crowd.variety(), change(crowd));
-        self.totals += crowd.variety() - before;
-        outcome
-    }
-
-    fn end(&mut self, ending: Ending, weight: BigUint) {
-        self.undecided += u64::from(ending.is_undecided());
-        *self.endings.entry(ending).or_default() += weight;
-    }
-
-    fn insert(&mut self, state: State) {
-        self.words +=
-            STATE_WORDS + state.saved.bytes() / 8 + state.key.as_ref().map_or(0, |key| key.len());
-        if let Some(key) = &state.key {
-            self.by_key.insert(key.clone(), self.states.len());
-        }
-        self.totals += state.crowd.variety();
-        self.states.push(state);
-    }
-
-    /// The same for two layers that hold the same states, in any order.
-    fn fingerprint(&self) -> Option<u64> {
-        self.states.iter().try_fold(0u64, |sum, state| {
-            Some(sum.wrapping_add(FxBuildHasher.hash_one(state.key.as_ref()?).wrapping_pow(3)))
-        })
-    }
-}
+/// About what it takes to restore a state and to enter the next, beside the run itself.
+const RESUMING_STEPS: u64 = 1_000;
 
 struct Explorer<'a> {
     job: Job<'a>,
@@ -131,42 +59,55 @@ struct Arrival<'a> {
 
 struct Unsure;
 
-/// There are none where they would take too long.
-pub(super) fn exact(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Option<Odds> {
-    let inputs = drawer.count(job.settings.few).filter(|&count| count > 0)?;
-    let attempt = |totals| explore(&Explorer { job, drawer, runners, totals }, inputs);
-    attempt(Totals::Aside).or_else(|Unsure| attempt(Totals::InKey)).ok()?
+/// There are none where they would take too long. It also says how many runs reached a limit.
+pub(super) fn exact(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> (Option<Odds>, u64) {
+    let Some(inputs) = drawer.count(job.settings.few).filter(|&count| count > 0) else {
+        return (None, 0);
+    };
+    let mut undecided = 0;
+    let odds = [Totals::Aside, Totals::InKey].into_iter().find_map(|totals| {
+        explore(&Explorer { job, drawer, runners, totals }, inputs, &mut undecided).ok()
+    });
+    (odds.flatten(), undecided)
 }
 
-fn explore(explorer: &Explorer, inputs: u64) -> Result<Option<Odds>, Unsure> {
+fn explore(explorer: &Explorer, inputs: u64, undecided: &mut u64) -> Result<Option<Odds>, Unsure> {
     let job = explorer.job;
     let mut layer = explorer.first_layer(inputs);
     let mut ledger = Ledger::new(inputs);
     let mut budget = job.settings.few.saturating_mul(2).saturating_sub(inputs);
     // The ledger as it stood when what was left became negligible.
     let mut nearly_whole: Option<Ledger> = None;
-    let (mut checkpoint, mut undecided) = (None, 0);
+    let mut checkpoint: Option<(u64, Margin)> = None;
+    let (mut steps, mut unprobed, mut last_cost) = (0u64, STEPS_UNPROBED, inputs);
     loop {
+        *undecided += layer.undecided;
         if layer.is_unsure {
             return Err(Unsure);
         }
-        undecided += layer.undecided;
-        if explorer.is_beyond_reach(&layer) || undecided >= job.most_undecided() {
-            return Ok(nearly_whole.map(Ledger::into_odds));
-        }
         // States that come round again, with no run ending meanwhile, never end.
         checkpoint = checkpoint.filter(|_| layer.endings.is_empty());
-        let fingerprint = layer.fingerprint();
-        let is_endless = checkpoint.is_some() && checkpoint == fingerprint;
-        if ledger.draws().is_power_of_two() {
-            checkpoint = fingerprint;
-        }
         ledger.enter(std::mem::take(&mut layer.endings));
-        if layer.states.is_empty() || is_endless || job.is_cancelled() {
+        if explorer.is_beyond_reach(&layer) || *undecided >= job.most_undecided() {
+            // The last run may have been the one that used up the patience.
+            let whole = ledger.is_whole().then_some(ledger);
+            return Ok(whole.or(nearly_whole).map(Ledger::into_odds));
+        }
+        if layer.states.is_empty() || job.is_cancelled() {
             let ledger = nearly_whole.filter(|_| !layer.states.is_empty()).unwrap_or(ledger);
             return Ok(Some(ledger.into_odds()));
         }
         let left: BigUint = layer.states.iter().map(|state| state.crowd.weight()).sum();
+        let fingerprint = layer.fingerprint();
+        if let Some((_, reach)) = checkpoint.filter(|(earlier, _)| Some(*earlier) == fingerprint)
+            && explorer.outlasts_the_limit(&layer, reach.plus(layer.reach()))
+        {
+            ledger.enter([(Ending::endless(), left)].into_iter().collect());
+            return Ok(Some(ledger.into_odds()));
+        }
+        if ledger.draws().is_power_of_two() {
+            checkpoint = fingerprint.map(|fingerprint| (fingerprint, layer.reach()));
+        }
         if nearly_whole.is_none() && &left * NEGLIGIBLE < *ledger.denominator() {
             nearly_whole = Some(ledger.clone());
         }
@@ -174,7 +115,16 @@ fn explore(explorer: &Explorer, inputs: u64) -> Result<Option<Odds>, Unsure> {
         let cost = cost(&layer, bits);
         let is_past_grace =
             nearly_whole.as_ref().is_some_and(|then| ledger.draws() > then.draws() + GRACE_DRAWS);
+        // Runs that are slow as well as endless would take hours to use up the budget.
+        steps = steps.saturating_add(layer.steps);
+        let foreseen = steps.saturating_add((layer.steps / last_cost).saturating_mul(cost));
+        let mut is_endless = false;
+        if foreseen > unprobed && cost <= budget {
+            (unprobed, is_endless) = (foreseen.saturating_mul(2), explorer.probe(&layer));
+            *undecided += u64::from(is_endless);
+        }
         if cost > budget
+            || is_endless
             || is_past_grace
             || bits > MOST_BITS
             || !ledger.next_draw(layer.states.iter().map(|it| total(&it.draw)), MOST_BITS)
@@ -182,7 +132,7 @@ fn explore(explorer: &Explorer, inputs: u64) -> Result<Option<Odds>, Unsure> {
             let is_tolerable = left * TOLERABLE < *ledger.denominator();
             return Ok(nearly_whole.or(is_tolerable.then_some(ledger)).map(Ledger::into_odds));
         }
-        budget -= cost;
+        (budget, last_cost) = (budget - cost, cost);
         layer = explorer.next_layer(&layer.states, ledger.last_factor());
     }
 }
@@ -214,6 +164,31 @@ impl Explorer<'_> {
             || layer.is_unsure
             || layer.words + TOTAL_WORDS * layer.totals > MOST_WORDS
             || layer.undecided >= self.job.most_undecided()
+    }
+
+    /// Whether totals that move this far in each round still fit when the steps have run out.
+    fn outlasts_the_limit(&self, layer: &Layer, each_round: Margin) -> bool {
+        let margin = each_round.times(self.job.settings.options.limits.steps as f64);
+        self.runners.with(|runner| {
+            layer.states.iter().all(|state| {
+                runner.restore(&state.saved);
+                runner.stands_for(margin)
+            })
+        })
+    }
+
+    /// Whether one of the waiting runs, taken on by chance, reaches a limit.
+    fn probe(&self, layer: &Layer) -> bool {
+        let mut generator = Generator::new(self.job.settings.seed);
+        let state = &layer.states[generator.up_to(layer.states.len() as u64 - 1) as usize];
+        self.runners.with(|runner| {
+            runner.restore(&state.saved);
+            let mut pause = Ok(Pause::Draw(state.draw.clone()));
+            while let Ok(Pause::Draw(draw)) = pause {
+                pause = runner.resume(draw.answer(&mut generator));
+            }
+            pause.is_err_and(|error| error.kind == ErrorKind::Limit)
+        })
     }
 
     fn first_layer(&self, inputs: u64) -> Layer {
@@ -258,7 +233,10 @@ impl Explorer<'_> {
                         let unit = factor / total(&state.draw);
                         for (answer, times) in answers(&state.draw) {
                             runner.restore(&state.saved);
+                            let before = runner.steps_taken();
                             let (pause, times) = (runner.resume(answer), &(&unit * times));
+                            layer.steps +=
+                                RESUMING_STEPS + runner.steps_taken().saturating_sub(before);
                             let arrival = Arrival { crowd, times, is_sampling: *is_sampling };
                             self.arrive(runner, pause, arrival, &mut key, &mut layer);
                             if is_unwanted() || self.is_beyond_reach(&layer) {

@@ -76,6 +76,14 @@ impl Ledger {
         }
     }
 
+    /// Whether every run has ended.
+    pub fn is_whole(&self) -> bool {
+        let mut by_depth = vec![BigUint::zero(); self.factors.len()];
+        self.endings.values().for_each(|(numerator, depth)| by_depth[depth - 1] += numerator);
+        let sums = self.factors.iter().zip(by_depth);
+        sums.fold(BigUint::zero(), |sum, (factor, ended)| sum * factor + ended) == self.denominator
+    }
+
     /// Dividing by the small totals is far quicker than a greatest common divisor of long numbers.
     fn reduced(&self, mut top: BigUint, mut bottom: BigUint) -> Estimate {
         if let (Some(small_top), Some(small_bottom)) = (top.to_u64(), bottom.to_u64()) {

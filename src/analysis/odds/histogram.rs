@@ -34,10 +34,15 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// A measured value to six figures, without zeros at its end.
+/// A measured value to six figures, without zeros at its end. One that is written without an
+/// exponent keeps all its whole digits and a place, since rounding would pass for zeros.
 pub fn figure(value: f64) -> String {
-    Number::parse(&format!("{value:.5e}"))
-        .map_or_else(|| value.to_string(), |number| number.to_string())
+    let rounded = match value.abs() {
+        1e5..1e15 => format!("{value:.1}"),
+        1e15..1e21 => value.to_string(),
+        _ => format!("{value:.5e}"),
+    };
+    Number::parse(&rounded).map_or_else(|| value.to_string(), |number| number.to_string())
 }
 
 /// A result: in full unless it has a long decimal.
@@ -164,6 +169,7 @@ impl Odds {
             Method::Exact { unexplored: Some(rest) } => {
                 format!("exact, but for {} unexplored", percent(rest.value))
             }
+            Method::Sampled { runs: 1 } => "1 sample".into(),
             Method::Sampled { runs } => format!("{runs} samples"),
         }
     }

@@ -6,11 +6,14 @@ mod ending;
 mod exact;
 mod fractions;
 pub mod histogram;
+mod layer;
 mod sampled;
+mod spread;
 mod svg;
 mod ties;
 
 pub use ending::{Ending, Mishap};
+pub use spread::Spread;
 pub use ties::Tie;
 
 use super::distinct::Distinguisher;
@@ -38,6 +41,8 @@ pub struct Odds {
     pub origins: Vec<Origin>,
     /// Where there is one, these are not the odds among the samples that have the given inputs.
     pub ties: Vec<Tie>,
+    /// How many of the runs that were made reached a limit.
+    pub runs_undecided: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -75,10 +80,13 @@ pub fn odds(
 ) -> Result<Odds, Error> {
     let (job, drawer) = (Job { settings, host }, Drawer::around(program, given));
     let runner = |aim| program.runner(Options { checks: false, aim, ..settings.options.clone() });
-    let mut odds = match exact::exact(job, &drawer, &Pool::new(|| runner(Some(Aim::Result)))) {
+    let (exact, undecided) = exact::exact(job, &drawer, &Pool::new(|| runner(Some(Aim::Result))));
+    let rest = Job { settings: &settings.after(undecided), host };
+    let mut odds = match exact {
         Some(odds) => odds,
-        None => sampled::sampled(job, &drawer, &Pool::new(|| runner(None)))?,
+        None => sampled::sampled(rest, &drawer, &Pool::new(|| runner(None)))?,
     };
+    odds.runs_undecided += undecided;
     odds.ties = ties::ties(program.script(), &drawer.origins);
     (odds.origins, odds.is_cancelled) = (drawer.origins, job.is_cancelled());
     Ok(odds)
@@ -93,11 +101,9 @@ impl Odds {
             origins: Vec::new(),
             ties: Vec::new(),
             is_cancelled: false,
+            runs_undecided: 0,
         };
-        odds.mean = odds.numbers().map(|numbers| Estimate {
-            value: numbers.iter().map(|(number, share)| number.to_f64() * share).sum(),
-            ..Estimate::default()
-        });
+        odds.mean = odds.spread().map(|it| Estimate { value: it.mean(), ..Estimate::default() });
         odds
     }
 
@@ -114,21 +120,18 @@ impl Odds {
         self.results().map(|(_, it)| it.probability.value).sum()
     }
 
+    /// How likely a run is to fail, be refused or stay undecided.
+    pub fn share_without_result(&self) -> f64 {
+        let mishaps = self.outcomes.iter().filter(|it| matches!(it.ending, Ending::Mishap(_)));
+        mishaps.fold(0.0, |sum, it| sum + it.probability.value)
+    }
+
     /// Each result with its share among the runs that have one, if all are numbers.
     pub fn numbers(&self) -> Option<Vec<(Number, f64)>> {
         let total = self.share_with_result();
         let numbers =
             self.results().map(|(_, it)| Some((it.ending.number()?, it.probability.value / total)));
         numbers.collect::<Option<Vec<_>>>().filter(|_| total > 0.0)
-    }
-
-    pub fn deviation(&self) -> Option<f64> {
-        let mean = self.mean.as_ref()?.value;
-        let squares = self
-            .numbers()?
-            .into_iter()
-            .map(|(number, share)| (number.to_f64() - mean) * (number.to_f64() - mean) * share);
-        Some(libm::sqrt(squares.sum()))
     }
 
     /// For each of `shares`, the least result that at least that share of results do not exceed.

@@ -8,7 +8,10 @@ use crate::engine::{Error, ErrorKind, Runner};
 use crate::number::Generator;
 
 /// 95% of a normal distribution lies within this many standard deviations.
-const Z: f64 = 1.959_963_984_540_054;
+pub(super) const Z: f64 = 1.959_963_984_540_054;
+
+/// Up to here a double holds every whole number.
+const WHOLE_DOUBLES: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 #[derive(Default)]
 struct Counts {
@@ -78,12 +81,15 @@ pub(super) fn sampled(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Resu
         probability: share(times as f64 / runs as f64, runs),
     });
     let mut odds = Odds::new(Method::Sampled { runs }, outcomes.collect());
-    if let Some(mean) = odds.mean.as_mut().filter(|_| sum.is_finite()) {
+    odds.runs_undecided = counts.undecided;
+    if let Some(mean) = odds.mean.as_mut().filter(|_| sum.abs() < WHOLE_DOUBLES) {
         // Summing whole counts rounds less than summing shares.
         mean.value = sum / results as f64;
     }
-    if let (Some(deviation), Some(mean), 2..) = (odds.deviation(), &mut odds.mean, results) {
-        let margin = Z * deviation / libm::sqrt(results as f64 - 1.0);
+    if let (Some(margin), Some(mean)) = (odds.mean_margin(), &mut odds.mean) {
+        // An interval narrower than the gap between two doubles would claim a single value.
+        let gap = mean.value.abs().next_up() - mean.value.abs();
+        let margin = if margin > 0.0 { margin.max(gap) } else { margin };
         mean.interval = Some((mean.value - margin, mean.value + margin));
     }
     Ok(odds)

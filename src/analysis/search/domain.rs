@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::tree::{Expr, ExprKind, FieldValue};
 use crate::number::Number;
 use crate::types::{Bounds, Field, Shape, Types, Value};
 
@@ -42,14 +41,14 @@ pub enum Kind {
 /// Builds each type's domain once, however many others hold it.
 pub struct Domains<'a> {
     types: &'a Types,
-    /// By record, as the script has them.
-    field_values: &'a [Vec<FieldValue>],
+    /// Whether some field so far has a default that may or may not be `none`.
+    pub has_open_defaults: bool,
     known: FxHashMap<(Shape, bool), Arc<Domain>>,
 }
 
 impl<'a> Domains<'a> {
-    pub fn new(types: &'a Types, field_values: &'a [Vec<FieldValue>]) -> Self {
-        Self { types, field_values, known: FxHashMap::default() }
+    pub fn new(types: &'a Types) -> Self {
+        Self { types, has_open_defaults: false, known: FxHashMap::default() }
     }
 
     pub fn of(&mut self, shape: &Shape, in_notation: bool) -> Arc<Domain> {
@@ -74,10 +73,7 @@ impl<'a> Domains<'a> {
             Shape::Set(member) => Kind::Keyed(self.of(member, in_notation), None),
             Shape::Map(key, value) => Kind::Keyed(self.of(key, false), Some(self.of(value, false))),
             Shape::Optional(inner) => Kind::Optional(self.of(inner, in_notation)),
-            Shape::Record(id) => {
-                let values = &self.field_values[id.0 as usize];
-                self.record(&types[*id].fields, values, types[*id].notation.is_some())
-            }
+            Shape::Record(id) => self.record(&types[*id].fields, types[*id].notation.is_some()),
             Shape::Unnamed(fields) => {
                 Kind::Record(fields.iter().map(|(_, shape)| self.of(shape, false)).collect())
             }
@@ -85,9 +81,7 @@ impl<'a> Domains<'a> {
                 let variants = types[*id].variants.iter();
                 Kind::Enum(
                     variants
-                        .map(|it| {
-                            Domain::new(self.record(&it.fields, &[], !it.spellings.is_empty()))
-                        })
+                        .map(|it| Domain::new(self.record(&it.fields, !it.spellings.is_empty())))
                         .collect(),
                 )
             }
@@ -96,26 +90,18 @@ impl<'a> Domains<'a> {
         self.known.entry(key).or_insert(Domain::new(kind)).clone()
     }
 
-    fn record(&mut self, fields: &[Field], values: &[FieldValue], in_notation: bool) -> Kind {
-        let domain = |(index, field): (usize, &Field)| {
-            let default = values.get(index).and_then(|it| it.value.as_ref());
-            match &field.shape {
-                _ if field.is_state => Domain::new(Kind::Absent),
-                // Data that leaves the field empty gets the default, so none can hold `none` here.
-                Shape::Optional(inner) if default.is_some_and(is_present) => {
-                    self.of(inner, in_notation)
-                }
-                shape => self.of(shape, in_notation),
+    fn record(&mut self, fields: &[Field], in_notation: bool) -> Kind {
+        let domain = |field: &Field| match (&field.shape, field.default_is_none) {
+            _ if field.is_state => Domain::new(Kind::Absent),
+            // Data that leaves the field empty gets the default, so none can hold `none` here.
+            (Shape::Optional(inner), Some(false)) => self.of(inner, in_notation),
+            (shape, is_none) => {
+                self.has_open_defaults |=
+                    field.has_default && is_none.is_none() && matches!(shape, Shape::Optional(_));
+                self.of(shape, in_notation)
             }
         };
-        Kind::Record(fields.iter().enumerate().map(domain).collect())
-    }
-}
-
-fn is_present(optional: &Expr) -> bool {
-    match &optional.kind {
-        ExprKind::Constant(value) => *value != Value::None,
-        kind => matches!(kind, ExprKind::ToOptional(_)),
+        Kind::Record(fields.iter().map(domain).collect())
     }
 }
 
@@ -301,7 +287,7 @@ mod tests {
             (Shape::Set(int), 32),
             (Shape::Map(flag.clone(), flag), 9),
         ] {
-            let domain = Domains::new(&types, &[]).of(&shape, false);
+            let domain = Domains::new(&types).of(&shape, false);
             assert_eq!(domain.count, Some(count));
             let mut seen: BTreeMap<Value, u64> =
                 (0..count).map(|index| (domain.nth(index), 0)).collect();

@@ -3,10 +3,10 @@
 use super::inputs::{Drawer, Inputs, load};
 use super::path::Path;
 use super::shrink::{Attempt, shrink};
-use super::work::Job;
+use super::work::{Job, for_a_guess};
 use crate::analysis::distinct::without_notations;
 use crate::data::Data;
-use crate::engine::{Entry, Error, Options, Pause, Program, Runner};
+use crate::engine::{Entry, Error, ErrorKind, Options, Pause, Program, Runner};
 use crate::types::{Value, write_quoted};
 
 /// How many seeds are tried by running the script, to find a short one.
@@ -159,13 +159,14 @@ impl Example {
         if let Luck::Seed(seed) = self.luck { Some(seed) } else { None }
     }
 
-    /// Whether the run of this input draws at all, so that its seed matters.
+    /// Whether the run of this input may draw at all, so that its seed matters.
     pub fn has_chance(&self, program: &Program, options: &Options) -> bool {
-        let mut runner = program.runner(options.clone());
-        matches!(
-            load(&mut runner, &self.inputs).and_then(|()| runner.start(Entry::Run)),
-            Ok(Pause::Draw(_))
-        )
+        let mut runner = program.runner(for_a_guess(options));
+        runner.has_draws()
+            && match load(&mut runner, &self.inputs).and_then(|()| runner.start(Entry::Run)) {
+                Ok(pause) => matches!(pause, Pause::Draw(_)),
+                Err(error) => error.kind == ErrorKind::Limit,
+            }
     }
 
     /// Each input as JSON. A record is in its notation, unless that would read as another value.

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use super::domain::{Domain, Domains, Kind};
 use super::tape::Tape;
+use super::work::Pool;
+use crate::analysis::distinct::without_notations;
 use crate::data::Data;
-use crate::engine::{Entry, Error, ErrorKind, Pause, Program, Runner};
+use crate::engine::{Entry, Error, ErrorKind, Options, Pause, Program, Runner};
+use crate::number::Generator;
 use crate::source::Diagnostic;
-use crate::types::Value;
+use crate::types::{Types, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -29,6 +32,8 @@ pub struct Drawer<'a> {
     /// A record of the inputs that are drawn from their types.
     domain: Arc<Domain>,
     pub runs_sample: bool,
+    /// Where a drawn `none` may stand in a field that data would fill with its default.
+    rereading: Option<(Types, Pool<'a, Runner>)>,
 }
 
 impl<'a> Drawer<'a> {
@@ -61,7 +66,7 @@ impl<'a> Drawer<'a> {
         let script = program.script();
         let sample = script.sample.as_ref().filter(|_| with_sample);
         let (mut domains, mut drawn, mut origins) =
-            (Domains::new(&script.types, &script.field_values), Vec::new(), Vec::new());
+            (Domains::new(&script.types), Vec::new(), Vec::new());
         for (index, input) in script.inputs.iter().enumerate() {
             let domain = domains.of(&script[input.var].shape, false);
             let origin = match domain.size {
@@ -78,7 +83,10 @@ impl<'a> Drawer<'a> {
         }
         let runs_sample =
             sample.is_some() && origins.iter().any(|origin| !matches!(origin, Origin::Given(_)));
-        Self { program, origins, domain: Domain::new(Kind::Record(drawn)), runs_sample }
+        let rereading = domains.has_open_defaults.then(|| {
+            (without_notations(&script.types), Pool::new(|| program.runner(Options::default())))
+        });
+        Self { program, origins, domain: Domain::new(Kind::Record(drawn)), runs_sample, rereading }
     }
 
     /// How many ways there are to fill in the inputs that come from their types, if at most `few`.
@@ -94,12 +102,25 @@ impl<'a> Drawer<'a> {
     fn place(&self, record: Value) -> Inputs {
         let mut drawn =
             if let Value::Record(values) = record { values } else { Vec::new() }.into_iter();
-        let value = |origin: &Origin| match origin {
+        let value = |(index, origin): (usize, &Origin)| match origin {
             Origin::Given(value) => Some(value.clone()),
-            Origin::FiniteType | Origin::OpenType => drawn.next(),
+            Origin::FiniteType | Origin::OpenType => drawn.next().map(|it| self.as_read(index, it)),
             Origin::Default | Origin::Sample => None,
         };
-        self.origins.iter().map(value).collect()
+        self.origins.iter().enumerate().map(value).collect()
+    }
+
+    /// The input that data written like `drawn` gives: an empty field takes its default.
+    fn as_read(&self, index: usize, drawn: Value) -> Value {
+        let Some((types, runners)) = &self.rereading else { return drawn };
+        let script = self.program.script();
+        let json = types.input_json(&drawn, &script[script.inputs[index].var].ty);
+        let read = runners.with(|runner| {
+            runner.clear();
+            runner.set_input(index, &Data::Json(&json))?;
+            runner.input_value(index)
+        });
+        read.unwrap_or(drawn)
     }
 
     pub fn start_sample(&self, runner: &mut Runner, inputs: &Inputs) -> Result<Pause, Error> {
@@ -157,5 +178,20 @@ pub fn load(runner: &mut Runner, inputs: &Inputs) -> Result<(), Error> {
 
 pub fn run(runner: &mut Runner, inputs: &Inputs, seed: u64) -> Result<Value, Error> {
     load(runner, inputs)?;
-    runner.run(seed)
+    run_loaded(runner, seed)
+}
+
+/// Runs with the draws of this seed, but lets no choice see one that is yet to come.
+pub fn run_loaded(runner: &mut Runner, seed: u64) -> Result<Value, Error> {
+    if !runner.has_draws() || runner.program().script().goal.is_none() {
+        return runner.run(seed);
+    }
+    let (mut generator, mut pause) = (Generator::new(seed), runner.start(Entry::Run)?);
+    loop {
+        match pause {
+            Pause::Draw(draw) => pause = runner.resume(draw.answer(&mut generator))?,
+            Pause::Done(value) => return Ok(value),
+            Pause::Sampled => unreachable!("only `sample` ends without a result"),
+        }
+    }
 }

@@ -116,13 +116,13 @@ impl Shrinker<'_> {
         {
             return false;
         }
-        self.runs += 1;
+        self.runs = self.runs.saturating_add(1);
         self.job.host.progress(Stage::Shrinking, self.runs, None);
         match (self.test)(&inputs) {
             Attempt::Shows => (self.best, self.inputs) = (tape.answers, Some(inputs)),
             Attempt::DoesNot => return false,
             Attempt::Slow(runs) => {
-                self.runs += runs;
+                self.runs = self.runs.saturating_add(runs);
                 return false;
             }
         }

@@ -2,6 +2,7 @@
 //!
 //! The cuts depend only on the cases' numbers, and the pieces are added up in order.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -14,8 +15,11 @@ const PIECES: u64 = 64;
 /// Pieces start at one case, since a case may take seconds, and grow to this many.
 const LARGEST_PIECE: u64 = 2048;
 
-/// A search gives up once runs that reached the step limit have spent about this many steps.
-const STEPS_FOR_UNDECIDED: u64 = 4_000_000_000;
+/// What a later part of a search may still spend on undecided runs, so that it has something to say.
+const LEAST_PATIENCE: u64 = 1_000_000_000;
+
+/// About a tenth of a second.
+const GUESSING_STEPS: u64 = 100_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -26,13 +30,32 @@ pub struct Settings {
     pub runs: u64,
     /// How many cases are few enough to try all. With 0 it always takes samples.
     pub few: u64,
+    /// The search gives up once runs that reached a limit may have spent this many steps.
+    pub patience: u64,
 }
 
 impl Default for Settings {
     /// About a second's work for a small script.
     fn default() -> Self {
-        Self { options: Options::default(), seed: 0, runs: 100_000, few: 2_000_000 }
+        let patience = 4_000_000_000;
+        Self { options: Options::default(), seed: 0, runs: 100_000, few: 2_000_000, patience }
     }
+}
+
+impl Settings {
+    /// For the rest of a search in which this many runs have reached a limit.
+    pub fn after(&self, undecided: u64) -> Self {
+        let left =
+            self.patience.saturating_sub(undecided.saturating_mul(self.options.limits.steps));
+        Self { patience: left.max(LEAST_PATIENCE.min(self.patience)), ..self.clone() }
+    }
+}
+
+/// For a run that only informs a guess, and so is not worth a whole step limit.
+pub fn for_a_guess(options: &Options) -> Options {
+    let mut options = options.clone();
+    options.limits.steps = options.limits.steps.min(GUESSING_STEPS);
+    options
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,19 +126,7 @@ impl Job<'_> {
 
     /// How many runs may reach a limit before the search gives up.
     pub fn most_undecided(&self) -> u64 {
-        (STEPS_FOR_UNDECIDED / self.settings.options.limits.steps.max(1)).max(2)
-    }
-
-    pub fn map<T: Send>(&self, count: usize, piece: impl Fn(usize) -> T + Sync) -> Vec<T> {
-        if count == 1 {
-            return vec![piece(0)];
-        }
-        let slots: Vec<Mutex<Option<T>>> = (0..count).map(|_| Mutex::default()).collect();
-        self.host.spread(count, &|index| {
-            let done = piece(index);
-            *lock(&slots[index]) = Some(done);
-        });
-        slots.iter().filter_map(|slot| lock(slot).take()).collect()
+        (self.settings.patience / self.settings.options.limits.steps.max(1)).max(1)
     }
 
     /// Adds up the cases `0..total`, or as many as it takes for the sum to be `settled`. A piece
@@ -127,32 +138,50 @@ impl Job<'_> {
         settled: impl Fn(&T) -> bool + Sync,
         piece: impl Fn(Range<u64>, &dyn Fn() -> bool) -> T + Sync,
     ) -> T {
-        let (mut sum, mut start, done) = (T::default(), 0, AtomicU64::new(0));
-        while start < total && !self.is_cancelled() {
+        let (sum, mut start, done) = (Mutex::new(Sum::<T>::default()), 0, AtomicU64::new(0));
+        let first_settled = AtomicUsize::new(usize::MAX);
+        while start < total && !self.is_cancelled() && first_settled.load(Relaxed) == usize::MAX {
             let size = (start / PIECES).clamp(1, LARGEST_PIECE);
-            let first_settled = AtomicUsize::new(usize::MAX);
-            let parts = self.map((total - start).div_ceil(size).min(PIECES) as usize, |index| {
+            let run_piece = |index: usize| {
                 let is_unwanted = || first_settled.load(Relaxed) < index || self.is_cancelled();
-                if is_unwanted() {
-                    return T::default();
+                let mut part = T::default();
+                if !is_unwanted() {
+                    let first = start + index as u64 * size;
+                    let count = size.min(total - first);
+                    part = piece(first..first + count, &is_unwanted);
+                    self.host.progress(stage, done.fetch_add(count, Relaxed) + count, Some(total));
                 }
-                let first = start + index as u64 * size;
-                let count = size.min(total - first);
-                let part = piece(first..first + count, &is_unwanted);
                 if settled(&part) {
                     first_settled.fetch_min(index, Relaxed);
                 }
-                self.host.progress(stage, done.fetch_add(count, Relaxed) + count, Some(total));
-                part
-            });
-            for part in parts {
-                sum.add(part);
-                if settled(&sum) {
-                    return sum;
+                // Each piece may hold one slow case, so the sum cannot wait for them all.
+                let sum = &mut *lock(&sum);
+                sum.waiting.insert(index, part);
+                while sum.next <= first_settled.load(Relaxed)
+                    && let Some(part) = sum.waiting.remove(&sum.next)
+                {
+                    sum.so_far.add(part);
+                    if settled(&sum.so_far) {
+                        first_settled.fetch_min(sum.next, Relaxed);
+                    }
+                    sum.next += 1;
                 }
+            };
+            match (total - start).div_ceil(size).min(PIECES) as usize {
+                1 => run_piece(0),
+                count => self.host.spread(count, &run_piece),
             }
+            lock(&sum).next = 0;
             start = start.saturating_add(size * PIECES);
         }
-        sum
+        std::mem::take(&mut lock(&sum).so_far)
     }
+}
+
+/// The pieces before `next`, added up, and those that ended ahead of their turn.
+#[derive(Default)]
+struct Sum<T> {
+    so_far: T,
+    next: usize,
+    waiting: BTreeMap<usize, T>,
 }

@@ -182,8 +182,11 @@ impl TestRun {
 
     /// One line that says why the test did not pass.
     pub fn message(&self) -> Option<&str> {
-        let errors = self.problem.iter().flat_map(|problem| &problem.diagnostics);
-        errors.filter(|it| it.is_error()).map(|it| it.message.as_str()).next()
+        self.error().map(|it| it.message.as_str())
+    }
+
+    pub fn error(&self) -> Option<&Diagnostic> {
+        self.problem.iter().flat_map(|problem| &problem.diagnostics).find(|it| it.is_error())
     }
 
     fn failed(self, why: Diagnostic, program: &Program) -> Self {
@@ -228,6 +231,14 @@ impl TestRun {
                 let message =
                     format!("expected an error with \"{words}\" in it, but it says: {said}");
                 Diagnostic::error("test-failed", message)
+            }
+            (Err(error), _) if error.first().code == "step-limit" => {
+                let (mut error, script) = (error.clone(), program.script());
+                error.diagnostics[0].notes.push(match script.invariants.is_empty() {
+                    true => "a test counts each firing, so it takes more steps than `run` does".into(),
+                    false => "a test checks each `invariant` after every firing, so it may take far more steps than `run` does".into(),
+                });
+                return self.stopped_by(&error);
             }
             (Err(error), _) => return self.stopped_by(error),
         };

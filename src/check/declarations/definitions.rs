@@ -2,9 +2,10 @@
 
 use crate::check::checker::Checker;
 use crate::check::index::Symbol;
+use crate::check::tree::{Expr, ExprKind};
 use crate::source::Diagnostic;
 use crate::syntax::ast::{self, Member};
-use crate::types::{EnumId, RecordId};
+use crate::types::{EnumId, RecordId, Value};
 
 impl<'a> Checker<'a> {
     pub fn check_member(&mut self, record: RecordId, position: usize, member: &'a Member) {
@@ -30,11 +31,22 @@ impl<'a> Checker<'a> {
                 (shape, Some(value), clamp)
             }
         };
-        self.script.types.records[record.0 as usize].fields[position].shape = shape.clone();
+        let optional = value.as_ref().filter(|value| value.ty.is_optional());
+        let default_is_none = optional.and_then(|value| self.is_none(value));
+        let declared = &mut self.script.types.records[record.0 as usize].fields[position];
+        (declared.shape, declared.default_is_none) = (shape.clone(), default_is_none);
         let field = &mut self.script.field_values[record.0 as usize][position];
         (field.value, field.clamp) = (value, clamp);
         let var = field.var;
         self.set_shape(var, shape);
+    }
+
+    /// Whether a `T?` is `none`, if that is known before the run.
+    fn is_none(&self, optional: &Expr) -> Option<bool> {
+        match optional.kind {
+            ExprKind::ToOptional(_) => Some(false),
+            _ => self.evaluate(optional).ok().map(|value| value == Value::None),
+        }
     }
 
     pub fn check_record(&mut self, id: RecordId, definition: &'a ast::Record) {

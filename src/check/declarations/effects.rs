@@ -2,6 +2,7 @@
 
 use crate::check::checker::{Checker, with_stack};
 use crate::check::expressions::fit::Role;
+use crate::check::expressions::mismatch::or_a_number;
 use crate::check::expressions::operators::arithmetic;
 use crate::check::index::Symbol;
 use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Match};
@@ -93,7 +94,7 @@ impl<'a> Checker<'a> {
                 }
                 ast::ArithmeticOp::Add | ast::ArithmeticOp::Subtract => {
                     let (label, help) = self.how_to_round(&value);
-                    error.label(value.span, label).help(help)
+                    error.label(value.span, label).help(help + &or_a_number(target))
                 }
                 _ => error
                     .label(value.span, "this is a Number")

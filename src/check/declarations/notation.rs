@@ -101,16 +101,20 @@ impl<'a> Checker<'a> {
         self.check_readable(&ty, span);
         let format = format?;
         match (format.padding, format.places, ty.present()) {
-            (Some((ast::Padding::Zeros, digits)), None, Type::Int | Type::Unknown) => {
+            (
+                Some((ast::Padding::Zeros, digits)),
+                None,
+                Type::Int | Type::Number | Type::Unknown,
+            ) => {
                 return Some(digits as usize);
             }
             _ => self.report(
                 Diagnostic::error(
                     "bad-format",
-                    "a notation can only give an Int a number of digits",
+                    "a notation can only say how many whole digits a number has",
                 )
                 .label(format.span, "")
-                .help(format!("write `{{{}}}`, or for an Int `{{{0}:02}}`", field.name)),
+                .help(format!("write `{{{}}}`, or for a number `{{{0}:02}}`", field.name)),
             ),
         }
         None

@@ -8,12 +8,22 @@ use crate::source::{Diagnostic, Span};
 use crate::syntax::ast;
 use crate::types::{Format, Padding, Type, Value};
 
+/// A double keeps this many digits of any decimal.
+const SURE_DIGITS: usize = f64::DIGITS as usize;
+
+/// The digits of a literal from the first to the last that is not 0.
+fn significant(literal: &str) -> String {
+    let mantissa = literal.split(['e', 'E']).next().unwrap_or_default();
+    mantissa.replace(['-', '.'], "").trim_matches('0').into()
+}
+
 impl<'a> Checker<'a> {
     /// A literal, perhaps with a `-` before it.
     pub fn number(&mut self, digits: &str, span: Span) -> Expr {
         let is_fraction = digits.contains('.') || digits.contains("e-") || digits.contains("E-");
         let (message, help) = if is_fraction {
             if let Some(number) = Number::parse(digits) {
+                self.warn_if_rounded(digits, number, span);
                 return typed(ExprKind::Constant(Value::Number(number)), Type::Number, span);
             }
             ("this is too large for a Number", "the greatest is about 1.8e308")
@@ -27,6 +37,30 @@ impl<'a> Checker<'a> {
             )
         };
         self.fail(span, Diagnostic::error("number-too-large", message).label(span, "").help(help))
+    }
+
+    fn warn_if_rounded(&mut self, digits: &str, number: Number, span: Span) {
+        let double = number.to_f64();
+        // Whoever writes `2.5e30` expects a double, and only lost digits would be a surprise.
+        let is_expected = digits.contains(['e', 'E'])
+            && significant(digits) == significant(&format!("{double:e}"));
+        if number.as_fraction().is_some() || is_expected {
+            return;
+        }
+        let shorter = Number::parse(&format!("{double:.*e}", SURE_DIGITS - 1));
+        let help = match shorter.filter(|it| it.as_fraction().is_some()) {
+            Some(exact) if exact.as_int().is_some() => format!("write `{exact}.0`, which is exact"),
+            Some(exact) => format!("write `{exact}`, which is exact"),
+            None => format!(
+                "if a double will do, write `{double:.*e}`",
+                significant(&format!("{double:e}")).len().max(2) - 1
+            ),
+        };
+        self.report(
+            Diagnostic::warning("inexact-number", "this has too many digits to be an exact Number")
+                .label(span, "it is rounded to a double, as is all that is worked out from it")
+                .help(help),
+        );
     }
 
     pub fn text(&mut self, parts: &'a [ast::TextPart], span: Span) -> Expr {

@@ -7,6 +7,11 @@ use crate::check::tree::{Arithmetic, Expr, ExprKind};
 use crate::source::{Diagnostic, closest};
 use crate::types::{Piece, Type, Value};
 
+/// Follows the advice to round.
+pub fn or_a_number(name: &str) -> String {
+    format!("; or make `{name}` a Number")
+}
+
 impl Checker<'_> {
     pub fn report_misfit(&mut self, misfit: &Misfit, target: &Type, role: Role<'_>) {
         let Misfit { found, wanted } = misfit;
@@ -21,8 +26,14 @@ impl Checker<'_> {
         let is_whole = wanted.present() == target.present();
         let message = format!("{claim}, but this{} is {has}", if is_whole { "" } else { " part" });
         let error = Diagnostic::error("type-mismatch", message);
-        let error =
+        let mut error =
             self.with_remedy(error, found, wanted, format!("{} is needed here", self.a(wanted)));
+        // Only a type that the script declares is the script's to change.
+        if let (Role::Name(name) | Role::Returned(name), Some(help)) = (role, &mut error.help)
+            && (&found.ty, target) == (&Type::Number, &Type::Int)
+        {
+            help.push_str(&or_a_number(name));
+        }
         self.report(error);
     }
 
@@ -54,7 +65,7 @@ impl Checker<'_> {
             ),
             false => (
                 "this may have a fraction".into(),
-                format!("write `floor({text})`, or `round` or `ceil`; or make the Int a Number"),
+                format!("write `floor({text})`, or `round` or `ceil`"),
             ),
         }
     }

@@ -11,7 +11,7 @@ pub mod fit;
 mod infer;
 pub mod join;
 mod literals;
-mod mismatch;
+pub mod mismatch;
 pub mod operators;
 mod patterns;
 pub mod place;

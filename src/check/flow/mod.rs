@@ -9,10 +9,12 @@ mod coverage;
 mod gaps;
 mod hazards;
 mod inlining;
+mod late_draws;
 mod literals;
 mod paths;
 mod placement;
 mod settle;
+mod skipped_calls;
 mod uses;
 mod writes;
 
@@ -28,6 +30,11 @@ pub fn analyse(script: &mut Script, sources: &Sources, diagnostics: &mut Vec<Dia
     placement::check(script, &uses::Summaries::of(script, &calls), &mut report);
     gaps::check(script, &mut report);
     literals::check(script, &mut report);
+    // A draw where none may stand has been told of already.
+    if !report.diagnostics.iter().any(Diagnostic::is_error) {
+        late_draws::check(script, &mut report);
+    }
+    skipped_calls::check(script, &calls, &mut report);
     if inlining::fits(script, &calls, &mut report) {
         let copies = writes::check(script, &calls, &mut report);
         settle::bound_names(script, &copies);

@@ -236,6 +236,7 @@ fn blank_field(name: &Name, doc: &ast::Doc) -> types::Field {
         shape: Shape::Unknown,
         is_state: false,
         has_default: false,
+        default_is_none: None,
     }
 }
 

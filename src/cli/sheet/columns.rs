@@ -14,6 +14,8 @@ const MAX_SLOTS: usize = 20_000;
 /// What a row is to be read as: each thing that a column could hold, and how they nest.
 pub struct Wanted {
     pub slots: Vec<Slot>,
+    /// The column that each `state` field would have, and the field's own name.
+    pub states: Vec<(String, String)>,
     root: Part,
     pub advice: Option<&'static str>,
 }
@@ -36,6 +38,7 @@ struct Part {
     /// The column that would hold all of it.
     slot: Option<usize>,
     is_required: bool,
+    has_notation: bool,
     inside: Inside,
 }
 
@@ -52,6 +55,8 @@ pub struct Binding {
     pub missing: Vec<usize>,
     /// Those that can do without.
     pub unset: Vec<usize>,
+    /// A record with a notation, of which one column would make up for some that are missing.
+    pub in_notation: Option<usize>,
 }
 
 impl Wanted {
@@ -92,7 +97,12 @@ impl Wanted {
     }
 
     fn empty() -> Self {
-        Self { slots: Vec::new(), root: Part::of_fields(Vec::new()), advice: None }
+        Self {
+            slots: Vec::new(),
+            states: Vec::new(),
+            root: Part::of_fields(Vec::new()),
+            advice: None,
+        }
     }
 
     fn slot(&mut self, name: &str, shape: &Shape) -> usize {
@@ -144,7 +154,8 @@ impl Wanted {
         if let (Some(slot), Shape::Text) = (slot, present(shape)) {
             self.slots[slot].is_text = true;
         }
-        Part { slot, is_required: !matches!(shape, Shape::Optional(_)), inside }
+        let has_notation = matches!(shape, Shape::Record(id) if types[*id].notation.is_some());
+        Part { slot, is_required: !matches!(shape, Shape::Optional(_)), has_notation, inside }
     }
 
     fn field(
@@ -162,7 +173,13 @@ impl Wanted {
     fn fields(&mut self, prefix: &str, fields: &[Field], types: &Types, depth: usize) -> Vec<Part> {
         let part = |field: &Field| {
             if field.is_state {
-                return Part { slot: None, is_required: false, inside: Inside::Nothing };
+                self.states.push((format!("{prefix}{}", field.name), field.name.clone()));
+                return Part {
+                    slot: None,
+                    is_required: false,
+                    has_notation: false,
+                    inside: Inside::Nothing,
+                };
             }
             let part = self.field(prefix, &field.name, &field.shape, types, depth);
             Part { is_required: part.is_required && !field.has_default, ..part }
@@ -180,8 +197,12 @@ impl Wanted {
 
     /// `found` has each slot's column, if there is one.
     pub fn bind(&self, found: &[Option<usize>]) -> Binding {
-        let mut binding =
-            Binding { columns: Columns::Missing, missing: Vec::new(), unset: Vec::new() };
+        let mut binding = Binding {
+            columns: Columns::Missing,
+            missing: Vec::new(),
+            unset: Vec::new(),
+            in_notation: None,
+        };
         binding.columns = self.root.bind(found, true, &mut binding);
         binding
     }
@@ -189,7 +210,7 @@ impl Wanted {
 
 impl Part {
     fn of_fields(fields: Vec<Part>) -> Self {
-        Self { slot: None, is_required: true, inside: Inside::Fields(fields) }
+        Self { slot: None, is_required: true, has_notation: false, inside: Inside::Fields(fields) }
     }
 
     fn has_column_inside(&self, found: &[Option<usize>]) -> bool {
@@ -207,12 +228,24 @@ impl Part {
     fn bind(&self, found: &[Option<usize>], needed: bool, binding: &mut Binding) -> Columns {
         let whole = self.slot.and_then(|slot| found[slot]);
         let is_missing = whole.is_none() && self.is_required && needed;
-        let by_parts = is_missing || self.has_column_inside(found);
+        let has_column_inside = self.has_column_inside(found);
+        let by_parts = is_missing || has_column_inside;
+        let is_first_missing = is_missing && binding.missing.is_empty();
         let mut all = |parts: &[Part], needed| -> Vec<Columns> {
             parts.iter().map(|part| part.bind(found, needed, binding)).collect()
         };
         match (&self.inside, whole) {
-            (Inside::Fields(fields), _) if by_parts => Columns::Fields(all(fields, needed)),
+            (Inside::Fields(fields), _) if by_parts => {
+                let columns = Columns::Fields(all(fields, needed));
+                if is_first_missing
+                    && self.has_notation
+                    && !has_column_inside
+                    && !binding.missing.is_empty()
+                {
+                    binding.in_notation = self.slot;
+                }
+                columns
+            }
             (Inside::Variants(tag, variants), _)
                 if let Some(tag) = found[*tag]
                     && (whole.is_none() || variants.iter().any(|fields| !fields.is_empty())) =>

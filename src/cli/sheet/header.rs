@@ -1,6 +1,6 @@
 //! Finds the header: the first row that, with some delimiter, names every column that is needed.
 
-use houserules::internals::data::{Sheet, excerpt, resembling};
+use houserules::internals::data::{Sheet, excerpt, resembling, start_state_from_field};
 use houserules::internals::source::Diagnostic;
 use unicode_normalization::UnicodeNormalization;
 
@@ -77,6 +77,7 @@ impl Layout {
         };
         header.check(name, wanted)?;
         warnings.extend(header.near_misses(name, wanted));
+        warnings.extend(header.state_columns(name, wanted));
         let Candidate { delimiter, names, found, binding, .. } = header;
         records.delimiter = Some(delimiter);
         let slots = || wanted.slots.iter().zip(found.iter().copied());
@@ -84,8 +85,9 @@ impl Layout {
             slots().filter_map(|(slot, column)| column.filter(|_| slot.is_text)).collect();
         let numbers: Vec<_> =
             slots().filter_map(|(slot, column)| column.zip(slot.number)).collect();
-        let decimal =
-            hints.decimal.unwrap_or_else(|| numbers::decimal(records, delimiter, &numbers));
+        let decimal = hints
+            .decimal
+            .unwrap_or_else(|| numbers::decimal(name, records, delimiter, &numbers, warnings));
         let sheet = Sheet { header: names, columns: binding.columns, decimal };
         Ok(Layout { sheet, delimiter, text_columns })
     }
@@ -179,8 +181,15 @@ impl Candidate {
         let header = self.nearest(field).unwrap_or("HEADER".into());
         let mut error = Diagnostic::error("missing-column", message).note(self.listing());
         error.notes.extend(wanted.advice.map(String::from));
-        let help =
+        let mut help =
             format!("say which column holds each, like `--column {}`", mapping(&header, field));
+        if let Some(slot) = self.binding.in_notation {
+            let whole = &wanted.slots[slot].name;
+            let mapping = mapping(&self.nearest(whole).unwrap_or("HEADER".into()), whole);
+            help = format!(
+                "if one column holds all of `{whole}` in its notation, add `--column {mapping}`; if not, {help}"
+            );
+        }
         Err(Problem::Refused(Box::new(error.help(help))))
     }
 
@@ -196,11 +205,26 @@ impl Candidate {
         self.binding.unset.iter().filter_map(warning).collect()
     }
 
+    fn state_columns(&self, file: &str, wanted: &Wanted) -> Vec<Diagnostic> {
+        let warning = |(path, field): &(String, String)| {
+            let key = loosely(path);
+            let header = excerpt(self.unused().find(|header| loosely(header) == key)?);
+            let message = format!(
+                "{file}: the column `{header}` is not read, since it names a `state` field"
+            );
+            Some(Diagnostic::warning("state-key", message).help(start_state_from_field(field)))
+        };
+        wanted.states.iter().filter_map(warning).collect()
+    }
+
+    fn unused(&self) -> impl Iterator<Item = &str> + Clone {
+        let columns = self.names.iter().enumerate();
+        columns.filter(|(at, _)| !self.found.contains(&Some(*at))).map(|(_, name)| name.as_str())
+    }
+
     /// The header of an unused column that is nearly this name.
     fn nearest(&self, name: &str) -> Option<String> {
-        let unused =
-            self.names.iter().enumerate().filter(|(at, _)| !self.found.contains(&Some(*at)));
-        resembling(name, unused.map(|(_, name)| name.as_str())).map(excerpt)
+        resembling(name, self.unused()).map(excerpt)
     }
 
     fn listing(&self) -> String {

@@ -100,7 +100,11 @@ impl Records {
         if self.source.is_some() {
             bytes = &bytes[..memchr::memrchr2(b'\n', b'\r', bytes).unwrap_or(0)];
         }
-        Self::of_bytes(bytes.into(), self.delimiter)
+        Self {
+            line: self.line,
+            after_return: self.after_return,
+            ..Self::of_bytes(bytes.into(), self.delimiter)
+        }
     }
 
     /// How many bytes have been handed out.

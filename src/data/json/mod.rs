@@ -271,7 +271,10 @@ impl<'a> Reading<'a> {
             json.peek();
             match field_named(fields, likely, json, &key) {
                 _ if tag == Some(json.at) => _ = json.skip_value()?,
-                Some(index) if fields.all[index].is_state => _ = json.skip_value()?,
+                Some(index) if fields.all[index].is_state => {
+                    json.skip_value()?;
+                    self.state_key(&fields.all[index].name, key.range);
+                }
                 Some(index) if self.name_field(record, index) => {
                     return Err(twice(&fields.all[index].name));
                 }

@@ -117,7 +117,7 @@ pub fn numeral(rest: &str, form: Form, has_fraction: bool) -> usize {
 /// one still parts two items.
 pub fn numeral_with_comma(rest: &str, form: Form, has_fraction: bool) -> usize {
     let bytes = rest.as_bytes();
-    let mut end = numeral(rest, Form::Digits, false);
+    let mut end = numeral(rest, if form == Form::Full { Form::Digits } else { form }, false);
     while (1..MAX_DIGITS).contains(&end)
         && bytes.get(end).is_some_and(|mark| *mark == b'.' || (*mark == b',' && has_fraction))
         && let count @ 1.. = digits(bytes, end + 1, MAX_DIGITS)

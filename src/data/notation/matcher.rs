@@ -264,8 +264,7 @@ impl<'a, F: Failures> Matcher<'a, F> {
         let (rest, has_fraction) = (&self.text[at..], matches!(kind, Kind::Number(_)));
         // A notation with a comma of its own, like `{x},{y}`, keeps the point for its fields.
         let has_comma = self.has_decimal_comma
-            && (form == Form::Full
-                || (form == Form::Digits && has_fraction && !self.pattern.has_comma));
+            && (form == Form::Full || (has_fraction && !self.pattern.has_comma));
         let length = match has_comma {
             true => lexical::numeral_with_comma(rest, form, has_fraction),
             false => lexical::numeral(rest, form, has_fraction),

@@ -97,8 +97,8 @@ fn operator(scene: &Scene) -> Option<Diagnostic> {
     let after_value = scene.missed(Rule::operator);
     Some(match scene.word(0) {
         "!" if scene.wants_value() || scene.word(1) == "in" => respell(scene, 0, 0, "not"),
-        "&" => respell(scene, 0, 0, "and"),
-        "|" if after_value => respell(scene, 0, 0, "or"),
+        "&" => lone_bar_or_ampersand(scene),
+        "|" if after_value => lone_bar_or_ampersand(scene),
         "mod" if after_value => respell(scene, 0, 0, "%"),
         "div" if after_value => respell(scene, 0, 0, "//"),
         "to" if after_value => respell(scene, 0, 0, ".."),
@@ -123,6 +123,35 @@ fn operator(scene: &Scene) -> Option<Diagnostic> {
             .did_you_mean(scene.here(), "="),
         _ => return None,
     })
+}
+
+/// Elsewhere these work on bits and sets as well as on conditions, so no one edit is the answer.
+fn lone_bar_or_ampersand(scene: &Scene) -> Diagnostic {
+    let is_number = |step| scene.is(step, TokenKind::Number);
+    let is_compared =
+        |step| matches!(scene.word(step), "==" | "!=" | "<" | "<=" | ">" | ">=" | "in");
+    let starts_condition = (2..)
+        .take_while(|&step| {
+            scene
+                .token(step)
+                .is_some_and(|it| !it.starts_line() && !matches!(it.text, ")" | "{" | "then"))
+        })
+        .any(is_compared);
+    let help = match (scene.word(0), is_number(1) && !starts_condition) {
+        ("|", true) if scene.word(-2) == "==" => {
+            "to test for one of several values, write `x in [1, 2]`"
+        }
+        (_, true) => {
+            "there are no operators on bits: `x // 2 ^ n % 2` is bit `n` of `x`, and a `Set` can hold flags"
+        }
+        ("|", false) => {
+            "`or` joins conditions, and `+` unites sets; there are no operators on bits"
+        }
+        (_, false) => {
+            "`and` joins conditions, and `a - (a - b)` is what two sets share; there are no operators on bits"
+        }
+    };
+    advise(scene, 0, 0, &format!("`{}` is not an operator here", scene.word(0)), help)
 }
 
 /// An assignment where only a value may stand.
@@ -236,6 +265,7 @@ fn phrase(scene: &Scene) -> Option<Diagnostic> {
             let help = "write `1.0`, or `1`";
             return Some(advise(scene, -2, -1, "a number's point needs a digit after it", help));
         }
+        (".", _) if scene.word(-2) == ".." => return Some(respell(scene, -2, -1, "..")),
         (".", _) if scene.is(0, TokenKind::Number) => {
             ("a field has a name, not a number", "for an item of a list, write `xs[0]`")
         }

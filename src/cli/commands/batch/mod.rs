@@ -18,17 +18,14 @@ use houserules::internals::engine::Program;
 use houserules::internals::source::Sources;
 
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::RunFlags;
+use crate::cli::flags::{MAX_JOBS, RunFlags};
 use crate::cli::sheet::{self, Layout, Records, Wanted};
 use crate::cli::tables::TableFlags;
-use crate::cli::{files, report, tables};
+use crate::cli::{files, output, report, tables};
 use answers::Answers;
 use queue::Queue;
 use tally::Tally;
 use worker::Worker;
-
-/// Each thread has a heap and buffers of its own, so a slip of the finger must not make a million.
-const MAX_JOBS: i64 = 1024;
 
 /// Values nest as deep as their types, and are written by recursion.
 const STACK_BYTES: usize = 16 << 20;
@@ -147,7 +144,7 @@ pub fn run(args: &Args) -> Outcome {
             .help("ask for fewer with `--jobs`")
     })?;
     let (queue, tally) = (Queue::new(records), Tally::new(name, size, jobs));
-    tally::print(&Answers::heading(&job));
+    output::print_bytes(&Answers::heading(&job));
     pool.broadcast(|_| Worker::new(&job).work(&queue, &tally));
     let exit = tally.finish();
     match queue.into_error() {

@@ -1,7 +1,7 @@
 //! Prints the answers in the order of their rows, shows progress, and sums up at the end.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -38,6 +38,12 @@ pub struct Counts {
     pub rows: u64,
     pub bad: u64,
     pub first_bad_line: Option<u64>,
+}
+
+impl Counts {
+    fn exit(self) -> Exit {
+        if self.bad == 0 { Exit::Done } else { Exit::Finding }
+    }
 }
 
 pub struct Tally {
@@ -109,14 +115,16 @@ impl Tally {
                 report::emit(&[warning], &Sources::default());
             }
         }
-        if let Err(error) = write(&part.text) {
-            self.erase_progress();
-            output::give_up(&error);
-        }
+        output::print_bytes(&part.text);
         let counts = &mut state.counts;
         counts.rows += part.counts.rows;
         counts.bad += part.counts.bad;
         counts.first_bad_line = counts.first_bad_line.or(part.counts.first_bad_line);
+        if output::reader_has_left() {
+            // The other threads may be waiting for rows that never come.
+            self.erase_progress();
+            std::process::exit(counts.exit() as i32);
+        }
         if self.shows_progress && state.last_progress.elapsed() > PROGRESS_EVERY {
             state.last_progress = Instant::now();
             let share = self.size.map(|size| (part.offset as u64 * 100 / size).min(100));
@@ -135,7 +143,7 @@ impl Tally {
     /// Prints the summary.
     pub fn finish(self) -> Exit {
         self.erase_progress();
-        let Counts { rows, bad, first_bad_line } = self.wait_until(|_| true).counts;
+        let counts @ Counts { rows, bad, first_bad_line } = self.wait_until(|_| true).counts;
         let all = count(rows, "row");
         output::eprintln(&match first_bad_line {
             _ if output::json() => {
@@ -146,16 +154,6 @@ impl Tally {
             Some(line) if bad == 1 => format!("{all}, 1 bad, on line {line}"),
             Some(line) => format!("{all}, {} bad, the first on line {line}", thousands(bad)),
         });
-        if bad == 0 { Exit::Done } else { Exit::Finding }
+        counts.exit()
     }
-}
-
-pub fn print(text: &[u8]) {
-    write(text).unwrap_or_else(|error| output::give_up(&error));
-}
-
-fn write(text: &[u8]) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(text)?;
-    out.flush()
 }

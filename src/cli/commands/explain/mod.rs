@@ -13,7 +13,7 @@ use houserules::internals::types::Value;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::flags::RunFlags;
-use crate::cli::inputs::InputArgs;
+use crate::cli::inputs::{InputArgs, Inputs};
 use crate::cli::json::{self, Object};
 use crate::cli::output::{self, Stream};
 use crate::cli::terminal::{self, Palette};
@@ -21,6 +21,9 @@ use crate::cli::{files, watch};
 
 /// A browser slows down on a longer table. The charts still show the whole run.
 const MAX_PAGE_ROWS: usize = 5000;
+
+/// About half a second: as long as `explain … | head` may keep the shell waiting.
+const UNSEEN_STEPS: u64 = 500_000_000;
 
 /// Show each rule that fired, and what it changed
 #[derive(clap::Args)]
@@ -61,29 +64,58 @@ pub fn run(args: &Args) -> Outcome {
         let program = args.flags.load(&args.file)?;
         let why = args.why.as_deref().map(|name| why::find_rule(&program, name)).transpose()?;
         let why = why.map(|rule| Why::new(&program, rule, args.at));
-        let options = Options { trace: true, ..args.flags.options() };
+        let cancel = Some(output::reader_left_flag());
+        let options = Options { trace: true, cancel, ..args.flags.options() };
         let mut runner = program.runner(match &why {
             Some(why) => why.options(options),
             None => options,
         });
-        args.inputs.read(&program)?.apply_all(&mut runner)?;
-        let seed = args.flags.seed();
-        match (why, &args.html) {
-            (Some(why), _) => why::print(&program, &mut runner, seed, why, args.at)?,
-            (_, Some(path)) => write_page(&program, &mut runner, seed, path)?,
-            _ if output::json() => print_json(&program, &mut runner, seed)?,
-            _ => {
-                let result = print_trace(&program, &mut runner, seed)?;
-                let written = program.script().types.to_json(&result, program.result_type());
-                output::println(&format!(
-                    "\n{} {}",
-                    Palette::stdout().bold("result"),
-                    json::safe(written)
-                ));
-            }
-        }
-        Ok(Exit::Done)
+        let inputs = args.inputs.read(&program)?;
+        inputs.apply_all(&mut runner)?;
+        let exit = match explain(args, &program, &mut runner, why) {
+            Ok(()) => Exit::Done,
+            Err(failure) if !output::reader_has_left() => return Err(failure),
+            Err(failure) if failure.exit == Exit::Limit => exit_unseen(args, &program, &inputs),
+            Err(failure) => failure.exit,
+        };
+        Ok(exit)
     })
+}
+
+fn explain(
+    args: &Args,
+    program: &Program,
+    runner: &mut Runner,
+    why: Option<Why>,
+) -> Result<(), Failure> {
+    let seed = args.flags.seed();
+    match (why, &args.html) {
+        (Some(why), _) => why::print(program, runner, seed, why, args.at)?,
+        (_, Some(path)) => write_page(program, runner, seed, path)?,
+        _ if output::json() => print_json(program, runner, seed)?,
+        _ => {
+            let result = print_trace(program, runner, seed)?;
+            let written = program.script().types.to_json(&result, program.result_type());
+            let heading = Palette::stdout().bold("result");
+            output::println(&format!("\n{heading} {}", json::safe(written)));
+        }
+    }
+    Ok(())
+}
+
+/// How a run ends whose trace was cut off by its reader. Without a trace that is soon known, unless
+/// the run is endless, and then nothing has gone wrong yet.
+fn exit_unseen(args: &Args, program: &Program, inputs: &Inputs) -> Exit {
+    let mut options = args.flags.options();
+    let is_cut_short = options.limits.steps > UNSEEN_STEPS;
+    options.limits.steps = options.limits.steps.min(UNSEEN_STEPS);
+    let mut runner = program.runner(options);
+    match inputs.apply(&mut runner).map(|()| runner.run(args.flags.seed())) {
+        Ok(Ok(_)) => Exit::Done,
+        Ok(Err(error)) if is_cut_short && error.first().code == "step-limit" => Exit::Done,
+        Ok(Err(error)) => Failure::from(error).exit,
+        Err(failure) => failure.exit,
+    }
 }
 
 /// Runs a tracing runner whose inputs are set, and prints the table as it goes.

@@ -103,7 +103,7 @@ pub fn run(args: &Args) -> Outcome {
         });
         (picture, points.iter().all(|it| is_whole(&it.odds)))
     } else {
-        let odds = work_out(&program, &inputs, &session)?;
+        let odds = work_out(&program, &inputs, &session, 0)?;
         warn_of_open_types(&program, &odds);
         warn_of_ties(&program, &odds);
         if output::json() {
@@ -130,7 +130,13 @@ fn value_json(value: &str) -> String {
     )
 }
 
-fn work_out(program: &Program, inputs: &Inputs, session: &Session) -> Result<Odds, Failure> {
+/// `undecided` runs have reached a limit at the earlier points of a sweep.
+fn work_out(
+    program: &Program,
+    inputs: &Inputs,
+    session: &Session,
+    undecided: u64,
+) -> Result<Odds, Failure> {
     let mut runner = program.runner(session.settings.options.clone());
     inputs.apply(&mut runner)?;
     let (warnings, sources) = runner.take_warnings();
@@ -138,7 +144,7 @@ fn work_out(program: &Program, inputs: &Inputs, session: &Session) -> Result<Odd
     let given = (0..program.script().inputs.len())
         .map(|index| inputs.is_given(index).then(|| runner.input_value(index)).transpose());
     let given = given.collect::<Result<Vec<_>, _>>()?;
-    Ok(session.run(|settings, host| odds(program, &given, settings, host))?)
+    Ok(session.run(|settings, host| odds(program, &given, &settings.after(undecided), host))?)
 }
 
 /// There is at least one point.
@@ -158,9 +164,10 @@ fn work_out_sweep(
         if points.last().is_some_and(|point| point.odds.is_cancelled) {
             break;
         }
+        let undecided = points.iter().map(|point| point.odds.runs_undecided).sum();
         points.push(Point {
             value: value.clone(),
-            odds: work_out(&program, inputs, session)?,
+            odds: work_out(&program, inputs, session, undecided)?,
             program,
         });
     }

@@ -3,7 +3,7 @@
 use houserules::internals::analysis::distinct::look_alikes;
 use houserules::internals::analysis::odds::chart::{Point, likeliest};
 use houserules::internals::analysis::odds::histogram::{Bar, figure, percent, short};
-use houserules::internals::analysis::odds::{Ending, Estimate, Method, Odds, PERCENTILES};
+use houserules::internals::analysis::odds::{Estimate, Method, Odds, PERCENTILES};
 use houserules::internals::analysis::search::Origin;
 use houserules::internals::check::tree::VarId;
 use houserules::internals::engine::Program;
@@ -17,6 +17,9 @@ const LONGEST_FRACTION: usize = 24;
 
 const LABEL_COLUMNS: usize = 32;
 const BAR_COLUMNS: usize = 40;
+
+/// A sweep has a column for each outcome, and more than these would not fit a screen.
+const SWEPT_OUTCOMES: usize = 10;
 
 /// From one eighth of a column to all of it.
 const BLOCKS: [char; 8] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'];
@@ -33,16 +36,15 @@ fn fraction(estimate: &Estimate) -> Option<&str> {
     estimate.exact.as_deref().filter(|exact| exact.len() <= LONGEST_FRACTION)
 }
 
-fn mean(mean: &Estimate) -> String {
-    match (fraction(mean), mean.interval) {
-        (Some(exact), _) if exact.contains('/') => format!("{} ({exact})", figure(mean.value)),
+fn mean(odds: &Odds) -> String {
+    let rounded = odds.spread().map(|it| it.mean_words()).unwrap_or_default();
+    match (odds.mean.as_ref().and_then(fraction), odds.mean_margin()) {
+        (Some(exact), _) if exact.contains('/') => format!("{rounded} ({exact})"),
         (Some(exact), _) => exact.into(),
-        (_, Some((low, high))) => format!(
-            "{} ± {}",
-            figure(mean.value),
-            figure(format!("{:.1e}", (high - low) / 2.0).parse().unwrap_or(0.0))
-        ),
-        _ => figure(mean.value),
+        (_, Some(margin)) => {
+            format!("{rounded} ± {}", figure(format!("{margin:.1e}").parse().unwrap_or(0.0)))
+        }
+        _ => rounded,
     }
 }
 
@@ -92,16 +94,14 @@ fn headline(program: &Program, odds: &Odds) -> String {
 pub fn odds(program: &Program, odds: &Odds) {
     let palette = Palette::stdout();
     output::println(&palette.bold(&headline(program, odds)));
-    if let (Some(estimate), Some(deviation), Some(values), Some(numbers)) =
-        (&odds.mean, odds.deviation(), odds.percentiles(), odds.numbers())
-    {
-        let among =
-            if numbers.len() < odds.outcomes.len() { " among runs with a result" } else { "" };
-        let (least, greatest) = (short(numbers[0].0), short(numbers[numbers.len() - 1].0));
+    if let (Some(spread), Some(values)) = (odds.spread(), odds.percentiles()) {
+        let has_mishaps = odds.results().count() < odds.outcomes.len();
+        let among = if has_mishaps { " among runs with a result" } else { "" };
+        let (least, greatest) = (short(spread.least), short(spread.greatest));
         output::println(&format!(
             "mean {}{among}, standard deviation {}, from {least} to {greatest}",
-            mean(estimate),
-            figure(deviation)
+            mean(odds),
+            figure(spread.deviation)
         ));
         let values = PERCENTILES
             .iter()
@@ -167,24 +167,18 @@ pub fn sweep(param: &str, points: &[Point]) {
     };
     let means: Option<Vec<&Estimate>> = points.iter().map(|it| it.odds.mean.as_ref()).collect();
     let plotted: Vec<f64> = if let Some(means) = means {
-        add("mean", &|index, _| mean(means[index]));
+        add("mean", &|_, odds| mean(odds));
         for (name, share) in [("5%", 0.05), ("median", 0.5), ("95%", 0.95)] {
             add(name, &|_, odds| {
                 odds.quantiles([share]).map(|[value]| short(value)).unwrap_or_default()
             });
         }
-        let mishaps = |odds: &Odds| {
-            odds.outcomes
-                .iter()
-                .filter(|it| matches!(it.ending, Ending::Mishap(_)))
-                .fold(0.0, |sum, it| sum + it.probability.value)
-        };
-        if points.iter().any(|it| mishaps(&it.odds) > 0.0) {
-            add("no result", &|_, odds| percent(mishaps(odds)));
+        if points.iter().any(|it| it.odds.share_without_result() > 0.0) {
+            add("no result", &|_, odds| percent(odds.share_without_result()));
         }
         means.iter().map(|mean| mean.value).collect()
     } else {
-        let series = likeliest(points);
+        let series = likeliest(points, SWEPT_OUTCOMES);
         for (label, (_, shares)) in
             fitted(series.iter().map(|(label, _)| label)).iter().zip(&series)
         {

@@ -94,7 +94,8 @@ impl Report {
         let verdict = if changed.is_some() { Verdict::Failed } else { run.verdict };
         self.only_traces_changed += usize::from(verdict != run.verdict);
         let message = run.message().or(changed.as_ref().map(|it| it.difference.message.as_str()));
-        let json = self.count(place, verdict, message);
+        let help = run.error().and_then(|error| error.help.as_deref());
+        let json = self.count(place, verdict, message).maybe("help", help.map(json::string));
         if output::json() {
             let rule = changed.as_ref().and_then(|it| it.difference.rule.as_deref());
             let json = json.maybe("result", run.result.clone().map(json::safe));
@@ -292,6 +293,11 @@ impl Report {
                 "{gap}{} in {scripts}{untested}",
                 self.total.in_words(self.palette)
             ));
+        }
+        if self.total.undecided > 0 {
+            output::println(
+                "an undecided test reached a limit; `--max-steps` and `--max-memory` raise them",
+            );
         }
         if self.only_traces_changed > 0 && !self.is_trial {
             output::println("if the new traces are right, accept them with `--update`");
