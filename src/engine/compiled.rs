@@ -27,8 +27,6 @@ pub struct Compiled {
     pub text_readers: FxHashMap<Shape, ReaderId>,
     /// What must be zero before a run: the inputs, and what is pinned.
     pub cleared: Vec<Reg>,
-    /// Each position in a set or map, with the register of that set or map.
-    pub cursors: Vec<(Reg, Reg)>,
     pub has_choices: bool,
     pub has_draws: bool,
 }
@@ -68,7 +66,6 @@ impl Compiled {
         cleared.sort_unstable();
         cleared.dedup();
         Self {
-            cursors: super::standing::cursors(code),
             script,
             sources,
             flavour,

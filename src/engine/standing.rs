@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::compiled::Compiled;
 use crate::ir::{Code, MAX_DENOMINATOR, Op, Reg, Waypoint, common_multiple};
 use crate::number::Number;
-use crate::runtime::{Cell, Operation, Word};
+use crate::runtime::{Cell, Word};
 use crate::vm::Machine;
 
 /// Half of what an Int holds, which leaves room for the rounding of the doubles that bound it.
@@ -189,26 +189,8 @@ fn write_values(
 ) -> bool {
     let (code, Machine { frame, heap, .. }) = (compiled.executable.code(), machine);
     regs.iter().all(|&reg| {
-        let word = frame[reg as usize];
-        let Some(&(_, table)) = compiled.cursors.iter().find(|it| it.0 == reg && word != 0) else {
-            return heap.write_key(word, code.cells[reg as usize], key);
-        };
-        // Equal sets may be laid out differently, so a position is known by its member.
-        let cell = code.cells[table as usize];
-        let (Cell::Set(member) | Cell::Map(member, _)) = cell else { return false };
-        let mut entry: SmallVec<[Word; 8]> = smallvec::smallvec![frame[table as usize], word];
-        entry.resize(2 + heap.layouts.entry_width(cell), 0);
-        key.push(1);
-        heap.apply(&Operation::EntryAt(cell), &[0, 1], 2, &mut entry).is_ok()
-            && (entry[2..].iter().zip(heap.layouts.cells(member)))
-                .all(|(&word, &cell)| heap.write_key(word, cell, key))
+        // Half of a Number may be live by itself.
+        let cell = Some(code.cells[reg as usize]).filter(|cell| cell.is_handle());
+        heap.write_key(&[frame[reg as usize]], &[cell.unwrap_or(Cell::Int)], key)
     })
-}
-
-/// Each register that holds a position in a set or map, with the register of that set or map.
-pub fn cursors(code: &Code) -> Vec<(Reg, Reg)> {
-    let advances =
-        code.applications.iter().filter(|it| matches!(it.operation, Operation::Advance(_)));
-    let pairs = advances.map(|advance| (advance.arguments[1], advance.arguments[0]));
-    pairs.filter(|&(cursor, _)| code.is_variable(cursor)).collect()
 }

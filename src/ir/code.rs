@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Aim, Op, Pc, Reg, Service, Site, Slice};
 use crate::check::tree::{RuleId, VarId};
 use crate::plan::PlanNote;
-use crate::runtime::{Cell, Layouts, Operation, Shortcut, Word};
+use crate::runtime::{Call, Cell, Layouts, Operation, Word};
 use crate::types::{Type, Value};
 
 /// What a script is lowered for. Code that nobody asked for is not in the program.
@@ -69,8 +69,7 @@ pub struct Application {
     pub arguments: SmallVec<[Reg; 3]>,
     pub widths: SmallVec<[u32; 3]>,
     pub dst: Words,
-    /// With the three registers that it is given.
-    pub shortcut: Option<(Shortcut, [Reg; 3])>,
+    pub call: Call,
 }
 
 /// A text or collection that is put in the heap before any run.
@@ -287,9 +286,7 @@ impl Code {
         match op {
             Op::FloorDivide { .. } | Op::Remainder { .. } | Op::Power { .. } => 3,
             Op::InsertInt { .. } | Op::DeleteInt { .. } | Op::CompareNumbers { .. } => 4,
-            Op::Apply { application } => {
-                if self.applications[application as usize].shortcut.is_some() { 20 } else { 12 }
-            }
+            Op::Apply { .. } => 12,
             Op::Number { .. } => 24,
             Op::Serve { .. } => 24,
             _ => 1,

@@ -1,4 +1,4 @@
-//! The calls out of compiled code: to a shortcut, or to the helper that performs any instruction.
+//! The calls out of compiled code: to the helper that performs any instruction.
 
 use std::mem::offset_of;
 
@@ -13,7 +13,6 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use super::native::{DONE, Exit, FAULT, Link, helper};
 use super::translate::Translator;
 use crate::ir::{Application, Op, Pc};
-use crate::runtime::DECLINED;
 
 /// The link, and the position of the instruction.
 const HELPER_PARAMETERS: [Type; 2] = [I64, I32];
@@ -29,7 +28,6 @@ pub struct Callees {
     /// The helper by way of a function that keeps every machine register. It is slower, but a call
     /// that is seldom made then takes no registers from the loop around it.
     pub gentle_helper: Callee,
-    shortcut: SigRef,
 }
 
 fn signature(convention: CallConv, parameters: &[Type], results: &[Type]) -> Signature {
@@ -47,7 +45,6 @@ impl Callees {
         Self {
             helper: helper_at(usual, helper as *const u8),
             gentle_helper: helper_at(CallConv::PreserveAll, gentle_helper),
-            shortcut: function.import_signature(signature(usual, &[I64; 5], &[I64])),
         }
     }
 }
@@ -92,23 +89,8 @@ impl Translator<'_> {
         code.writes(op, &mut |reg| self.reload(reg));
     }
 
-    pub fn apply(&mut self, pc: Pc, application: &Application) {
-        let Some((shortcut, words)) = application.shortcut else {
-            return self.delegate(pc, self.callees.helper);
-        };
-        self.quickly_or(pc, self.callees.helper, |this, slow| {
-            this.compute(application.dst.start, words, |this, [a, b, c]| {
-                let offset = offset_of!(Link, heap) as i32;
-                let heap = this.builder.ins().load(I64, MemFlagsData::trusted(), this.link, offset);
-                let callee = this.int(shortcut.attempt as *const () as i64);
-                let arguments = [heap, a, b, c, this.int(shortcut.width as i64)];
-                let call =
-                    this.builder.ins().call_indirect(this.callees.shortcut, callee, &arguments);
-                let answer = this.builder.inst_results(call)[0];
-                this.slow_if(IntCC::Equal, answer, DECLINED, slow);
-                answer
-            })
-        });
+    pub fn apply(&mut self, pc: Pc, _: &Application) {
+        self.delegate(pc, self.callees.helper);
     }
 
     /// Lowers `quick`, which may leave for the block that it is given to have the helper do it all.

@@ -2,7 +2,7 @@
 
 use super::{Number, NumberFault};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rounding {
     Floor,
     Ceil,

@@ -1,77 +1,109 @@
-//! A row of bits in which the next one that is set is found quickly.
+//! A row of bits in which the one of any rank is found quickly.
 //!
-//! A row of more than `SCANNED_WORDS` is followed by its summary: another such row, with one bit
-//! for each of its words that is not zero. Every function takes the row's own length in words.
+//! A row of more than one block is followed by space for its *counts*: the rank and number of the
+//! bit that was last found, and then a Fenwick tree of how many are set in each block. They mean
+//! something only from `count` on, and while every change goes through `recount`.
 
 use super::Word;
 
-/// Looking through this many words costs about as much as a step of a sorted set.
-pub const SCANNED_WORDS: usize = 128;
+pub const BLOCK: usize = 4;
+const TREE: usize = 2;
+const NO_RANK: Word = -2;
 
-/// The words that a row takes with its summaries.
-pub fn footprint(count: usize) -> usize {
-    if count > SCANNED_WORDS { count + footprint(count.div_ceil(64)) } else { count }
-}
-
+/// The words that a row of this many takes with its counts.
 #[inline]
-pub fn test(row: &[Word], bit: usize) -> bool {
-    row[bit / 64] >> (bit % 64) & 1 != 0
+pub fn footprint(words: usize) -> usize {
+    if words > BLOCK { words + TREE + words.div_ceil(BLOCK) } else { words }
 }
 
-#[inline]
-pub fn flip(row: &mut [Word], count: usize, bit: usize) {
-    let before = row[bit / 64];
-    let after = before ^ 1 << (bit % 64);
-    row[bit / 64] = after;
-    if count > SCANNED_WORDS && (before == 0 || after == 0) {
-        flip(&mut row[count..], count.div_ceil(64), bit / 64);
-    }
-}
-
-/// Fills in summaries that are all zeros.
-pub fn summarise(row: &mut [Word], count: usize) {
-    if count > SCANNED_WORDS {
-        let (own, summary) = row.split_at_mut(count);
-        for (index, &word) in own.iter().enumerate() {
-            summary[index / 64] |= Word::from(word != 0) << (index % 64);
+/// The number of each bit that is set, counting from `base`.
+pub fn members(row: &[Word], base: Word) -> impl Iterator<Item = Word> {
+    let (mut passed, mut rest) = (0, 0u64);
+    std::iter::from_fn(move || {
+        while rest == 0 {
+            (rest, passed) = (*row.get(passed)? as u64, passed + 1);
         }
-        summarise(summary, count.div_ceil(64));
+        let bit = 64 * (passed - 1) + rest.trailing_zeros() as usize;
+        rest &= rest - 1;
+        Some(base + bit as Word)
+    })
+}
+
+pub fn ones(row: &[Word]) -> Word {
+    row.iter().map(|word| Word::from(word.count_ones())).sum()
+}
+
+pub fn count(row: &[Word], counts: &mut [Word]) {
+    counts[0] = NO_RANK;
+    let tree = &mut counts[TREE..][..row.len().div_ceil(BLOCK)];
+    tree.iter_mut().zip(row.chunks(BLOCK)).for_each(|(count, block)| *count = ones(block));
+    for at in 0..tree.len() {
+        if at | (at + 1) < tree.len() {
+            tree[at | (at + 1)] += tree[at];
+        }
     }
 }
 
-/// The first bit that is set at or after `from`.
 #[inline]
-pub fn next(row: &[Word], count: usize, from: usize) -> Option<usize> {
-    let index = from / 64;
-    let rest = *row[..count].get(index)? as u64 >> (from % 64);
-    if rest != 0 {
-        return Some(from + rest.trailing_zeros() as usize);
+pub fn recount(words: usize, counts: &mut [Word], bit: usize, change: Word) {
+    counts[0] = NO_RANK;
+    let (tree, mut at) = (&mut counts[TREE..][..words.div_ceil(BLOCK)], bit / 64 / BLOCK);
+    while let Some(count) = tree.get_mut(at) {
+        *count += change;
+        at |= at + 1;
     }
-    let found = if count > SCANNED_WORDS {
-        next(&row[count..], count.div_ceil(64), index + 1)?
-    } else {
-        index + 1 + row[index + 1..count].iter().position(|&word| word != 0)?
-    };
-    Some(found * 64 + row[found].trailing_zeros() as usize)
 }
 
-/// Writes the number of each bit that is set, counting from `base`.
-pub fn list(row: &[Word], base: Word, target: &mut [Word]) {
-    let mut free = target.iter_mut();
+/// The number of the bit with this rank, in a row with counts.
+#[inline]
+pub fn select(row: &[Word], counts: &mut [Word], rank: usize) -> usize {
+    let from = counts[1] as usize;
+    let near = (counts[0] + 1 == rank as Word).then(|| following(row, from + 1)).flatten();
+    let bit = near.unwrap_or_else(|| {
+        let tree = &counts[TREE..][..row.len().div_ceil(BLOCK)];
+        let (mut block, mut rest) = (0, rank as Word);
+        for level in (0..=tree.len().ilog2()).rev() {
+            let count = tree.get(block + (1 << level) - 1).copied().unwrap_or(Word::MAX);
+            let passed = (block + (1 << level), rest - count);
+            (block, rest) = std::hint::select_unpredictable(count <= rest, passed, (block, rest));
+        }
+        64 * BLOCK * block + scan(&row[BLOCK * block..], rest as usize)
+    });
+    counts[..TREE].copy_from_slice(&[rank as Word, bit as Word]);
+    bit
+}
+
+/// The first bit that is set from this one on, if it is near.
+#[inline]
+fn following(row: &[Word], from: usize) -> Option<usize> {
+    let (&first, later) = row.get(from / 64..)?.split_first()?;
+    match first as u64 >> (from % 64) {
+        0 => {
+            let skipped = later.iter().take(2 * BLOCK).position(|&word| word != 0)?;
+            Some(64 * (from / 64 + 1 + skipped) + later[skipped].trailing_zeros() as usize)
+        }
+        rest => Some(from + rest.trailing_zeros() as usize),
+    }
+}
+
+/// The number of the bit with this rank, found word by word.
+#[inline]
+pub fn scan(row: &[Word], mut rank: usize) -> usize {
+    const BYTES: u64 = u64::MAX / 0xff;
     for (index, &word) in row.iter().enumerate() {
-        let mut rest = word as u64;
-        for number in free.by_ref().take(word.count_ones() as usize) {
-            *number = base + 64 * index as Word + Word::from(rest.trailing_zeros());
-            rest &= rest - 1;
+        // Each byte of `sums` counts the bits that are set in it and in those below.
+        let pairs = word as u64 - (word as u64 >> 1 & (0x55 * BYTES));
+        let nibbles = (pairs & (0x33 * BYTES)) + (pairs >> 2 & (0x33 * BYTES));
+        let sums = ((nibbles + (nibbles >> 4)) & (0x0f * BYTES)).wrapping_mul(BYTES);
+        if let Some(later) = rank.checked_sub((sums >> 56) as usize) {
+            rank = later;
+            continue;
         }
+        let reached = !(((rank as u64 | 0x80) * BYTES) - sums) & (0x80 * BYTES);
+        let shift = reached.trailing_zeros() & !7;
+        let below = (sums << 8 >> shift) as u8 as usize;
+        let rest = (below..rank).fold(word as u64 >> shift, |rest, _| rest & (rest - 1));
+        return 64 * index + (shift + rest.trailing_zeros()) as usize;
     }
-}
-
-pub fn last(row: &[Word], count: usize) -> Option<usize> {
-    let found = if count > SCANNED_WORDS {
-        last(&row[count..], count.div_ceil(64))?
-    } else {
-        row[..count].iter().rposition(|&word| word != 0)?
-    };
-    Some(found * 64 + (row[found] as u64).ilog2() as usize)
+    unreachable!("the rank is in range")
 }

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use super::table::{CHUNK, DIRECTORY, TABLE_HEADER, Table};
-use super::text::TEXT_HEADER;
-use super::{Cell, HEADER, Heap, LayoutId, Layouts, Word, bits};
+use super::table::{TABLE_HEADER, Table};
+use super::text::text_size;
+use super::{Cell, HEADER, Heap, LayoutId, Layouts, Word};
 
 /// The least that a run may allocate between two collections: enough to make them rare, and little
 /// enough to stay in the cache.
@@ -86,40 +86,18 @@ impl<'a> Marker<'a> {
         let len = self.words[at] as usize;
         let capacity = len.max(self.words[at + 1] as usize);
         match cell {
-            Cell::Text => self.live.mark(at, TEXT_HEADER + capacity.div_ceil(8)),
+            Cell::Text => self.live.mark(at, text_size(self.words, handle)),
             Cell::List(item) => {
                 self.live.mark(at, HEADER + capacity * self.layouts.width(item));
                 self.items(at + HEADER, len, self.layouts.width(item), item);
             }
-            _ => self.table(at, cell, capacity),
-        }
-    }
-
-    fn table(&mut self, at: usize, cell: Cell, capacity: usize) {
-        let width = self.layouts.entry_width(cell);
-        let table = Table::new(self.words, at as Word, width);
-        let directory = self.words[at + DIRECTORY] as usize;
-        if table.row_words() > 0 {
-            return self.live.mark(at, TABLE_HEADER + bits::footprint(table.row_words()));
-        }
-        if directory == 0 {
-            self.live.mark(at, TABLE_HEADER + capacity * width);
-        } else {
-            self.live.mark(at, TABLE_HEADER);
-            self.handles.mark(at + DIRECTORY, 1);
-            self.live.mark(directory, HEADER + self.words[directory + 1] as usize);
-            self.handles.mark(directory + HEADER, table.directory().len());
-            table
-                .directory()
-                .iter()
-                .for_each(|&chunk| self.live.mark(chunk as usize, HEADER + CHUNK * width));
-        }
-        let (key, value) = cell.entry_layouts();
-        for chunk in 0..table.directory().len().max(1) {
-            let (start, count) = table.run(chunk);
-            self.items(start, count, width, key);
-            if let Some(value) = value {
-                self.items(start + self.layouts.width(key), count, width, value);
+            _ => {
+                self.live.mark(at, Table::new(self.words, handle).size());
+                let ((key, value), width) = (cell.entry_layouts(), self.layouts.entry_width(cell));
+                self.items(at + TABLE_HEADER, len, width, key);
+                if let Some(value) = value {
+                    self.items(at + TABLE_HEADER + self.layouts.width(key), len, width, value);
+                }
             }
         }
     }

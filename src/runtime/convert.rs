@@ -1,9 +1,9 @@
 //! Between words in the heap and values as plain trees.
 
 use super::reader::{Reader, number_at};
-use super::table::Table;
+use super::table::{INT_SET, Schema};
 use super::text::text_at;
-use super::{Fault, Heap, Word};
+use super::{Cell, Fault, Heap, Word};
 use crate::number::Number;
 use crate::types::{Shape, Type, Types, Value};
 
@@ -30,11 +30,32 @@ impl Heap {
         shape: &Shape,
         types: Option<&Types>,
     ) -> Result<Value, Fault> {
+        self.order_shape(words, shape)?;
         let words_left = self.max_words;
         self.read(|reader| {
             Exporter { reader, types: types.unwrap_or(reader.layouts.types()), words_left }
                 .value(words, shape)
         })?
+    }
+
+    /// As `order_value`. A value's own type need not have been laid out, if its parts were.
+    fn order_shape(&mut self, mut words: &[Word], shape: &Shape) -> Result<(), Fault> {
+        match shape {
+            Shape::Optional(inner) => self.order_shape(&words[1..], inner),
+            Shape::Unnamed(fields) => fields.iter().try_for_each(|(_, field)| {
+                let (own, later) = words.split_at(self.layouts.shape_width(field));
+                words = later;
+                self.order_shape(own, field)
+            }),
+            Shape::List(..) | Shape::Set(_) | Shape::Map(..) if self.len(words[0]) == 0 => Ok(()),
+            Shape::List(item, _) => {
+                self.order_within(words[0], Cell::List(self.layouts.of(&item.ty())))
+            }
+            Shape::Set(_) | Shape::Map(..) | Shape::Record(_) | Shape::Enum(_) => {
+                self.order_value(words, self.layouts.of(&shape.ty()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Adds the words of a value as it is: no bound is checked, and no default filled in.
@@ -71,13 +92,11 @@ impl Heap {
             }
             (Value::List(items), Shape::List(item, _)) | (Value::Set(items), Shape::Set(item)) => {
                 items.iter().try_for_each(|value| self.import_shape(value, item, types, out))?;
-                let (words, width) = (&out[start..], self.layouts.shape_width(item));
-                let handle = match (shape, &**item) {
-                    (Shape::List(..), _) => self.list_of_width(width, words)?,
-                    (_, Shape::Int(_) | Shape::Bool | Shape::Enum(_)) if width == 1 => {
-                        self.int_set(words, false)?
+                let handle = match shape {
+                    Shape::List(..) => {
+                        self.list_of_width(self.layouts.shape_width(item), &out[start..])?
                     }
-                    _ => self.sorted_table(words, width)?,
+                    _ => self.import_table(&out[start..], items.len(), shape)?,
                 };
                 out.splice(start.., [handle]);
             }
@@ -86,10 +105,7 @@ impl Heap {
                     self.import_shape(key, keys, types, out)?;
                     self.import_shape(value, values, types, out)?;
                 }
-                let handle = self.sorted_table(
-                    &out[start..],
-                    self.layouts.shape_width(keys) + self.layouts.shape_width(values),
-                )?;
+                let handle = self.import_table(&out[start..], entries.len(), shape)?;
                 out.splice(start.., [handle]);
             }
             (Value::Record(values), Shape::Record(id)) => {
@@ -123,6 +139,16 @@ impl Heap {
             _ => return Err(WRONG_TYPE),
         }
         Ok(())
+    }
+
+    fn import_table(&mut self, entries: &[Word], len: usize, shape: &Shape) -> Result<Word, Fault> {
+        if len == 0 {
+            return Ok(0);
+        }
+        match self.layouts.cells(self.layouts.of(&shape.ty()))[0] {
+            INT_SET => self.int_set(entries, false),
+            cell => self.table_of(&Schema::new(cell, &self.layouts), entries, len),
+        }
     }
 
     fn import_fields<'a>(
@@ -187,7 +213,7 @@ impl Exporter<'_> {
             }
             Shape::Set(member) => {
                 let mut members = self.nodes(len())?;
-                for entry in Table::new(heap, words[0], layouts.shape_width(member)).entries() {
+                for entry in self.reader.table(words[0]).ascending(layouts.shape_width(member)) {
                     members.push(self.value(&entry, member)?);
                 }
                 Value::Set(members)
@@ -195,7 +221,7 @@ impl Exporter<'_> {
             Shape::Map(key, value) => {
                 let (mut entries, key_width) = (self.nodes(len())?, layouts.shape_width(key));
                 for entry in
-                    Table::new(heap, words[0], key_width + layouts.shape_width(value)).entries()
+                    self.reader.table(words[0]).ascending(key_width + layouts.shape_width(value))
                 {
                     entries
                         .push((self.value(&entry, key)?, self.value(&entry[key_width..], value)?));

@@ -6,7 +6,6 @@
 
 use std::sync::Arc;
 
-use super::hints::Hints;
 use super::scratch::Scratch;
 use super::{Cell, Fault, LayoutId, Layouts, Word};
 
@@ -31,13 +30,18 @@ pub struct Heap {
     pub collect_at: usize,
     pub max_words: usize,
     pub layouts: Arc<Layouts>,
+    /// The words of a `Call`'s arguments and result that are not passed in registers.
+    pub transfer: Box<[Word]>,
+    /// Why a `Call` gave `FAILED`. The caller takes it.
+    pub fault: Option<Fault>,
+    /// The exposed address of `words`' buffer, as of the last `Call` or `refresh_base`.
+    pub base: usize,
     pub(super) scratch: Scratch,
-    pub(super) hints: Hints,
 }
 
 impl Heap {
     pub fn new(layouts: Arc<Layouts>) -> Self {
-        Self {
+        let mut heap = Self {
             words: vec![0; EMPTY_OBJECT],
             top: EMPTY_OBJECT,
             floor: EMPTY_OBJECT,
@@ -45,17 +49,39 @@ impl Heap {
             reserve: i64::MAX,
             collect_at: usize::MAX,
             max_words: usize::MAX / 16,
+            // No call has more than a handle and two values, or four words.
+            transfer: vec![0; 2 + 2 * layouts.widest()].into(),
             layouts,
+            fault: None,
+            base: 0,
             scratch: Scratch::default(),
-            hints: Hints::default(),
+        };
+        heap.refresh_base();
+        heap
+    }
+
+    #[inline(always)]
+    pub fn refresh_base(&mut self) {
+        self.base = self.words.as_mut_ptr().expose_provenance();
+    }
+
+    /// Makes `transfer` at least this long, which may move it.
+    pub fn fit_transfer(&mut self, words: usize) {
+        if self.transfer.len() < words {
+            self.transfer = vec![0; words].into();
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn steps_left(&self) -> i64 {
+        self.fuel.saturating_add(self.reserve)
     }
 
     /// Pays for work before it is done. A step is about what one instruction takes.
     #[inline]
     pub fn charge(&mut self, steps: usize) -> Result<(), Fault> {
         self.fuel = self.fuel.saturating_sub(i64::try_from(steps).unwrap_or(i64::MAX));
-        if self.fuel < 0 && self.reserve.saturating_add(self.fuel) < 0 {
+        if self.fuel < 0 && self.steps_left() < 0 {
             return Err(Fault::OutOfSteps);
         }
         Ok(())
@@ -109,6 +135,7 @@ impl Heap {
             let size = (end + end / 4).max(256).min(self.max_words);
             self.words.try_reserve(size - self.words.len()).map_err(|_| Fault::OutOfMemory)?;
             self.words.resize(size, 0);
+            self.refresh_base();
         }
         Ok(())
     }
@@ -135,18 +162,6 @@ impl Heap {
         self.words[handle as usize + 1] as usize
     }
 
-    /// Marks the handles in one value as shared.
-    #[inline]
-    pub(super) fn share_words(&mut self, words: &[Word], layout: LayoutId) {
-        if self.layouts.has_handles(layout) {
-            for (&word, _) in
-                words.iter().zip(self.layouts.cells(layout)).filter(|(_, cell)| cell.is_handle())
-            {
-                self.words[word as usize + 1] = 0;
-            }
-        }
-    }
-
     /// Marks the handles in `count` items of the heap as shared.
     #[inline]
     pub(super) fn share_items(&mut self, start: usize, count: usize, item: LayoutId) {
@@ -156,10 +171,13 @@ impl Heap {
     }
 
     /// The same for the entries of a set or map.
+    #[inline]
     pub(super) fn share_entries(&mut self, start: usize, count: usize, cell: Cell) {
         let ((key, value), width) = (cell.entry_layouts(), self.layouts.entry_width(cell));
-        self.share_spaced(start, count, width, key);
-        if let Some(value) = value {
+        if self.layouts.has_handles(key) {
+            self.share_spaced(start, count, width, key);
+        }
+        if let Some(value) = value.filter(|&value| self.layouts.has_handles(value)) {
             self.share_spaced(start + self.layouts.width(key), count, width, value);
         }
     }

@@ -47,6 +47,7 @@ struct Layout {
     cells: Vec<Cell>,
     only_ints: bool,
     has_handles: bool,
+    has_tables: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -92,10 +93,12 @@ impl Layouts {
         if cells.is_empty() {
             cells.push(Cell::Int);
         }
+        let has_tables = cells.iter().any(|&cell| self.reaches_table(cell));
         *self.by_cells.entry(cells).or_insert_with_key(|cells| {
             self.layouts.push(Layout {
                 only_ints: cells.iter().all(|cell| *cell == Cell::Int),
                 has_handles: cells.iter().any(|cell| cell.is_handle()),
+                has_tables,
                 cells: cells.clone(),
             });
             LayoutId(self.layouts.len() as u32 - 1)
@@ -205,6 +208,24 @@ impl Layouts {
     #[inline]
     pub fn only_ints(&self, id: LayoutId) -> bool {
         self.layouts[id.0 as usize].only_ints
+    }
+
+    /// Whether a value may hold a set or map, at any depth.
+    #[inline]
+    pub(super) fn has_tables(&self, id: LayoutId) -> bool {
+        self.layouts[id.0 as usize].has_tables
+    }
+
+    #[inline]
+    pub(super) fn reaches_table(&self, cell: Cell) -> bool {
+        match cell {
+            Cell::List(item) => self.has_tables(item),
+            _ => matches!(cell, Cell::Set(_) | Cell::Map(..)),
+        }
+    }
+
+    pub(super) fn widest(&self) -> usize {
+        self.layouts.iter().map(|layout| layout.cells.len()).max().unwrap_or(0)
     }
 
     #[inline]

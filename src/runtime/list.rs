@@ -1,5 +1,7 @@
 //! Making, growing and shrinking lists.
 
+use super::hashed::write_words;
+use super::table::Schema;
 use super::{Cell, Fault, HEADER, Heap, LayoutId, Word};
 
 /// The room that a list first grows to, so that short ones move only once.
@@ -47,13 +49,12 @@ impl Heap {
     pub fn push(&mut self, list: Word, item: LayoutId, words: &[Word]) -> Result<Word, Fault> {
         let len = self.len(list);
         let list = self.with_room(list, item, len + 1)?;
-        self.words[list as usize + HEADER + len * words.len()..][..words.len()]
-            .copy_from_slice(words);
+        write_words(&mut self.words[list as usize + HEADER + len * words.len()..], words);
         self.words[list as usize] += 1;
         Ok(list)
     }
 
-    /// The list, unshared and with room for `needed` items, which are more than none.
+    /// The list, unshared and with room for `needed` items. An empty one may stay shared.
     #[inline]
     fn with_room(&mut self, list: Word, item: LayoutId, needed: usize) -> Result<Word, Fault> {
         if needed <= self.room(list) { Ok(list) } else { self.grow(list, item, needed) }
@@ -101,9 +102,6 @@ impl Heap {
         item: LayoutId,
     ) -> Result<Word, Fault> {
         let (len, added, width) = (self.len(list), self.len(other), self.layouts.width(item));
-        if added == 0 {
-            return Ok(list);
-        }
         self.charge(added * width / 2)?;
         let list = self.with_room(list, item, len + added)?;
         self.copy_items(other as usize + HEADER, added, item, list as usize + HEADER + len * width);
@@ -119,9 +117,6 @@ impl Heap {
         start: usize,
         count: usize,
     ) -> Result<Word, Fault> {
-        if count == 0 {
-            return Ok(list);
-        }
         let (len, width) = (self.len(list), self.layouts.width(item));
         let after = len - start - count;
         self.charge(start.min(after) * width / 8)?;
@@ -190,7 +185,7 @@ impl Heap {
             let (start, size) = (part as usize + HEADER, self.len(part) * width);
             match inner {
                 Cell::List(_) => self.words.copy_within(start..start + size, end),
-                _ => self.copy_column(part, inner, 0..width, end)?,
+                _ => self.copy_column(part, &Schema::new(inner, &self.layouts), 0..width, end)?,
             }
             end += size;
         }

@@ -4,40 +4,41 @@
 //! Nothing counts references: a handle that is copied to a second home is marked *shared*, and a
 //! shared object is copied before it is written. The collector takes back what is unreachable.
 
-mod apply;
 mod bits;
+mod call;
 mod collect;
 mod convert;
 mod fault;
-mod grid;
+mod functions;
 mod grouping;
+mod hashed;
 mod heap;
-mod hints;
 mod int_set;
 mod keyed;
+mod keys;
 mod layout;
 mod list;
 mod operation;
+mod order;
 mod prices;
 mod queue;
+mod ranks;
 mod reader;
 mod scratch;
 mod search;
-mod shortcut;
 mod show;
 mod sort;
-mod sorted_table;
 mod table;
 #[cfg(test)]
 mod tests;
 mod text;
 mod weights;
 
+pub use call::{Call, FAILED};
 pub use fault::Fault;
 pub use heap::{HEADER, Heap};
 pub use layout::{Cell, LayoutId, Layouts};
 pub use operation::Operation;
-pub use shortcut::{DECLINED, Shortcut};
 pub use table::{BITS_BASE, BITS_COUNT, BITS_START};
 
 pub use crate::number::Rounding;

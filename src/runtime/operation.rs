@@ -1,18 +1,21 @@
 //! The operations that are too large to be instructions.
 //!
-//! Each reads arguments from registers and writes one value to registers, after it has read them
-//! all. `(a, b) -> c` below lists both. A `LayoutId` is that of an item, unless it is named.
+//! Each is run as a `Call`. `(a, b) -> c` below lists its arguments and its result. A `LayoutId` is that of an item, unless it is named.
 //!
 //! An argument marked `mut` is the only handle to its object unless that is shared: the operation
-//! writes it in place if it can, and gives back the handle to use from then on. Every other
-//! argument is only read, and an operation that copies handles out of one marks them shared, as it
-//! does an argument that it hands back whole. An argument marked `own` is moved in as it is.
+//! writes it in place if it can, and gives back the handle to use from then on. That is never
+//! shared, unless it is an empty list or text. Every other argument is only read, and is neither
+//! marked shared nor handed back, but an operation that copies handles out of one marks those. An
+//! argument marked `own` is moved in as it is.
+//!
+//! A *position* is the offset in words from a table's handle to an entry's key, which its value
+//! follows. It is never 0, and is good until a key is added or deleted.
 
 use super::{Cell, LayoutId};
 use crate::number::Rounding;
 use crate::types::{Format, Shape, Type};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     /// `(Number, Number) -> Int`
     NumberFloorDivide,
@@ -39,7 +42,7 @@ pub enum Operation {
     /// `(value) -> Bool`: whether it is within the bounds of this shape, which has this layout.
     Fits(Shape, LayoutId),
 
-    /// `(mut handle) -> handle`: a list, set or map of this kind that is not shared.
+    /// `(mut handle) -> handle`: a text, list, set or map of this kind that is not shared.
     Unshare(Cell),
     /// `(room) -> list`: an empty one.
     NewList(LayoutId),
@@ -80,11 +83,11 @@ pub enum Operation {
     Subsets(LayoutId),
     Permutations(LayoutId),
 
-    /// `(mut list, own item) -> list`: a binary heap with its least item first, ordered by this
-    /// many leading words, all Ints.
-    QueuePush(LayoutId, usize),
-    /// `(mut list) -> list`: without its least item, which is there.
-    QueuePop(LayoutId, usize),
+    /// `(mut list, own item) -> list`: a binary heap with its first item at index 0, by keys as
+    /// `SortBy` takes them.
+    QueuePush(LayoutId, Vec<(LayoutId, bool)>),
+    /// `(mut list) -> list`: without its first item, which is there.
+    QueuePop(LayoutId, Vec<(LayoutId, bool)>),
 
     /// `(list) -> set`
     SetOf(LayoutId),
@@ -94,7 +97,7 @@ pub enum Operation {
     Values(Cell),
     /// `(set or map, key) -> Bool`
     Has(Cell),
-    /// `(mut set, member) -> set`
+    /// `(mut set, own member) -> set`
     Insert(Cell),
     /// `(mut set or map, key) -> the same`, whether or not the key is there.
     Delete(Cell),
@@ -102,18 +105,20 @@ pub enum Operation {
     InsertAll(Cell),
     /// `(mut set or map, list) -> the same`
     DeleteAll(Cell),
-    /// `(map, key) -> Int`: the index in the heap of the key's value, or 0. It is good until the
-    /// map is written or the collector runs, and may be written if the map is not shared.
+    /// `(map, key) -> position`, or 0.
     Find(Cell),
-    /// `(mut map, key, own value) -> map`: adds the key or replaces its value.
+    /// `(mut map, own key, own value) -> (map, position)`: finds the key, or adds it with this value.
+    Entry(Cell),
+    /// `(mut map, own key, own value) -> map`: adds the key or replaces its value.
     Put(Cell),
-    /// `(set or map, cursor) -> cursor`: the position after this one, or 0 at the end. The position
-    /// before the first is 0. The collector leaves positions as they are.
-    Advance(Cell),
-    /// `(set or map) -> cursor`: the last position, or 0 if it is empty.
-    LastPosition(Cell),
-    /// `(set or map, cursor) -> key, and then a map's value`. It marks nothing as shared.
+    /// `(list of keys with their values) -> map`: the last of equal keys wins.
+    MapOf(Cell),
+    /// `(set or map, rank) -> position`, for all but a set of Ints. The rank is in range.
     EntryAt(Cell),
+    /// `(set of Ints, rank) -> member`. The rank is in range.
+    IntAt,
+    /// `(set or map with Int keys) -> Bool`: true only if every key is within `1 << 58` of zero.
+    AllSmall(Cell),
 
     /// `(mut text, text) -> text`, in time amortised to the second. The two may be one.
     TextAppend,
@@ -165,6 +170,7 @@ impl Operation {
                 | Delete(_)
                 | InsertAll(_)
                 | DeleteAll(_)
+                | Entry(_)
                 | Put(_)
                 | TextAppend
                 | TextShow(..)

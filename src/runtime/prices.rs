@@ -2,19 +2,60 @@
 
 use crate::number::Number;
 
-/// A table of up to 2 to this power entries stays in the cache.
+/// What calling any operation costs, beside its own work.
+pub const CALL: usize = 4;
+
+/// What an operation on Numbers costs at its usual sizes.
+pub const NUMBER: usize = 30;
+
+/// A table or queue of up to 2 to this power entries stays in the cache.
 const CACHED_DEPTH: usize = 15;
-const CACHE_MISS: usize = 80;
+const CACHE_MISS: usize = 30;
 
 /// Rounding to more places than 128 bits hold works digit by digit.
 const QUICK_PLACES: i64 = 19;
 const LONG_ROUNDING: usize = 5_000;
 
-/// Of finding a key among this many, beside comparing texts and collections.
-#[inline]
-pub fn search(len: usize) -> usize {
-    let depth = (len + 1).ilog2() as usize;
-    4 * depth + CACHE_MISS * depth.saturating_sub(CACHED_DEPTH)
+#[inline(always)]
+fn depth(len: usize) -> usize {
+    (len | 1).ilog2() as usize + 1
+}
+
+/// Of the cache misses in a binary search among this many.
+#[inline(always)]
+fn misses(len: usize) -> usize {
+    CACHE_MISS * depth(len).saturating_sub(CACHED_DEPTH)
+}
+
+/// Of reaching one entry of a hashed table with this many, beside comparing its key.
+#[inline(always)]
+pub fn table_access(len: usize) -> usize {
+    if len < 1 << CACHED_DEPTH { 5 } else { 5 + misses(len) / 2 }
+}
+
+/// Of finding a key's place in a table's order and adding it, beside comparing texts and the like.
+pub fn order_search(len: usize) -> usize {
+    20 + 8 * depth(len) + 3 * misses(len)
+}
+
+/// Of finding a rank in a table's order, or taking an entry out of it.
+pub fn order_change(len: usize) -> usize {
+    10 + 4 * depth(len) + misses(len)
+}
+
+/// Of an item's rise from the end of a queue to this index.
+#[inline(always)]
+pub fn queue_push(len: usize, index: usize) -> usize {
+    10 + 3 * (depth(len) - depth(index))
+}
+
+#[inline(always)]
+pub fn queue_pop(len: usize, width: usize) -> usize {
+    10 + (4 + width / 2) * depth(len) + misses(len)
+}
+
+pub fn sorting(len: usize) -> usize {
+    len.saturating_mul(2 * depth(len))
 }
 
 /// A double that is very large or small has hundreds of digits, and all are worked out.

@@ -1,130 +1,210 @@
-//! A list as a binary heap, ordered by its items' leading Ints, for the query plans. A queue of
-//! pairs may be a `grid` instead.
+//! A list as a binary heap, with the item whose keys come first at index 0.
 
-use super::grid::{FEWEST_PAIRS, is_grid, pairs_of_grid, put_in_grid, take_from_grid};
-use super::{Cell, Fault, HEADER, Heap, LayoutId, Word};
+use super::hashed::write_words;
+use super::sort::SortKey;
+use super::{Cell, Fault, HEADER, Heap, LayoutId, Word, prices};
+
+/// Items of up to this many words, whose keys are all Ints, have code of their own.
+pub(super) const MAX_NARROW: usize = 6;
+
+/// How a queue's items are compared and moved. `words` is the heap, if the keys have handles.
+trait Items {
+    fn width(&self) -> usize;
+    fn precedes(&self, words: &[Word], a: &[Word], b: &[Word]) -> bool;
+}
+
+/// For each word, what to flip and then to keep so that items compare as plain Ints.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct IntKeys([(Word, Word); MAX_NARROW]);
+
+impl IntKeys {
+    pub fn new(keys: &[SortKey], width: usize) -> Option<Self> {
+        let word =
+            |at: usize| keys.get(at).map_or((0, 0), |&(_, descends)| (-Word::from(descends), -1));
+        (width <= MAX_NARROW && keys.iter().all(|&(cell, _)| cell == Cell::Int))
+            .then(|| Self(std::array::from_fn(word)))
+    }
+}
+
+struct Narrow<'a, const WIDTH: usize>(&'a IntKeys);
+
+impl<const WIDTH: usize> Items for Narrow<'_, WIDTH> {
+    #[inline(always)]
+    fn width(&self) -> usize {
+        WIDTH
+    }
+
+    #[inline(always)]
+    fn precedes(&self, _: &[Word], a: &[Word], b: &[Word]) -> bool {
+        let key = |item: &[Word], at: usize| (item[at] ^ self.0.0[at].0) & self.0.0[at].1;
+        // As one wide number, two words are compared without a branch.
+        let wide =
+            |item| i128::from(key(item, 0)) << 64 | i128::from((key(item, 1) ^ Word::MIN) as u64);
+        match WIDTH {
+            1 => key(a, 0) < key(b, 0),
+            2 => wide(a) < wide(b),
+            _ if wide(a) != wide(b) => wide(a) < wide(b),
+            _ => (2..WIDTH).map(|at| key(a, at)).lt((2..WIDTH).map(|at| key(b, at))),
+        }
+    }
+}
+
+struct Wide<'a> {
+    keys: &'a [SortKey],
+    width: usize,
+    layouts: &'a super::Layouts,
+    allowance: std::cell::Cell<i64>,
+}
+
+impl Items for Wide<'_> {
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    fn precedes(&self, words: &[Word], a: &[Word], b: &[Word]) -> bool {
+        let reader = super::reader::Reader::new(words, self.layouts, self.allowance.get());
+        let order = reader.compare_keys(a, b, self.keys);
+        self.allowance.set(reader.steps_left());
+        order.is_lt()
+    }
+}
 
 impl Heap {
-    pub fn queue_push(
+    #[inline(always)]
+    pub(super) fn push_narrow<const WIDTH: usize>(
         &mut self,
         list: Word,
         item: LayoutId,
-        key_width: usize,
+        keys: &IntKeys,
+        words: &[Word; WIDTH],
+    ) -> Result<Word, Fault> {
+        let (hole, list) = (self.len(list), self.push(list, item, words)?);
+        let items = &mut self.words[list as usize + HEADER..];
+        let hole = rise(items, 0, hole, &Narrow::<WIDTH>(keys), Some(words), hole);
+        items[hole * WIDTH..][..WIDTH].copy_from_slice(words);
+        self.charge(prices::queue_push(self.len(list), hole))?;
+        Ok(list)
+    }
+
+    #[inline(always)]
+    pub(super) fn pop_narrow<const WIDTH: usize>(
+        &mut self,
+        list: Word,
+        item: LayoutId,
+        keys: &IntKeys,
+    ) -> Result<Word, Fault> {
+        let (list, last) = self.shorten_queue(list, item, WIDTH)?;
+        take_first(&mut self.words[list as usize + HEADER..], 0, last, &Narrow::<WIDTH>(keys));
+        Ok(list)
+    }
+
+    pub(super) fn queue_push(
+        &mut self,
+        list: Word,
+        item: LayoutId,
+        keys: &[SortKey],
         words: &[Word],
     ) -> Result<Word, Fault> {
-        let hole = self.len(list);
-        if let (2, &[a, b]) = (key_width, words)
-            && (is_grid(self.items(list, 2)) || (hole >= FEWEST_PAIRS && hole == self.room(list)))
-        {
-            return self.push_pair(list, item, [a, b]);
-        }
-        let list = self.push(list, item, words)?;
-        let items = &mut self.words[list as usize + HEADER..];
-        match (key_width, words) {
-            (2, &[a, b]) => put_in_queue(items, hole, &[a, b], 2),
-            _ => put_in_queue(items, hole, words, key_width),
-        }
+        keys.iter().zip(words).try_for_each(|(&(cell, _), &word)| self.order_within(word, cell))?;
+        let (last, list) = (self.len(list), self.push(list, item, words)?);
+        let (start, width) = (list as usize + HEADER, words.len());
+        let hole = self
+            .sift(keys, width, |heap, items| rise(heap, start, last, items, Some(words), last))?;
+        write_words(&mut self.words[start + hole * width..], words);
+        self.charge(prices::queue_push(last + 1, hole) + width)?;
         Ok(list)
     }
 
-    /// Adds to a grid, or to a heap that is full. Only then may the queue change its form, so that
-    /// such changes are amortised.
-    fn push_pair(&mut self, list: Word, item: LayoutId, pair: [Word; 2]) -> Result<Word, Fault> {
-        let (list, len) = (self.unshare(list, Cell::List(item))?, self.len(list));
-        let items = &mut self.words[list as usize + HEADER..][..2 * len];
-        let mut pairs: Vec<[Word; 2]> = match is_grid(items) {
-            true if put_in_grid(items, pair) => return Ok(list),
-            true => pairs_of_grid(items),
-            false => items.as_chunks().0.to_vec(),
-        };
-        self.charge(len)?;
-        pairs.push(pair);
-        if let Some(grid) = self.grid_of(&pairs)? {
-            return Ok(grid);
-        }
-        let (len, room) = (pairs.len(), self.generous(pairs.len(), 2 * pairs.len(), 2));
-        let list = self.blank_list(len, room, 2)?;
-        let items = &mut self.words[list + HEADER..][..2 * len];
-        items.copy_from_slice(pairs.as_flattened());
-        put_in_queue(items, len - 1, &pair, 2);
-        Ok(list as Word)
-    }
-
-    pub fn queue_pop(
+    pub(super) fn queue_pop(
         &mut self,
         list: Word,
         item: LayoutId,
-        key_width: usize,
+        keys: &[SortKey],
     ) -> Result<Word, Fault> {
-        let (len, width) = (self.len(list), self.layouts.width(item));
-        self.charge(4 * len.ilog2() as usize)?;
-        let list = self.unshare(list, Cell::List(item))?;
-        let object = &mut self.words[list as usize..][..HEADER + len * width];
-        match (key_width, width) {
-            (2, 2) => take_first(object, 2, 2),
-            _ => take_first(object, key_width, width),
-        }
+        let width = self.layouts.width(item);
+        let (list, last) = self.shorten_queue(list, item, width)?;
+        self.sift(keys, width, |heap, items| {
+            take_first(heap, list as usize + HEADER, last, items)
+        })?;
         Ok(list)
     }
-}
 
-/// Takes a whole list, header and all, that is not shared.
-#[inline(always)]
-pub(super) fn take_first(list: &mut [Word], key_width: usize, width: usize) {
-    let (header, items) = list.split_at_mut(HEADER);
-    if (key_width, width) != (2, 2) || !is_grid(items) {
-        header[0] -= 1;
-        take_from_queue(items, key_width, width);
-    } else if !take_from_grid(items) {
-        header[0] = 0;
+    /// The list, unshared, and the index of the item that is now past its end.
+    #[inline(always)]
+    fn shorten_queue(
+        &mut self,
+        list: Word,
+        item: LayoutId,
+        width: usize,
+    ) -> Result<(Word, usize), Fault> {
+        self.charge(prices::queue_pop(self.len(list), width))?;
+        let list = self.unshare(list, Cell::List(item))?;
+        self.words[list as usize] -= 1;
+        Ok((list, self.len(list)))
+    }
+
+    /// Moves items about in the heap, and pays for comparing them.
+    #[inline(always)]
+    fn sift<T>(
+        &mut self,
+        keys: &[SortKey],
+        width: usize,
+        work: impl FnOnce(&mut [Word], &Wide) -> T,
+    ) -> Result<T, Fault> {
+        let allowance = self.steps_left();
+        let items = Wide { keys, width, layouts: &self.layouts, allowance: allowance.into() };
+        let answer = work(&mut self.words, &items);
+        self.settle(allowance, items.allowance.get()).map(|()| answer)
     }
 }
 
-// These three are inlined so that the common widths are constants, and their copies plain moves.
 #[inline(always)]
-fn precedes(a: &[Word], b: &[Word], key_width: usize) -> bool {
-    // As one wide number, two words are compared without a branch.
-    let wide = |key: &[Word]| i128::from(key[0]) << 64 | i128::from((key[1] ^ Word::MIN) as u64);
-    match key_width {
-        1 => a[0] < b[0],
-        2 => wide(a) < wide(b),
-        _ => a[..key_width] < b[..key_width],
+fn move_item(words: &mut [Word], from: usize, to: usize, width: usize) {
+    match width {
+        ..=MAX_NARROW => (0..width).for_each(|word| words[to + word] = words[from + word]),
+        _ => words.copy_within(from..from + width, to),
     }
 }
 
-/// Puts an item in the hole, or further up.
+/// Moves a hole up to where an item belongs, and gives its index. Without `item`, that is the one
+/// at index `last`.
 #[inline(always)]
-pub(super) fn put_in_queue(items: &mut [Word], mut hole: usize, item: &[Word], key_width: usize) {
-    let width = item.len();
+fn rise(
+    words: &mut [Word],
+    start: usize,
+    mut hole: usize,
+    items: &impl Items,
+    item: Option<&[Word]>,
+    last: usize,
+) -> usize {
+    let width = items.width();
+    let at = |index: usize| start + index * width;
     while hole > 0 {
-        let parent = (hole - 1) / 2;
-        if !precedes(item, &items[parent * width..][..width], key_width) {
+        let (parent, item) = ((hole - 1) / 2, item.unwrap_or(&words[at(last)..][..width]));
+        if !items.precedes(words, item, &words[at(parent)..][..width]) {
             break;
         }
-        items.copy_within(parent * width..parent * width + width, hole * width);
+        move_item(words, at(parent), at(hole), width);
         hole = parent;
     }
-    items[hole * width..][..width].copy_from_slice(item);
+    hole
 }
 
-/// Takes out the first item, which leaves the last place free. The hole goes all the way down
+/// Fills the first item's place from the others, up to index `last`. The hole goes all the way down
 /// first, since the last item seldom belongs higher and each test for that is hard to predict.
 #[inline(always)]
-fn take_from_queue(items: &mut [Word], key_width: usize, width: usize) {
-    let (mut hole, last) = (0, items.len() / width - 1);
-    while 2 * hole + 2 < last {
+fn take_first(words: &mut [Word], start: usize, last: usize, items: &impl Items) {
+    let (width, mut hole) = (items.width(), 0);
+    let at = |index: usize| start + index * width;
+    while 2 * hole + 1 < last {
         let left = 2 * hole + 1;
-        let (first, second) = items[left * width..][..2 * width].split_at(width);
-        let child = left + usize::from(precedes(second, first, key_width));
-        items.copy_within(child * width..child * width + width, hole * width);
+        let (first, second) = words[at(left)..][..2 * width].split_at(width);
+        let child = left + usize::from((left + 1 < last) & items.precedes(words, second, first));
+        move_item(words, at(child), at(hole), width);
         hole = child;
     }
-    if 2 * hole + 1 < last {
-        items.copy_within((2 * hole + 1) * width..(2 * hole + 2) * width, hole * width);
-        hole = 2 * hole + 1;
-    }
-    if last > 0 {
-        let (rest, item) = items.split_at_mut(last * width);
-        put_in_queue(rest, hole, &item[..width], key_width);
-    }
+    let hole = rise(words, start, hole, items, None, last);
+    move_item(words, at(last), at(hole), width);
 }

@@ -2,12 +2,15 @@
 //!
 //! Values may share parts, so a walk can be exponentially longer than the heap. Each has an
 //! allowance; once that is spent it winds up at once with any answer, and `Heap::read` fails.
+//! One that meets entries in ascending order must follow `Heap::order_within`.
 
 use std::cmp::Ordering;
 
+use super::keys::Key;
+use super::sort::SortKey;
 use super::table::Table;
-use super::text::{order_texts, text_bytes};
-use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word};
+use super::text::{order_texts, text_words};
+use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word, prices};
 use crate::number::Number;
 use crate::types::Shape;
 
@@ -18,35 +21,51 @@ pub(super) struct Reader<'a> {
 }
 
 impl Heap {
-    #[inline]
-    fn reader(&self, allowance: i64) -> Reader<'_> {
-        Reader { words: &self.words, layouts: &self.layouts, allowance: allowance.into() }
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn unmetered(&self) -> Reader<'_> {
-        self.reader(i64::MAX)
+        Reader::new(&self.words, &self.layouts, i64::MAX)
     }
 
     /// Runs a walk, and pays for it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read<T>(&mut self, walk: impl FnOnce(&Reader) -> T) -> Result<T, Fault> {
-        let allowance = self.fuel.saturating_add(self.reserve);
-        let reader = self.reader(allowance);
+        self.read_as::<super::keys::Anything, T>(walk)
+    }
+
+    /// The same for a walk over keys of one kind, which may be too short to need an allowance.
+    #[inline(always)]
+    pub(super) fn read_as<K: Key, T>(
+        &mut self,
+        walk: impl FnOnce(&Reader) -> T,
+    ) -> Result<T, Fault> {
+        let allowance = if K::IS_DEEP { self.steps_left() } else { i64::MAX };
+        let reader = Reader::new(&self.words, &self.layouts, allowance);
         let answer = walk(&reader);
-        let left = reader.allowance.get();
-        self.charge(usize::try_from(allowance - left).unwrap_or(usize::MAX))?;
-        if left < 0 { Err(Fault::OutOfSteps) } else { Ok(answer) }
+        self.settle(allowance, reader.steps_left()).map(|()| answer)
+    }
+
+    /// Pays for what a walk has used of its allowance.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, allowance: i64, left: i64) -> Result<(), Fault> {
+        self.charge(usize::try_from(allowance.abs_diff(left)).unwrap_or(usize::MAX))
     }
 
     /// Adds words that are equal for two values exactly when no script can tell them apart. It
-    /// gives up, and says false, where the key would pass the memory limit.
-    pub fn write_key(&self, word: Word, cell: Cell, out: &mut Vec<Word>) -> bool {
-        let reader = self.reader(i64::try_from(self.max_words).unwrap_or(i64::MAX));
-        reader.write_key(word, cell, out);
-        reader.spend(0)
+    /// takes no steps. It gives up, and says false, where the key would pass the memory limit.
+    pub fn write_key(&mut self, words: &[Word], cells: &[Cell], out: &mut Vec<Word>) -> bool {
+        let most = i64::try_from(self.max_words).unwrap_or(i64::MAX);
+        let meter = (self.fuel, self.reserve);
+        (self.fuel, self.reserve) = (0, most.saturating_mul(ORDERING_STEPS));
+        let ordered =
+            words.iter().zip(cells).try_for_each(|(&word, &cell)| self.order_within(word, cell));
+        (self.fuel, self.reserve) = meter;
+        ordered.is_ok()
+            && Reader::new(&self.words, &self.layouts, most).write_key(words, cells, out)
     }
 }
+
+/// What ordering may take for each word that the memory limit allows. A table that fits needs less.
+const ORDERING_STEPS: i64 = 32;
 
 #[inline]
 pub(super) fn number_at(words: &[Word], at: usize) -> Number {
@@ -54,13 +73,20 @@ pub(super) fn number_at(words: &[Word], at: usize) -> Number {
 }
 
 impl<'a> Reader<'a> {
+    #[inline(always)]
+    pub fn new(words: &'a [Word], layouts: &'a Layouts, allowance: i64) -> Self {
+        Self { words, layouts, allowance: allowance.into() }
+    }
+
+    #[inline(always)]
+    pub fn steps_left(&self) -> i64 {
+        self.allowance.get()
+    }
+
     /// Whether the walk may go on.
-    #[inline]
+    #[inline(always)]
     pub fn spend(&self, steps: usize) -> bool {
-        let left = self.allowance.get();
-        if left >= 0 {
-            self.allowance.set(left - steps as i64);
-        }
+        self.allowance.set(self.allowance.get() - steps as i64);
         self.allowance.get() >= 0
     }
 
@@ -70,55 +96,52 @@ impl<'a> Reader<'a> {
         &self.words[at + HEADER..][..self.words[at] as usize * width]
     }
 
+    /// A table that is about to be walked, which takes longer for a long row.
     #[inline]
-    pub fn table(&self, handle: Word, cell: Cell) -> Table<'a> {
-        Table::new(self.words, handle, self.layouts.entry_width(cell))
+    pub fn table(&self, handle: Word) -> Table<'a> {
+        let table = Table::new(self.words, handle);
+        self.spend(table.row().len());
+        table
     }
 
     /// Compares the values that the two slices start with.
     #[inline]
     pub fn compare(&self, left: &[Word], right: &[Word], layout: LayoutId) -> Ordering {
-        if layout == Layouts::INT {
-            return left[0].cmp(&right[0]);
-        }
-        self.compare_cells(left, right, self.layouts.cells(layout))
+        self.compare_by(left, right, self.layouts.cells(layout).iter().map(|&cell| (cell, false)))
     }
 
-    #[inline]
-    pub fn equal(&self, left: &[Word], right: &[Word], layout: LayoutId) -> bool {
-        if layout == Layouts::INT {
-            return left[0] == right[0];
-        }
-        match *self.layouts.cells(layout) {
-            [cell]
-                if cell.is_handle()
-                    && self.words[left[0] as usize] != self.words[right[0] as usize] =>
-            {
-                false
-            }
-            [Cell::List(Layouts::INT)] => {
-                let (left, right) = (self.items(left[0], 1), self.items(right[0], 1));
-                self.spend(left.len() / 4) && left == right
-            }
-            ref cells => self.compare_cells(left, right, cells).is_eq(),
-        }
+    #[inline(always)]
+    pub fn compare_keys(&self, left: &[Word], right: &[Word], keys: &[SortKey]) -> Ordering {
+        self.compare_by(left, right, keys.iter().copied())
     }
 
-    fn compare_cells(&self, left: &[Word], right: &[Word], cells: &[Cell]) -> Ordering {
-        self.spend(2 * cells.len());
-        for (at, &cell) in cells.iter().enumerate() {
+    #[inline(always)]
+    fn compare_by(
+        &self,
+        left: &[Word],
+        right: &[Word],
+        keys: impl Iterator<Item = SortKey>,
+    ) -> Ordering {
+        for (at, (cell, descends)) in keys.enumerate() {
+            self.spend(2);
             let order = match cell {
                 Cell::Int => left[at].cmp(&right[at]),
-                Cell::Numerator => number_at(left, at).cmp(&number_at(right, at)),
+                Cell::Numerator => self.compare_numbers(&left[at..], &right[at..]),
                 Cell::Denominator => continue,
-                _ if left[at] == right[at] || !self.spend(4) => continue,
+                _ if left[at] == right[at] || !self.spend(6) => continue,
                 _ => self.compare_objects(left[at], right[at], cell),
             };
             if order.is_ne() {
-                return order;
+                return if descends { order.reverse() } else { order };
             }
         }
         Ordering::Equal
+    }
+
+    #[inline(always)]
+    pub fn compare_numbers(&self, left: &[Word], right: &[Word]) -> Ordering {
+        self.spend(if left[1] == 0 || right[1] == 0 { prices::NUMBER / 2 } else { 2 });
+        number_at(left, 0).cmp(&number_at(right, 0))
     }
 
     fn compare_objects(&self, left: Word, right: Word, cell: Cell) -> Ordering {
@@ -136,13 +159,13 @@ impl<'a> Reader<'a> {
                     .items(left, width)
                     .chunks_exact(width)
                     .zip(self.items(right, width).chunks_exact(width));
-                pairs.map(|(a, b)| self.compare(a, b, item)).find(|order| order.is_ne())
+                pairs
+                    .take_while(|_| self.spend(1))
+                    .map(|(a, b)| self.compare(a, b, item))
+                    .find(|order| order.is_ne())
             }
             Cell::Set(_) | Cell::Map(..) => self.first_difference(left, right, cell),
-            _ => {
-                self.spend(self.words[left as usize].min(self.words[right as usize]) as usize / 16);
-                return order_texts(self.words, left, right);
-            }
+            _ => return order_texts(self, left, right),
         };
         difference.unwrap_or_else(|| self.words[left as usize].cmp(&self.words[right as usize]))
     }
@@ -150,9 +173,9 @@ impl<'a> Reader<'a> {
     fn first_difference(&self, left: Word, right: Word, cell: Cell) -> Option<Ordering> {
         let (key, value) = cell.entry_layouts();
         let key_width = self.layouts.width(key);
-        let pairs = self.table(left, cell).entries().zip(self.table(right, cell).entries());
-        let mut orders = pairs.map(|(a, b)| {
-            self.spend(6);
+        let width = self.layouts.entry_width(cell);
+        let pairs = self.table(left).ascending(width).zip(self.table(right).ascending(width));
+        let mut orders = pairs.take_while(|_| self.spend(10)).map(|(a, b)| {
             let by_value = || {
                 value.map_or(Ordering::Equal, |value| {
                     self.compare(&a[key_width..], &b[key_width..], value)
@@ -180,14 +203,11 @@ impl<'a> Reader<'a> {
                     && (!item.has_bounds() || items.all(|words| self.fits(words, item)))
             }
             Shape::Set(member) if shape.has_bounds() => {
-                Table::new(self.words, words[0], width(member))
-                    .entries()
-                    .all(|entry| self.fits(&entry, member))
+                self.table(words[0]).entries(width(member)).all(|entry| self.fits(&entry, member))
             }
             Shape::Map(key, value) if shape.has_bounds() => {
                 let key_width = width(key);
-                let mut entries =
-                    Table::new(self.words, words[0], key_width + width(value)).entries();
+                let mut entries = self.table(words[0]).entries(key_width + width(value));
                 entries.all(|entry| self.fits(&entry, key) && self.fits(&entry[key_width..], value))
             }
             Shape::Unnamed(fields) => {
@@ -202,39 +222,41 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn write_key(&self, word: Word, cell: Cell, out: &mut Vec<Word>) {
-        if !cell.is_handle() {
-            return out.push(word);
+    /// Takes any number of values with these cells, and says whether the allowance lasted.
+    fn write_key(&self, words: &[Word], cells: &[Cell], out: &mut Vec<Word>) -> bool {
+        if self.spend(words.len()) && cells.iter().all(|&cell| cell == Cell::Int) {
+            out.extend_from_slice(words);
+            return true;
         }
-        let len = self.words[word as usize] as usize;
-        out.push(len as Word);
-        match cell {
-            Cell::Text if self.spend(len / 8) => {
-                out.extend(text_bytes(self.words, word).chunks(8).map(|bytes| {
-                    bytes.iter().fold(0, |packed, &byte| packed << 8 | Word::from(byte))
-                }));
-            }
-            Cell::List(item) if self.spend(len * self.layouts.width(item)) => {
-                self.write_keys(self.items(word, self.layouts.width(item)), item, out);
-            }
-            Cell::Set(_) | Cell::Map(..) if self.spend(len * self.layouts.entry_width(cell)) => {
-                let (key, value) = cell.entry_layouts();
-                for entry in self.table(word, cell).entries() {
-                    let (key_words, value_words) = entry.split_at(self.layouts.width(key));
-                    self.write_keys(key_words, key, out);
-                    self.write_keys(value_words, value.unwrap_or(key), out);
+        self.spend(0)
+            && cells.iter().cycle().zip(0..words.len()).all(|(&cell, at)| {
+                match cell {
+                    Cell::Int => out.push(words[at]),
+                    Cell::Numerator => {
+                        let number = number_at(words, at);
+                        out.extend(
+                            number.as_fraction().map_or(number.to_words(), <[Word; 2]>::from),
+                        );
+                    }
+                    Cell::Denominator => {}
+                    _ => return self.write_object_key(words[at], cell, out),
                 }
-            }
-            _ => {}
-        }
+                true
+            })
     }
 
-    fn write_keys(&self, words: &[Word], layout: LayoutId, out: &mut Vec<Word>) {
-        if !self.layouts.has_handles(layout) {
-            return out.extend_from_slice(words);
-        }
-        for (&word, &cell) in words.iter().zip(self.layouts.cells(layout).iter().cycle()) {
-            self.write_key(word, cell, out);
+    fn write_object_key(&self, handle: Word, cell: Cell, out: &mut Vec<Word>) -> bool {
+        out.push(self.words[handle as usize]);
+        let ((key, value), width) = (cell.entry_layouts(), self.layouts.entry_width(cell));
+        let cells = |layout| self.layouts.cells(layout);
+        match cell {
+            Cell::Text => self.write_key(text_words(self.words, handle), &[Cell::Int], out),
+            Cell::List(item) => self.write_key(self.items(handle, width), cells(item), out),
+            _ => self.table(handle).ascending(width).all(|entry| {
+                let (key_words, value_words) = entry.split_at(cells(key).len());
+                self.write_key(key_words, cells(key), out)
+                    && value.is_none_or(|value| self.write_key(value_words, cells(value), out))
+            }),
         }
     }
 }

@@ -1,103 +1,83 @@
 //! Finding, counting and taking away a list's items by their values.
 
+use super::keys::{Key, sized};
 use super::reader::Reader;
-use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word};
+use super::table::Schema;
+use super::{Cell, Fault, HEADER, Heap, LayoutId, Word};
 
-/// Taking away up to this many items one by one is quicker than sorting them.
+/// Taking away up to this many items one by one is quicker than counting them.
 const FEW_ITEMS: usize = 8;
 
 impl Reader<'_> {
-    pub(super) fn index_of(&self, list: Word, item: LayoutId, wanted: &[Word]) -> Option<usize> {
-        let width = self.layouts.width(item);
-        let items = self.items(list, width);
-        let found = if item == Layouts::INT {
-            items.iter().position(|&word| word == wanted[0])
-        } else {
-            items.chunks_exact(width).position(|words| self.equal(words, wanted, item))
-        };
-        self.spend(found.unwrap_or(items.len()) / 2);
+    #[inline(always)]
+    pub(super) fn index_of<K: Key>(
+        &self,
+        list: Word,
+        item: LayoutId,
+        wanted: &[Word],
+    ) -> Option<usize> {
+        let (len, items) = (self.words[list as usize] as usize, self.items(list, wanted.len()));
+        let found =
+            (0..len).position(|at| K::same(self, &items[at * wanted.len()..], wanted, item));
+        self.spend(4 + found.unwrap_or(len) * wanted.len() * 2 / 3);
         found
     }
 
-    pub(super) fn count(&self, list: Word, item: LayoutId, wanted: &[Word]) -> usize {
-        let width = self.layouts.width(item);
-        let items = self.items(list, width);
-        self.spend(items.len() / 2);
-        if item == Layouts::INT {
-            return items.iter().filter(|&&word| word == wanted[0]).count();
-        }
-        items.chunks_exact(width).filter(|words| self.equal(words, wanted, item)).count()
+    #[inline(always)]
+    pub(super) fn count<K: Key>(&self, list: Word, item: LayoutId, wanted: &[Word]) -> usize {
+        let items = self.items(list, wanted.len());
+        self.spend(4 + items.len() * 2 / 3);
+        items.chunks_exact(wanted.len()).filter(|words| K::same(self, words, wanted, item)).count()
     }
 }
 
 impl Heap {
-    pub(super) fn take_away(
+    /// The schema is that of a map from the items to their counts.
+    pub(super) fn take_away<K: Key>(
         &mut self,
-        mut list: Word,
+        list: Word,
         other: Word,
-        item: LayoutId,
+        schema: &Schema,
     ) -> Result<Word, Fault> {
         if list == other {
             return Ok(0);
         }
+        let (item, width) = (schema.key, schema.key_width);
+        let mut list = self.unshare(list, Cell::List(item))?;
         if self.len(other) > FEW_ITEMS {
-            return self.take_many_away(list, other, item);
+            return self.take_many_away::<K>(list, other, schema);
         }
-        let width = self.layouts.width(item);
         for index in 0..self.len(other) {
             let wanted = other as usize + HEADER + index * width;
-            if let Some(found) =
-                self.read(|reader| reader.index_of(list, item, &reader.words[wanted..]))?
-            {
+            let found = self.read(|reader| {
+                reader.index_of::<K>(list, item, sized::<K>(&reader.words[wanted..], width))
+            })?;
+            if let Some(found) = found {
                 list = self.remove_items(list, item, found, 1)?;
             }
         }
         Ok(list)
     }
 
-    fn take_many_away(&mut self, list: Word, other: Word, item: LayoutId) -> Result<Word, Fault> {
-        let width = self.layouts.width(item);
-        let order = self.sorted_order(other, item, &[(item, false)])?;
-        self.afford(self.len(list))?;
-        // For each run of equal items in `order`, at its start: how many of them are used up.
-        let mut used = self.scratch.take_words();
-        used.resize(order.len(), 0);
-        let mut kept = self.scratch.take_spare();
-        self.read(|reader| {
-            let others = reader.items(other, width);
-            for (index, words) in reader.items(list, width).chunks_exact(width).enumerate() {
-                reader.spend(4 * order.len().ilog2() as usize);
-                let run = order.partition_point(|&at| {
-                    reader.compare(&others[at * width..], words, item).is_lt()
-                });
-                let next = used.get(run).and_then(|&taken| order.get(run + taken as usize));
-                match next {
-                    Some(&at) if reader.equal(&others[at * width..], words, item) => used[run] += 1,
-                    _ => kept.push(index),
-                }
+    fn take_many_away<K: Key>(
+        &mut self,
+        list: Word,
+        other: Word,
+        schema: &Schema,
+    ) -> Result<Word, Fault> {
+        let (counts, width, mut kept) = (self.counts::<K>(other, schema)?, schema.key_width, 0);
+        self.fold_items::<K>((list, width), counts, |heap, counts, item| {
+            let position = heap.seek::<K>(counts, schema, item)?.position;
+            let count = counts as usize + position + width;
+            if position != 0 && heap.words[count] > 0 {
+                heap.words[count] -= 1;
+            } else {
+                heap.words[list as usize + HEADER + kept * width..][..width].copy_from_slice(item);
+                kept += 1;
             }
+            Ok(counts)
         })?;
-        let list = self.unshare(list, Cell::List(item))?;
-        let items = &mut self.words[list as usize + HEADER..];
-        for (to, &from) in kept.iter().enumerate() {
-            items.copy_within(from * width..(from + 1) * width, to * width);
-        }
-        self.words[list as usize] = kept.len() as Word;
-        (self.scratch.order, self.scratch.words, self.scratch.spare) = (order, used, kept);
+        self.words[list as usize] = kept as Word;
         Ok(list)
-    }
-
-    pub(super) fn distinct(&mut self, list: Word, item: LayoutId) -> Result<Word, Fault> {
-        let width = self.layouts.width(item);
-        let mut order = self.sorted_order(list, item, &[(item, false)])?;
-        self.read(|reader| {
-            let items = reader.items(list, width);
-            order.dedup_by(|a, b| reader.equal(&items[*a * width..], &items[*b * width..], item));
-        })?;
-        order.sort_unstable();
-        let firsts = self.gather(list, item, &order)?;
-        self.share_items(firsts as usize + HEADER, order.len(), item);
-        self.scratch.order = order;
-        Ok(firsts)
     }
 }

@@ -35,8 +35,13 @@ impl Heap {
         text
     }
 
-    pub(super) fn join(&mut self, list: Word, separator: Word, item: &Type) -> Result<Word, Fault> {
-        let width = self.layouts.shape_width(&Shape::of(item));
+    pub(super) fn join(
+        &mut self,
+        list: Word,
+        separator: Word,
+        item: &Type,
+        width: usize,
+    ) -> Result<Word, Fault> {
         self.charge(self.len(list).saturating_mul(15))?;
         let mut text = 0;
         for index in 0..self.len(list) {

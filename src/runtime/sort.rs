@@ -2,30 +2,54 @@
 
 use std::cmp::Ordering;
 
+use smallvec::SmallVec;
+
+use super::hashed::write_words;
 use super::int_set::ends;
-use super::{Fault, HEADER, Heap, LayoutId, Layouts, Word};
+use super::reader::number_at;
+use super::text::opening;
+use super::{Cell, Fault, HEADER, Heap, LayoutId, Word, prices};
 
 /// Below this length, comparing is quicker than counting.
 const COUNTED_FROM: usize = 24;
 
-fn sorting_steps(len: usize) -> usize {
-    len.saturating_mul(2 * (len + 1).ilog2() as usize)
+/// One of the leading words that items are sorted by, and whether it descends.
+pub(super) type SortKey = (Cell, bool);
+
+pub(super) fn ascending_keys(cells: &[Cell]) -> SmallVec<[SortKey; 4]> {
+    cells.iter().map(|&cell| (cell, false)).collect()
+}
+
+/// An Int that is less for one value than for another only if that value is less.
+#[inline]
+fn abbreviation(heap: &[Word], words: &[Word], cell: Cell) -> Word {
+    match cell {
+        Cell::Int => words[0],
+        Cell::Numerator => {
+            let bits = number_at(words, 0).to_f64().to_bits() as Word;
+            if bits < 0 { Word::MIN - bits } else { bits }
+        }
+        Cell::Text => opening(heap, words[0]) as Word ^ Word::MIN,
+        _ => 0,
+    }
 }
 
 impl Heap {
-    pub(super) fn sorted(&mut self, list: Word, item: LayoutId) -> Result<Word, Fault> {
-        if item == Layouts::INT {
-            return self.sorted_ints(list);
-        }
+    pub(super) fn sorted(
+        &mut self,
+        list: Word,
+        item: LayoutId,
+        keys: &[SortKey],
+    ) -> Result<Word, Fault> {
         self.share_items(list as usize + HEADER, self.len(list), item);
-        self.sort_by(list, item, &[(item, false)])
+        self.sort_by(list, item, keys)
     }
 
-    fn sorted_ints(&mut self, list: Word) -> Result<Word, Fault> {
+    pub(super) fn sorted_ints(&mut self, list: Word) -> Result<Word, Fault> {
         let len = self.len(list);
         let (least, greatest) = ends(self.items(list, 1));
         let counts = len >= COUNTED_FROM && greatest.abs_diff(least) < 2 * len as u64;
-        self.charge(if counts { 4 * len } else { sorting_steps(len) })?;
+        self.charge(if counts { 4 * len } else { prices::sorting(len) })?;
         let sorted = self.blank_list(len, len, 1)?;
         let (older, target) = self.words.split_at_mut(sorted + HEADER);
         let (items, target) = (&older[list as usize + HEADER..][..len], &mut target[..len]);
@@ -43,94 +67,68 @@ impl Heap {
         &mut self,
         list: Word,
         item: LayoutId,
-        keys: &[(LayoutId, bool)],
+        keys: &[SortKey],
     ) -> Result<Word, Fault> {
         let width = self.layouts.width(item);
         self.charge(self.len(list))?;
-        if keys == [(Layouts::INT, false)]
-            && self.items(list, width).iter().step_by(width).is_sorted()
+        if keys == [(Cell::Int, false)] && self.items(list, width).iter().step_by(width).is_sorted()
         {
-            return Ok(list);
+            return self.unshare(list, Cell::List(item));
         }
         self.sort_by(list, item, keys)
     }
 
     /// The items are moved out, unless the list is shared.
-    fn sort_by(
-        &mut self,
-        list: Word,
-        item: LayoutId,
-        keys: &[(LayoutId, bool)],
-    ) -> Result<Word, Fault> {
-        let order = self.sorted_order(list, item, keys)?;
+    fn sort_by(&mut self, list: Word, item: LayoutId, keys: &[SortKey]) -> Result<Word, Fault> {
+        let (start, len, width) =
+            (list as usize + HEADER, self.len(list), self.layouts.width(item));
+        let order = self.sorted_order(start, len, width, keys)?;
         if self.is_shared(list) {
-            self.share_items(list as usize + HEADER, order.len(), item);
+            self.share_items(start, len, item);
         }
-        let sorted = self.gather(list, item, &order);
+        let sorted = self.blank_list(len, len, width)?;
+        let (older, target) = self.words.split_at_mut(sorted + HEADER);
+        gather_into(target, &older[start..], width, &order);
         self.scratch.order = order;
-        sorted
+        Ok(sorted as Word)
     }
 
-    /// A new list of the items at these indexes. It marks nothing as shared.
-    pub(super) fn gather(
-        &mut self,
-        list: Word,
-        item: LayoutId,
-        indexes: &[usize],
-    ) -> Result<Word, Fault> {
-        let width = self.layouts.width(item);
-        let gathered = self.blank_list(indexes.len(), indexes.len(), width)?;
-        let (older, target) = self.words.split_at_mut(gathered + HEADER);
-        gather_into(target, &older[list as usize + HEADER..], width, indexes);
-        Ok(gathered as Word)
-    }
-
-    /// The items' indexes in stable order of the keys that they start with. The vector is the
-    /// scratch's `order`, and goes back there.
+    /// The indexes of `len` items of the heap, in stable order of the keys that they start with.
+    /// The vector is the scratch's `order`, and goes back there.
     pub(super) fn sorted_order(
         &mut self,
-        list: Word,
-        item: LayoutId,
-        keys: &[(LayoutId, bool)],
+        start: usize,
+        len: usize,
+        width: usize,
+        keys: &[SortKey],
     ) -> Result<Vec<usize>, Fault> {
-        let (len, width) = (self.len(list), self.layouts.width(item));
-        self.charge(sorting_steps(len))?;
-        self.afford(3 * len)?;
+        self.charge(10 + prices::sorting(len) + 4 * len)?;
+        for (offset, &(cell, _)) in keys.iter().enumerate() {
+            self.order_column(start + offset, len, width, cell)?;
+        }
         let (mut order, mut spare) = (self.scratch.take_order(), self.scratch.take_spare());
         let mut pairs = std::mem::take(&mut self.scratch.pairs);
         self.read(|reader| {
-            let items = reader.items(list, width);
-            let compare = |a: usize, b: usize| {
-                let mut offset = 0;
-                for &(key, descends) in keys {
-                    let order = reader.compare(
-                        &items[a * width + offset..],
-                        &items[b * width + offset..],
-                        key,
-                    );
-                    if order.is_ne() {
-                        return if descends { order.reverse() } else { order };
-                    }
-                    offset += reader.layouts.width(key);
-                }
-                Ordering::Equal
-            };
-            if keys.is_empty() || !keys.iter().all(|&(key, _)| reader.layouts.only_ints(key)) {
-                order.extend(0..len);
-                return merge_sort(&mut order, &mut spare, compare);
-            }
-            // Sorting the first word beside the index keeps most comparisons in the cache.
-            let flip = if keys[0].1 { -1 } else { 0 };
+            let item = |index: usize| &reader.words[start + index * width..];
+            let Some(&(first, descends)) = keys.first() else { return order.extend(0..len) };
+            // Sorting one word beside the index keeps most comparisons in the cache.
+            let brief =
+                |index| abbreviation(reader.words, item(index), first) ^ -Word::from(descends);
             pairs.clear();
-            pairs.extend(items.iter().step_by(width).map(|&first| first ^ flip).zip(0..));
-            if let [(Layouts::INT, _)] = keys {
-                pairs.sort_unstable();
-            } else {
-                pairs.sort_unstable_by(|a, b| {
-                    a.0.cmp(&b.0).then_with(|| compare(a.1, b.1)).then(a.1.cmp(&b.1))
-                });
-            }
+            pairs.extend((0..len).map(|index| (brief(index), index)));
+            pairs.sort_unstable_by_key(|&(brief, index)| i128::from(brief) << 64 | index as i128);
             order.extend(pairs.iter().map(|&(_, index)| index));
+            let mut rest = &mut order[..];
+            for ties in
+                pairs.chunk_by(|a, b| a.0 == b.0).filter(|_| keys != [(Cell::Int, descends)])
+            {
+                let (ties, later) = rest.split_at_mut(ties.len());
+                merge_sort(ties, &mut spare, &|a, b| {
+                    reader.spend(6);
+                    reader.compare_keys(item(a), item(b), keys)
+                });
+                rest = later;
+            }
         })?;
         (self.scratch.spare, self.scratch.pairs) = (spare, pairs);
         Ok(order)
@@ -142,8 +140,8 @@ pub(super) fn gather_into(target: &mut [Word], items: &[Word], width: usize, ind
     if width == 1 {
         return target.iter_mut().zip(indexes).for_each(|(word, &index)| *word = items[index]);
     }
-    for (words, &index) in target.chunks_exact_mut(width).zip(indexes) {
-        words.copy_from_slice(&items[index * width..][..width]);
+    for (to, &from) in indexes.iter().enumerate() {
+        write_words(&mut target[to * width..], &items[from * width..][..width]);
     }
 }
 
@@ -177,27 +175,25 @@ fn counting_sort(
 
 /// The standard sorts may panic when comparisons disagree, as they do once a walk's allowance ends.
 fn merge_sort(
-    order: &mut Vec<usize>,
+    order: &mut [usize],
     spare: &mut Vec<usize>,
-    compare: impl Fn(usize, usize) -> Ordering,
+    compare: &impl Fn(usize, usize) -> Ordering,
 ) {
-    let mut run = 1;
-    while run < order.len() {
-        spare.clear();
-        for pair in order.chunks(2 * run) {
-            let (mut left, mut right) = pair.split_at(run.min(pair.len()));
-            while let ([a, later_left @ ..], [b, later_right @ ..]) = (left, right) {
-                if compare(*a, *b).is_le() {
-                    spare.push(*a);
-                    left = later_left;
-                } else {
-                    spare.push(*b);
-                    right = later_right;
-                }
-            }
-            spare.extend(left.iter().chain(right));
-        }
-        std::mem::swap(order, spare);
-        run *= 2;
+    let middle = order.len() / 2;
+    if middle == 0 {
+        return;
+    }
+    merge_sort(&mut order[..middle], spare, compare);
+    merge_sort(&mut order[middle..], spare, compare);
+    if compare(order[middle - 1], order[middle]).is_le() {
+        return;
+    }
+    spare.clear();
+    spare.extend_from_slice(&order[..middle]);
+    let (mut left, mut right) = (0, middle);
+    while left < middle {
+        let takes_right = right < order.len() && compare(spare[left], order[right]).is_gt();
+        order[left + right - middle] = if takes_right { order[right] } else { spare[left] };
+        (left, right) = (left + usize::from(!takes_right), right + usize::from(takes_right));
     }
 }

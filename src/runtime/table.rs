@@ -1,55 +1,89 @@
 //! How a set or map lies in the heap, and how it is read. Both are *tables* of entries: a key and
-//! then, in a map, its value.
+//! then, in a map, its value. A table is one object, in one of two forms.
 //!
-//! A table has one of three forms, told apart by its header.
-//! - **Flat**: up to `CHUNK` sorted entries follow the header, and the room counts entries.
-//! - **Chunked**: the header names a directory, which is a list of lists of sorted entries. No
-//!   chunk is empty, and the table is the only owner of all of them.
-//! - **Bits**: a set of one-Int members that are close together. A row of bits follows the header.
+//! - **Hashed**: the header, the entries side by side in no order, an open-addressed index, and
+//!   space for an `Order`. An entry's *position* is its offset from the header's first word.
+//! - **Bits**: a set of one-Int members that are close together. A row of `bits` follows the header.
+//!
+//! The empty object reads as both.
 
-use std::cmp::Ordering;
 use std::ops::Deref;
 
-use super::{HEADER, Word, bits};
+use super::order::Order;
+use super::{Cell, LayoutId, Layouts, Word, bits};
 
-/// Header word: the member that bit 0 stands for, a multiple of 64.
+/// Header word of a row: the member that bit 0 stands for, a multiple of 64.
 pub const BITS_BASE: usize = 2;
 /// Header word: how many bits generated code may test, set and clear by itself, changing only the
-/// length with them. It is 0 in the other forms, and for a row that keeps a summary.
+/// length with them. It is 0 in a hashed table, and while a row that may be written keeps counts
+/// for its ranks. So any call that is given the set may change it.
 pub const BITS_COUNT: usize = 3;
-/// Header word: the length of the row in words, or 0 in the other forms.
-pub(super) const ROW_WORDS: usize = 4;
-/// Header word: the handle of the directory, or 0 in the other forms.
-pub(super) const DIRECTORY: usize = 5;
-pub(super) const TABLE_HEADER: usize = 6;
+/// Header word of a hashed table: the offset of its index.
+pub(super) const INDEX: usize = BITS_BASE;
+/// Header word: the entries that there is space for, or the words of a row.
+pub(super) const CAPACITY: usize = 4;
+/// Header word: the slots of the index, or 0 in a row.
+pub(super) const SLOTS: usize = 5;
+/// Header word: for how many more operations the order is kept up if nobody asks for a rank. At 0
+/// there is no order.
+pub(super) const PATIENCE: usize = 6;
+/// Header word of a hashed table: the magnitudes of its keys' first words, past ones too, or'ed.
+pub(super) const MAGNITUDES: usize = 7;
+pub(super) const TABLE_HEADER: usize = 8;
 /// Where the row starts: member `base + n` is bit `n % 64` of its word `n / 64`.
 pub const BITS_START: usize = TABLE_HEADER;
 
-/// The entries of a full chunk: few enough to shift quickly, and enough to keep the directory short.
-pub(super) const CHUNK: usize = 128;
+pub(super) const INT_SET: Cell = Cell::Set(Layouts::INT);
 
-#[derive(Clone, Copy)]
-pub(super) struct Table<'a> {
-    words: &'a [Word],
-    at: usize,
-    width: usize,
+/// What the operations need to know of a table's type.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Schema {
+    pub cell: Cell,
+    pub key: LayoutId,
+    pub key_width: usize,
+    /// Of a whole entry.
+    pub width: usize,
 }
 
-/// Where a key is, or would go, in a flat or chunked table.
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub chunk: usize,
-    pub index: usize,
-    /// The entry's first word in the heap.
-    pub address: usize,
-    pub found: bool,
-}
-
-impl Slot {
+impl Schema {
     #[inline]
-    pub fn offset(self) -> usize {
-        self.chunk * CHUNK + self.index
+    pub fn new(cell: Cell, layouts: &Layouts) -> Self {
+        let (key, _) = cell.entry_layouts();
+        Self { cell, key, key_width: layouts.width(key), width: layouts.entry_width(cell) }
     }
+}
+
+/// A slot of the index is 0, or a key's hash above its position.
+#[inline(always)]
+pub(super) fn slot_of(hash: u32, position: usize) -> Word {
+    (u64::from(hash) << 32 | position as u64) as Word
+}
+
+#[inline(always)]
+pub(super) fn slot_parts(slot: Word) -> (u32, usize) {
+    ((slot >> 32) as u32, slot as u32 as usize)
+}
+
+/// The slot at which the search for a hash starts.
+#[inline(always)]
+pub(super) fn home(hash: u32, slots: usize) -> usize {
+    ((u64::from(hash) * slots as u64) >> 32) as usize
+}
+
+#[inline(always)]
+pub(super) fn next_slot(slot: usize, slots: usize) -> usize {
+    if slot + 1 == slots { 0 } else { slot + 1 }
+}
+
+/// Where a search of the index ended.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    pub hash: u32,
+    pub slot: usize,
+    /// 0 if the key is not there, and the slot is free.
+    pub position: usize,
+    /// The slots that it went past.
+    pub passed: usize,
 }
 
 pub(super) enum Entry<'a> {
@@ -69,128 +103,97 @@ impl Deref for Entry<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Table<'a> {
+    /// The heap from the header on.
+    pub object: &'a [Word],
+    header: &'a [Word; TABLE_HEADER],
+}
+
 impl<'a> Table<'a> {
+    #[inline(always)]
+    pub fn new(words: &'a [Word], handle: Word) -> Self {
+        let object = &words[handle as usize..];
+        Self { object, header: object.first_chunk().expect("a table has a header") }
+    }
+
+    #[inline(always)]
+    pub fn get(self, header_word: usize) -> usize {
+        self.header[header_word] as usize
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.get(0)
+    }
+
+    #[inline(always)]
+    pub fn is_row(self) -> bool {
+        self.get(SLOTS) == 0
+    }
+
+    /// It is empty in a hashed table.
     #[inline]
-    pub fn new(words: &'a [Word], handle: Word, width: usize) -> Self {
-        Self { words, at: handle as usize, width }
+    pub fn row(self) -> &'a [Word] {
+        &self.object[BITS_START..][..if self.is_row() { self.get(CAPACITY) } else { 0 }]
+    }
+
+    /// The entries of a hashed table, in no order. A row has none.
+    #[inline]
+    pub fn stored(self, width: usize) -> &'a [Word] {
+        &self.object[TABLE_HEADER..][..if self.is_row() { 0 } else { self.len() * width }]
     }
 
     #[inline]
-    pub fn row_words(self) -> usize {
-        self.words[self.at + ROW_WORDS] as usize
+    pub fn order_offset(self) -> usize {
+        self.get(INDEX) + self.get(SLOTS)
     }
 
     #[inline]
-    fn row(self) -> &'a [Word] {
-        &self.words[self.at + BITS_START..]
+    pub fn order(self) -> Order<&'a [u32]> {
+        Order(bytemuck::cast_slice(&self.object[self.order_offset()..]))
     }
 
-    /// The bit that stands for a member, if the row reaches that far.
+    /// The words of the whole object.
     #[inline]
-    pub fn bit_of(self, member: Word) -> Option<usize> {
-        let bit = member.wrapping_sub(self.words[self.at + BITS_BASE]) as u64;
-        (bit / 64 < self.row_words() as u64).then_some(bit as usize)
-    }
-
-    #[inline]
-    pub fn has_bit(self, bit: usize) -> bool {
-        bits::test(self.row(), bit)
-    }
-
-    /// The handles of the chunks. A flat table has none.
-    #[inline]
-    pub fn directory(self) -> &'a [Word] {
-        let directory = self.words[self.at + DIRECTORY] as usize;
-        &self.words[directory + HEADER..][..self.words[directory] as usize]
-    }
-
-    /// Where a chunk's entries start, and how many they are. A flat table is its own chunk 0.
-    #[inline]
-    pub fn run(self, chunk: usize) -> (usize, usize) {
-        match self.directory().get(chunk) {
-            Some(&list) => (list as usize + HEADER, self.words[list as usize] as usize),
-            None => (self.at + TABLE_HEADER, self.words[self.at] as usize),
+    pub fn size(self) -> usize {
+        match self.is_row() {
+            true => BITS_START + bits::footprint(self.get(CAPACITY)),
+            false => self.order_offset() + super::order::footprint(self.get(CAPACITY)),
         }
     }
 
-    /// The address of the entry that a slot's offset names, if the table has one there.
-    #[inline]
-    pub fn address_at(self, offset: usize) -> Option<usize> {
-        let (start, count, index) = match self.words[self.at + DIRECTORY] {
-            0 => (self.at + TABLE_HEADER, self.words[self.at], offset),
-            _ => {
-                let list = *self.directory().get(offset / CHUNK)? as usize;
-                (list + HEADER, self.words[list], offset % CHUNK)
+    /// `is_key` is asked about the position of each entry with this hash.
+    #[inline(always)]
+    pub fn probe(self, hash: u32, is_key: impl Fn(usize) -> bool) -> Probe {
+        let (index, slots) = (self.get(INDEX), self.get(SLOTS));
+        let (mut slot, mut passed) = (home(hash, slots), 0);
+        loop {
+            let (its_hash, position) = slot_parts(self.object[index + slot]);
+            if position == 0 || (its_hash == hash && is_key(position)) {
+                return Probe { hash, slot, position, passed };
             }
-        };
-        (index < count as usize).then_some(start + index * self.width)
-    }
-
-    /// `order` compares the entry at an address with the key.
-    #[inline]
-    pub fn locate(self, order: impl Fn(usize) -> Ordering) -> Slot {
-        let later_chunks = self.directory().get(1..).unwrap_or_default();
-        let chunk = later_chunks.partition_point(|&list| order(list as usize + HEADER).is_le());
-        let (start, count) = self.run(chunk);
-        let slot = |index, found| Slot { chunk, index, address: start + index * self.width, found };
-        if count == 0 {
-            return slot(0, false);
-        }
-        let (mut low, mut size) = (0, count);
-        while size > 1 {
-            let middle = low + size / 2;
-            low = std::hint::select_unpredictable(
-                order(start + middle * self.width).is_le(),
-                middle,
-                low,
-            );
-            size -= size / 2;
-        }
-        let last = order(start + low * self.width);
-        slot(low + usize::from(last.is_lt()), last.is_eq())
-    }
-
-    /// The position after this one, or 0. A position is one more than a bit's number, or than
-    /// `chunk * CHUNK + index`.
-    #[inline]
-    pub fn advance(self, position: usize) -> usize {
-        if self.row_words() > 0 {
-            return bits::next(self.row(), self.row_words(), position).map_or(0, |bit| bit + 1);
-        }
-        let (chunk, chunks) = (position / CHUNK, self.directory().len());
-        if chunk < chunks.max(1) && position % CHUNK < self.run(chunk).1 {
-            position + 1
-        } else if chunk + 1 < chunks {
-            (chunk + 1) * CHUNK + 1
-        } else {
-            0
+            (slot, passed) = (next_slot(slot, slots), passed + 1);
         }
     }
 
-    pub fn last_position(self) -> usize {
-        if self.row_words() > 0 {
-            return bits::last(self.row(), self.row_words()).map_or(0, |bit| bit + 1);
-        }
-        let chunk = self.directory().len().saturating_sub(1);
-        chunk * CHUNK + self.run(chunk).1
+    fn row_members(self) -> impl Iterator<Item = Entry<'a>> {
+        bits::members(self.row(), self.header[BITS_BASE]).map(Entry::Bit)
     }
 
-    #[inline]
-    pub fn entry(self, position: usize) -> Entry<'a> {
-        let index = position - 1;
-        if self.row_words() > 0 {
-            return Entry::Bit(self.words[self.at + BITS_BASE] + index as Word);
-        }
-        Entry::Stored(
-            &self.words[self.run(index / CHUNK).0 + index % CHUNK * self.width..][..self.width],
-        )
+    /// In no order.
+    pub fn entries(self, width: usize) -> impl Iterator<Item = Entry<'a>> {
+        self.row_members().chain(self.stored(width).chunks_exact(width).map(Entry::Stored))
     }
 
-    pub fn entries(self) -> impl Iterator<Item = Entry<'a>> {
-        let mut position = 0;
-        (0..self.words[self.at]).map(move |_| {
-            position = self.advance(position);
-            self.entry(position)
-        })
+    /// A hashed table must have been put in order.
+    pub fn ascending(self, width: usize) -> impl Iterator<Item = Entry<'a>> {
+        let stored = self.stored(width);
+        let numbers = (!stored.is_empty()).then(|| {
+            assert!(self.get(PATIENCE) > 0, "the table has no order");
+            self.order().entries()
+        });
+        let entry = move |number: u32| Entry::Stored(&stored[number as usize * width..][..width]);
+        self.row_members().chain(numbers.into_iter().flatten().map(entry))
     }
 }

@@ -1,14 +1,24 @@
-//! Texts. One is its length and room in bytes, its length in code points, and then its UTF-8.
-//! Where the two lengths agree it is ASCII, and a slice needs no search.
+//! Texts. One is its length and room in bytes, its length in code points, its capacity and hash,
+//! and then its UTF-8, with zeros to the end of the last word so that texts compare as words.
+//!
+//! Where the two lengths agree it is ASCII, and a slice needs no search. For the others, a long text
+//! ends with space for *marks*: how many there are so far, and then the offset in bytes of every
+//! `STRIDE`th code point.
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::keys::Mixer;
 use super::list::cut;
+use super::reader::Reader;
 use super::{Fault, HEADER, Heap, Word};
 
 const CODE_POINTS: usize = 2;
-pub(super) const TEXT_HEADER: usize = 3;
+/// The words that there are for the bytes, above 32 bits of hash, which are 0 until it is needed.
+const CAPACITY_AND_HASH: usize = 3;
+const TEXT_HEADER: usize = 4;
+
+const STRIDE: usize = 64;
 
 /// The bytes that a text first grows to, so that a short one with holes moves only once.
 const FIRST_ROOM: usize = 24;
@@ -24,36 +34,79 @@ pub(super) fn text_at(words: &[Word], text: Word) -> &str {
         .expect("a text is only ever cut between code points")
 }
 
-/// The first eight bytes, padded with zeros, as a number that sorts as they do.
+#[inline(always)]
+pub(super) fn text_words(words: &[Word], text: Word) -> &[Word] {
+    &words[text as usize + TEXT_HEADER..][..(words[text as usize] as usize).div_ceil(8)]
+}
+
+#[inline(always)]
+fn capacity(words: &[Word], text: Word) -> usize {
+    (words[text as usize + CAPACITY_AND_HASH] >> 32) as usize
+}
+
+#[inline(always)]
+fn size_for(capacity: usize) -> usize {
+    TEXT_HEADER + capacity + if capacity * 8 > STRIDE { 1 + capacity * 8 / STRIDE } else { 0 }
+}
+
+/// The words of the whole object.
+pub(super) fn text_size(words: &[Word], text: Word) -> usize {
+    size_for(capacity(words, text))
+}
+
+/// The first eight bytes, as a number that sorts as they do.
 #[inline]
-fn opening(words: &[Word], text: Word) -> u64 {
-    let first = words.get(text as usize + TEXT_HEADER).map_or(0, |&word| u64::from_be(word as u64));
-    let bits = 8 * words[text as usize].min(8) as u32;
-    first & !u64::MAX.checked_shr(bits).unwrap_or(0)
+pub(super) fn opening(words: &[Word], text: Word) -> u64 {
+    text_words(words, text).first().map_or(0, |&word| u64::from_be(word as u64))
 }
 
 #[inline]
-pub(super) fn order_texts(words: &[Word], left: Word, right: Word) -> Ordering {
-    let by_opening = opening(words, left).cmp(&opening(words, right));
-    by_opening.then_with(|| text_bytes(words, left).cmp(text_bytes(words, right)))
+pub(super) fn order_texts(reader: &Reader, left: Word, right: Word) -> Ordering {
+    let (a, b) = (text_words(reader.words, left), text_words(reader.words, right));
+    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    reader.spend(same);
+    match (a.get(same), b.get(same)) {
+        (Some(&a), Some(&b)) => u64::from_be(a as u64).cmp(&u64::from_be(b as u64)),
+        _ => reader.words[left as usize].cmp(&reader.words[right as usize]),
+    }
 }
 
-#[inline]
-pub(super) fn same_text(words: &[Word], left: Word, right: Word) -> bool {
-    let len = words[left as usize];
-    len == words[right as usize]
-        && opening(words, left) == opening(words, right)
-        && (len <= 8 || text_bytes(words, left) == text_bytes(words, right))
+#[inline(always)]
+pub(super) fn same_text(reader: &Reader, left: Word, right: Word) -> bool {
+    let words = reader.words;
+    reader.spend(1);
+    words[left as usize] == words[right as usize] && {
+        let (a, b) = (text_words(words, left), text_words(words, right));
+        let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+        reader.spend(1 + same);
+        same == a.len()
+    }
 }
 
-/// Looks only at the two ends.
+/// The hash that a text remembers, or 0. The empty text's is always 0.
+#[inline(always)]
+pub(super) fn known_hash(words: &[Word], text: Word) -> u32 {
+    words[text as usize + CAPACITY_AND_HASH] as u32
+}
+
+pub(super) fn text_hash(reader: &Reader, text: Word) -> u32 {
+    let (known, words) = (known_hash(reader.words, text), text_words(reader.words, text));
+    if known != 0 || words.is_empty() || !reader.spend(4 + 2 * words.len()) {
+        return known;
+    }
+    Mixer::NEW.with(reader.words[text as usize]).with_all(words).hash() | 1
+}
+
+/// The offset of the code point that comes `count` after the one at `at`, or else of the end.
 #[inline]
-pub(super) fn hash_text(words: &[Word], text: Word) -> u64 {
-    let ending = match words[text as usize] {
-        ..=8 => None,
-        _ => text_bytes(words, text).last_chunk().copied(),
-    };
-    opening(words, text).swap_bytes() ^ ending.map_or(0, u64::from_le_bytes).rotate_left(29)
+fn skip_code_points(bytes: &[u8], mut at: usize, mut count: usize) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    while let Some(&chunk) = bytes[at..].first_chunk().filter(|_| count >= 8) {
+        let word = u64::from_ne_bytes(chunk);
+        count -= (((!word >> 7 | word >> 6) & ONES).wrapping_mul(ONES) >> 56) as usize;
+        at += 8;
+    }
+    (at..bytes.len()).filter(|&at| starts_code_point(bytes[at])).nth(count).unwrap_or(bytes.len())
 }
 
 #[inline]
@@ -72,6 +125,18 @@ impl Heap {
         self.words[text as usize + CODE_POINTS] as usize
     }
 
+    #[inline(always)]
+    pub(super) fn remember_hash(&mut self, text: Word) -> Result<(), Fault> {
+        if known_hash(&self.words, text) == 0 { self.work_out_hash(text) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn work_out_hash(&mut self, text: Word) -> Result<(), Fault> {
+        let hash = self.read(|reader| text_hash(reader, text))?;
+        self.words[text as usize + CAPACITY_AND_HASH] |= Word::from(hash);
+        Ok(())
+    }
+
     /// All the heap as bytes, and where in them a text's first byte is.
     #[inline]
     fn bytes_from(&mut self, text: Word) -> (&mut [u8], usize) {
@@ -81,8 +146,15 @@ impl Heap {
     #[inline]
     fn empty_text(&mut self, room: usize) -> Result<Word, Fault> {
         let words = room.div_ceil(8);
-        let text = self.claim(TEXT_HEADER + words)?;
-        self.words[text..text + TEXT_HEADER].copy_from_slice(&[0, 8 * words as Word, 0]);
+        if words > i32::MAX as usize {
+            return Err(Fault::OutOfMemory);
+        }
+        let text = self.claim(size_for(words))?;
+        let header = [0, 8 * words as Word, 0, (words as Word) << 32];
+        self.words[text..text + TEXT_HEADER].copy_from_slice(&header);
+        if words * 8 > STRIDE {
+            self.words[text + TEXT_HEADER + words] = 0;
+        }
         Ok(text as Word)
     }
 
@@ -97,7 +169,7 @@ impl Heap {
 
     /// The text, unshared and with room for this many more bytes.
     #[inline]
-    fn with_space(&mut self, text: Word, added: usize) -> Result<Word, Fault> {
+    pub(super) fn with_space(&mut self, text: Word, added: usize) -> Result<Word, Fault> {
         let needed = self.len(text).saturating_add(added);
         if needed <= self.room(text) {
             return Ok(text);
@@ -108,29 +180,34 @@ impl Heap {
         Ok(copy)
     }
 
+    /// Makes a text longer, within its room, and gives the place in the heap's bytes to fill in.
     #[inline]
-    fn lengthen(&mut self, text: Word, bytes: usize, code_points: usize) {
-        self.words[text as usize] += bytes as Word;
-        self.words[text as usize + CODE_POINTS] += code_points as Word;
+    fn lengthen(&mut self, text: Word, bytes: usize, code_points: usize) -> usize {
+        let object = &mut self.words[text as usize..];
+        let len = object[0] as usize;
+        object[0] += bytes as Word;
+        object[CODE_POINTS] += code_points as Word;
+        object[CAPACITY_AND_HASH] &= !Word::from(u32::MAX);
+        if (len + bytes).div_ceil(8) > len.div_ceil(8) {
+            object[TEXT_HEADER + (len + bytes - 1) / 8] = 0;
+        }
+        (text as usize + TEXT_HEADER) * 8 + len
     }
 
     /// Adds some of the bytes of `source` to a text that has room for them.
     #[inline]
     fn write_part(&mut self, text: Word, source: Word, part: Range<usize>, code_points: usize) {
-        let (len, from) = (self.len(text), (source as usize + TEXT_HEADER) * 8);
-        let (bytes, start) = self.bytes_from(text);
-        bytes.copy_within(from + part.start..from + part.end, start + len);
-        self.lengthen(text, part.len(), code_points);
+        let to = self.lengthen(text, part.len(), code_points);
+        let (bytes, from) = self.bytes_from(source);
+        bytes.copy_within(from + part.start..from + part.end, to);
     }
 
     #[inline]
     pub(super) fn push_str(&mut self, text: Word, added: &str) -> Result<Word, Fault> {
         let code_points = if added.is_ascii() { added.len() } else { added.chars().count() };
         let text = self.with_space(text, added.len())?;
-        let len = self.len(text);
-        let (bytes, start) = self.bytes_from(text);
-        bytes[start + len..][..added.len()].copy_from_slice(added.as_bytes());
-        self.lengthen(text, added.len(), code_points);
+        let to = self.lengthen(text, added.len(), code_points);
+        self.bytes_from(text).0[to..][..added.len()].copy_from_slice(added.as_bytes());
         Ok(text)
     }
 
@@ -165,11 +242,27 @@ impl Heap {
         if self.code_points(text) == self.len(text) {
             return self.text_part(text, start..start + count);
         }
-        self.charge(2 * (start + count))?;
+        self.charge(40 + count / 2)?;
+        let mark = self.mark(text, start / STRIDE)?;
         let bytes = text_bytes(&self.words, text);
-        let mut starts = (0..bytes.len()).filter(|&at| starts_code_point(bytes[at]));
-        let part = starts.nth(start).unwrap_or(0)..starts.nth(count - 1).unwrap_or(bytes.len());
-        self.text_part(text, part)
+        let from = skip_code_points(bytes, mark, start % STRIDE);
+        self.text_part(text, from..skip_code_points(bytes, from, count))
+    }
+
+    /// The offset of code point `number * STRIDE`, which is there. Adding to a text keeps its marks.
+    fn mark(&mut self, text: Word, number: usize) -> Result<usize, Fault> {
+        let marks = text as usize + TEXT_HEADER + capacity(&self.words, text);
+        let offset =
+            |words: &[Word], number| if number == 0 { 0 } else { words[marks + number] as usize };
+        while number > 0 && (self.words[marks] as usize) < number {
+            self.charge(STRIDE)?;
+            let known = self.words[marks] as usize;
+            let next =
+                skip_code_points(text_bytes(&self.words, text), offset(&self.words, known), STRIDE);
+            self.words[marks + known + 1] = next as Word;
+            self.words[marks] += 1;
+        }
+        Ok(offset(&self.words, number))
     }
 
     pub(super) fn text_contains(&mut self, text: Word, part: Word) -> Result<bool, Fault> {
@@ -202,6 +295,7 @@ impl Heap {
                 len as Word,
                 8,
                 1,
+                1 << 32,
                 Word::from_ne_bytes(bytes),
             ]);
             handles[index] = (first + index * SIZE) as Word;

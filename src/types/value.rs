@@ -23,14 +23,14 @@ pub enum Value {
 }
 
 /// How a hole in a text shows its value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Format {
     /// `{x:.2}`
     pub places: Option<usize>,
     pub padding: Option<(Padding, usize)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Padding {
     /// `{x:02}`
     Zeros,

@@ -4,7 +4,7 @@ use super::registers::Registers;
 use super::{Executable, Machine, Stop, perform};
 use crate::ir::{Op, Pc};
 use crate::number::{NumberFault, int};
-use crate::runtime::{DECLINED, Fault, Word};
+use crate::runtime::{Fault, Word};
 
 /// Runs from `machine.pc` until the engine is needed.
 pub fn interpret(executable: &Executable, machine: &mut Machine) -> Stop {
@@ -194,19 +194,10 @@ fn run<const RECORDS: bool>(
             Op::DeleteInt { set, member } => {
                 arithmetic!(set, heap.delete_int(regs.get(set), regs.get(member)))
             }
-            Op::Apply { application } => {
-                let application = &code.applications[application as usize];
-                let answer = application.shortcut.as_ref().map_or(DECLINED, |(shortcut, words)| {
-                    let [a, b, c] = words.map(|reg| regs.get(reg));
-                    (shortcut.attempt)(heap, a, b, c, shortcut.width)
-                });
-                if answer == DECLINED {
-                    attempt!(perform(code, op, regs.frame, heap));
-                } else {
-                    regs.set(application.dst.start, answer);
-                }
-            }
-            Op::Number { .. } | Op::CompareNumbers { .. } | Op::AllSmall { .. } => {
+            Op::Apply { .. }
+            | Op::Number { .. }
+            | Op::CompareNumbers { .. }
+            | Op::AllSmall { .. } => {
                 attempt!(perform(code, op, regs.frame, heap));
             }
         }

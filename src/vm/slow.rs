@@ -1,9 +1,8 @@
 //! The instructions that call into the runtime. Both tiers perform them here, on the frame.
 
-use crate::ir::{Code, Fraction, Op, Reg};
+use crate::ir::{Application, Code, Fraction, Op, Reg};
 use crate::number::{Number, NumberFault, int};
-use crate::plan::SAFE_MAGNITUDE;
-use crate::runtime::{BITS_BASE, BITS_COUNT, Cell, Fault, Heap, Operation, Word};
+use crate::runtime::{Cell, Fault, Heap, Operation, Word};
 
 pub fn number_at(frame: &[Word], reg: Reg) -> Number {
     Number::from_words([frame[reg as usize], frame[reg as usize + 1]])
@@ -22,13 +21,7 @@ pub fn perform(code: &Code, op: &Op, frame: &mut [Word], heap: &mut Heap) -> Res
     let get = |reg: Reg| frame[reg as usize];
     let (dst, value) = match *op {
         Op::Apply { application } => {
-            let application = &code.applications[application as usize];
-            return heap.apply(
-                &application.operation,
-                &application.arguments,
-                application.dst.start,
-                frame,
-            );
+            return apply(&code.applications[application as usize], frame, heap).map(drop);
         }
         Op::Number { operator, dst, a, b } => {
             let words = calculate(operator, number_at(frame, a), number_at(frame, b))?.to_words();
@@ -51,9 +44,7 @@ pub fn perform(code: &Code, op: &Op, frame: &mut [Word], heap: &mut Heap) -> Res
         Op::HasInt { dst, set, member } => (dst, heap.test_int(get(set), get(member)).into()),
         Op::InsertInt { set, member } => (set, heap.insert_int(get(set), get(member))?),
         Op::DeleteInt { set, member } => (set, heap.delete_int(get(set), get(member))?),
-        Op::AllSmall { dst, set } => {
-            (dst, all_small(heap, get(set), code.cells[set as usize])?.into())
-        }
+        Op::AllSmall { dst, set } => (dst, heap.all_small(get(set)).into()),
         _ => unreachable!("{op:?} needs no runtime"),
     };
     frame[dst as usize] = value;
@@ -66,23 +57,28 @@ fn extend(heap: &mut Heap, list: Word, cell: Cell) -> Result<Word, Fault> {
     heap.push(list, item, &zeros)
 }
 
-fn all_small(heap: &mut Heap, set: Word, cell: Cell) -> Result<bool, Fault> {
-    let is_small = |member: Word| member.unsigned_abs() < SAFE_MAGNITUDE as u64 / 2;
-    if heap.words[set as usize + BITS_COUNT] != 0 {
-        return Ok(is_small(heap.words[set as usize + BITS_BASE]));
+/// It gives `Find` the address of the value, and `EntryAt` the entry's words. It returns the
+/// address of an entry.
+pub fn apply(
+    application: &Application,
+    frame: &mut [Word],
+    heap: &mut Heap,
+) -> Result<usize, Fault> {
+    let Application { operation, arguments, widths, dst, call } = application;
+    let mut words = smallvec::SmallVec::<[Word; 8]>::new();
+    for (&reg, &width) in arguments.iter().zip(widths) {
+        words.extend_from_slice(&frame[reg as usize..][..width as usize]);
     }
-    if heap.len(set) == 0 {
-        return Ok(true);
+    let results = &mut frame[dst.range()];
+    let (Operation::Find(_) | Operation::EntryAt(_)) = operation else {
+        return heap.call(call, &words, results).map(|()| 0);
+    };
+    heap.call(call, &words, &mut results[..1])?;
+    let entry = (words[0] + results[0]) as usize;
+    if let Operation::EntryAt(_) = operation {
+        results.copy_from_slice(&heap.words[entry..][..results.len()]);
+    } else if results[0] != 0 {
+        results[0] = entry as Word + Word::from(widths[1]);
     }
-    let mut frame: smallvec::SmallVec<[Word; 16]> =
-        smallvec::smallvec![0; 2 + heap.layouts.entry_width(cell)];
-    frame[0] = set;
-    for end in [Operation::Advance(cell), Operation::LastPosition(cell)] {
-        heap.apply(&end, &[0, 1], 1, &mut frame)?;
-        heap.apply(&Operation::EntryAt(cell), &[0, 1], 2, &mut frame)?;
-        if !is_small(frame[2]) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    Ok(entry)
 }

@@ -94,7 +94,15 @@ impl<'s> Lowerer<'s> {
             let other = self.out.label();
             self.out.jump_unless_is(head.reg + KEY_WORDS, number, other);
             self.scatter(front.part(offset, 0), &block.captured);
-            self.update(queue, Operation::QueuePop(layout, KEY_WORDS as usize), &[], span);
+            self.update(
+                queue,
+                Operation::QueuePop(
+                    layout,
+                    vec![(crate::runtime::Layouts::INT, false); KEY_WORDS as usize],
+                ),
+                &[],
+                span,
+            );
             self.out.jump(block.entry);
             self.out.place(other);
         }
@@ -113,7 +121,10 @@ impl<'s> Lowerer<'s> {
             let outer = std::mem::replace(&mut self.context, block.context);
             self.update(
                 queue,
-                Operation::QueuePush(layout, KEY_WORDS as usize),
+                Operation::QueuePush(
+                    layout,
+                    vec![(crate::runtime::Layouts::INT, false); KEY_WORDS as usize],
+                ),
                 &[entry],
                 block.span,
             );

@@ -217,12 +217,9 @@ impl<'s> Lowerer<'s> {
             let at = Location::item(collection.reg, index, self.width(item));
             return self.load(at, item);
         }
-        let (cell, start) = (self.cell(ty), self.int(0));
-        let cursor = match last {
-            true => self.apply(Operation::LastPosition(cell), &[collection], &Type::Int, span),
-            false => self.apply(Operation::Advance(cell), &[collection, start], &Type::Int, span),
-        };
-        self.apply(Operation::EntryAt(cell), &[collection, cursor], item, span).lent()
+        let rank = Val::word(if last { self.out.offset(len, -1) } else { self.out.int(0) });
+        let entry_at = super::source::entry_at(self.cell(ty));
+        self.apply(entry_at, &[collection, rank], item, span).lent()
     }
 
     /// The value of `count`, which may not be negative.

@@ -186,7 +186,12 @@ impl<'s> Lowerer<'s> {
         let waiting = self.load_words(at, &vec![Cell::Int; width as usize]);
         self.push(aside.handle, &[waiting], query.span);
         self.out.place(drop);
-        self.update(queue.handle, Operation::QueuePop(entry, width as usize), &[], query.span);
+        self.update(
+            queue.handle,
+            Operation::QueuePop(entry, vec![(Layouts::INT, false); width as usize]),
+            &[],
+            query.span,
+        );
         self.emit_metered(Op::Loop { to: front, cost: 0 }, query.span);
 
         self.out.place_detour(abandon);
@@ -250,7 +255,10 @@ impl<'s> Lowerer<'s> {
             let entry = this.load_words(Location::item(aside.handle, index, aside.width), &cells);
             this.update(
                 queue.handle,
-                Operation::QueuePush(queue.entry, queue.width as usize),
+                Operation::QueuePush(
+                    queue.entry,
+                    vec![(Layouts::INT, false); queue.width as usize],
+                ),
                 &[entry],
                 span,
             );
@@ -377,7 +385,10 @@ impl<'s> Lowerer<'s> {
             let entry = this.gather(&parts);
             this.update(
                 queue.handle,
-                Operation::QueuePush(queue.entry, queue.width as usize),
+                Operation::QueuePush(
+                    queue.entry,
+                    vec![(Layouts::INT, false); queue.width as usize],
+                ),
                 &[entry],
                 query.span,
             );

@@ -171,9 +171,7 @@ impl Lowerer<'_> {
     }
 
     fn apply_into(&mut self, dst: Val, operation: Operation, arguments: &[Val], site: Site) {
-        let mut words = arguments.iter().flat_map(|argument| argument.words().regs());
-        let words = [(); 3].map(|()| words.next().unwrap_or(arguments[0].reg));
-        let shortcut = operation.shortcut(&self.layouts).filter(|_| !self.flavour.plain);
+        let call = crate::runtime::Call::new(operation.clone(), &self.layouts);
         let applications = &mut self.out.code.applications;
         let application = applications.len() as u32;
         applications.push(Application {
@@ -181,7 +179,7 @@ impl Lowerer<'_> {
             arguments: arguments.iter().map(|argument| argument.reg).collect(),
             widths: arguments.iter().map(|argument| argument.width).collect(),
             dst: dst.words(),
-            shortcut: shortcut.map(|shortcut| (shortcut, words)),
+            call,
         });
         self.out.emit_at(Op::Apply { application }, site);
     }

@@ -292,12 +292,11 @@ impl<'s> Lowerer<'s> {
             self.out.emit(Op::Share { handle: handle.reg });
         }
         self.out.place(opened.head);
-        let advanced =
-            self.apply(Operation::Advance(cell), &[handle, Val::word(cursor)], &Type::Int, span);
-        self.out.copy(cursor, advanced.reg);
-        self.out.jump_if_is(cursor, 0, opened.exit);
+        let len = self.out.len(handle.reg);
+        self.out.emit(Op::JumpIfOutside { index: cursor, len, to: opened.exit });
         let site = self.site(span, crate::ir::Failure::Fault, Vec::new());
-        self.apply_into(entry, Operation::EntryAt(cell), &[handle, Val::word(cursor)], site);
+        self.apply_into(entry, entry_at(cell), &[handle, Val::word(cursor)], site);
+        self.out.increment(cursor);
         self.out.place(found);
         entry
     }
@@ -348,5 +347,13 @@ impl<'s> Lowerer<'s> {
         self.out.jump_if_is(base, 0, gone);
         self.scatter(Location::Heap { base, item: None, offset: 0 }, &[copy]);
         self.own(copy);
+    }
+}
+
+/// The operation that gives a table's entry of some rank.
+pub(super) fn entry_at(cell: Cell) -> Operation {
+    match cell {
+        Cell::Set(crate::runtime::Layouts::INT) => Operation::IntAt,
+        _ => Operation::EntryAt(cell),
     }
 }

@@ -38,9 +38,9 @@ fn has_faults(operation: &Operation) -> bool {
         | IndexOf(_) | Count(_) | Counts(_) | Sorted(_) | Reversed(_) | Distinct(_)
         | SortBy(..) | Flatten(_) | Runs(_) | Subsets(_) | Permutations(_) | QueuePush(..)
         | QueuePop(..) | SetOf(_) | Keys(_) | Values(_) | Has(_) | Insert(_) | Delete(_)
-        | InsertAll(_) | DeleteAll(_) | Find(_) | Put(_) | Advance(_) | LastPosition(_)
-        | EntryAt(_) | TextAppend | TextShow(..) | TextLen | TextSlice | TextContains
-        | StartsWith | EndsWith | Chars | Join(_) | Upper | Lower | Trim => false,
+        | InsertAll(_) | DeleteAll(_) | Find(_) | Put(_) | Entry(_) | MapOf(_) | IntAt
+        | AllSmall(_) | EntryAt(_) | TextAppend | TextShow(..) | TextLen | TextSlice
+        | TextContains | StartsWith | EndsWith | Chars | Join(_) | Upper | Lower | Trim => false,
     }
 }
 

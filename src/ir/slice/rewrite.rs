@@ -108,7 +108,7 @@ impl Rewriter<'_> {
         let (shared, application) =
             (register(self.code, Class::Variable, 0), self.code.applications.len() as u32);
         self.code.applications.push(Application {
-            shortcut: None,
+            call: crate::runtime::Call::new(Operation::Gcd, &self.code.layouts),
             operation: Operation::Gcd,
             arguments: smallvec![common, own],
             widths: smallvec![1, 1],

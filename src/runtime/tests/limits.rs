@@ -42,7 +42,7 @@ fn values_that_share_exponentially_reach_a_limit() {
     bench.collect(&mut towers, &ty);
     let cell = bench.heap.layouts.cells(bench.layout(&ty))[0];
     bench.heap.share_deep(towers.iter().map(|&tower| (tower, cell)));
-    assert!(!bench.heap.write_key(towers[0], bench.cell(&ty), &mut Vec::new()));
+    assert!(!bench.heap.write_key(&towers[..1], &[cell], &mut Vec::new()));
     assert_eq!(bench.heap.export(&towers, &ty, &Types::default()), Err(Fault::OutOfMemory));
     let equal = Op::Equal(bench.layout(&ty));
     assert_eq!(bench.attempt(&equal, &[&towers[..1], &towers[1..]]), Err(Fault::OutOfSteps));

@@ -161,51 +161,36 @@ fn a_copy_shares_what_is_inside_it() {
 }
 
 #[test]
-fn a_queue_gives_its_least_item_first() {
-    let [_, _, _, pair, ..] = item_types();
-    let (mut bench, mut generator) = (Bench::new(std::slice::from_ref(&pair)), Generator::new(5));
-    let (item, mut queue, mut model) = (bench.layout(&pair), 0, BTreeSet::new());
-    for step in 0..2000 {
-        if generator.up_to(2) > 0 && step < 1200 {
-            let words = [generator.up_to(50) as i64, step];
-            model.insert(words);
-            queue = bench.apply(Op::QueuePush(item, 2), &[&[queue], &words]);
-        } else if let Some(least) = model.pop_first() {
-            assert_eq!(bench.heap.items(queue, 2)[..2], least);
-            queue = bench.apply(Op::QueuePop(item, 2), &[&[queue]]);
-        }
-    }
-    assert_eq!(bench.heap.len(queue), 0);
-}
-
-#[test]
-fn a_queue_keeps_its_order_as_its_pairs_gather_and_scatter() {
-    let [_, _, _, pair, ..] = item_types();
-    let (mut bench, mut generator) = (Bench::new(std::slice::from_ref(&pair)), Generator::new(6));
-    let (item, mut grids) = (bench.layout(&pair), 0);
-    for round in 0..60 {
-        let (mut queue, mut model) = (0, BTreeSet::new());
-        let (keys, members) = ([0, 3, 40][round % 3], [50, 3000, 20_000, 1 << 50][round % 4]);
-        let start = [0, -700, i64::MIN, i64::MAX - (1 << 51)][round / 15];
-        for step in 0..2500 {
-            if generator.up_to(3) > 0 && step < 1200 {
-                let spread = (members >> 3) * (1 + step / 150);
-                let words = [keys, spread].map(|most| start + generator.up_to(most) as i64);
-                if model.insert(words) {
-                    queue = bench.apply(Op::QueuePush(item, 2), &[&[queue], &words]);
-                }
-            } else if let Some(least) = model.pop_first() {
-                assert_eq!(bench.heap.items(queue, 2)[..2], least);
-                grids += usize::from(super::super::grid::is_grid(bench.heap.items(queue, 2)));
-                queue = bench.apply(Op::QueuePop(item, 2), &[&[queue]]);
+fn a_queue_gives_its_items_in_the_order_of_their_keys() {
+    let mut generator = Generator::new(5);
+    for (key_type, descends) in
+        item_types().into_iter().flat_map(|ty| [(ty.clone(), false), (ty, true)])
+    {
+        let fields = [("key", key_type.clone()), ("step", Type::Int), ("load", Type::Text)];
+        let ty = Type::Unnamed(fields.map(|(name, ty)| (name.into(), ty)).into());
+        let mut bench = Bench::new(std::slice::from_ref(&ty));
+        let (item, mut queue, mut model) = (bench.layout(&ty), [0], BTreeSet::new());
+        let keys = vec![(bench.layout(&key_type), descends), (Layouts::INT, descends)];
+        for step in 0..1000 {
+            if generator.up_to(2) > 0 && step < 600 {
+                let key = value_of(&key_type, generator.up_to(50) as i64 - 5);
+                let value = Value::Record(vec![key, Value::Int(step), value_of(&Type::Text, step)]);
+                let words = bench.import(&value, &ty);
+                model.insert(value);
+                queue = [bench.apply(Op::QueuePush(item, keys.clone()), &[&queue, &words])];
+            } else if let Some(first) = if descends { model.pop_last() } else { model.pop_first() }
+            {
+                let words = bench.heap.items(queue[0], bench.heap.layouts.width(item)).to_vec();
+                assert_eq!(bench.export(&words, &ty), first);
+                queue = [bench.apply(Op::QueuePop(item, keys.clone()), &[&queue])];
             }
-            if step % 397 == 0 {
-                bench.heap.share(queue);
+            if step % 97 == 0 {
+                bench.heap.share(queue[0]);
+                bench.collect(&mut queue, &Type::list(ty.clone()));
             }
         }
-        assert_eq!(bench.heap.len(queue), 0);
+        assert_eq!(bench.heap.len(queue[0]), 0);
     }
-    assert!(grids > 1000, "only {grids} pairs came from a grid");
 }
 
 #[test]

@@ -7,15 +7,12 @@ mod texts;
 
 use std::sync::Arc;
 
-use super::{Cell, DECLINED, Fault, Heap, LayoutId, Layouts, Operation, Word};
-use crate::number::Generator;
+use super::{Call, Cell, Fault, Heap, LayoutId, Layouts, Operation, Word};
 use crate::types::{Type, Types, Value};
 
 /// A heap with layouts for some types, and for lists and lists of lists of them.
 struct Bench {
     heap: Heap,
-    /// Decides which calls try their shortcut first, so that the models meet both ways.
-    coin: Generator,
 }
 
 impl Bench {
@@ -24,7 +21,7 @@ impl Bench {
         for ty in types {
             layouts.add(&Type::list(Type::list(ty.clone())), &Types::default());
         }
-        Self { heap: Heap::new(Arc::new(layouts)), coin: Generator::new(1) }
+        Self { heap: Heap::new(Arc::new(layouts)) }
     }
 
     fn layout(&self, ty: &Type) -> LayoutId {
@@ -45,22 +42,25 @@ impl Bench {
         self.heap.export(words, ty, &Types::default()).unwrap()
     }
 
-    /// The result, and zeros after it.
-    fn attempt(&mut self, operation: &Operation, args: &[&[Word]]) -> Result<Vec<Word>, Fault> {
-        const RESULT_WORDS: usize = 8;
-        let (mut frame, mut registers) = (vec![0; RESULT_WORDS], Vec::new());
-        for words in args {
-            registers.push(frame.len() as u32);
-            frame.extend_from_slice(words);
+    /// The first two words of the result. It checks what every call promises.
+    fn attempt(&mut self, operation: &Operation, args: &[&[Word]]) -> Result<[Word; 2], Fault> {
+        let (call, mut result) = (Call::new(operation.clone(), &self.heap.layouts), [0; 2]);
+        let transfer = self.heap.transfer.as_ptr();
+        self.heap.call(&call, &args.concat(), &mut result)?;
+        assert_eq!(
+            (self.heap.base, self.heap.transfer.as_ptr()),
+            (self.heap.words.as_ptr().addr(), transfer)
+        );
+        if operation.changes_its_first() && self.heap.len(result[0]) > 0 {
+            assert!(!self.heap.is_shared(result[0]), "{operation:?}");
         }
-        let shortcut = operation.shortcut(&self.heap.layouts).filter(|_| self.coin.up_to(1) == 0);
-        let [a, b, c] = [0, 1, 2].map(|at| frame.get(RESULT_WORDS + at).copied().unwrap_or(0));
-        match shortcut.map_or(DECLINED, |it| (it.attempt)(&mut self.heap, a, b, c, it.width)) {
-            DECLINED => self.heap.apply(operation, &registers, 0, &mut frame)?,
-            answer => frame[0] = answer,
-        }
-        frame.truncate(RESULT_WORDS);
-        Ok(frame)
+        Ok(result)
+    }
+
+    fn key(&mut self, words: &[Word], ty: &Type) -> Vec<Word> {
+        let (cells, mut key) = (self.heap.layouts.cells(self.layout(ty)).to_vec(), Vec::new());
+        assert!(self.heap.write_key(words, &cells, &mut key));
+        key
     }
 
     fn apply(&mut self, operation: Operation, args: &[&[Word]]) -> Word {
@@ -82,7 +82,7 @@ fn ints(items: impl IntoIterator<Item = i64>) -> Value {
 }
 
 /// Types that take each path through comparing and copying.
-fn item_types() -> [Type; 6] {
+fn item_types() -> [Type; 9] {
     let pair = |second| Type::Unnamed([("a".into(), Type::Int), ("b".into(), second)].into());
     [
         Type::Int,
@@ -91,6 +91,9 @@ fn item_types() -> [Type; 6] {
         pair(Type::Int),
         pair(Type::optional(Type::list(Type::Int))),
         Type::set(Type::Int),
+        pair(pair(pair(pair(Type::Int)))),
+        pair(Type::Text),
+        Type::map(Type::Text, Type::set(Type::Int)),
     ]
 }
 
@@ -98,7 +101,7 @@ fn item_types() -> [Type; 6] {
 fn value_of(ty: &Type, n: i64) -> Value {
     match ty {
         Type::Number => Value::Number(crate::number::Number::ratio(n.into(), 6).unwrap()),
-        Type::Text => Value::Text(format!("é{n}")),
+        Type::Text => Value::Text(format!("{}é{n}", "a long name ".repeat(n as usize & 1))),
         Type::Unnamed(fields) => {
             Value::Record(vec![Value::Int(n % 3), value_of(&fields[1].1, n / 3)])
         }
@@ -106,6 +109,11 @@ fn value_of(ty: &Type, n: i64) -> Value {
         Type::Optional(inner) => value_of(inner, n),
         Type::List(_) => ints((0..=n & 3).map(|_| n / 4)),
         Type::Set(_) => Value::Set(vec![Value::Int(n), Value::Int(n + 1 + (n & 1) * 100_000)]),
+        Type::Map(key, value) => {
+            let mut entries = [n / 2, n + 9].map(|at| (value_of(key, at), value_of(value, n)));
+            entries.sort();
+            Value::Map(entries.into())
+        }
         _ => Value::Int(n),
     }
 }

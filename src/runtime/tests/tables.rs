@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Bench, ints, item_types, value_of};
-use crate::number::Generator;
-use crate::runtime::{BITS_COUNT, Layouts, Operation as Op};
+use crate::number::{Generator, Number};
+use crate::runtime::{BITS_BASE, BITS_COUNT, BITS_START, Heap, Layouts, Operation as Op};
 use crate::types::{Type, Value};
 
 #[test]
@@ -28,16 +28,48 @@ fn maps_agree_with_their_model_and_copies_stay_as_they_were() {
             if step / 1500 % 3 != 2 && !(4001..5000).contains(&step) {
                 let value = value_of(&Type::Text, step);
                 let text = bench.import(&value, &Type::Text);
-                handles[0] = bench.apply(Op::Put(cell), &[&handles[..1], &words, &text]);
-                let address = bench.apply(Op::Find(cell), &[&handles[..1], &words]);
-                assert_eq!(bench.heap.words[address as usize], text[0]);
-                model.insert(key, value);
+                let arguments = [&handles[..1], &words, &text];
+                if step % 2 == 0 {
+                    handles[0] = bench.apply(Op::Put(cell), &arguments);
+                    model.insert(key.clone(), value);
+                } else {
+                    let [map, position] = bench.attempt(&Op::Entry(cell), &arguments).unwrap();
+                    assert_eq!(bench.apply(Op::Find(cell), &[&[map], &words]), position);
+                    handles[0] = map;
+                    model.entry(key.clone()).or_insert(value);
+                }
+                let position = bench.apply(Op::Find(cell), &[&handles[..1], &words]);
+                let text = bench.heap.words[(handles[0] + position) as usize + words.len()];
+                assert_eq!(bench.export(&[text], &Type::Text), model[&key]);
             } else {
                 handles[0] = bench.apply(Op::Delete(cell), &[&handles[..1], &words]);
                 model.remove(&key);
             }
+            if step / 700 % 2 == 0 && !model.is_empty() {
+                let rank = generator.up_to(model.len() as u64 - 1) as usize;
+                for (rank, key) in model.keys().enumerate().skip(rank).take(2) {
+                    let top = bench.heap.top;
+                    let at = handles[0]
+                        + bench.apply(Op::EntryAt(cell), &[&handles[..1], &[rank as i64]]);
+                    let stored = bench.heap.words[at as usize..][..words.len()].to_vec();
+                    assert_eq!((&bench.export(&stored, &key_type), bench.heap.top), (key, top));
+                }
+            }
             if generator.up_to(200) == 0 {
+                let position = bench.apply(Op::Find(cell), &[&handles[..1], &words]);
+                let key = bench.export(&words, &key_type);
                 bench.collect(&mut handles, &ty);
+                let (words, copy) = (
+                    bench.import(&key, &key_type),
+                    bench.apply(Op::Unshare(cell), &[&handles[..1]]),
+                );
+                assert_eq!(bench.apply(Op::Find(cell), &[&[copy], &words]), position);
+                let again = bench.import(&Value::Map(model.clone().into_iter().collect()), &ty);
+                assert_eq!(bench.apply(Op::Equal(bench.layout(&ty)), &[&handles[..1], &again]), 1);
+                assert_eq!(bench.key(&handles[..1], &ty), bench.key(&again, &ty));
+                let compared = [Op::Compare, Op::Equal]
+                    .map(|op| bench.apply(op(bench.layout(&ty)), &[&handles]));
+                assert_eq!(compared, [model.cmp(&copied) as i64, (model == copied).into()]);
                 for (handle, model) in handles.into_iter().zip([&model, &copied]) {
                     assert_eq!(
                         bench.export(&[handle], &ty),
@@ -50,6 +82,56 @@ fn maps_agree_with_their_model_and_copies_stay_as_they_were() {
                 }
             }
         }
+    }
+}
+
+/// Does as generated code does: it writes the bit by itself where the header allows that.
+fn change_inline(heap: &mut Heap, set: i64, member: i64, inserts: bool) -> i64 {
+    let object = &mut heap.words[set as usize..];
+    let bit = member.wrapping_sub(object[BITS_BASE]) as u64;
+    if object[1] == 0 || bit >= object[BITS_COUNT] as u64 {
+        let set = if inserts { heap.insert_int(set, member) } else { heap.delete_int(set, member) };
+        assert!(!heap.is_shared(set.unwrap()));
+        return set.unwrap();
+    }
+    let change = i64::from(inserts) - (object[BITS_START + bit as usize / 64] >> (bit % 64) & 1);
+    object[BITS_START + bit as usize / 64] ^= (change & 1) << (bit % 64);
+    object[0] += change;
+    set
+}
+
+#[test]
+fn a_number_is_one_key_in_any_form_and_its_last_value_wins() {
+    let entry = Type::Unnamed([("key".into(), Type::Number), ("value".into(), Type::Int)].into());
+    let ty = Type::map(Type::Number, Type::Int);
+    let mut bench = Bench::new(&[ty.clone(), entry.clone()]);
+    let [half, three] = [0.5, 3.0].map(|double| Number::from_f64(double).unwrap().to_words());
+    let items = [&[3, 1, 10][..], &[1, 2, 20], &half, &[30], &three, &[40]].concat();
+    let list = bench.heap.list_of(bench.layout(&entry), &items).unwrap();
+    let map = bench.apply(Op::MapOf(bench.cell(&ty)), &[&[list]]);
+    assert_eq!(bench.key(&[map], &ty), [2, 1, 2, 30, 3, 1, 40]);
+}
+
+#[test]
+fn ranks_between_changes_take_few_steps() {
+    for spread in [1, 1001] {
+        let (mut bench, mut generator) = (Bench::new(&[Type::Int]), Generator::new(7));
+        let (heap, mut model) =
+            (&mut bench.heap, (0..20_000).map(|n| n * spread).collect::<Vec<_>>());
+        let mut set =
+            model.iter().try_fold(0, |set, &member| heap.insert_int(set, member)).unwrap();
+        (heap.fuel, heap.reserve) = (0, 40_000 * 500);
+        for step in 20_000..60_000 {
+            let rank = generator.up_to(19_999) as usize * (step / 10_000 % 2);
+            assert_eq!(heap.int_at(set, rank), Ok(model[rank]));
+            set = heap.delete_int(set, model.remove(rank)).unwrap();
+            model.push(step as i64 * spread);
+            set = heap.insert_int(set, step as i64 * spread).unwrap();
+        }
+        (heap.fuel, heap.reserve) = (0, 20_000 * 25);
+        assert!(
+            model.iter().enumerate().all(|(rank, &member)| heap.int_at(set, rank) == Ok(member))
+        );
     }
 }
 
@@ -71,7 +153,7 @@ fn int_sets_agree_with_their_model_in_every_form() {
             };
             assert_eq!(bench.heap.has_int(handles[0], member), model.contains(&member));
             if step / 1500 % 3 < 2 {
-                handles[0] = bench.heap.insert_int(handles[0], member).unwrap();
+                handles[0] = change_inline(&mut bench.heap, handles[0], member, true);
                 model.insert(member);
             } else {
                 for member in [
@@ -79,18 +161,21 @@ fn int_sets_agree_with_their_model_in_every_form() {
                     model.last().copied().unwrap_or(0),
                     model.first().copied().unwrap_or(0),
                 ] {
-                    handles[0] = bench.heap.delete_int(handles[0], member).unwrap();
+                    handles[0] = change_inline(&mut bench.heap, handles[0], member, false);
                     model.remove(&member);
                 }
             }
-            let ends = [
-                bench.apply(Op::Advance(cell), &[&handles[..1], &[0]]),
-                bench.apply(Op::LastPosition(cell), &[&handles[..1]]),
-            ];
-            let ends = ends.map(|at| {
-                (at != 0).then(|| bench.apply(Op::EntryAt(cell), &[&handles[..1], &[at]]))
-            });
-            assert_eq!(ends, [model.first().copied(), model.last().copied()]);
+            if step / 600 % 2 == 0 && !model.is_empty() {
+                let rank = [0, model.len() - 1, generator.up_to(model.len() as u64 - 1) as usize]
+                    [step % 3];
+                for (rank, &member) in model.iter().enumerate().skip(rank).take(3) {
+                    assert_eq!(bench.apply(Op::IntAt, &[&handles[..1], &[rank as i64]]), member);
+                }
+            }
+            let is_small = |member: &i64| member.unsigned_abs() < 1 << 58;
+            let all_small = bench.apply(Op::AllSmall(cell), &[&handles[..1]]) == 1;
+            assert!(!all_small || model.first().into_iter().chain(model.last()).all(is_small));
+            assert!(all_small || step >= 77 || !is_small(&low));
             if generator.up_to(300) == 0 {
                 bench.collect(&mut handles, &ty);
                 for (handle, model) in handles.into_iter().zip([&model, &copied]) {
@@ -101,12 +186,7 @@ fn int_sets_agree_with_their_model_in_every_form() {
                         bench.apply(Op::Equal(bench.layout(&ty)), &[&[handle], &[again]]),
                         1
                     );
-                    let [mut left, mut right] = [Vec::new(), Vec::new()];
-                    assert!(
-                        bench.heap.write_key(handle, cell, &mut left)
-                            && bench.heap.write_key(again, cell, &mut right)
-                    );
-                    assert_eq!(left, right);
+                    assert_eq!(bench.key(&[handle], &ty), bench.key(&[again], &ty));
                 }
                 bench.heap.share(handles[0]);
                 (handles[1], copied) = (handles[0], model.clone());

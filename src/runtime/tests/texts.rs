@@ -2,12 +2,12 @@
 
 use super::Bench;
 use crate::number::Generator;
-use crate::runtime::Operation as Op;
+use crate::runtime::{Cell, Layouts, Operation as Op};
 use crate::types::{Format, Padding, Type, Value};
 
 #[test]
 fn texts_agree_with_their_model() {
-    let (mut bench, mut generator) = (Bench::new(&[Type::Text]), Generator::new(6));
+    let (mut bench, mut generator) = (Bench::new(&[Type::set(Type::Text)]), Generator::new(6));
     let pieces = ["a", "B", " ", "ab", "ß", "체", "🎯"];
     for round in 0..400 {
         let last_piece = if round % 2 == 0 { 3 } else { 6 };
@@ -33,18 +33,43 @@ fn texts_agree_with_their_model() {
             (Op::TextAppend, vec![&a, &a], text.repeat(2)),
         ];
         for (operation, args, expected) in cases {
+            bench.apply(Op::Has(Cell::Set(Layouts::TEXT)), &[&[0], &a]);
             let result = bench.apply(operation, &args);
             assert_eq!(
                 (bench.heap.text(result), bench.heap.code_points(result)),
                 (&*expected, expected.chars().count())
             );
+            let set =
+                bench.import(&Value::Set(vec![Value::Text(expected)]), &Type::set(Type::Text));
+            assert_eq!(bench.apply(Op::Has(Cell::Set(Layouts::TEXT)), &[&set, &[result]]), 1);
+        }
+    }
+}
+
+#[test]
+fn any_code_point_of_a_growing_text_is_reached_in_few_steps() {
+    let (mut bench, mut generator) = (Bench::new(&[Type::Text]), Generator::new(8));
+    let (mut text, mut model) = ([0], Vec::new());
+    bench.heap.reserve = 20_000 * 200;
+    for step in 0..20_000 {
+        model.push(['a', 'é', '체', '🎯'][generator.up_to(3) as usize]);
+        let added = bench.heap.new_text(&model[step].to_string()).unwrap();
+        text = [bench.apply(Op::TextAppend, &[&text, &[added]])];
+        let first = if step % 2 == 0 { step } else { generator.up_to(step as u64) as usize };
+        let ends = [first as i64, first as i64 + generator.up_to(20) as i64];
+        let slice = bench.apply(Op::TextSlice, &[&text, &ends]);
+        let expected = &model[first..=step.min(ends[1] as usize)];
+        assert_eq!(bench.heap.text(slice), String::from_iter(expected));
+        if step % 3000 == 0 {
+            bench.heap.share(text[0]);
+            bench.collect(&mut text, &Type::Text);
         }
     }
 }
 
 #[test]
 fn holes_pad_and_round() {
-    let mut bench = Bench::new(&[Type::Int]);
+    let mut bench = Bench::new(&[Type::Text]);
     let format = |places, padding| Format { places, padding };
     for (value, ty, format, expected) in [
         (Value::Int(i64::MIN), Type::Int, format(None, None), "-9223372036854775808"),

@@ -213,25 +213,25 @@ impl Symbolic<'_> {
         if self.world.touches_heap && operands.iter().any(may_be_overlaid) {
             return None;
         }
-        let map = operands.first().map(|&reg| word(reg));
-        perform(self.code, &op, self.scratch, &mut self.machine.heap).ok()?;
-        let code = self.code;
+        let (code, heap) = (self.code, &mut self.machine.heap);
+        let at = match op {
+            Op::Apply { application } => {
+                crate::vm::slow::apply(&code.applications[application as usize], self.scratch, heap)
+            }
+            _ => perform(code, &op, self.scratch, heap).map(|()| 0),
+        }
+        .ok()?;
         code.writes(op, &mut |reg| self.set(reg, self.scratch[reg as usize].into()));
         match (op, operation) {
-            (Op::Apply { application }, Some(&Operation::EntryAt(cell @ Cell::Map(key, _)))) => {
+            (Op::Apply { application }, Some(&Operation::EntryAt(Cell::Map(key, _)))) => {
                 let (entry, key_width) = (
                     code.applications[application as usize].dst,
                     self.machine.heap.layouts.width(key),
                 );
-                let at = self
-                    .machine
-                    .heap
-                    .find(map?, cell, &self.scratch[entry.range()][..key_width])
-                    .ok()?;
                 entry
                     .regs()
-                    .skip(key_width)
                     .zip(at..)
+                    .skip(key_width)
                     .try_for_each(|(reg, at)| self.load(at).map(|value| self.set(reg, value)))
             }
             _ => Some(()),
@@ -318,11 +318,6 @@ fn calculate(operator: Fraction, a: &Ratio, b: &Ratio) -> Option<Ratio> {
 fn reads_only_keys(operation: &Operation) -> bool {
     matches!(
         operation,
-        Operation::Keys(_)
-            | Operation::Has(_)
-            | Operation::Find(_)
-            | Operation::Advance(_)
-            | Operation::LastPosition(_)
-            | Operation::EntryAt(_)
+        Operation::Keys(_) | Operation::Has(_) | Operation::Find(_) | Operation::EntryAt(_)
     )
 }

@@ -1,0 +1,360 @@
+//! The function that carries out each operation, specialised for its layout where that pays.
+
+use super::call::Function;
+use super::hashed::write_words;
+use super::keys::{Key, OneText, sized, with_key};
+use super::reader::number_at;
+use super::table::{INT_SET, Probe, Schema};
+use super::text::order_texts;
+use super::weights::chance_weights;
+use super::{Call, Fault, Heap, Layouts, Operation, Word, prices};
+use crate::number::{Number, int};
+
+/// Defines a `Function` from a body that sees the first four words, and may fail.
+macro_rules! define {
+    ($name:ident [$($generics:tt)*] |$heap:ident, $call:pat_param, $words:pat_param| $body:expr) => {
+        extern "C" fn $name<$($generics)*>(heap: &mut Heap, call: &Call, a: Word, b: Word, c: Word, d: Word) -> Word {
+            let outcome = run(heap, call, [a, b, c, d], #[inline(always)] |$heap, $call, $words| $body);
+            heap.answer(outcome)
+        }
+    };
+}
+
+/// The same as an expression, and it pays for being called.
+macro_rules! function {
+    (|$heap:ident, $call:pat_param, $words:pat_param| $body:expr) => {{
+        define!(function [] |$heap, $call, $words| {
+            $heap.charge(prices::CALL)?;
+            $body
+        });
+        function
+    }};
+}
+
+/// A function from one or two Numbers to a Number.
+macro_rules! on_numbers {
+    (|$a:ident, $b:pat_param| $body:expr) => {
+        function!(|heap, _, words| {
+            heap.charge(prices::NUMBER)?;
+            let ($a, $b) = (number_at(&words, 0), number_at(&words, 2));
+            let answer: Result<Number, _> = $body;
+            Ok(heap.pair(answer?.to_words()))
+        })
+    };
+}
+
+#[inline(always)]
+fn run(
+    heap: &mut Heap,
+    call: &Call,
+    words: [Word; 4],
+    body: impl FnOnce(&mut Heap, &Call, [Word; 4]) -> Result<Word, Fault>,
+) -> Result<Word, Fault> {
+    body(heap, call, words)
+}
+
+/// Lends out the key or item that follows the first argument: from the registers if it can.
+#[inline(always)]
+fn with_second<K: Key, T>(
+    heap: &mut Heap,
+    call: &Call,
+    words: [Word; 4],
+    work: impl FnOnce(&mut Heap, &[Word]) -> T,
+) -> T {
+    if K::WIDTH > 0 {
+        return work(heap, &words[1..=K::WIDTH]);
+    }
+    heap.with_arguments(words, |heap, all| work(heap, &all[1..=call.schema.key_width]))
+}
+
+#[inline(always)]
+fn seek<K: Key>(heap: &mut Heap, call: &Call, words: [Word; 4]) -> Result<Probe, Fault> {
+    with_second::<K, _>(
+        heap,
+        call,
+        words,
+        #[inline(always)]
+        |heap, key| heap.seek::<K>(words[0], &call.schema, key),
+    )
+}
+
+/// Adds the entry that follows the first argument. It is kept out of the way of finding one.
+#[inline(never)]
+fn add<K: Key>(
+    heap: &mut Heap,
+    call: &Call,
+    words: [Word; 4],
+    hash: u32,
+    slot: usize,
+) -> Result<(Word, usize), Fault> {
+    heap.with_arguments(words, |heap, all| {
+        let (schema, probe) = (&call.schema, Probe { hash, slot, position: 0, passed: 0 });
+        let key = sized::<K>(&all[1..], schema.key_width);
+        heap.add_entry(all[0], schema, probe, key, &all[1 + key.len()..=schema.width])
+    })
+}
+
+define!(find[K: Key] |heap, call, words| Ok(seek::<K>(heap, call, words)?.position as Word));
+
+define!(has[K: Key] |heap, call, words| Ok((seek::<K>(heap, call, words)?.position != 0).into()));
+
+define!(entry[K: Key] |heap, call, words| {
+    let (table, position) = match seek::<K>(heap, call, words)? {
+        Probe { position: 0, hash, slot, .. } => add::<K>(heap, call, words, hash, slot)?,
+        Probe { position, .. } => (heap.own_table(words[0], &call.schema)?, position),
+    };
+    Ok(heap.pair([table, position as Word]))
+});
+
+define!(put[K: Key] |heap, call, words| {
+    let (Probe { position, hash, slot, .. }, schema) = (seek::<K>(heap, call, words)?, &call.schema);
+    if position == 0 {
+        return Ok(add::<K>(heap, call, words, hash, slot)?.0);
+    }
+    let table = heap.own_table(words[0], schema)?;
+    heap.transfer[..4].copy_from_slice(&words);
+    let value = &heap.transfer[1 + schema.key_width..1 + schema.width];
+    write_words(&mut heap.words[table as usize + position + schema.key_width..], value);
+    Ok(table)
+});
+
+define!(delete[K: Key] |heap, call, words| {
+    with_second::<K, _>(heap, call, words, |heap, key| heap.remove_entry::<K>(words[0], &call.schema, key))
+});
+
+define!(change_all[K: Key, const INSERTS: bool] |heap, call, [table, list, ..]| {
+    heap.charge(prices::CALL)?;
+    heap.change_all::<K>(table, &call.schema, list, INSERTS)
+});
+
+define!(index_of[K: Key] |heap, call, words| {
+    let found = with_second::<K, _>(heap, call, words, |heap, item| {
+        heap.read_as::<K, _>(|reader| reader.index_of::<K>(words[0], call.schema.key, item))
+    });
+    Ok(found?.map_or(-1, |index| index as Word))
+});
+
+define!(count[K: Key] |heap, call, words| {
+    with_second::<K, _>(heap, call, words, |heap, item| {
+        heap.read_as::<K, _>(|reader| reader.count::<K>(words[0], call.schema.key, item) as Word)
+    })
+});
+
+define!(counts[K: Key] |heap, call, [list, ..]| {
+    heap.charge(prices::CALL)?;
+    heap.counts::<K>(list, &call.schema)
+});
+
+define!(take_away[K: Key] |heap, call, [list, other, ..]| {
+    heap.charge(prices::CALL)?;
+    heap.take_away::<K>(list, other, &call.schema)
+});
+
+define!(push_narrow[const WIDTH: usize] |heap, call, words| {
+    let word = |at: usize| words.get(1 + at).copied().unwrap_or_else(|| heap.transfer[1 + at]);
+    let item = std::array::from_fn(word);
+    heap.push_narrow::<WIDTH>(words[0], call.schema.key, &call.int_keys, &item)
+});
+
+define!(pop_narrow[const WIDTH: usize] |heap, call, [list, ..]| {
+    heap.pop_narrow::<WIDTH>(list, call.schema.key, &call.int_keys)
+});
+
+const NARROW_QUEUES: [(Function, Function); super::queue::MAX_NARROW] = [
+    (push_narrow::<1>, pop_narrow::<1>),
+    (push_narrow::<2>, pop_narrow::<2>),
+    (push_narrow::<3>, pop_narrow::<3>),
+    (push_narrow::<4>, pop_narrow::<4>),
+    (push_narrow::<5>, pop_narrow::<5>),
+    (push_narrow::<6>, pop_narrow::<6>),
+];
+
+pub(super) fn choose(
+    operation: &Operation,
+    schema: &Schema,
+    is_narrow: bool,
+    layouts: &Layouts,
+) -> Function {
+    use Operation as Op;
+    macro_rules! by_key {
+        ($name:ident $(, $more:literal)?) => {
+            with_key!(layouts, schema.key, K => $name::<K $(, $more)?> as Function)
+        };
+    }
+    match *operation {
+        Op::NumberFloorDivide => function!(|heap, _, words| {
+            heap.charge(prices::NUMBER / 2)?;
+            Ok(number_at(&words, 0).floor_divide(number_at(&words, 2))?)
+        }),
+        Op::NumberRemainder => on_numbers!(|a, b| a.remainder(b)),
+        Op::NumberPower => on_numbers!(|a, b| a.power(b)),
+        Op::NumberNegate => on_numbers!(|a, _| Ok::<_, Fault>(a.negate())),
+        Op::NumberAbs => on_numbers!(|a, _| Ok::<_, Fault>(a.abs())),
+        Op::Sqrt => on_numbers!(|a, _| match a.sign() {
+            ..0 => return Err(Fault::Argument("a negative number has no square root")),
+            _ => a.sqrt(),
+        }),
+        Op::Ln => on_numbers!(|a, _| match a.sign() {
+            ..=0 => return Err(Fault::Argument("`ln` needs a number above 0")),
+            _ => a.ln(),
+        }),
+        Op::Exp => on_numbers!(|a, _| a.exp()),
+        Op::Round(_) => function!(|heap, call, words| {
+            let Op::Round(rounding) = call.operation else { unreachable!() };
+            Ok(number_at(&words, 0).to_whole(rounding)?)
+        }),
+        Op::RoundTo(_) => function!(|heap, call, words| {
+            let Op::RoundTo(rounding) = call.operation else { unreachable!() };
+            let (number, places) = (number_at(&words, 0), words[2]);
+            heap.charge(prices::NUMBER + prices::rounding(number, places))?;
+            Ok(heap.pair(number.round_to(places, rounding)?.to_words()))
+        }),
+        Op::Gcd => function!(|heap, _, [a, b, ..]| {
+            heap.charge(prices::NUMBER)?;
+            Ok(int::gcd(a, b)?)
+        }),
+        Op::ChanceWeights => function!(|heap, _, words| {
+            heap.charge(prices::NUMBER)?;
+            Ok(heap.pair(chance_weights(number_at(&words, 0))?))
+        }),
+        Op::Weights(_) => function!(|heap, call, [list, ..]| heap.weights(list, call.schema.key)),
+
+        Op::Compare(Layouts::TEXT) => function!(|heap, _, [a, b, ..]| {
+            heap.read_as::<OneText, _>(|reader| order_texts(reader, a, b) as Word)
+        }),
+        Op::Compare(_) => function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
+            let ((a, b), layout) = (all.split_at(call.schema.width), call.schema.key);
+            heap.order_value(a, layout)?;
+            heap.order_value(b, layout)?;
+            heap.read(|reader| reader.compare(a, b, layout) as Word)
+        })),
+        Op::Equal(Layouts::TEXT) => function!(|heap, _, [a, b, ..]| {
+            heap.read_as::<OneText, _>(|reader| {
+                OneText::same(reader, &[a], &[b], Layouts::TEXT).into()
+            })
+        }),
+        Op::Equal(_) => function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
+            heap.read(|reader| reader.equal(all, &all[call.schema.width..], call.schema.key).into())
+        })),
+        Op::Fits(..) => function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
+            let Op::Fits(shape, _) = &call.operation else { unreachable!() };
+            heap.read(|reader| reader.fits(all, shape).into())
+        })),
+
+        Op::Unshare(_) => {
+            function!(|heap, call, [handle, ..]| heap.unshare(handle, call.schema.cell))
+        }
+        Op::NewList(_) => function!(|heap, call, [room, ..]| {
+            let room = usize::try_from(room.max(0)).unwrap_or(usize::MAX);
+            Ok(heap.blank_list(0, room, call.schema.width)? as Word)
+        }),
+        Op::Push(_) => function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
+            heap.push(all[0], call.schema.key, &all[1..=call.schema.width])
+        })),
+        Op::Append(_) => {
+            function!(|heap, call, [list, other, ..]| heap.append(list, other, call.schema.key))
+        }
+        Op::TakeAway(_) => by_key!(take_away),
+        Op::RemoveItems(_) => function!(|heap, call, [list, start, count, _]| {
+            heap.remove_items(list, call.schema.key, start as usize, count as usize)
+        }),
+        Op::Slice(_) => function!(|heap, call, [list, first, last, _]| heap.slice(
+            list,
+            call.schema.key,
+            first,
+            last
+        )),
+        Op::RangeList => function!(|heap, _, [first, last, ..]| heap.range_list(first, last)),
+        Op::IndexOf(_) => by_key!(index_of),
+        Op::Count(_) => by_key!(count),
+        Op::Counts(_) => by_key!(counts),
+        Op::Sorted(Layouts::INT) => function!(|heap, _, [list, ..]| heap.sorted_ints(list)),
+        Op::Sorted(_) => {
+            function!(|heap, call, [list, ..]| heap.sorted(list, call.schema.key, &call.keys))
+        }
+        Op::Reversed(_) => function!(|heap, call, [list, ..]| heap.reversed(list, call.schema.key)),
+        Op::Distinct(_) => function!(|heap, call, [list, ..]| heap.distinct(list, call.schema.key)),
+        Op::SortBy(..) => {
+            function!(|heap, call, [list, ..]| heap.put_in_order(list, call.schema.key, &call.keys))
+        }
+        Op::Flatten(_) => function!(|heap, call, [list, ..]| heap.flatten(list, call.schema.cell)),
+        Op::Chunks(_) => {
+            function!(|heap, call, [list, size, ..]| heap.chunks(list, call.schema.key, size))
+        }
+        Op::Windows(_) => {
+            function!(|heap, call, [list, size, ..]| heap.windows(list, call.schema.key, size))
+        }
+        Op::Combinations(_) => {
+            function!(|heap, call, [list, size, ..]| heap.combinations(list, call.schema.key, size))
+        }
+        Op::Runs(_) => function!(|heap, call, [list, ..]| heap.runs(list, call.schema.key)),
+        Op::Subsets(_) => function!(|heap, call, [list, ..]| heap.subsets(list, call.schema.key)),
+        Op::Permutations(_) => {
+            function!(|heap, call, [list, ..]| heap.permutations(list, call.schema.key))
+        }
+
+        Op::QueuePush(..) if is_narrow => NARROW_QUEUES[schema.width - 1].0,
+        Op::QueuePop(..) if is_narrow => NARROW_QUEUES[schema.width - 1].1,
+        Op::QueuePush(..) => {
+            function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
+                heap.queue_push(all[0], call.schema.key, &call.keys, &all[1..=call.schema.width])
+            }))
+        }
+        Op::QueuePop(..) => {
+            function!(|heap, call, [list, ..]| heap.queue_pop(list, call.schema.key, &call.keys))
+        }
+
+        Op::SetOf(_) => function!(|heap, call, [list, ..]| heap.set_of(list, call.schema.key)),
+        Op::MapOf(_) => function!(|heap, call, [list, ..]| heap.hashed_from(list, &call.schema)),
+        Op::Keys(_) => function!(|heap, call, [table, ..]| heap.column(table, &call.schema, false)),
+        Op::Values(_) => function!(|heap, call, [map, ..]| heap.column(map, &call.schema, true)),
+        Op::Has(INT_SET) => {
+            function!(|heap, _, [set, member, ..]| Ok(heap.test_int(set, member).into()))
+        }
+        Op::Insert(INT_SET) => function!(|heap, _, [set, member, ..]| heap.insert_int(set, member)),
+        Op::Delete(INT_SET) => function!(|heap, _, [set, member, ..]| heap.delete_int(set, member)),
+        Op::Has(_) => by_key!(has),
+        Op::Find(_) => by_key!(find),
+        Op::Entry(_) => by_key!(entry),
+        Op::Insert(_) | Op::Put(_) => by_key!(put),
+        Op::Delete(_) => by_key!(delete),
+        Op::InsertAll(_) => by_key!(change_all, true),
+        Op::DeleteAll(_) => by_key!(change_all, false),
+        Op::EntryAt(_) => function!(|heap, call, [table, rank, ..]| {
+            Ok(heap.entry_at(table, &call.schema, rank as usize)? as Word)
+        }),
+        Op::IntAt => function!(|heap, _, [set, rank, ..]| heap.int_at(set, rank as usize)),
+        Op::AllSmall(_) => function!(|heap, _, [table, ..]| Ok(heap.all_small(table).into())),
+
+        Op::TextAppend => function!(|heap, _, [text, other, ..]| heap.text_append(text, other)),
+        Op::TextShow(..) => {
+            function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
+                let Op::TextShow(ty, format) = &call.operation else { unreachable!() };
+                heap.text_show(all[0], &all[1..], ty, *format)
+            }))
+        }
+        Op::TextLen => function!(|heap, _, [text, ..]| Ok(heap.code_points(text) as Word)),
+        Op::TextSlice => {
+            function!(|heap, _, [text, first, last, _]| heap.text_slice(text, first, last))
+        }
+        Op::TextContains => {
+            function!(|heap, _, [text, part, ..]| Ok(heap.text_contains(text, part)?.into()))
+        }
+        Op::StartsWith => {
+            function!(|heap, _, [text, part, ..]| Ok(heap.text_has_end(text, part, true)?.into()))
+        }
+        Op::EndsWith => {
+            function!(|heap, _, [text, part, ..]| Ok(heap.text_has_end(text, part, false)?.into()))
+        }
+        Op::Chars => function!(|heap, _, [text, ..]| heap.chars(text)),
+        Op::Split => function!(|heap, _, [text, separator, ..]| heap.split(text, separator)),
+        Op::Join(_) => function!(|heap, call, [list, separator, ..]| {
+            let Op::Join(item) = &call.operation else { unreachable!() };
+            heap.join(list, separator, item, call.schema.width)
+        }),
+        Op::Upper => function!(|heap, _, [text, ..]| heap.change_case(text, true)),
+        Op::Lower => function!(|heap, _, [text, ..]| heap.change_case(text, false)),
+        Op::Trim => function!(|heap, _, [text, ..]| heap.trim(text)),
+        Op::Replace => function!(|heap, _, [text, from, to, _]| heap.replace(text, from, to)),
+    }
+}

@@ -1,0 +1,252 @@
+//! Hashing values and telling them apart, with a quick way for each common kind of key.
+//!
+//! Equal values hash alike whatever their handles, the form of their Numbers and tables, and the
+//! order in which their entries came.
+
+use std::hash::{Hash, Hasher};
+
+use super::reader::{Reader, number_at};
+use super::table::{INDEX, INT_SET, Table, slot_parts};
+use super::text::{known_hash, same_text, text_hash};
+use super::{Cell, Fault, Heap, LayoutId, Layouts, Word, prices};
+
+#[derive(Clone, Copy)]
+pub(super) struct Mixer(u64);
+
+impl Mixer {
+    pub const NEW: Self = Self(0x243f_6a88_85a3_08d3);
+    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+    #[inline(always)]
+    pub fn with(self, word: Word) -> Self {
+        let product = u128::from(self.0 ^ word as u64) * u128::from(Self::GOLDEN);
+        Self(product as u64 ^ (product >> 64) as u64)
+    }
+
+    #[inline(always)]
+    pub fn with_all(self, words: &[Word]) -> Self {
+        words.iter().copied().fold(self, Self::with)
+    }
+
+    #[inline(always)]
+    pub fn hash(self) -> u32 {
+        (self.0.wrapping_mul(Self::GOLDEN) >> 32) as u32
+    }
+}
+
+impl Hasher for Mixer {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        *self = self.with(word as Word);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// A way to hash and match the values of some layouts. `key` is always exactly one value.
+pub(super) trait Key {
+    /// The words of a key, or 0 if that depends on the layout.
+    const WIDTH: usize;
+    /// Whether a walk over one may outlast the run's steps.
+    const IS_DEEP: bool = false;
+
+    /// Has the key's texts remember their hashes.
+    #[inline(always)]
+    fn prepare(_: &mut Heap, _key: &[Word], _: LayoutId) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Of a key that was prepared.
+    fn hash(reader: &Reader, key: &[Word], layout: LayoutId) -> u32;
+
+    /// Whether `words` starts with the key.
+    fn same(reader: &Reader, words: &[Word], key: &[Word], layout: LayoutId) -> bool;
+}
+
+pub(super) struct Ints<const WIDTH: usize>;
+pub(super) struct OneText;
+pub(super) struct Anything;
+
+/// Evaluates an expression with a type name standing for the `Key` that suits a layout.
+macro_rules! with_key {
+    ($layouts:expr, $layout:expr, $K:ident => $body:expr) => {
+        with_key!(@ ($layouts.only_ints($layout), $layouts.width($layout)), $K => $body;
+            (true, 1) => Ints<1>, (true, 2) => Ints<2>, (true, 3) => Ints<3>, (true, _) => Ints<0>,
+            _ if $layout == $crate::runtime::Layouts::TEXT => OneText, _ => Anything)
+    };
+    (@ $subject:expr, $K:ident => $body:expr;
+        $($case:pat $(if $guard:expr)? => $kind:ident $(<$width:literal>)?),*) => {
+        match $subject {
+            $($case $(if $guard)? => {
+                type $K = $crate::runtime::keys::$kind $(<$width>)?;
+                $body
+            })*
+        }
+    };
+}
+pub(super) use with_key;
+
+/// The key with a length that the compiler knows, where `K` has one.
+#[inline(always)]
+pub(super) fn sized<K: Key>(words: &[Word], width: usize) -> &[Word] {
+    &words[..if K::WIDTH == 0 { width } else { K::WIDTH }]
+}
+
+impl<const WIDTH: usize> Key for Ints<WIDTH> {
+    const WIDTH: usize = WIDTH;
+
+    #[inline(always)]
+    fn hash(reader: &Reader, key: &[Word], _: LayoutId) -> u32 {
+        reader.spend(2 * (key.len() - 1));
+        Mixer::NEW.with_all(key).hash()
+    }
+
+    #[inline(always)]
+    fn same(_: &Reader, words: &[Word], key: &[Word], _: LayoutId) -> bool {
+        words[..key.len()].iter().zip(key).all(|(a, b)| a == b)
+    }
+}
+
+impl Key for OneText {
+    const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn prepare(heap: &mut Heap, key: &[Word], _: LayoutId) -> Result<(), Fault> {
+        heap.remember_hash(key[0])
+    }
+
+    #[inline(always)]
+    fn hash(reader: &Reader, key: &[Word], _: LayoutId) -> u32 {
+        known_hash(reader.words, key[0])
+    }
+
+    #[inline(always)]
+    fn same(reader: &Reader, words: &[Word], key: &[Word], _: LayoutId) -> bool {
+        words[0] == key[0] || same_text(reader, words[0], key[0])
+    }
+}
+
+impl Key for Anything {
+    const WIDTH: usize = 0;
+    const IS_DEEP: bool = true;
+
+    fn prepare(heap: &mut Heap, key: &[Word], layout: LayoutId) -> Result<(), Fault> {
+        (0..key.len()).try_for_each(|at| match heap.layouts.cells(layout)[at] {
+            Cell::Text => heap.remember_hash(key[at]),
+            _ => Ok(()),
+        })
+    }
+
+    fn hash(reader: &Reader, key: &[Word], layout: LayoutId) -> u32 {
+        reader.mix(Mixer::NEW, key, layout).hash()
+    }
+
+    #[inline]
+    fn same(reader: &Reader, words: &[Word], key: &[Word], layout: LayoutId) -> bool {
+        reader.equal(words, key, layout)
+    }
+}
+
+impl Reader<'_> {
+    /// Mixes in whole values of one layout.
+    fn mix(&self, mut mixer: Mixer, words: &[Word], layout: LayoutId) -> Mixer {
+        if !self.spend(3 * words.len()) || self.layouts.only_ints(layout) {
+            return mixer.with_all(words);
+        }
+        for (at, &cell) in self.layouts.cells(layout).iter().cycle().take(words.len()).enumerate() {
+            let word = words[at];
+            match cell {
+                Cell::Int => mixer = mixer.with(word),
+                Cell::Numerator if self.spend(prices::NUMBER / 2) => {
+                    number_at(words, at).hash(&mut mixer)
+                }
+                Cell::Text => mixer = mixer.with(text_hash(self, word).into()),
+                Cell::List(item) if self.spend(6) => {
+                    let items = self.items(word, self.layouts.width(item));
+                    mixer = self.mix(mixer.with(items.len() as Word), items, item);
+                }
+                Cell::Set(_) | Cell::Map(..) if self.spend(10) => {
+                    mixer = mixer.with(self.sum_of_entries(word, cell))
+                }
+                _ => {}
+            }
+        }
+        mixer
+    }
+
+    fn sum_of_entries(&self, table: Word, cell: Cell) -> Word {
+        let (key, value) = cell.entry_layouts();
+        let entries = self.table(table).entries(self.layouts.entry_width(cell));
+        let hashes = entries.take_while(|_| self.spend(4)).map(|entry| {
+            let (key_words, value_words) = entry.split_at(self.layouts.width(key));
+            let mixer = self.mix(Mixer::NEW, key_words, key);
+            value.map_or(mixer, |value| self.mix(mixer, value_words, value)).hash()
+        });
+        hashes.map(Word::from).sum()
+    }
+
+    /// Whether the values that the two slices start with are equal.
+    #[inline]
+    pub(super) fn equal(&self, left: &[Word], right: &[Word], layout: LayoutId) -> bool {
+        if layout == Layouts::INT {
+            return left[0] == right[0];
+        }
+        let cells = self.layouts.cells(layout);
+        self.spend(2 * cells.len());
+        cells.iter().enumerate().all(|(at, &cell)| match cell {
+            Cell::Int => left[at] == right[at],
+            Cell::Numerator => self.compare_numbers(&left[at..], &right[at..]).is_eq(),
+            Cell::Denominator => true,
+            _ => left[at] == right[at] || self.equal_objects(left[at], right[at], cell),
+        })
+    }
+
+    fn equal_objects(&self, left: Word, right: Word, cell: Cell) -> bool {
+        if !self.spend(4) || self.words[left as usize] != self.words[right as usize] {
+            return false;
+        }
+        match cell {
+            Cell::Text => same_text(self, left, right),
+            Cell::List(item) => {
+                let width = self.layouts.width(item);
+                let (left, right) = (self.items(left, width), self.items(right, width));
+                if self.layouts.only_ints(item) {
+                    return self.spend(left.len() / 3) && left == right;
+                }
+                left.chunks_exact(width)
+                    .zip(right.chunks_exact(width))
+                    .all(|(a, b)| self.equal(a, b, item))
+            }
+            _ => self.is_within(self.table(left), self.table(right), cell),
+        }
+    }
+
+    /// Whether each entry of one table is in another.
+    fn is_within(&self, left: Table, right: Table, cell: Cell) -> bool {
+        let access = prices::table_access(left.len());
+        if cell == INT_SET {
+            return left
+                .entries(1)
+                .all(|member| self.spend(access) && self.has_int(right, member[0]));
+        }
+        let ((key, value), slots) = (cell.entry_layouts(), left.get(INDEX)..left.order_offset());
+        let (key_width, is_allowed) = (self.layouts.width(key), self.spend(2 * slots.len()));
+        is_allowed
+            && left.object[slots].iter().filter(|&&slot| slot != 0).all(|&slot| {
+                let (hash, position) = slot_parts(slot);
+                let entry = &left.object[position..];
+                let found =
+                    right.probe(hash, |other| self.equal(entry, &right.object[other..], key));
+                let values = (&entry[key_width..], &right.object[found.position..]);
+                self.spend(access + 2 * found.passed)
+                    && found.position != 0
+                    && value.is_none_or(|value| self.equal(values.0, &values.1[key_width..], value))
+            })
+    }
+}
