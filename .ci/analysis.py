@@ -43,11 +43,24 @@ def verify_dart(claim: str) -> Any:
         return ask("verify", str(script))
 
 
-def against(script: str, solution: str) -> Any:
-    command = shlex.join([sys.executable, f"examples/{solution}.py"])
-    report = ask("diff", f"rules/{script}.rules", "--against", command)
-    expect(report, verdict="different")
+def against(script: str, *flags: str) -> Any:
+    report = ask("diff", f"rules/{script}.rules", *flags)
+    expect(report, verdict="different", all_differ=None)
+    # A crash would be a difference too.
+    if not isinstance(report["right"], int):
+        sys.exit(f"the solution gave no answer: {report['right']}")
     return report["input"]
+
+
+def against_function(script: str, solution: str) -> Any:
+    return against(script, "--against-function", f"examples/{solution}")
+
+
+def against_c(script: str, solution: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        program = str(Path(folder, "solution"))
+        subprocess.run(["cc", "-o", program, ROOT / "examples" / solution], check=True)
+        return against(script, "--against-stdin", shlex.quote(program))
 
 
 expect(verify_dart("result <= 10000"), verdict="proved", cases=970_299)
@@ -69,8 +82,9 @@ cards = ask("diff", "rules/cards.rules", "rules/cards_best.rules", "--runs", "10
 expect(cards, verdict="none found", cases=100)
 
 sizes = {
-    "streak": len(against("bandage", "bandage_streak")["attacks"]),
-    "overheal": len(against("bandage", "bandage_overheal")["attacks"]),
-    "twice": len(against("cards", "cards_twice")["cards"]),
+    "streak": len(against_function("bandage", "bandage_streak.py")["attacks"]),
+    "overheal": len(against_function("bandage", "bandage_overheal.js")["attacks"]),
+    "early": len(against_c("bandage", "bandage_early.c")["attacks"]),
+    "twice": len(against_function("cards", "cards_twice.py")["cards"]),
 }
-expect(sizes, streak=3, overheal=1, twice=18)
+expect(sizes, streak=3, overheal=1, early=2, twice=18)

@@ -1,26 +1,18 @@
-"""A wrong solution to rules/bandage.rules: the streak is never reset after a bonus.
+"""A wrong solution to rules/bandage.rules: a long streak earns only one bonus.
 
-houserules diff rules/bandage.rules --against 'python3 examples/bandage_streak.py'
+houserules diff rules/bandage.rules --against-function examples/bandage_streak.py
 """
 
-import json
-import sys
 
-
-def solve(bandage: dict[str, int], health: int, attacks: list[dict[str, int]]) -> int:
+def solution(bandage: list[int], health: int, attacks: list[list[int]]) -> int:
+    cast, heal, bonus = bandage
     hp, previous = health, 0
-    for attack in sorted(attacks, key=lambda attack: attack["time"]):
-        streak = attack["time"] - previous - 1
+    for time, damage in attacks:
+        streak = time - previous - 1
         # The mistake: a long streak should earn streak // cast bonuses.
-        bonuses = 1 if streak >= bandage["cast"] else 0
-        hp = min(health, hp + streak * bandage["heal"] + bonuses * bandage["bonus"])
-        hp -= attack["damage"]
+        bonuses = 1 if streak >= cast else 0
+        hp = min(health, hp + streak * heal + bonuses * bonus) - damage
         if hp <= 0:
             return -1
-        previous = attack["time"]
+        previous = time
     return hp
-
-
-if __name__ == "__main__":
-    for line in sys.stdin:
-        print(json.dumps(solve(**json.loads(line))))

@@ -1,13 +1,10 @@
 """A wrong solution to rules/cards.rules: a pair that is drawn in one round is counted twice.
 
-houserules diff rules/cards.rules --against 'python3 examples/cards_twice.py'
+houserules diff rules/cards.rules --against-function examples/cards_twice.py
 """
 
-import json
-import sys
 
-
-def solve(coin: int, cards: list[int]) -> int:
+def solution(coin: int, cards: list[int]) -> int:
     n = len(cards)
     dealt = set(cards[: n // 3])
     seen = set(dealt)
@@ -29,8 +26,3 @@ def solve(coin: int, cards: list[int]) -> int:
         coin -= cost
         rounds += 1
     return rounds
-
-
-if __name__ == "__main__":
-    for line in sys.stdin:
-        print(json.dumps(solve(**json.loads(line))))

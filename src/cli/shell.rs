@@ -33,6 +33,15 @@ pub fn command(line: &str) -> Command {
     command
 }
 
+/// The program of a simple line by itself, since starting a shell can cost more than it does. If
+/// that cannot be started, the line may still mean something to the shell.
+pub fn bypass(line: &str) -> Option<Command> {
+    let mut words = line.split_whitespace();
+    let mut command = Command::new(words.next()?);
+    command.args(words);
+    (SHELL == Shell::Posix && SHELL.is_simple(line)).then_some(command)
+}
+
 impl Shell {
     /// A word as it must be typed to be passed on unchanged. It is safe to show on a terminal.
     pub fn word(self, word: &str) -> Cow<'_, str> {
@@ -51,7 +60,7 @@ impl Shell {
     }
 
     /// Whether a line is only a program and its arguments, with nothing for the shell to work out.
-    pub fn is_simple(self, line: &str) -> bool {
+    fn is_simple(self, line: &str) -> bool {
         line.chars().all(|it| it == ' ' || self.is_plain(it))
     }
 

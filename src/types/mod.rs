@@ -11,4 +11,4 @@ pub use definitions::{Enum, EnumId, Field, Notation, Piece, Record, RecordId, Ty
 pub use shape::{Bounds, Shape};
 pub use ty::Type;
 pub use value::{Format, Padding, Value};
-pub use write::write_quoted;
+pub use write::{Side, write_quoted};

@@ -36,6 +36,7 @@ mod reference;
 mod released;
 mod repeating;
 mod signals;
+mod solutions;
 mod syntax;
 mod syntax_samples;
 mod tables;

@@ -25,6 +25,7 @@ pub(super) fn compare(
     if let Some(error) = counts.error {
         return Err(error);
     }
+    let is_always_wrong = search.is_always_wrong(&counts);
     let mut smallest = counts.simplest.take().map(|found| search.simplify(found));
 
     let (mut untried, mut only_second) = (pairing.extra_input().map(Untried::Input), 0);
@@ -67,6 +68,7 @@ pub(super) fn compare(
         refused: counts.refused,
         undecided: counts.undecided,
         failed: counts.failed,
+        is_always_wrong,
         shift: counts.shift(),
         smallest,
     })

@@ -3,6 +3,7 @@
 mod compare;
 mod counts;
 mod defaults;
+mod form;
 mod outline;
 mod pairing;
 mod search;
@@ -13,6 +14,7 @@ use super::testing::{Difference, Trace, first_difference};
 use crate::engine::{Error, ErrorKind, Options, Program};
 use crate::number::Number;
 
+pub use form::{Form, Records};
 use pairing::Pairing;
 
 /// What the first script is compared with.
@@ -22,13 +24,15 @@ pub enum Other<'a> {
     Solution(&'a dyn Solution),
 }
 
-/// A program outside the engine, which answers a line of JSON inputs with a line of JSON.
+/// A program outside the engine, which answers a text that holds the inputs with one for the result.
 pub trait Solution: Sync {
-    /// One answer for each line, in order. They may end early, after a trouble or on cancellation.
-    fn answer(&self, lines: &[String]) -> Vec<Result<String, Trouble>>;
+    fn form(&self) -> Form;
 
-    /// The answer of a copy that has seen no other line.
-    fn answer_afresh(&self, line: &str) -> Option<Result<String, Trouble>>;
+    /// One answer for each case, in order. They may end early, after a trouble or on cancellation.
+    fn answer(&self, cases: &[String]) -> Vec<Result<String, Trouble>>;
+
+    /// The answer of a copy that has seen no other case.
+    fn answer_afresh(&self, case: &str) -> Option<Result<String, Trouble>>;
 
     /// Whether each call to `answer` has to start the program.
     fn is_restarted(&self) -> bool;
@@ -42,8 +46,8 @@ pub struct Trouble {
     /// The end of what it wrote to its standard error.
     pub output: String,
     pub help: Option<String>,
-    /// Meeting it again would take seconds, so its input is not shrunk.
-    pub is_slow: bool,
+    /// Meeting it again would take seconds or tell nothing, so its input is not shrunk.
+    pub is_final: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -126,6 +130,8 @@ pub struct Comparison {
     pub undecided: u64,
     /// The inputs on which the script failed, so that a solution had nothing to match.
     pub failed: u64,
+    /// A solution got nothing right, which suggests that it expects or gives another shape.
+    pub is_always_wrong: bool,
     pub shift: Option<Shift>,
     pub smallest: Option<Disagreement>,
 }
@@ -213,6 +219,11 @@ impl Comparison {
         .raw("failed", self.failed)
         .maybe("mean_shift", self.shift.and_then(|it| Number::from_f64(it.mean).ok()))
         .maybe("greatest_shift", self.shift.map(|it| it.greatest))
+        .maybe(
+            "sent",
+            smallest.filter(|_| self.is_always_wrong).map(|it| super::json::string(&it.sent)),
+        )
+        .maybe("all_differ", self.is_always_wrong.then_some(true))
         .maybe("interrupted", self.is_cancelled.then_some(true));
         object.to_string()
     }

@@ -1,9 +1,8 @@
 //! How one input is handed to both sides, and how their outcomes are judged.
 
 use super::outline::{input_bounds, inputs_type, outline};
-use super::{Answer, Other};
+use super::{Answer, Form, Other, Trouble};
 use crate::analysis::distinct::Distinguisher;
-use crate::analysis::json;
 use crate::analysis::search::{Inputs, Pool, faithful_input_object, input_object, load};
 use crate::analysis::testing::same_json;
 use crate::data::Data;
@@ -105,7 +104,7 @@ impl<'a> Pairing<'a> {
     pub fn to_send(&self, inputs: &Inputs) -> String {
         match self.right {
             Other::Script(_) => self.readers.with(|reader| faithful_input_object(reader, inputs)),
-            Other::Solution(_) => json::ascii(input_object(self.left, inputs)),
+            Other::Solution(solution) => solution.form().question(self.left, inputs),
         }
     }
 
@@ -162,7 +161,7 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    pub fn judge_answers(&self, first: Answer, second: Answer) -> Judgement {
+    fn judge_answers(&self, first: Answer, second: Answer) -> Judgement {
         match (&first, &second) {
             (Answer::Result(a), Answer::Result(b)) if a == b || same_json(a, b, self.within) => {
                 Judgement::Agree
@@ -172,13 +171,25 @@ impl<'a> Pairing<'a> {
     }
 
     /// What a solution must answer, or why it is not asked.
-    pub fn standard(&self, outcome: Result<Value, Error>) -> Result<Answer, LeftOut> {
-        match answer(self.left, outcome) {
-            answer if answer.is(ErrorKind::Refused) => Err(LeftOut::Refused),
-            answer if answer.is(ErrorKind::Limit) => Err(LeftOut::Undecided),
-            Answer::Error(_) => Err(LeftOut::NoStandard),
-            answer => Ok(answer),
-        }
+    pub fn standard(&self, outcome: Result<Value, Error>) -> Result<Value, LeftOut> {
+        outcome.map_err(|error| match error.kind {
+            ErrorKind::Refused => LeftOut::Refused,
+            ErrorKind::Limit => LeftOut::Undecided,
+            _ => LeftOut::NoStandard,
+        })
+    }
+
+    pub fn judge_reply(
+        &self,
+        form: Form,
+        standard: &Value,
+        reply: Result<String, Trouble>,
+    ) -> Judgement {
+        let difference = match reply {
+            Ok(reply) => form.difference(self.left, standard, reply, self.within),
+            Err(trouble) => Some((form.expected(self.left, standard), Answer::Trouble(trouble))),
+        };
+        difference.map_or(Judgement::Agree, |(left, right)| Judgement::Differ(left, right))
     }
 
     pub fn chance_is_unfair(&self) -> Error {

@@ -4,19 +4,26 @@ use std::ops::Range;
 
 use super::counts::{Counts, Found};
 use super::pairing::{Judgement, LeftOut, Pairing};
-use super::{Answer, Disagreement, Other, Solution};
+use super::{Answer, Disagreement, Form, Other, Solution};
 use crate::analysis::search::{
     Attempt, Drawer, Example, Inputs, Job, Path, Pool, Source, Stage, Style, Tape,
 };
 use crate::analysis::search::{SLOW_RUN, has_few_paths, load, run, run_loaded};
 use crate::engine::{Entry, ErrorKind, Options, Pause, Runner};
 use crate::number::Generator;
+use crate::types::Value;
 
 /// When the samples show nothing, one small or extreme case is tried for this many of them.
 const SAMPLES_PER_PROBE: u64 = 10;
 
 /// While shrinking, an answer for which a program must be started counts as this many runs.
 const RESTART: u64 = 40;
+
+/// As few, where each sample needed a start too.
+const ROUTINE_START: u64 = 1;
+
+/// How many cases a solution must fail, and pass none, for its shape to be suspected.
+const TELLING_CASES: u64 = 8;
 
 struct Worker {
     left: Runner,
@@ -28,7 +35,7 @@ struct Worker {
 #[derive(Default)]
 struct Batch {
     lines: Vec<String>,
-    cases: Vec<(Inputs, Source, Answer)>,
+    cases: Vec<(Inputs, Source, Value)>,
     bytes: usize,
 }
 
@@ -213,9 +220,7 @@ impl<'a> Search<'a> {
         let replies =
             if batch.lines.is_empty() { Vec::new() } else { solution.answer(&batch.lines) };
         for ((inputs, source, standard), reply) in batch.cases.into_iter().zip(replies) {
-            let judgement = self
-                .pairing
-                .judge_answers(standard, reply.map_or_else(Answer::Trouble, Answer::Result));
+            let judgement = self.pairing.judge_reply(solution.form(), &standard, reply);
             counts.note(judgement, 1.0, || (inputs, source));
         }
     }
@@ -236,10 +241,7 @@ impl<'a> Search<'a> {
             }
             (Other::Solution(solution), _) => match self.pairing.standard(first) {
                 Ok(standard) => match solution.answer(&[self.pairing.to_send(inputs)]).pop() {
-                    Some(reply) => self.pairing.judge_answers(
-                        standard,
-                        reply.map_or_else(Answer::Trouble, Answer::Result),
-                    ),
+                    Some(reply) => self.pairing.judge_reply(solution.form(), &standard, reply),
                     None => Judgement::LeftOut(LeftOut::Undecided),
                 },
                 Err(why) => Judgement::LeftOut(why),
@@ -248,27 +250,58 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// One case, put to a copy of the solution that has seen no other.
+    fn judge_afresh(&self, solution: &dyn Solution, inputs: &Inputs) -> Option<Judgement> {
+        let standard = self.workers.with(|worker| run(&mut worker.left, inputs, 0)).ok()?;
+        let reply = solution.answer_afresh(&self.pairing.to_send(inputs))?;
+        Some(self.pairing.judge_reply(solution.form(), &standard, reply))
+    }
+
+    /// Whether a solution differed on every case. A trouble ends a search before that is known, so
+    /// then a few more cases are tried.
+    pub fn is_always_wrong(&self, counts: &Counts) -> bool {
+        let (Other::Solution(solution), Some(found)) = (self.pairing.right, &counts.simplest)
+        else {
+            return false;
+        };
+        if counts.different < counts.cases {
+            return false;
+        }
+        let Answer::Trouble(trouble) = &found.right else { return counts.cases > 1 };
+        let judgements = (0..10 * TELLING_CASES).filter_map(|case| {
+            let mut tape = Tape::for_case(self.job.settings.seed, case, Style::Fair);
+            let drawn = self.workers.with(|worker| self.drawer.draw(&mut worker.left, &mut tape));
+            self.judge_afresh(solution, &drawn.ok().filter(|_| !self.job.is_cancelled())?)
+        });
+        let is_wrong = |judgement: &Judgement| match judgement {
+            Judgement::Differ(_, Answer::Trouble(trouble)) => !trouble.is_final,
+            judgement => matches!(judgement, Judgement::Differ(..)),
+        };
+        let wanted = TELLING_CASES as usize;
+        !trouble.is_final && judgements.take(wanted).take_while(is_wrong).count() == wanted
+    }
+
     pub fn simplify(&self, Found { inputs, source, mut left, mut right }: Found) -> Disagreement {
         let trouble = |answer: &Answer| {
-            if let Answer::Trouble(it) = answer { Some((it.code, it.is_slow)) } else { None }
+            if let Answer::Trouble(it) = answer { Some((it.code, it.is_final)) } else { None }
         };
         let (mut depends_on_history, mut cost) = (false, 0);
         if let Other::Solution(solution) = self.pairing.right
-            && trouble(&right).is_none_or(|(_, is_slow)| !is_slow)
+            && trouble(&right).is_none_or(|(_, is_final)| !is_final)
         {
             // A program's answers may have slipped out of step, which only a fresh start shows.
-            let alone = solution.answer_afresh(&self.pairing.to_send(&inputs));
-            match alone.map(|reply| {
-                self.pairing
-                    .judge_answers(left.clone(), reply.map_or_else(Answer::Trouble, Answer::Result))
-            }) {
+            match self.judge_afresh(solution, &inputs) {
                 Some(Judgement::Differ(_, answer)) => right = answer,
                 judgement => depends_on_history = judgement.is_some(),
             }
-            cost = if solution.is_restarted() || trouble(&right).is_some() { RESTART } else { 0 };
+            cost = match solution.form() {
+                Form::Text => ROUTINE_START,
+                _ if solution.is_restarted() || trouble(&right).is_some() => RESTART,
+                _ => 0,
+            };
         }
         let (wanted, program) = (trouble(&right), self.pairing.left.clone());
-        if depends_on_history || wanted.is_some_and(|(_, is_slow)| is_slow) {
+        if depends_on_history || wanted.is_some_and(|(_, is_final)| is_final) {
             let example = Example::unshrunk(self.job, inputs, source);
             return Disagreement {
                 sent: self.pairing.to_send(&example.inputs),
@@ -294,7 +327,7 @@ impl<'a> Search<'a> {
                         (left, right) = (first, second);
                         Attempt::Shows
                     }
-                    Judgement::Differ(_, Answer::Trouble(other)) if other.is_slow => {
+                    Judgement::Differ(_, Answer::Trouble(other)) if other.is_final => {
                         Attempt::Slow(4 * SLOW_RUN)
                     }
                     Judgement::LeftOut(LeftOut::Undecided) => Attempt::Slow(SLOW_RUN),
@@ -303,6 +336,12 @@ impl<'a> Search<'a> {
                 },
             )
         });
+        // What a program wrote about earlier cases is no part of this one.
+        if let (Other::Solution(solution), Some(_)) = (self.pairing.right, wanted)
+            && let Some(Judgement::Differ(_, alone)) = self.judge_afresh(solution, &example.inputs)
+        {
+            right = alone;
+        }
         let sent = self.pairing.to_send(&example.inputs);
         Disagreement { example, program, sent, left, right, parting: None, depends_on_history }
     }

@@ -26,6 +26,8 @@ pub enum Command {
     Batch(batch::Args),
     Verify(verify::Args),
     Diff(diff::Args),
+    #[command(hide = true)]
+    Call(diff::CallArgs),
     Odds(odds::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
@@ -38,6 +40,7 @@ impl Command {
         match self {
             Self::Verify(args) => verify::run(&args),
             Self::Diff(args) => diff::run(&args),
+            Self::Call(args) => diff::call(&args),
             Self::Odds(args) => odds::run(&args),
             Self::Fmt(args) => fmt::run(&args),
             Self::Run(args) => run::run(&args),

@@ -1,24 +1,33 @@
 //! `houserules diff`: on which inputs two versions of the rules, or a script and a program, disagree.
 
+mod background;
 mod family;
+mod function;
 mod print;
 mod process;
 mod solution;
+mod subject;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use houserules::internals::analysis::diff::{Answer, Other, Tolerance, Verdict, diff};
+use houserules::internals::analysis::diff::{Answer, Other, Records, Tolerance, Verdict, diff};
 use houserules::internals::number::Number;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::flags::{RunFlags, setting};
 use crate::cli::search::{SearchFlags, Session};
 use crate::cli::{output, script, terminal};
-use solution::Command;
+use function::Function;
+pub use function::{CallArgs, call};
+use solution::Examiner;
+use subject::{CANNOT_START, Subject};
 
 /// Another program is slow beside the engine, so fewer cases count as few enough to try all.
 const FEW_FOR_A_PROGRAM: u64 = 100_000;
+
+/// The usual number of samples where a program is started for each.
+const RUNS_FOR_STDIN: u64 = 2_000;
 
 /// Unless `--runs` is given, this many differences say how often a program is wrong well enough.
 const ENOUGH_FOR_A_PROGRAM: u64 = 100;
@@ -29,7 +38,9 @@ const ENOUGH_FOR_A_PROGRAM: u64 = 100;
 Examples:
   houserules diff rules/dart.rules --with star_factor=3
   houserules diff rules/cards.rules rules/cards_best.rules --runs 100
-  houserules diff rules/bandage.rules --against 'python3 examples/bandage_overheal.py'")]
+  houserules diff rules/bandage.rules --against-function examples/bandage_streak.py
+  houserules diff rules/cards.rules --against-stdin ./a.out")]
+#[command(group = clap::ArgGroup::new("program").conflicts_with_all(["other", "with"]))]
 pub struct Args {
     /// The script; inputs are drawn as it says
     file: PathBuf,
@@ -42,10 +53,26 @@ pub struct Args {
     with: Vec<(String, String)>,
 
     /// A shell command that answers each line of JSON inputs with a line of JSON
-    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["other", "with"])]
+    #[arg(long, value_name = "COMMAND", group = "program")]
     against: Option<String>,
 
-    /// How long COMMAND may take over one line
+    /// A .py or .js file whose function `solution` takes the inputs in order
+    #[arg(long, value_name = "FILE", group = "program")]
+    against_function: Option<PathBuf>,
+
+    /// The function to call instead of `solution`
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+
+    /// How the function gets records [default: arrays]
+    #[arg(long, value_enum, value_name = "FORM")]
+    records: Option<RecordForm>,
+
+    /// A shell command that reads one case from standard input, and prints the result
+    #[arg(long, value_name = "COMMAND", group = "program")]
+    against_stdin: Option<String>,
+
+    /// How long the program may take over one case
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
     timeout: Duration,
 
@@ -58,6 +85,35 @@ pub struct Args {
 
     #[command(flatten)]
     flags: RunFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RecordForm {
+    /// The fields in order, or a text if the record has a notation
+    Arrays,
+    /// The fields by name, or a text if the record has a notation
+    Objects,
+    /// Like arrays, but a list of records in a notation is one text, like 1D2S#10S
+    Joined,
+}
+
+impl Args {
+    fn subject(&self) -> Result<Option<Subject>, Failure> {
+        let Some(file) = &self.against_function else {
+            if self.function.is_some() || self.records.is_some() {
+                let message = "`--function` and `--records` describe `--against-function FILE`";
+                return Err(Failure::usage("wrong-usage", message));
+            }
+            let stdin = self.against_stdin.clone().map(Subject::Stdin);
+            return Ok(self.against.clone().map(Subject::Lines).or(stdin));
+        };
+        let records = match self.records {
+            None | Some(RecordForm::Arrays) => Records::Arrays,
+            Some(RecordForm::Objects) => Records::Objects,
+            Some(RecordForm::Joined) => Records::Joined,
+        };
+        Ok(Some(Subject::Function(Function::find(file, self.function.as_deref())?, records)))
+    }
 }
 
 fn distance(word: &str) -> Result<Number, String> {
@@ -74,9 +130,10 @@ fn seconds(word: &str) -> Result<Duration, String> {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    if args.other.is_none() && args.with.is_empty() && args.against.is_none() {
+    let subject = args.subject()?;
+    if args.other.is_none() && args.with.is_empty() && subject.is_none() {
         return Err(Failure::usage("wrong-usage", "there is nothing to compare the script with")
-            .help("add a second script, `--with PARAM=VALUE` or `--against COMMAND`"));
+            .help("add a second script, `--with PARAM=VALUE`, `--against-function FILE` or `--against-stdin COMMAND`"));
     }
     let left = args.flags.load(&args.file)?;
     let right = match &args.other {
@@ -85,32 +142,29 @@ pub fn run(args: &Args) -> Outcome {
     };
     let mut session = Session::start(&args.search, &args.flags, &[&left, &right])?;
     let mut tolerance = Tolerance { within: args.within, enough: None };
-    let command = args
-        .against
-        .as_deref()
-        .map(|line| Command::new(line, args.timeout, session.cancel.clone()));
-    if command.is_some() {
-        session.settings.few =
-            session.settings.few.min(FEW_FOR_A_PROGRAM.max(session.settings.runs));
+    let examiner =
+        subject.as_ref().map(|it| Examiner::new(it, args.timeout, session.cancel.clone()));
+    if let Some(subject) = &subject {
+        let settings = &mut session.settings;
+        let few = if let Subject::Stdin(_) = subject { RUNS_FOR_STDIN } else { FEW_FOR_A_PROGRAM };
+        settings.runs = args.search.runs.unwrap_or(settings.runs.min(few));
+        settings.few = settings.few.min(few.max(settings.runs));
         tolerance.enough = args.search.runs.is_none().then_some(ENOUGH_FOR_A_PROGRAM);
     }
-    let other = command.as_ref().map_or(Other::Script(&right), |command| Other::Solution(command));
+    let other = examiner.as_ref().map_or(Other::Script(&right), |it| Other::Solution(it));
     let found = session.run(|settings, host| diff(&left, other, tolerance, settings, host))?;
-    drop(command);
+    drop(examiner);
     if let Some(Answer::Trouble(trouble)) = found.smallest.as_ref().map(|it| &it.right)
-        && trouble.code == solution::CANNOT_START
+        && trouble.code == CANNOT_START
     {
-        let failure = Failure::usage(trouble.code, &trouble.message)
-            .help("`--against` takes a shell command, like 'python3 solution.py'");
-        return Err(trouble
-            .output
-            .lines()
-            .fold(failure, |failure, line| failure.note(terminal::safe(line))));
+        let failure = Failure::usage(trouble.code, &trouble.message);
+        let failure = trouble.help.iter().fold(failure, Failure::help);
+        return Err(trouble.output.lines().map(terminal::safe).fold(failure, Failure::note));
     }
     if output::json() {
         output::println(&found.to_json());
     } else {
-        print::print(args, &left, &right, &found);
+        print::print(args, subject.as_ref(), &left, &right, &found);
     }
     Ok(match found.verdict {
         Verdict::Different => Exit::Finding,

@@ -10,18 +10,28 @@ use houserules::internals::data::Data;
 use houserules::internals::engine::{ErrorKind, Options, Program};
 
 use super::Args;
-use crate::cli::shell::SHELL;
+use super::subject::Subject;
 use crate::cli::terminal::{self, Palette, count, thousands};
 use crate::cli::{files, json, output, repeat};
 
 /// The columns that the name of a side may take.
 const NAME_COLUMNS: usize = 48;
 
-pub fn print(args: &Args, left: &Program, right: &Program, found: &Comparison) {
+pub fn print(
+    args: &Args,
+    subject: Option<&Subject>,
+    left: &Program,
+    right: &Program,
+    found: &Comparison,
+) {
     output::println(&headline(found));
     notes(left, found).iter().for_each(|note| output::println(&format!("  {note}")));
     if let Some(smallest) = &found.smallest {
-        print_example(args, left, right, smallest);
+        print_example(args, subject, smallest);
+        if let Some(subject) = subject.filter(|_| found.is_always_wrong) {
+            print_exchange(subject, smallest);
+        }
+        print_commands(args, subject, left, right, smallest);
     }
 }
 
@@ -133,10 +143,9 @@ fn describe(answer: &Answer) -> String {
     }
 }
 
-fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagreement) {
+fn print_example(args: &Args, subject: Option<&Subject>, smallest: &Disagreement) {
     let (palette, example) = (Palette::stdout(), &smallest.example);
-    let (inputs, other_file) =
-        (repeat::inputs(example, &smallest.program), args.other.as_ref().unwrap_or(&args.file));
+    let inputs = repeat::inputs(example, &smallest.program);
     output::print(&format!(
         "\n{}\n{inputs}{}",
         palette.bold("the smallest case found"),
@@ -144,8 +153,8 @@ fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagr
     ));
     let settings: Vec<_> =
         args.with.iter().map(|(name, value)| format!("{name}={value}")).collect();
-    let second = match (&args.against, &args.other) {
-        (Some(command), _) => command.clone(),
+    let second = match (subject, &args.other) {
+        (Some(subject), _) => subject.name(),
         (_, Some(other)) => files::name(other),
         _ => format!("with {}", settings.join(", ")),
     };
@@ -159,13 +168,18 @@ fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagr
         output::println(&format!("  {}", terminal::safe(&parting.message)));
     }
     if smallest.depends_on_history {
-        output::println(
-            "  given this line alone the program is right, so it keeps something from earlier lines or prints too many",
-        );
+        output::println(match subject {
+            Some(Subject::Lines(_)) => {
+                "  given this line alone the program is right, so it keeps something from earlier lines or prints too many"
+            }
+            _ => "  asked again the program is right, so its answer depends on more than its input",
+        });
     }
     if let Answer::Trouble(trouble) = &smallest.right {
         if !trouble.output.is_empty() {
-            output::println(&format!("\n{}", palette.bold("its standard error")));
+            let is_function = matches!(subject, Some(Subject::Function(..)));
+            let heading = if is_function { "what it printed" } else { "its standard error" };
+            output::println(&format!("\n{}", palette.bold(heading)));
             trouble
                 .output
                 .lines()
@@ -173,6 +187,37 @@ fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagr
         }
         trouble.help.iter().for_each(|help| output::println(&format!("\nhelp: {help}")));
     }
+}
+
+/// Shows the very texts, in which a mismatch of shapes can be seen.
+fn print_exchange(subject: &Subject, smallest: &Disagreement) {
+    let heading = "every case differs, so the shape of the input or output is the likely cause";
+    output::println(&format!("\n{}", Palette::stdout().bold(heading)));
+    let as_printed = |answer: &Answer| match (subject, answer) {
+        (Subject::Stdin(_), Answer::Result(json)) => {
+            serde_json::from_str(json).unwrap_or_else(|_| json.clone())
+        }
+        _ => describe(answer),
+    };
+    for (label, text) in [
+        ("sent", smallest.sent.clone()),
+        ("came back", as_printed(&smallest.right)),
+        ("expected", as_printed(&smallest.left)),
+    ] {
+        let text = if text.is_empty() { "nothing".into() } else { terminal::safe_lines(&text) };
+        output::println(&format!("  {label:9}  {}", text.replace('\n', &format!("\n{:13}", ""))));
+    }
+    output::println(&format!("help: {}", subject.shape_help()));
+}
+
+fn print_commands(
+    args: &Args,
+    subject: Option<&Subject>,
+    left: &Program,
+    right: &Program,
+    smallest: &Disagreement,
+) {
+    let (palette, example) = (Palette::stdout(), &smallest.example);
     if example.seed().is_none() {
         return;
     }
@@ -190,9 +235,9 @@ fn print_example(args: &Args, left: &Program, right: &Program, smallest: &Disagr
         }
     };
     let first = run(&args.file, left, &[]);
-    let second = match &args.against {
-        Some(command) => SHELL.pipe(&smallest.sent, &SHELL.as_one_command(command)),
-        None => run(other_file, right, &args.with),
+    let second = match subject {
+        Some(subject) => subject.repeat(&smallest.sent),
+        None => run(args.other.as_ref().unwrap_or(&args.file), right, &args.with),
     };
     output::println(&format!("\n{}\n  {first}\n  {second}", palette.bold("to run it again")));
 }

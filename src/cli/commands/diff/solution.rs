@@ -1,36 +1,38 @@
-//! Puts lines of inputs to the program of `--against`, and says what went wrong if it does not answer.
+//! Puts cases to another program, and says what went wrong if it does not answer.
 //!
 //! A program that answers each line as it comes is kept running. One that holds its answers back
-//! until its input ends is started afresh for each batch.
+//! until its input ends is started afresh for each batch, and one that takes a single case for each.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use houserules::internals::analysis::diff::{Solution, Trouble};
+use houserules::internals::analysis::diff::{Form, Solution, Trouble};
 
-use super::process::{Heard, Process};
-use crate::cli::shell::SHELL;
+use super::family::Family;
+use super::process::{Answers, FAREWELL, Heard, LONGEST_ANSWER, Process};
+use super::subject::{Subject, trouble};
 use crate::cli::{files, terminal};
-
-pub const CANNOT_START: &str = "cannot-start";
 
 /// A program that says nothing for this long may be waiting for its input to end.
 const PROMPT: Duration = Duration::from_secs(1);
 
-type Replies = Vec<Result<String, Trouble>>;
+/// A family costs a start, so programs share one in turn. It is ended after this many, so that what
+/// they leave running does not pile up.
+const STARTS_PER_FAMILY: u32 = 50;
 
-pub struct Command {
-    line: String,
+type Reply = Result<String, Trouble>;
+type Replies = Vec<Reply>;
+
+pub struct Examiner<'a> {
+    subject: &'a Subject,
     timeout: Duration,
     cancel: Arc<AtomicBool>,
     /// Whether it answers before its input ends.
     is_prompt: OnceLock<bool>,
     idle: Mutex<Vec<Process>>,
-}
-
-fn trouble(code: &'static str, message: String, help: Option<&str>) -> Trouble {
-    Trouble { code, message, output: String::new(), help: help.map(str::to_owned), is_slow: false }
+    /// Families whose last program has exited, each with how many it has had.
+    vacant: Mutex<Vec<(Family, u32)>>,
 }
 
 fn quoted(line: &str) -> String {
@@ -41,78 +43,106 @@ fn quoted(line: &str) -> String {
     }
 }
 
-impl Command {
-    pub fn new(line: &str, timeout: Duration, cancel: Arc<AtomicBool>) -> Self {
-        Self {
-            line: line.into(),
-            timeout,
-            cancel,
-            is_prompt: OnceLock::new(),
-            idle: Mutex::default(),
-        }
+impl<'a> Examiner<'a> {
+    pub fn new(subject: &'a Subject, timeout: Duration, cancel: Arc<AtomicBool>) -> Self {
+        let (is_prompt, idle, vacant) = Default::default();
+        Self { subject, timeout, cancel, is_prompt, idle, vacant }
+    }
+
+    fn start_in(&self, family: Option<Family>, kind: Answers) -> Result<Process, Trouble> {
+        (family.map_or_else(Family::new, Ok))
+            .and_then(|family| Process::start(self.subject.commands(), family, kind))
+            .map_err(|why| self.subject.cannot_start(Some(files::reason(&why))))
     }
 
     fn start(&self) -> Result<Process, Trouble> {
-        Process::start(&self.line).map_err(|why| {
-            trouble(
-                CANNOT_START,
-                format!("the command cannot be started: {}", files::reason(&why)),
-                None,
-            )
-        })
+        self.start_in(None, Answers::EachLine)
     }
 
     /// Whether it answers one line, and then a second, while its input is open.
     fn probe(&self, line: &String) -> bool {
-        let Ok(process) = self.start() else { return false };
+        let Ok(mut process) = self.start() else { return false };
         (0..2).all(|_| {
             process.send(std::slice::from_ref(line));
-            matches!(process.listen(PROMPT.min(self.timeout), &self.cancel), Heard::Line(_))
+            matches!(process.listen(PROMPT.min(self.timeout), &self.cancel), Heard::Answer(_))
         })
     }
 
-    /// The next answer. There is none after Ctrl-C.
-    fn hear(&self, process: &mut Process) -> Option<Result<String, Trouble>> {
-        let found = match process.listen(self.timeout, &self.cancel) {
-            Heard::Cancelled => return None,
-            Heard::Line(line) if serde_json::from_str::<serde::de::IgnoredAny>(&line).is_ok() => {
-                return Some(Ok(line));
+    /// The next line of JSON. There is none after Ctrl-C.
+    fn hear(&self, process: &mut Process) -> Option<Reply> {
+        match process.listen(self.timeout, &self.cancel) {
+            Heard::Answer(line) if serde_json::from_str::<serde::de::IgnoredAny>(&line).is_ok() => {
+                Some(Ok(line))
             }
-            Heard::Line(line) => trouble(
+            heard => self.complain(process, heard).map(Err),
+        }
+    }
+
+    /// What is wrong with a program from which this was heard. It is ended.
+    fn complain(&self, process: &mut Process, heard: Heard) -> Option<Trouble> {
+        let found = match heard {
+            Heard::Cancelled => return None,
+            Heard::Answer(line) => trouble(
                 "not-json",
                 format!("the program printed {}, which is not JSON", quoted(&line)),
                 Some(
                     "print one line of JSON for each line read, and anything else to standard error",
                 ),
             ),
+            Heard::TooMuch => {
+                let mebibytes = LONGEST_ANSWER >> 20;
+                let message = format!("the program printed {mebibytes} MiB, and was ended");
+                Trouble { is_final: true, ..trouble("extra-output", message, None) }
+            }
             Heard::Silence => {
                 let message =
                     format!("the program gave no answer within {:?}, and was ended", self.timeout);
                 Trouble {
-                    is_slow: true,
+                    is_final: true,
                     ..trouble("stalled", message, Some("if it is only slow, raise `--timeout`"))
                 }
             }
-            Heard::End => match process.status().map(|status| (status.code(), status)) {
-                Some((Some(code), _))
-                    if SHELL.could_not_run(&self.line, code, &process.errors()) =>
-                {
-                    trouble(CANNOT_START, "the command cannot be started".into(), None)
-                }
-                Some((Some(0), _)) | None => trouble(
-                    "no-answer",
-                    "the program ended without an answer".into(),
-                    Some("read lines until the input ends, and print a line of JSON for each"),
-                ),
-                Some((Some(code), _)) => {
-                    trouble("crashed", format!("the program crashed, with exit code {code}"), None)
-                }
-                Some((None, status)) => {
-                    trouble("crashed", format!("the program crashed ({status})"), None)
-                }
-            },
+            Heard::End => {
+                let status = process.status(FAREWELL, &self.cancel);
+                return Some(self.subject.ended(status, process.last_words()));
+            }
         };
-        Some(Err(Trouble { output: process.errors(), ..found }))
+        Some(Trouble { output: process.last_words(), ..found })
+    }
+
+    /// Starts it for this one case.
+    fn ask_alone(&self, case: &str) -> Option<Reply> {
+        let (family, starts) = self.vacant.lock().ok().and_then(|mut all| all.pop()).unzip();
+        let mut process = match self.start_in(family, Answers::WholeOutput) {
+            Ok(process) => process,
+            Err(trouble) => return Some(Err(trouble)),
+        };
+        let (reply, starts) = (self.hear_out(&mut process, case), starts.unwrap_or(0) + 1);
+        if let Some(family) = process.into_family().filter(|_| starts < STARTS_PER_FAMILY)
+            && let Ok(mut vacant) = self.vacant.lock()
+        {
+            vacant.push((family, starts));
+        }
+        reply
+    }
+
+    /// All that it prints, if it then exits without an error.
+    fn hear_out(&self, process: &mut Process, case: &str) -> Option<Reply> {
+        let start = Instant::now();
+        process.send_last(&[case.to_owned()]);
+        let output = match process.listen(self.timeout, &self.cancel) {
+            Heard::Answer(output) => output,
+            Heard::End => String::new(),
+            heard => return self.complain(process, heard).map(Err),
+        };
+        let heard = match process.status(self.timeout.saturating_sub(start.elapsed()), &self.cancel)
+        {
+            Some(status) if status.success() => return Some(Ok(output)),
+            Some(_) => Heard::End,
+            None if self.cancel.load(Relaxed) => Heard::Cancelled,
+            None => Heard::Silence,
+        };
+        self.complain(process, heard).map(Err)
     }
 
     /// The answers up to the first trouble.
@@ -131,11 +161,10 @@ impl Command {
             Ok(process) => process,
             Err(trouble) => return vec![Err(trouble)],
         };
-        process.send(lines);
-        process.close_input();
+        process.send_last(lines);
         let mut replies = self.converse(&mut process, lines.len());
         if let Some(last @ Ok(_)) = replies.last_mut()
-            && let Heard::Line(extra) = process.listen(PROMPT, &self.cancel)
+            && let Heard::Answer(extra) = process.listen(PROMPT, &self.cancel)
             && !extra.is_empty()
         {
             let message = format!("the program printed a line too many: {}", quoted(&extra));
@@ -174,7 +203,7 @@ impl Command {
             if replies.last().is_some_and(Result::is_err) || self.cancel.load(Relaxed) {
                 break;
             }
-            replies.extend(self.ask_afresh(std::slice::from_ref(line)));
+            replies.extend(self.answer_afresh(line));
         }
         replies
     }
@@ -195,18 +224,29 @@ impl Command {
     }
 }
 
-impl Solution for Command {
-    fn answer(&self, lines: &[String]) -> Replies {
-        let Some(first) = lines.first() else { return Vec::new() };
-        match self.is_prompt.get_or_init(|| self.probe(first)) {
-            _ if self.cancel.load(Relaxed) => Vec::new(),
-            true => self.ask_running(lines),
-            false => self.ask_in_halves(lines),
+impl Solution for Examiner<'_> {
+    fn form(&self) -> Form {
+        self.subject.form()
+    }
+
+    fn answer(&self, cases: &[String]) -> Replies {
+        let Some(first) = cases.first() else { return Vec::new() };
+        match self.subject {
+            Subject::Stdin(_) => self.ask_one_by_one(cases),
+            Subject::Function(..) => self.ask_running(cases),
+            Subject::Lines(_) => match self.is_prompt.get_or_init(|| self.probe(first)) {
+                _ if self.cancel.load(Relaxed) => Vec::new(),
+                true => self.ask_running(cases),
+                false => self.ask_in_halves(cases),
+            },
         }
     }
 
-    fn answer_afresh(&self, line: &str) -> Option<Result<String, Trouble>> {
-        self.ask_afresh(&[line.to_owned()]).pop()
+    fn answer_afresh(&self, case: &str) -> Option<Reply> {
+        match self.subject {
+            Subject::Stdin(_) => self.ask_alone(case),
+            _ => self.ask_afresh(&[case.to_owned()]).pop(),
+        }
     }
 
     fn is_restarted(&self) -> bool {

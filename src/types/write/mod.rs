@@ -1,9 +1,19 @@
 //! Values as text: the JSON of a result or an input, a notation, and what a hole shows.
 
+mod lines;
+
 use std::fmt::Write;
 
 use super::{Field, Format, Notation, Padding, Piece, Type, Types, Value};
 use crate::number::Number;
+use lines::is_alone;
+
+/// An input is written without its `state` fields.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Input,
+    Result,
+}
 
 impl Types {
     /// A result, on one line.
@@ -14,13 +24,27 @@ impl Types {
     }
 
     pub fn write_json(&self, out: &mut String, value: &Value, ty: &Type) {
-        Writer { types: self, as_input: false }.json(out, value, ty);
+        Writer::new(self, Side::Result).json(out, value, ty);
     }
 
     /// An input as it was before the run: without `state` fields, so records are in their notation.
     pub fn input_json(&self, value: &Value, ty: &Type) -> String {
         let mut out = String::new();
-        Writer { types: self, as_input: true }.json(&mut out, value, ty);
+        Writer::new(self, Side::Input).json(&mut out, value, ty);
+        out
+    }
+
+    /// As JSON in which a record is an array of its fields, where it would be an object.
+    pub fn to_arrays(&self, value: &Value, ty: &Type, side: Side) -> String {
+        let mut out = String::new();
+        Writer { records_as_arrays: true, ..Writer::new(self, side) }.json(&mut out, value, ty);
+        out
+    }
+
+    /// As a judge lays it out: words parted by spaces, and a line for each row.
+    pub fn to_lines(&self, value: &Value, ty: &Type, side: Side) -> String {
+        let mut out = String::new();
+        Writer { by_lines: true, ..Writer::new(self, side) }.lines(&mut out, value, ty);
         out
     }
 
@@ -42,7 +66,7 @@ impl Types {
                 out.push_str(&Number::from(*whole).to_fixed(places))
             }
             (Value::Number(number), Some(places)) => out.push_str(&number.to_fixed(places)),
-            _ => Writer { types: self, as_input: false }.bare(out, value, ty),
+            _ => Writer::new(self, Side::Result).bare(out, value, ty),
         }
         if let Some((padding, width)) = format.padding {
             pad(out, start, padding, width, matches!(value, Value::Int(_) | Value::Number(_)));
@@ -81,6 +105,9 @@ pub fn write_quoted(out: &mut String, text: &str) {
 struct Writer<'a> {
     types: &'a Types,
     as_input: bool,
+    records_as_arrays: bool,
+    /// A field that has a line of a notation to itself may take several.
+    by_lines: bool,
 }
 
 /// How a value that is written as a string is spelt.
@@ -90,6 +117,10 @@ enum Spelling<'a> {
 }
 
 impl<'a> Writer<'a> {
+    fn new(types: &'a Types, side: Side) -> Self {
+        Self { types, as_input: side == Side::Input, records_as_arrays: false, by_lines: false }
+    }
+
     fn spelling(&self, value: &'a Value, ty: &Type) -> Option<Spelling<'a>> {
         let (notation, fields, values) = match (value, ty.present()) {
             (Value::Text(text), _) => return Some(Spelling::Text(text)),
@@ -144,13 +175,16 @@ impl<'a> Writer<'a> {
         values: &'a [Value],
     ) {
         let mut end = out.len();
-        for piece in &notation.pieces {
+        for (at, piece) in notation.pieces.iter().enumerate() {
             let start = out.len();
             match piece {
                 Piece::Literal(text) => out.push_str(text),
                 Piece::Spaces(count) => {
                     out.extend(std::iter::repeat_n(' ', *count));
                     continue;
+                }
+                Piece::Field { index, digits: None } if self.by_lines && is_alone(notation, at) => {
+                    self.lines(out, &values[*index], &fields[*index].shape.ty());
                 }
                 Piece::Field { index, digits } => {
                     self.in_notation(out, &values[*index], &fields[*index].shape.ty());
@@ -218,6 +252,10 @@ impl<'a> Writer<'a> {
                 enclose(out, ['[', ']'], items, |out, item| self.json(out, item, item_type));
             }
             (Value::Map(entries), Type::Map(key, value)) => self.map(out, entries, key, value),
+            (Value::Record(_), ty) if self.records_as_arrays => {
+                let fields = self.parts(value, ty);
+                enclose(out, ['[', ']'], fields, |out, (field, ty)| self.json(out, field, &ty));
+            }
             (Value::Record(values), Type::Unnamed(fields)) => {
                 enclose(out, ['{', '}'], fields.iter().zip(values), |out, ((name, ty), value)| {
                     self.member(out, name, value, ty);

@@ -1,0 +1,98 @@
+// Calls a function of a file on each line of JSON arguments, and prints what it returns as JSON.
+
+// Under `node -e`, what is declared outside a block would be seen by the solution.
+{
+  const fs = require("node:fs");
+  const vm = require("node:vm");
+  const { createRequire } = require("node:module");
+
+  // houserules knows these codes, and takes the last line of standard error as the reason.
+  const FAILED = 70;
+  const CANNOT_LOAD = 71;
+
+  const [path, name] = process.argv.slice(1);
+  const requireBeside = createRequire(require("node:path").resolve(path));
+  const [cases, answers] = [process.stdin, process.stdout];
+
+  // The solution cannot print among the answers.
+  Object.defineProperty(process, "stdout", { value: process.stderr });
+  globalThis.console = new console.Console(process.stderr);
+  // Node would queue what a pipe cannot take at once, and lose it in a stall or a crash.
+  for (const stream of [answers, process.stderr]) stream._handle?.setBlocking?.(true);
+
+  /** @type {(code: number, reason: string) => never} */
+  const end = (code, reason) => {
+    process.stderr.write(`\n${reason}\n`);
+    process.exit(code);
+  };
+
+  /** @type {(code: number, subject: string, error: any) => never} */
+  const blame = (code, subject, error) => {
+    const isOwn = (/** @type {string} */ line) => line.includes(`${path}:`);
+    const stack = String(error?.stack ?? error).split("\n");
+    const shown = stack.filter((line) => isOwn(line) || !line.startsWith("    at "));
+    process.stderr.write(`${shown.join("\n")}\n`);
+    const line = stack.find(isOwn)?.match(/:(\d+)(:\d+\)?)?$/)?.[1];
+    const said = String(error).split("\n")[0].slice(0, 200);
+    end(code, `${subject} threw ${said}${line ? `, at ${path}:${line}` : ""}`);
+  };
+
+  /** @type {<T>(code: number, subject: string, work: () => T) => T} */
+  const attempt = (code, subject, work) => {
+    try {
+      return work();
+    } catch (error) {
+      return blame(code, subject, error);
+    }
+  };
+
+  /** @type {(source: string) => Function} */
+  const compile = (source) => {
+    const asFunction = (/** @type {string} */ body) =>
+      vm.compileFunction(body, ["require", "module", "exports"], { filename: path });
+    // By itself first, so that a syntax error points into the file.
+    asFunction(source);
+    return asFunction(`${source}\n;return typeof ${name} === "function" ? ${name} : undefined;`);
+  };
+
+  /**
+   * `JSON.stringify` refuses a BigInt, and would turn a NaN or a Set into something else.
+   * @type {(value: any) => string}
+   */
+  const toJson = (value) => {
+    if (typeof value === "bigint") return String(value);
+    if (typeof value === "number" && !Number.isFinite(value)) {
+      end(FAILED, `what \`${name}\` returned cannot be written as JSON: it holds ${value}`);
+    }
+    if (value === null || typeof value !== "object") return JSON.stringify(value) ?? "null";
+    if (value instanceof Set) value = [...value].sort((a, b) => Number(a > b) - Number(a < b));
+    if (Symbol.iterator in value && !(value instanceof Map)) {
+      return `[${Array.from(value, toJson)}]`;
+    }
+    const entries = value instanceof Map ? [...value] : Object.entries(value);
+    return `{${entries.map(([key, item]) => `${JSON.stringify(String(key))}:${toJson(item)}`)}}`;
+  };
+
+  const program = attempt(CANNOT_LOAD, path, () => {
+    const source = fs.readFileSync(path, "utf8");
+    // A function's body cannot say `export`, and has no need to.
+    const exported = /^export\s+(default\s+)?(?=function|const|let|var|class)|^#!.*/gm;
+    return compile(source.replace(exported, (word) => word.replace(/./g, " ")));
+  });
+
+  require("node:readline")
+    .createInterface({ input: cases })
+    .on("line", (line) => {
+      // A judge starts afresh for each case, and solutions count on that for their globals.
+      /** @type {{ exports: any }} */
+      const module = { exports: {} };
+      const declared = attempt(CANNOT_LOAD, path, () =>
+        program.call(module.exports, requireBeside, module, module.exports),
+      );
+      const found = [declared, module.exports?.[name], module.exports];
+      const solution = found.find((it) => typeof it === "function");
+      if (!solution) end(CANNOT_LOAD, `${path} has no function \`${name}\``);
+      const call = () => toJson(solution(...JSON.parse(line)));
+      answers.write(`${attempt(FAILED, `\`${name}\``, call)}\n`);
+    });
+}
