@@ -7,47 +7,48 @@ use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
 use super::error::Mismatch;
-use super::json::JSON_MARK;
-use crate::types::{Field, Type, Types, Value, Variant};
+use crate::data::JSON_MARK;
+use crate::types::{Shape, Types, Value, Variant};
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Typed<'a> {
     value: &'a Value,
-    ty: Type,
+    shape: &'a Shape,
     types: &'a Types,
 }
 
 impl<'a> Typed<'a> {
-    pub fn new(value: &'a Value, ty: &Type, types: &'a Types) -> Self {
-        Self { value, ty: ty.present().clone(), types }
+    pub fn new(value: &'a Value, shape: &'a Shape, types: &'a Types) -> Self {
+        Self { value, shape: if let Shape::Optional(inner) = shape { inner } else { shape }, types }
     }
 
     fn variant(&self) -> Option<&'a Variant> {
-        match (self.value, &self.ty) {
-            (Value::Variant(ordinal, _), Type::Enum(id)) => self.types[*id].variants.get(*ordinal),
+        match (self.value, self.shape) {
+            (Value::Variant(ordinal, _), Shape::Enum(id)) => self.types[*id].variants.get(*ordinal),
             _ => None,
         }
     }
 
     /// The fields of a record or variant.
-    fn fields(&self) -> Option<Vec<(&str, Typed<'a>)>> {
+    fn fields(self) -> Option<impl ExactSizeIterator<Item = (&'a str, Typed<'a>)>> {
         let (Value::Record(values) | Value::Variant(_, values)) = self.value else { return None };
-        let declared = |fields: &'a [Field]| {
-            let typed = |field: &Field, value| Typed::new(value, &field.shape.ty(), self.types);
-            fields.iter().zip(values).map(|(f, value)| (f.name.as_str(), typed(f, value))).collect()
+        let (declared, unnamed) = match self.shape {
+            Shape::Record(id) => (&self.types[*id].fields[..], &[][..]),
+            Shape::Unnamed(fields) => (&[][..], &fields[..]),
+            _ => (&self.variant()?.fields[..], &[][..]),
         };
-        Some(match &self.ty {
-            Type::Record(id) => declared(&self.types[*id].fields),
-            Type::Unnamed(fields) => (fields.iter().zip(values))
-                .map(|((name, ty), value)| (name.as_str(), Typed::new(value, ty, self.types)))
-                .collect(),
-            _ => declared(&self.variant()?.fields),
-        })
+        Some(values.iter().enumerate().map(move |(index, value)| {
+            let (name, shape) = match declared.get(index) {
+                Some(field) => (&field.name, &field.shape),
+                None => (&unnamed[index].0, &unnamed[index].1),
+            };
+            (name.as_str(), Typed::new(value, shape, self.types))
+        }))
     }
 
     fn is_written_as_text(&self) -> bool {
-        match (&self.ty, self.variant()) {
-            (Type::Record(id), _) => {
+        match (self.shape, self.variant()) {
+            (Shape::Record(id), _) => {
                 self.types[*id].notation.is_some() && !self.types[*id].has_state()
             }
             (_, Some(variant)) => !variant.spellings.is_empty() || variant.fields.is_empty(),
@@ -56,24 +57,25 @@ impl<'a> Typed<'a> {
     }
 
     fn shown(&self) -> String {
-        self.types.show(self.value, &self.ty)
+        self.types.show(self.value, &self.shape.ty())
     }
 
     fn entries(&self) -> Option<impl Iterator<Item = (Typed<'a>, Typed<'a>)>> {
-        let (Value::Map(entries), Type::Map(key_type, value_type)) = (self.value, &self.ty) else {
+        let (Value::Map(entries), Shape::Map(keys, values)) = (self.value, self.shape) else {
             return None;
         };
         Some(entries.iter().map(|(key, value)| {
-            (Typed::new(key, key_type, self.types), Typed::new(value, value_type, self.types))
+            (Typed::new(key, keys, self.types), Typed::new(value, values, self.types))
         }))
     }
 
     /// Whether a JSON result has this map as an object.
     fn has_plain_keys(&self) -> bool {
-        match self.ty.item() {
-            Some(Type::Text | Type::Int) => true,
-            Some(Type::Enum(id)) => self.types[*id].is_plain(),
-            Some(Type::Number) => self.types.to_json(self.value, &self.ty).starts_with('{'),
+        let Shape::Map(key, _) = self.shape else { return false };
+        match **key {
+            Shape::Text | Shape::Int(_) => true,
+            Shape::Enum(id) => self.types[id].is_plain(),
+            Shape::Number(_) => self.types.to_json(self.value, &self.shape.ty()).starts_with('{'),
             _ => false,
         }
     }
@@ -100,8 +102,11 @@ impl<'de> Deserializer<'de> for Typed<'_> {
             },
             Value::Text(text) => visitor.visit_str(text),
             Value::List(items) | Value::Set(items) => {
-                let ty = self.ty.item().unwrap_or(&Type::Unknown);
-                visit_items(visitor, items.iter().map(|item| Typed::new(item, ty, self.types)))
+                let shape = match self.shape {
+                    Shape::List(item, _) | Shape::Set(item) => item,
+                    _ => &Shape::Unknown,
+                };
+                visit_items(visitor, items.iter().map(|item| Typed::new(item, shape, self.types)))
             }
             Value::Map(_) if self.has_plain_keys() => self.deserialize_map(visitor),
             Value::Map(_) => {
@@ -119,8 +124,9 @@ impl<'de> Deserializer<'de> for Typed<'_> {
         }
         let Some(fields) = self.fields() else { return self.deserialize_any(visitor) };
         let name = self.variant().map(|variant| Value::Text(variant.name.clone()));
-        let tag = name.as_ref().map(|name| ("type", Typed::new(name, &Type::Text, self.types)));
-        MapDeserializer::new(tag.into_iter().chain(fields)).deserialize_any(visitor)
+        let tag = name.as_ref().map(|name| ("type", Typed::new(name, &Shape::Text, self.types)));
+        MapDeserializer::new(tag.into_iter().chain(fields.map(|field| field as (&str, Typed))))
+            .deserialize_any(visitor)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -138,8 +144,8 @@ impl<'de> Deserializer<'de> for Typed<'_> {
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
         match self.fields() {
-            Some(fields) => visit_items(visitor, fields.into_iter().map(|(_, value)| value)),
-            None => self.clone().deserialize_any(visitor),
+            Some(fields) => visit_items(visitor, fields.map(|(_, value)| value)),
+            None => self.deserialize_any(visitor),
         }
     }
 
@@ -181,7 +187,7 @@ impl<'de> Deserializer<'de> for Typed<'_> {
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
         if name == JSON_MARK {
-            let json = self.types.to_json(self.value, &self.ty);
+            let json = self.types.to_json(self.value, &self.shape.ty());
             return visitor.visit_newtype_struct(json.into_deserializer());
         }
         visitor.visit_newtype_struct(self)
@@ -221,7 +227,7 @@ impl<'de> de::EnumAccess<'de> for Typed<'_> {
     type Variant = Self;
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Mismatch> {
-        Ok((seed.deserialize(self.clone())?, self))
+        Ok((seed.deserialize(self)?, self))
     }
 }
 
@@ -238,8 +244,8 @@ impl<'de> de::VariantAccess<'de> for Typed<'_> {
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Mismatch> {
-        match self.fields().as_deref() {
-            Some([(_, only)]) => seed.deserialize(only.clone()),
+        match self.fields().filter(|fields| fields.len() == 1).and_then(|mut all| all.next()) {
+            Some((_, only)) => seed.deserialize(only),
             _ => Err(Mismatch(format!("`{}` does not have exactly one field", self.shown()))),
         }
     }

@@ -103,10 +103,6 @@ impl Error {
         Self { steps: steps.into(), truncated, ..self }
     }
 
-    pub(super) fn with_path(self, path: Option<String>) -> Self {
-        Self { path, ..self }
-    }
-
     pub(super) fn new(kind: ErrorKind, code: &'static str, message: String) -> Self {
         let problem = Problem { code, message, place: None, notes: Vec::new(), help: None };
         Self { kind, problems: vec![problem], path: None, steps: Box::default(), truncated: false }
@@ -188,15 +184,11 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-/// A value that cannot cross between the host's types and the script's.
+/// Why a script's value does not fit the host's type.
 #[derive(Debug)]
 pub(super) struct Mismatch(pub String);
 
 impl Mismatch {
-    pub fn in_input(self) -> Error {
-        Error::new(ErrorKind::Refused, "unreadable-value", self.0)
-    }
-
     pub fn in_result(self) -> Error {
         let message = format!("the result does not fit the type asked for: {}", self.0);
         Error::new(ErrorKind::Usage, "result-type", message)
@@ -210,12 +202,6 @@ impl fmt::Display for Mismatch {
 }
 
 impl std::error::Error for Mismatch {}
-
-impl serde::ser::Error for Mismatch {
-    fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(message.to_string())
-    }
-}
 
 impl serde::de::Error for Mismatch {
     fn custom<T: fmt::Display>(message: T) -> Self {

@@ -2,8 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-/// How our serializer knows an [`Exactly`] from any other wrapper.
-pub(super) const EXACTLY_MARK: &str = "$houserules::Exactly";
+use crate::data::EXACTLY_MARK;
 
 /// The value of a script's first input, even if it is a map whose only key is that input's name.
 ///

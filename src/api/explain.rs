@@ -71,7 +71,7 @@ impl Value {
     /// Converts it as a result is converted.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Error> {
         let types = &self.program.script().types;
-        T::deserialize(Typed::new(&self.shown.value, &self.shown.ty, types))
+        T::deserialize(Typed::new(&self.shown.value, &types::Shape::of(&self.shown.ty), types))
             .map_err(Mismatch::in_result)
     }
 }

@@ -4,8 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// How our serializer and deserializer know a [`Json`] from any other wrapper of a string.
-pub(super) const JSON_MARK: &str = "$houserules::Json";
+use crate::data::JSON_MARK;
 
 /// JSON text, as an input or a result. It keeps every digit of a number, which an `f64` cannot.
 /// In an input, a key that the script ignores may have the value `NaN`.
@@ -79,7 +78,7 @@ pub(super) fn parts(json: &str) -> Option<Vec<&str>> {
 }
 
 /// Moves from after a string's opening quote to after its closing one, if it has one.
-pub(super) fn skip_string(bytes: &mut impl Iterator<Item = (usize, u8)>) -> Option<()> {
+fn skip_string(bytes: &mut impl Iterator<Item = (usize, u8)>) -> Option<()> {
     loop {
         match bytes.next()?.1 {
             b'\\' => _ = bytes.next(),
@@ -89,8 +88,12 @@ pub(super) fn skip_string(bytes: &mut impl Iterator<Item = (usize, u8)>) -> Opti
     }
 }
 
-/// The key and the value of one of an object's [`parts`]. A key with an escape has no match.
-pub(super) fn member(part: &str) -> Option<(&str, &str)> {
+/// The keys and the values of an object. A key with an escape has no match.
+pub(super) fn members(json: &str) -> Option<Vec<(&str, &str)>> {
+    parts(json).filter(|_| json.starts_with('{'))?.into_iter().map(member).collect()
+}
+
+fn member(part: &str) -> Option<(&str, &str)> {
     let (key, rest) = part.strip_prefix('"')?.split_once('"')?;
     let value = rest.trim_ascii_start().strip_prefix(':')?;
     (!key.contains('\\')).then_some((key, value.trim_ascii_start()))

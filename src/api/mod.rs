@@ -7,12 +7,10 @@ mod error;
 mod exactly;
 mod explain;
 mod files;
-mod gaps;
 mod inputs;
 mod json;
 mod rules;
 mod runner;
-mod serialize;
 
 pub use error::{Error, ErrorKind, Place, Problem};
 pub use exactly::Exactly;

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::error::Mismatch;
 use super::files::Files;
-use super::{Error, ErrorKind, Explanation, Problem, Runner, json, serialize};
+use super::{Error, ErrorKind, Explanation, Problem, Runner, json};
 use crate::check::NoFiles;
 use crate::check::tree::VarId;
-use crate::data::Data;
-use crate::engine::Program;
+use crate::data::{Data, Refusal};
+use crate::engine::{self, Options, Program};
+use crate::types::Value;
 
 /// What errors call a script that came from no file.
 const UNNAMED: &str = "script.rules";
@@ -29,8 +29,6 @@ const UNNAMED: &str = "script.rules";
 #[derive(Clone)]
 pub struct Rules {
     pub(super) program: Program,
-    /// Each overridden param, with its value as JSON.
-    overrides: Arc<[(String, String)]>,
 }
 
 /// An `input` or a `param`.
@@ -50,7 +48,7 @@ impl Rules {
     /// Compiles a script that stands alone: a `use` in it is an error.
     pub fn compile(source: &str) -> Result<Rules, Error> {
         let program = Program::compile(UNNAMED, source, Arc::new(NoFiles));
-        Ok(Rules { program: program.map_err(Error::from_engine)?, overrides: Arc::default() })
+        Ok(Rules { program: program.map_err(Error::from_engine)? })
     }
 
     /// Compiles the script at `path`. It and each file that it uses come from `read`, which is asked
@@ -77,30 +75,32 @@ impl Rules {
         let source = read(path).map_err(|reason| unreadable(&reason))?;
         let files = Files::used_by(path, &source, read);
         let program = Program::compile(path, &source, Arc::new(files));
-        Ok(Rules { program: program.map_err(Error::from_engine)?, overrides: Arc::default() })
+        Ok(Rules { program: program.map_err(Error::from_engine)? })
     }
 
     /// The same script with other values for some params, given as a struct or map by name.
     /// Params set by an earlier call keep their values. The script is compiled again.
     pub fn with_params(&self, params: impl Serialize) -> Result<Rules, Error> {
-        let mut text = String::new();
-        let types = &self.program.script().types;
-        serialize::write(&mut text, &params, types).map_err(Mismatch::in_input)?;
-        let members = (json::parts(&text).filter(|_| text.starts_with('{')))
-            .and_then(|parts| parts.into_iter().map(json::member).collect::<Option<Vec<_>>>())
-            .ok_or_else(|| {
-                let message = "params are given by name, as a struct or a map";
-                Error::new(ErrorKind::Usage, "params-by-name", message.into())
+        let read = self.program.runner(Options::default()).read_host_params(&params);
+        let (values, unread) = read.map_err(|mut error| {
+            if error.kind == engine::ErrorKind::Refused && error.first().code != "unreadable-value"
+            {
+                error.kind = engine::ErrorKind::Usage;
+            }
+            Error::from_engine(error)
+        })?;
+        let mut data: Vec<_> =
+            values.iter().map(|(name, it)| (name.clone(), Data::Value(it))).collect();
+        // The program words the error for this one.
+        data.extend(unread.unknown_param.map(|name| (name, Data::Value(&Value::None))));
+        if let Some(text) = &unread.json {
+            let members = json::members(text).ok_or_else(|| {
+                let refusal = Refusal::params_by_name();
+                Error::new(ErrorKind::Usage, refusal.code, refusal.message)
             })?;
-        let mut overrides = self.overrides.to_vec();
-        for (name, value) in members {
-            overrides.retain(|(earlier, _)| earlier != name);
-            overrides.push((name.into(), value.into()));
+            data.extend(members.into_iter().map(|(name, json)| (name.into(), Data::Json(json))));
         }
-        let data: Vec<_> =
-            overrides.iter().map(|(name, value)| (name.clone(), Data::Json(value))).collect();
-        let program = self.program.with_params(&data).map_err(Error::from_engine)?;
-        Ok(Rules { program, overrides: overrides.into() })
+        Ok(Rules { program: self.program.with_params(&data).map_err(Error::from_engine)? })
     }
 
     /// One run with seed 0 and the default limits: see [`Runner::run`]. In a loop, keep a runner.

@@ -11,9 +11,10 @@ use serde::de::DeserializeOwned;
 use super::deserialize::Typed;
 use super::error::Mismatch;
 use super::explain::Recorder;
-use super::{Error, Explanation, Problem, inputs, serialize};
+use super::{Error, Explanation, Problem, inputs};
 use crate::engine::{self, Options, Program};
 use crate::number::Generator;
+use crate::types::Shape;
 
 /// Each thread of `run_many` takes about this many turns, so that slow inputs even out.
 const TURNS_PER_THREAD: usize = 16;
@@ -36,14 +37,14 @@ pub struct Runner {
     seed: u64,
     /// Made at the first run after the options change.
     engine: Option<engine::Runner>,
-    json: String,
+    result_shape: Shape,
     warnings: Vec<Problem>,
 }
 
 impl Runner {
     pub(super) fn new(program: Program) -> Self {
-        let options = Options::default();
-        Self { program, options, seed: 0, engine: None, json: String::new(), warnings: Vec::new() }
+        let (options, result_shape) = (Options::default(), Shape::of(program.result_type()));
+        Self { program, options, seed: 0, engine: None, result_shape, warnings: Vec::new() }
     }
 
     /// Sets the seed, which is 0 at first. Every run starts from it anew, so the same input gives
@@ -85,24 +86,18 @@ impl Runner {
     pub fn run<T: DeserializeOwned>(&mut self, input: impl Serialize) -> Result<T, Error> {
         let types = &self.program.script().types;
         self.warnings.clear();
-        let written =
-            serialize::write_input(&mut self.json, &input, types).map_err(Mismatch::in_input)?;
         let engine = self.engine.get_or_insert_with(|| self.program.runner(self.options.clone()));
-        inputs::give(engine, &self.json, &written, &mut self.warnings)?;
+        inputs::give(engine, &input, &mut self.warnings)?;
         let result = engine.run(self.seed).map_err(Error::from_engine)?;
-        T::deserialize(Typed::new(&result, self.program.result_type(), types))
-            .map_err(Mismatch::in_result)
+        T::deserialize(Typed::new(&result, &self.result_shape, types)).map_err(Mismatch::in_result)
     }
 
     /// Runs the script as [`run`](Self::run) does, and tells which rules fired and what they changed.
     /// If the run fails, the steps until then are in [`Error::steps`].
     pub fn explain(&mut self, input: impl Serialize) -> Result<Explanation, Error> {
-        let types = &self.program.script().types;
         self.warnings.clear();
-        let written =
-            serialize::write_input(&mut self.json, &input, types).map_err(Mismatch::in_input)?;
         let mut engine = self.program.runner(Options { trace: true, ..self.options.clone() });
-        inputs::give(&mut engine, &self.json, &written, &mut self.warnings)?;
+        inputs::give(&mut engine, &input, &mut self.warnings)?;
         let mut recorder = Recorder::new(&self.program);
         let outcome = engine.run_traced(self.seed, &mut recorder);
         recorder.finish(outcome.map_err(Error::from_engine))

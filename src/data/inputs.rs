@@ -3,12 +3,15 @@
 //! The words of every input are added to `out` in declared order, zeros for one that is missing.
 //! `Scratch::given_inputs` then says which were given; a missing `T?` with no default was.
 
-use super::json::{has_key, key_where, lone_string};
+use std::ops::Range;
+
+use super::json::VARIANT_KEY;
+use super::notation::DOUBT;
 use super::plan::{Collection, Fields, Kind, ReaderId, Readers};
 use super::reading::{Reading, Scratch};
 use super::refusal::quoted;
-use super::string::trimmed;
-use super::{Builder, Cause, Columns, Data, Decimal, Read, Refusal};
+use super::string::{composed, trimmed};
+use super::{Builder, Cause, Data, Read, Refusal};
 use crate::runtime::Word;
 
 impl Scratch {
@@ -31,38 +34,6 @@ impl Readers {
         self.read(id, data, builder, scratch, out)
     }
 
-    /// The string that is the whole of a case, if its one input is to be read from that as a notation.
-    #[inline]
-    pub fn lone_notation<'d>(&self, id: ReaderId, data: &Data<'d>) -> Option<&'d str> {
-        let Kind::Record(Fields { all, .. }, _) = &self[id].kind else { return None };
-        let [input] = &all[..] else { return None };
-        let argument = match (&self[input.node].kind, *data) {
-            (Kind::Optional(_), _) => return None,
-            (_, Data::Json(text)) => return lone_string(text, &input.name),
-            (_, Data::Argument(text)) => text,
-            // Cells have ways of their own to write these.
-            (Kind::Int(_) | Kind::Number(_) | Kind::Bool, _) => return None,
-            // A notation by itself would lose the table's decimal mark.
-            (kind, Data::Row(row)) if self.needs_decimal(kind, row.sheet.decimal) => return None,
-            (_, Data::Row(row)) => match &row.sheet.columns {
-                Columns::Fields(inputs) if let [Columns::One(column)] = inputs[..] => {
-                    row.cell(column)
-                }
-                _ => return None,
-            },
-            _ => return None,
-        };
-        argument.starts_with(char::is_alphanumeric).then_some(argument)
-    }
-
-    fn needs_decimal(&self, kind: &Kind, decimal: Decimal) -> bool {
-        match decimal {
-            Decimal::LikelyPoint => false,
-            Decimal::Unknown => matches!(kind, Kind::List(plan) if self.holds_numbers(plan)),
-            Decimal::Point | Decimal::Comma => true,
-        }
-    }
-
     /// Reads an object keyed by input name or, for a script with one input, that value.
     pub fn read_case(
         &self,
@@ -72,13 +43,21 @@ impl Readers {
         scratch: &mut Scratch,
         out: &mut Vec<Word>,
     ) -> Result<(), Box<Refusal>> {
-        Reading::run(self, id, data, builder, scratch, out, |reading, at| {
-            reading.case(id, data, at)
+        Reading::run(self, id, data.size(), builder, scratch, out, |reading, at| {
+            reading.case(id, data, at).inspect(|()| reading.name_lone_doubts(id))
         })
     }
 }
 
 impl<'a> Reading<'a> {
+    /// A doubt about a notation has no place to point at, so it names the input if there is one only.
+    pub fn name_lone_doubts(&mut self, id: ReaderId) {
+        if let [input] = &self.readers.inputs(id).all[..] {
+            let doubts = self.scratch.warnings.iter_mut().filter(|warning| warning.code == DOUBT);
+            doubts.for_each(|doubt| doubt.prefix_path(&input.name));
+        }
+    }
+
     fn case(&mut self, id: ReaderId, data: &Data, at: usize) -> Read {
         let inputs = match &self.readers[id].kind {
             Kind::Record(inputs, _) if inputs.all.len() == 1 => inputs,
@@ -86,8 +65,14 @@ impl<'a> Reading<'a> {
         };
         let input = &inputs.all[0];
         let kind = &self.readers.present(input.node).kind;
+        let is_name = |key: &str| key == input.name;
+        let read = |reading: &mut Self, id, at| reading.data(id, data, at);
         let object = match *data {
             Data::File(_, data) => return self.case(id, data, at),
+            Data::JsonWithGaps(text) => {
+                self.allows_gaps = true;
+                return self.case(id, &Data::Json(text), at);
+            }
             Data::Row(_) => return self.data(id, data, at),
             Data::Json(text) if trimmed(text).1 == "null" && input.has_default => {
                 let record = self.open_record(inputs, at);
@@ -95,38 +80,54 @@ impl<'a> Reading<'a> {
             }
             Data::Json(text) if trimmed(text).1.starts_with('{') => text,
             Data::Argument(text) | Data::WithDecimal(text, _)
-                if !matches!(kind, Kind::Text) && has_key(text, &input.name) =>
+                if !matches!(kind, Kind::Text) && self.key_where(text, is_name).is_some() =>
             {
                 text
             }
-            _ => return self.only_input(inputs, data, at),
+            _ => return self.only_input(inputs, at, &read),
         };
-        let is_map =
-            matches!(kind, Kind::List(plan) if matches!(plan.makes, Collection::Map { .. }));
-        let is_variant = matches!(kind, Kind::Enum(_)) && has_key(object, "type");
-        if !(is_map || is_variant || is_record(kind)) {
+        if !may_be_lone_object(kind) {
             return self.data(id, data, at);
         }
-        if !has_key(object, &input.name) {
-            return self.only_input(inputs, data, at);
+        let has_name = self.key_where(object, is_name).is_some();
+        let has_tag = matches!(kind, Kind::Enum(_))
+            && self.key_where(object, |key| key == VARIANT_KEY).is_some();
+        let rival =
+            has_name.then(|| self.key_where(object, |key| is_rival(key, &input.name, kind)));
+        let rival = rival.flatten().map(|range| (object[range.clone()].into(), range));
+        self.lone_object(id, &Keys { has_name, has_tag, rival }, at, &read)
+    }
+
+    /// Reads an object that is the only input, or gives it by name. `read` reads all of it.
+    pub fn lone_object(
+        &mut self,
+        id: ReaderId,
+        keys: &Keys,
+        at: usize,
+        read: Reread<'_, 'a>,
+    ) -> Read {
+        let inputs = self.readers.inputs(id);
+        let name = &inputs.all[0].name;
+        let kind = &self.readers.present(inputs.all[0].node).kind;
+        if matches!(kind, Kind::Enum(_)) && !keys.has_tag {
+            return read(self, id, at);
         }
-        // A key of the value's own, which reading the object by input name would drop.
-        let rival = key_where(object, |key| key != input.name && (is_map || is_field(kind, key)));
-        if is_map && rival.is_some() {
-            return self.only_input(inputs, data, at);
+        if !keys.has_name || (is_map(kind) && keys.rival.is_some()) {
+            return self.only_input(inputs, at, read);
         }
         // The key may name the input, or be the value's own. The likelier reading goes first.
-        let has_namesake = is_field(kind, &input.name);
+        let has_namesake = is_field(kind, name);
         let read = |reading: &mut Self, as_value: bool| {
             if as_value {
-                return reading.only_input(inputs, data, at);
+                return reading.only_input(inputs, at, read);
             }
-            reading.data(id, data, at)?;
-            if let Some(key) = rival.clone() {
-                let (ignored, name) = (quoted(&object[key.clone()]), &input.name);
-                let message =
-                    format!("the key {ignored} is ignored, since `{name}` is the whole input");
-                reading.warn(Refusal::new("unknown-key", message).at(key));
+            read(reading, id, at)?;
+            if let Some((key, range)) = &keys.rival {
+                let message = format!(
+                    "the key {} is ignored, since `{name}` is the whole input",
+                    quoted(key)
+                );
+                reading.warn(Refusal::new("unknown-key", message).at(range.clone()));
             }
             Ok(())
         };
@@ -138,11 +139,53 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn only_input(&mut self, inputs: &'a Fields, data: &Data, at: usize) -> Read {
-        let record = self.open_record(inputs, at);
-        self.field(record, 0, |reading, id, at| reading.data(id, data, at))?;
+    fn only_input(&mut self, inputs: &'a Fields, at: usize, read: Reread<'_, 'a>) -> Read {
+        let mut record = self.open_record(inputs, at);
+        self.field(&mut record, 0, read)?;
         self.close_record(record)
     }
+}
+
+/// Reads the same data afresh, by the plan and into the place that it is given.
+type Reread<'f, 'a> = &'f dyn Fn(&mut Reading<'a>, ReaderId, usize) -> Read;
+
+/// What the keys of an object say about how it gives a script's only input.
+#[derive(Clone, Debug, Default)]
+pub struct Keys {
+    /// One is the input's name.
+    pub has_name: bool,
+    has_tag: bool,
+    /// The first that is the value's own, which reading the object by input name would drop.
+    rival: Option<(String, Range<usize>)>,
+}
+
+impl Keys {
+    pub fn note(&mut self, key: &str, input: &str, kind: &Kind) {
+        let name = composed(key);
+        self.has_name |= name == input;
+        self.has_tag |= name == VARIANT_KEY;
+        if self.rival.is_none() && is_rival(&name, input, kind) {
+            self.rival = Some((key.into(), 0..0));
+        }
+    }
+
+    /// Whether the object is plainly the input's value.
+    pub fn are_the_values_own(&self, kind: &Kind) -> bool {
+        !self.has_name && (self.has_tag || !matches!(kind, Kind::Enum(_)))
+    }
+}
+
+/// Whether an object can be a value of this kind.
+pub fn may_be_lone_object(kind: &Kind) -> bool {
+    is_map(kind) || is_record(kind) || matches!(kind, Kind::Enum(_))
+}
+
+fn is_map(kind: &Kind) -> bool {
+    matches!(kind, Kind::List(plan) if matches!(plan.makes, Collection::Map { .. }))
+}
+
+fn is_rival(key: &str, input: &str, kind: &Kind) -> bool {
+    key != input && (is_map(kind) || is_field(kind, key))
 }
 
 /// Whether the object of a record or variant may have this key.
@@ -150,7 +193,7 @@ fn is_field(kind: &Kind, key: &str) -> bool {
     let has = |fields: &Fields| fields.all.iter().any(|field| field.name == key);
     match kind {
         Kind::Record(fields, _) => has(fields),
-        Kind::Enum(plan) => key == "type" || plan.variants.iter().any(|one| has(&one.fields)),
+        Kind::Enum(plan) => key == VARIANT_KEY || plan.variants.iter().any(|one| has(&one.fields)),
         _ => false,
     }
 }

@@ -1,14 +1,17 @@
-//! Reads data by its declared type, straight into words: JSON, notations, table rows and values.
+//! Reads data by its declared type, straight into words: JSON, notations, table rows, a host's
+//! values and our own.
 //!
 //! `Readers` holds a plan for each type. A read makes no tree of what it reads, and once its
 //! `Scratch` is warm it allocates only on the run's heap.
 
 mod cell_number;
+mod host;
 mod inputs;
 mod json;
 mod notation;
 mod plan;
 mod reading;
+mod record;
 mod refusal;
 mod resemblance;
 mod string;
@@ -16,10 +19,11 @@ mod table;
 mod value;
 
 pub use cell_number::Decimal;
+pub use host::{EXACTLY_MARK, JSON_MARK, Unread};
 pub use json::{MAX_DEPTH, Outline, check_json};
 pub use plan::{ReaderId, Readers};
 pub use reading::Scratch;
-pub use reading::start_state_from_field;
+pub use record::start_state_from_field;
 pub use refusal::{Cause, Refusal, excerpt};
 pub use resemblance::resembling;
 pub use table::{Columns, Row, Sheet, Table};
@@ -32,6 +36,8 @@ use crate::types::{RecordId, Value};
 #[derive(Clone, Copy, Debug)]
 pub enum Data<'a> {
     Json(&'a str),
+    /// JSON from a host, in which `NaN` stands for a member's value that could not be written.
+    JsonWithGaps(&'a str),
     /// A list with one JSON item a line.
     JsonLines(&'a str),
     /// What a JSON string would hold.
@@ -55,10 +61,15 @@ impl<'a> Data<'a> {
         decimal.map_or(Data::Argument(text), |decimal| Data::WithDecimal(text, decimal))
     }
 
+    fn size(&self) -> usize {
+        self.text().map_or(0, str::len)
+    }
+
     /// The text that a refusal's range points into.
     pub fn text(&self) -> Option<&'a str> {
         match *self {
             Data::Json(text)
+            | Data::JsonWithGaps(text)
             | Data::JsonLines(text)
             | Data::Notation(text)
             | Data::Argument(text)
@@ -96,7 +107,7 @@ impl Readers {
         scratch: &mut Scratch,
         out: &mut Vec<Word>,
     ) -> Result<(), Box<Refusal>> {
-        reading::Reading::run(self, id, data, builder, scratch, out, |reading, at| {
+        reading::Reading::run(self, id, data.size(), builder, scratch, out, |reading, at| {
             reading.data(id, data, at)
         })
     }

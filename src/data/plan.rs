@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::notation::Pattern;
+use super::notation::{Pattern, WordIndex};
 use crate::number::Number;
 use crate::runtime::{Cell, LayoutId, Layouts};
 use crate::types::{Bounds, EnumId, Field, Notation, Piece, RecordId, Shape, Types};
@@ -86,6 +86,8 @@ pub struct FieldPlan {
     pub offset: usize,
     pub is_state: bool,
     pub has_default: bool,
+    /// It has a default, or is a `T?`.
+    pub may_be_missing: bool,
 }
 
 #[derive(Debug)]
@@ -95,6 +97,8 @@ pub struct EnumPlan {
     pub words: Vec<(String, usize)>,
     /// Whether `words` is all there is to read, and none of them holds a space.
     pub only_words: bool,
+    /// Made when a notation first reads one of `words`.
+    pub index: OnceLock<WordIndex>,
 }
 
 #[derive(Debug)]
@@ -221,7 +225,15 @@ impl Readers {
         let (mut all, mut offset) = (Vec::new(), 0);
         for (name, shape, has_default) in fields {
             let node = self.add(shape);
-            all.push(FieldPlan { name: name.into(), node, offset, is_state: false, has_default });
+            let (name, may_be_missing) = (name.into(), has_default || self.is_optional(node));
+            all.push(FieldPlan {
+                name,
+                node,
+                offset,
+                is_state: false,
+                has_default,
+                may_be_missing,
+            });
             offset += self[node].width;
         }
         Fields { owner: owner.into(), all, record: None, has_state: false, are_inputs: false }
@@ -238,7 +250,12 @@ impl Readers {
     }
 
     fn enum_plan(&mut self, id: EnumId) -> EnumPlan {
-        let mut plan = EnumPlan { variants: Vec::new(), words: Vec::new(), only_words: true };
+        let mut plan = EnumPlan {
+            variants: Vec::new(),
+            words: Vec::new(),
+            only_words: true,
+            index: OnceLock::new(),
+        };
         for (ordinal, variant) in self.types[id].variants.clone().into_iter().enumerate() {
             let mut fields = self.declared(&variant.name, &variant.fields);
             let offsets = self.layouts.variant_offsets(id, ordinal);
@@ -260,7 +277,12 @@ impl Readers {
         plan
     }
 
+    pub(super) fn types(&self) -> &Types {
+        &self.types
+    }
+
     /// The plan of `T` for a `T?`, and any other as it is.
+    #[inline]
     pub(super) fn present(&self, id: ReaderId) -> &Node {
         match self[id].kind {
             Kind::Optional(inner) => &self[inner],
@@ -268,6 +290,7 @@ impl Readers {
         }
     }
 
+    #[inline]
     pub(super) fn is_optional(&self, id: ReaderId) -> bool {
         matches!(self[id].kind, Kind::Optional(_))
     }

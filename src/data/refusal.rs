@@ -1,6 +1,6 @@
 //! Why data was not read, and where in it. A warning has the same form.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::ops::Range;
 
 use super::Data;
@@ -18,6 +18,10 @@ const MAX_CHOICES: usize = 12;
 pub enum Cause {
     /// The data does not fit its type.
     Data,
+    /// A host's value has no meaning to a script, like NaN, and no key is yet blamed for it.
+    Host,
+    /// The host gave values where the script has no place for them.
+    Call,
     /// The data was read, but perhaps not as it was meant.
     Warning,
     /// Steps or memory ran out, which says nothing about the data.
@@ -41,6 +45,8 @@ pub struct Refusal {
     pub(super) column: Option<usize>,
     /// From the value that was being read, like `[2].damage`.
     path: String,
+    /// The string in a host's value that `range` is in, and how much of `path` lies inside it.
+    text: Option<(String, usize)>,
 }
 
 impl Refusal {
@@ -56,6 +62,7 @@ impl Refusal {
             cell: None,
             column: None,
             path: String::new(),
+            text: None,
         })
     }
 
@@ -65,8 +72,25 @@ impl Refusal {
     }
 
     #[cold]
-    pub(super) fn outside(value: &str, bounds: impl std::fmt::Display) -> Box<Self> {
-        Self::new("out-of-bounds", format!("{} is outside {bounds}", excerpt(value)))
+    pub(super) fn outside(value: impl Display, bounds: impl Display) -> Box<Self> {
+        Self::new("out-of-bounds", format!("{} is outside {bounds}", excerpt(&value.to_string())))
+    }
+
+    #[cold]
+    pub(super) fn unreadable(reason: impl Into<String>) -> Box<Self> {
+        Self::new("unreadable-value", reason)
+    }
+
+    #[cold]
+    pub fn extra_inputs(wanted: usize, given: usize) -> Box<Self> {
+        let message = format!("the script takes {wanted} inputs, but was given {given}");
+        Self::new("extra-input", message).because(Cause::Call)
+    }
+
+    #[cold]
+    pub fn params_by_name() -> Box<Self> {
+        let message = "params are given by name, as a struct or a map";
+        Self::new("params-by-name", message).because(Cause::Call)
     }
 
     pub(super) fn because(mut self: Box<Self>, cause: Cause) -> Box<Self> {
@@ -93,13 +117,33 @@ impl Refusal {
 
     #[cold]
     pub(super) fn in_field(mut self: Box<Self>, name: &str) -> Box<Self> {
-        self.path.insert_str(0, &format!(".{name}"));
+        self.prefix_path(&format!(".{name}"));
         self
     }
 
     #[cold]
-    pub(super) fn in_item(mut self: Box<Self>, index: impl std::fmt::Display) -> Box<Self> {
-        self.path.insert_str(0, &format!("[{index}]"));
+    pub(super) fn in_item(mut self: Box<Self>, index: impl Display) -> Box<Self> {
+        self.prefix_path(&format!("[{index}]"));
+        self
+    }
+
+    #[cold]
+    pub(super) fn in_entry(self: Box<Self>, key: &str) -> Box<Self> {
+        self.in_item(format_args!("\"{}\"", excerpt(key)))
+    }
+
+    pub(super) fn prefix_path(&mut self, step: &str) {
+        self.path.insert_str(0, step);
+    }
+
+    pub(super) fn without_path(mut self: Box<Self>) -> Box<Self> {
+        self.path.clear();
+        self
+    }
+
+    #[cold]
+    pub(super) fn in_text(mut self: Box<Self>, text: &str) -> Box<Self> {
+        self.text = Some((text.into(), self.path.len()));
         self
     }
 
@@ -124,6 +168,28 @@ impl Refusal {
 
     /// Points into the text of `data`, which it adds to `sources`. `root` names what was read.
     pub fn to_diagnostic(&self, root: &str, data: &Data, sources: &mut Sources) -> Diagnostic {
+        let name = match data {
+            Data::File(name, _) => name,
+            _ if root.is_empty() => "input",
+            _ => root,
+        };
+        self.diagnostic(root, data.text().map(|text| (name, text)), sources)
+    }
+
+    /// A host's value has no text to point into but its strings, which go by their paths.
+    pub fn to_host_diagnostic(&self, sources: &mut Sources) -> Diagnostic {
+        let file = self.text.as_ref().map(|(text, inside)| {
+            (self.path[..self.path.len().saturating_sub(*inside)].trim_start_matches('.'), &**text)
+        });
+        self.diagnostic("", file, sources)
+    }
+
+    fn diagnostic(
+        &self,
+        root: &str,
+        file: Option<(&str, &str)>,
+        sources: &mut Sources,
+    ) -> Diagnostic {
         let mut diagnostic = match &self.cause {
             Cause::Script(failure) => match self.path(root) {
                 path if path.is_empty() => Diagnostic::clone(failure),
@@ -135,13 +201,8 @@ impl Refusal {
             diagnostic.severity = Severity::Warning;
         }
         diagnostic.help = diagnostic.help.or_else(|| self.help.clone());
-        let (Some(range), Some(text), false) = (&self.range, data.text(), self.is_limit()) else {
+        let (Some(range), Some((name, text)), false) = (&self.range, file, self.is_limit()) else {
             return diagnostic;
-        };
-        let name = match data {
-            Data::File(name, _) => name,
-            _ if root.is_empty() => "input",
-            _ => root,
         };
         let known = sources.files().find(|(_, file)| file.name == name && file.text == text);
         let known = known.map(|(id, _)| id);

@@ -13,17 +13,25 @@ use super::{Cause, Read, Refusal};
 use crate::number::{self, Number};
 use crate::source::closest;
 
+/// An `Int` holds any number of this many digits.
+pub const SAFE_DIGITS: usize = 18;
+
 /// What it costs, for each variant, to find that a word is none of them and to suggest one.
 const SUGGESTING_STEPS: usize = 400;
 
 impl<'a> Reading<'a> {
+    #[inline]
     pub fn string(&mut self, id: ReaderId, text: &str, at: usize) -> Read {
-        let node = &self.readers[id];
         if let Kind::Text = self.readers.present(id).kind {
             let at = if self.readers.is_optional(id) { self.present(at) } else { at };
             return self.text(text, at);
         }
-        let (start, word) = trimmed(text);
+        self.spelt(id, text, at)
+    }
+
+    /// Reads anything but a `Text`.
+    fn spelt(&mut self, id: ReaderId, text: &str, at: usize) -> Read {
+        let (node, (start, word)) = (&self.readers[id], trimmed(text));
         let read = match &node.kind {
             Kind::Optional(_) if word.is_empty() => Ok(()),
             Kind::Optional(inner) => {
@@ -78,6 +86,7 @@ impl<'a> Reading<'a> {
         matches!(self.readers.present(plan.item).kind, Kind::Text)
     }
 
+    #[inline]
     pub fn bool(&mut self, value: bool, at: usize) -> Read {
         self.out[at] = value.into();
         Ok(())
@@ -187,6 +196,12 @@ pub fn composed(text: &str) -> Cow<'_, str> {
 /// A text without the white space and BOM round it, and where that starts.
 #[inline]
 pub fn trimmed(text: &str) -> (usize, &str) {
+    if let [first, .., last] = text.as_bytes()
+        && first.is_ascii_graphic()
+        && last.is_ascii_graphic()
+    {
+        return (0, text);
+    }
     let rest = text.strip_prefix('\u{feff}').unwrap_or(text).trim_start();
     (text.len() - rest.len(), rest.trim_end())
 }
@@ -195,6 +210,17 @@ pub fn bool_of(word: &str) -> Option<bool> {
     [false, true]
         .into_iter()
         .find(|value| word.eq_ignore_ascii_case(if *value { "true" } else { "false" }))
+}
+
+/// How many digits `bytes` starts with, and their value if there are at most `SAFE_DIGITS`.
+#[inline(always)]
+pub fn leading_digits(bytes: &[u8]) -> (usize, i64) {
+    let (mut count, mut value) = (0, 0_i64);
+    while let Some(digit @ b'0'..=b'9') = bytes.get(count) {
+        value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+        count += 1;
+    }
+    (count, value)
 }
 
 pub fn parse_int(digits: &str) -> Option<i64> {

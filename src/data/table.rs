@@ -212,12 +212,14 @@ impl<'a> Reading<'a> {
     }
 
     fn cell_fields(&mut self, fields: &'a Fields, all: &[Columns], row: &Row, at: usize) -> Read {
-        let record = self.open_record(fields, at);
+        let mut record = self.open_record(fields, at);
         for (index, (field, columns)) in fields.all.iter().zip(all).enumerate() {
-            let is_missing = *columns == Columns::Missing
-                || (self.may_be_missing(record, index) && row.is_blank(columns));
+            let is_missing =
+                *columns == Columns::Missing || (field.may_be_missing && row.is_blank(columns));
             if !(field.is_state || is_missing) {
-                self.field(record, index, |reading, id, at| reading.columns(id, columns, row, at))?;
+                self.field(&mut record, index, |reading, id, at| {
+                    reading.columns(id, columns, row, at)
+                })?;
             }
         }
         self.close_record(record)

@@ -58,7 +58,7 @@ impl<'a> Reading<'a> {
 
     /// `values` holds every field, or else the first few that are not `state`.
     fn field_values(&mut self, fields: &'a Fields, values: &[Value], at: usize) -> Read {
-        let record = self.open_record(fields, at);
+        let mut record = self.open_record(fields, at);
         let holds_state = values.len() == fields.all.len();
         let mut indexes = (0..fields.all.len()).filter(|i| holds_state || !fields.all[*i].is_state);
         for value in values {
@@ -67,7 +67,7 @@ impl<'a> Reading<'a> {
             // Where `none` is a value of the field, it was meant, and no default replaces it.
             let is_missing = *value == Value::None && !self.readers.is_optional(field.node);
             if !(field.is_state || is_missing) {
-                self.field(record, index, |reading, id, at| reading.value(id, value, at))?;
+                self.field(&mut record, index, |reading, id, at| reading.value(id, value, at))?;
             }
         }
         self.close_record(record)

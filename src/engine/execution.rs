@@ -344,6 +344,7 @@ impl<'a> Completer<'a> {
     pub fn kind(&self, cause: &Cause) -> ErrorKind {
         match (cause, &self.failure) {
             (Cause::Limit(_), _) => ErrorKind::Limit,
+            (Cause::Call, _) => ErrorKind::Usage,
             // A record that cannot be made within its bounds is data that cannot be read.
             (Cause::Script(_), Some(failure))
                 if failure.first().code != super::report::OUT_OF_BOUNDS =>

@@ -1,9 +1,12 @@
 //! Gives a runner its inputs.
 
+use serde::Serialize;
+
 use super::execution::Completer;
 use super::given::Given;
 use super::{Error, ErrorKind, Runner};
-use crate::data::{Data, ReaderId, Readers, Refusal, Scratch};
+use crate::check::tree::Script;
+use crate::data::{Builder, Data, Readers, Refusal, Scratch, Unread};
 use crate::runtime::Word;
 use crate::source::{Diagnostic, Sources};
 use crate::types::{Shape, Type, Value};
@@ -34,14 +37,40 @@ impl Inputs {
     }
 }
 
-type Read = fn(
-    &Readers,
-    ReaderId,
-    &Data,
-    &mut dyn crate::data::Builder,
-    &mut Scratch,
-    &mut Vec<Word>,
-) -> Result<(), Box<Refusal>>;
+type Read<T> = Result<T, Box<Refusal>>;
+
+/// What is read, for a message.
+#[derive(Clone, Copy)]
+enum Origin<'a> {
+    /// With the name of the value, which is empty for an object of inputs.
+    Data(&'a Data<'a>, &'a str),
+    Input(&'a Data<'a>, usize),
+    Host,
+}
+
+impl<'a> Origin<'a> {
+    fn root(self, script: &'a Script) -> &'a str {
+        match self {
+            Self::Data(_, name) => name,
+            Self::Input(_, index) => &script[script.inputs[index].var].name,
+            Self::Host => "",
+        }
+    }
+
+    fn diagnostic(
+        self,
+        refusal: &Refusal,
+        script: &'a Script,
+        sources: &mut Sources,
+    ) -> Diagnostic {
+        match self {
+            Self::Data(data, _) | Self::Input(data, _) => {
+                refusal.to_diagnostic(self.root(script), data, sources)
+            }
+            Self::Host => refusal.to_host_diagnostic(sources),
+        }
+    }
+}
 
 impl Runner {
     #[inline]
@@ -50,9 +79,9 @@ impl Runner {
     }
 
     pub fn set_input(&mut self, index: usize, data: &Data<'_>) -> Result<(), Error> {
-        self.read(Readers::read, None, self.compiled.input_readers[index], data, &|runner| {
-            let script = &runner.compiled.script;
-            script[script.inputs[index].var].name.clone()
+        let id = self.compiled.input_readers[index];
+        self.read(Origin::Input(data, index), |readers, builder, scratch, out| {
+            readers.read(id, data, builder, scratch, out)
         })?;
         let home = self.compiled.executable.code().inputs[index];
         self.execution.machine.frame[home.range()].copy_from_slice(&self.inputs.words);
@@ -62,24 +91,37 @@ impl Runner {
 
     /// Reads one object, keyed by input name.
     pub fn set_inputs(&mut self, data: &Data<'_>) -> Result<(), Error> {
-        self.set_all(Readers::read_inputs, data)
+        let id = self.compiled.inputs_reader;
+        self.read(Origin::Data(data, ""), |readers, builder, scratch, out| {
+            readers.read_inputs(id, data, builder, scratch, out)
+        })?;
+        self.keep_inputs();
+        Ok(())
     }
 
     /// Reads an object keyed by input name or, for a script with one input, that value.
     pub fn set_case(&mut self, data: &Data<'_>) -> Result<(), Error> {
-        let compiled = &self.compiled;
-        if let Some(text) = compiled.readers.lone_notation(compiled.inputs_reader, data) {
-            if self.set_input(0, &Data::Notation(text)).is_ok() {
-                return Ok(());
-            }
-            // The error should point into the row, so the row is read again as a whole.
-            self.clear();
-        }
-        self.set_all(Readers::read_case, data)
+        let id = self.compiled.inputs_reader;
+        self.read(Origin::Data(data, ""), |readers, builder, scratch, out| {
+            readers.read_case(id, data, builder, scratch, out)
+        })?;
+        self.keep_inputs();
+        Ok(())
     }
 
-    fn set_all(&mut self, read: Read, data: &Data<'_>) -> Result<(), Error> {
-        self.read(read, None, self.compiled.inputs_reader, data, &|_| String::new())?;
+    /// Reads a host's value, in any of the forms that the API takes.
+    #[inline]
+    pub fn set_host_inputs(&mut self, value: &impl Serialize) -> Result<Unread, Error> {
+        let id = self.compiled.inputs_reader;
+        let unread = self.read(Origin::Host, |readers, builder, scratch, out| {
+            readers.read_host_inputs(id, value, builder, scratch, out)
+        })?;
+        self.keep_inputs();
+        Ok(unread)
+    }
+
+    /// After a read of all the inputs, moves those that were given to their registers.
+    fn keep_inputs(&mut self) {
         let Inputs { given, scratch, words, .. } = &mut self.inputs;
         let mut rest = &words[..];
         for (index, (home, &is_here)) in
@@ -92,7 +134,6 @@ impl Runner {
             }
             rest = later;
         }
-        Ok(())
     }
 
     /// Reads a value that is no input, such as a param's.
@@ -102,63 +143,108 @@ impl Runner {
         ty: &Type,
         data: &Data<'_>,
     ) -> Result<Value, Error> {
-        let compiled = self.compiled.clone();
-        let mut readers = Readers::new(&compiled.script.types, &compiled.executable.code().layouts);
-        let reader = readers.add(&Shape::of(ty));
-        // The value that is being replaced may be the very reason why the params have none.
-        let broken = self.broken.take();
-        let read = self.read(Readers::read, Some(&readers), reader, data, &|_| name.into());
-        self.broken = broken;
-        read?;
-        let value =
-            self.execution.machine.heap.export(&self.inputs.words, ty, &compiled.script.types);
-        value.map_err(|fault| self.execution.error_outside(&compiled, fault))
+        let mut readers = self.new_readers();
+        let id = readers.add(&Shape::of(ty));
+        self.read_aside(Origin::Data(data, name), |_, builder, scratch, out| {
+            readers.read(id, data, builder, scratch, out)
+        })?;
+        self.exported(0, ty)
     }
 
-    /// Leaves the words in `self.inputs.words`. `root` names what is read, for a message.
-    fn read(
+    /// Reads the params that a host's value names.
+    pub fn read_host_params(
         &mut self,
-        read: Read,
-        readers: Option<&Readers>,
-        id: ReaderId,
-        data: &Data<'_>,
-        root: &dyn Fn(&Self) -> String,
-    ) -> Result<(), Error> {
+        value: &impl Serialize,
+    ) -> Result<(Vec<(String, Value)>, Unread), Error> {
+        let (compiled, mut readers) = (self.compiled.clone(), self.new_readers());
+        let params = || compiled.script.params.iter().map(|param| &compiled.script[param.var]);
+        // Their bounds may depend on other params, so the checker tests them.
+        let shapes: Vec<Shape> = params().map(|param| Shape::of(&param.ty)).collect();
+        let id =
+            readers.add_inputs(params().zip(&shapes).map(|(it, shape)| (&*it.name, shape, true)));
+        let unread = self.read_aside(Origin::Host, |_, builder, scratch, out| {
+            readers.read_host_params(id, value, builder, scratch, out)
+        })?;
+        let (layouts, mut values, mut at) = (&compiled.executable.code().layouts, Vec::new(), 0);
+        for (param, is_given) in params().zip(self.inputs.scratch.given_inputs().to_vec()) {
+            if is_given {
+                values.push((param.name.clone(), self.exported(at, &param.ty)?));
+            }
+            at += layouts.width(layouts.of(&param.ty));
+        }
+        Ok((values, unread))
+    }
+
+    fn new_readers(&self) -> Readers {
+        Readers::new(&self.compiled.script.types, &self.compiled.executable.code().layouts)
+    }
+
+    /// A value among the words that were just read.
+    fn exported(&mut self, at: usize, ty: &Type) -> Result<Value, Error> {
+        let (words, types) = (&self.inputs.words[at..], &self.compiled.script.types);
+        let value = self.execution.machine.heap.export(words, ty, types);
+        value.map_err(|fault| self.execution.error_outside(&self.compiled, fault))
+    }
+
+    /// Reads even where the params have no values: the one being replaced may be the very reason.
+    fn read_aside<T>(
+        &mut self,
+        origin: Origin,
+        read: impl FnOnce(&Readers, &mut dyn Builder, &mut Scratch, &mut Vec<Word>) -> Read<T>,
+    ) -> Result<T, Error> {
+        let broken = self.broken.take();
+        let read = self.read(origin, read);
+        self.broken = broken;
+        read
+    }
+
+    /// Leaves the words in `self.inputs.words`.
+    #[inline]
+    fn read<T>(
+        &mut self,
+        origin: Origin,
+        read: impl FnOnce(&Readers, &mut dyn Builder, &mut Scratch, &mut Vec<Word>) -> Read<T>,
+    ) -> Result<T, Error> {
         self.ready()?;
         let Inputs { scratch, words, .. } = &mut self.inputs;
         words.clear();
         let mut completer = Completer::new(&mut self.execution, &self.compiled);
-        if let Err(refusal) = read(
-            readers.unwrap_or(&self.compiled.readers),
-            id,
-            data,
-            &mut completer,
-            scratch,
-            words,
-        ) {
-            let kind = completer.kind(&refusal.cause);
-            self.inputs.scratch.warnings.clear();
-            let (root, mut sources) = (root(self), self.compiled.sources.clone());
-            let mut error =
-                Error::new(kind, vec![refusal.to_diagnostic(&root, data, &mut sources)], sources);
-            error.path = Some(refusal.path(&root)).filter(|path| !path.is_empty());
-            return Err(error);
+        match read(&self.compiled.readers, &mut completer, scratch, words) {
+            Ok(read) => {
+                if !scratch.warnings.is_empty() {
+                    self.keep_warnings(origin);
+                }
+                Ok(read)
+            }
+            Err(refusal) => {
+                let kind = completer.kind(&refusal.cause);
+                Err(self.refused(kind, &refusal, origin))
+            }
         }
-        if !scratch.warnings.is_empty() {
-            let root = root(self);
-            let (warnings, sources) = self
-                .inputs
-                .warnings
-                .get_or_insert_with(|| (Vec::new(), self.compiled.sources.clone()));
-            warnings.extend(
-                self.inputs
-                    .scratch
-                    .warnings
-                    .drain(..)
-                    .map(|warning| warning.to_diagnostic(&root, data, sources)),
-            );
-        }
-        Ok(())
+    }
+
+    #[cold]
+    fn refused(&mut self, kind: ErrorKind, refusal: &Refusal, origin: Origin) -> Error {
+        self.inputs.scratch.warnings.clear();
+        let (script, mut sources) = (&self.compiled.script, self.compiled.sources.clone());
+        let diagnostic = origin.diagnostic(refusal, script, &mut sources);
+        let mut error = Error::new(kind, vec![diagnostic], sources);
+        error.path = Some(refusal.path(origin.root(script))).filter(|path| !path.is_empty());
+        error
+    }
+
+    #[cold]
+    fn keep_warnings(&mut self, origin: Origin) {
+        let (Inputs { scratch, warnings, .. }, compiled) = (&mut self.inputs, &self.compiled);
+        let (kept, sources) =
+            warnings.get_or_insert_with(|| (Vec::new(), compiled.sources.clone()));
+        let new = scratch.warnings.drain(..);
+        kept.extend(new.map(|warning| origin.diagnostic(&warning, &compiled.script, sources)));
+    }
+
+    #[inline]
+    pub fn has_warnings(&self) -> bool {
+        self.inputs.warnings.is_some()
     }
 
     /// What reading the inputs warned of since the runner was cleared.

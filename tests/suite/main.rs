@@ -27,6 +27,7 @@ mod format;
 mod format_command;
 mod games;
 mod generator;
+mod host_values;
 mod language;
 mod language_server;
 mod layers;

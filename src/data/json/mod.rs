@@ -6,18 +6,18 @@ mod scan;
 use std::ops::Range;
 
 pub use outline::Outline;
-pub use scan::MAX_DEPTH;
+pub use scan::{GAP, GAP_REASON, MAX_DEPTH};
 use scan::{Quoted, Scanner};
 
 use super::plan::{Collection, EnumPlan, Fields, Kind, ListPlan, Node, ReaderId};
-use super::reading::{OpenRecord, Reading};
-use super::refusal::{excerpt, quoted};
+use super::reading::Reading;
+use super::record::{Key, OpenRecord, given_twice, untagged};
 use super::string::{composed, variant_named};
 use super::value::too_many_values;
 use super::{Read, Refusal};
 
 /// The key that says which variant an object is.
-const VARIANT_KEY: &str = "type";
+pub const VARIANT_KEY: &str = "type";
 
 /// Whether a text is one JSON value.
 pub fn check_json(text: &str) -> Result<(), Box<Refusal>> {
@@ -26,64 +26,39 @@ pub fn check_json(text: &str) -> Result<(), Box<Refusal>> {
     json.finish()
 }
 
+/// Whether more follows a text's first value.
+pub fn spills_over(text: &str) -> bool {
+    let mut json = Scanner::with_gaps(text, true);
+    json.skip_value().is_ok() && !json.is_done()
+}
+
 fn is_one_array(text: &str) -> bool {
     Scanner::new(text).peek() == b'[' && check_json(text).is_ok()
 }
 
-/// What a JSON string without escapes holds, if the text is only that, or only that under `key`.
-#[inline]
-pub fn lone_string<'t>(text: &'t str, key: &str) -> Option<&'t str> {
-    let mut json = Scanner::new(text);
-    let is_keyed = json.peek() == b'{';
-    if is_keyed {
-        json.at += 1;
-        if text[json.key().ok()?.range] != *key {
-            return None;
-        }
-    }
-    let string = (json.peek() == b'"').then(|| json.string().ok())??;
-    let is_closed = !is_keyed || json.next(b'}').is_ok_and(|more| !more);
-    (is_closed && !string.has_escapes && json.is_done()).then(|| &text[string.range])
-}
-
-/// Whether a text starts an object that has this key.
-pub fn has_key(text: &str, key: &str) -> bool {
-    let mut json = Scanner::new(text);
-    json.peek() == b'{' && find_key(&mut json, key).is_ok_and(|found| found)
-}
-
-/// Where the first key that is `wanted` stands, in the object that a text starts.
-pub fn key_where(text: &str, wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
-    let mut json = Scanner::new(text);
-    let mut more = json.peek() == b'{' && json.open(b'}');
-    while more {
-        let key = json.key().ok()?;
-        if wanted(&composed(&json.unescaped(&key))) {
-            return Some(key.range);
-        }
-        json.skip_value().ok()?;
-        more = json.next(b'}').ok()?;
-    }
-    None
-}
-
-/// Moves from the start of an object to the value of one of its keys.
-fn find_key(json: &mut Scanner, wanted: &str) -> Read<bool> {
+/// Moves from the start of an object to the value of the first key that is `wanted`.
+fn find_key(json: &mut Scanner, wanted: impl Fn(&str) -> bool) -> Read<Option<Range<usize>>> {
     let mut more = json.open(b'}');
     while more {
         let key = json.key()?;
-        if composed(&json.unescaped(&key)) == wanted {
-            return Ok(true);
+        if wanted(&composed(&json.unescaped(&key))) {
+            return Ok(Some(key.range));
         }
         json.skip_value()?;
         more = json.next(b'}')?;
     }
-    Ok(false)
+    Ok(None)
 }
 
 impl<'a> Reading<'a> {
+    /// Where the first key that is `wanted` stands, in the object that a text starts.
+    pub fn key_where(&self, text: &str, wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
+        let mut json = Scanner::with_gaps(text, self.allows_gaps);
+        (json.peek() == b'{').then(|| find_key(&mut json, wanted).ok()?)?
+    }
+
     pub fn json(&mut self, id: ReaderId, text: &str, at: usize) -> Read {
-        let mut json = Scanner::new(text);
+        let mut json = Scanner::with_gaps(text, self.allows_gaps);
         let is_inputs = matches!(&self.readers[id].kind, Kind::Record(all, _) if all.are_inputs);
         if is_inputs && json.peek() != b'{' {
             return Err(json.mismatch(&self.readers[id]));
@@ -217,29 +192,27 @@ impl<'a> Reading<'a> {
             self.json_string(key_id, json, &key, entry)
                 .and_then(|()| self.json_value(value_id, json, entry + self.readers[key_id].width))
                 .and_then(|()| self.keep_item(&mut map))
-                .map_err(|why| {
-                    let shown = format!("\"{}\"", excerpt(&json.unescaped(&key)));
-                    why.at(key.range.clone()).in_item(shown)
-                })?;
+                .map_err(|why| why.at(key.range.clone()).in_entry(&json.unescaped(&key)))?;
             more = json.next(b'}')?;
         }
         self.close_list(map, at)
     }
 
     #[inline(always)]
-    fn json_field(&mut self, record: OpenRecord, index: usize, json: &mut Scanner) -> Read {
-        if json.peek() == b'n' && self.may_be_missing(record, index) {
+    fn json_field(&mut self, record: &mut OpenRecord, index: usize, json: &mut Scanner) -> Read {
+        if json.peek() == b'n' && record.fields.all[index].may_be_missing {
+            self.mark(record, index, false);
             return json.word("null");
         }
         self.field(record, index, |reading, id, at| reading.json_value(id, json, at))
     }
 
     fn json_array(&mut self, fields: &'a Fields, json: &mut Scanner, at: usize) -> Read {
-        let record = self.open_record(fields, at);
+        let mut record = self.open_record(fields, at);
         let mut more = json.open(b']');
         for (index, field) in fields.all.iter().enumerate() {
             if more && !field.is_state {
-                self.json_field(record, index, json)?;
+                self.json_field(&mut record, index, json)?;
                 more = json.next(b']')?;
             }
         }
@@ -258,50 +231,33 @@ impl<'a> Reading<'a> {
         at: usize,
         tag: Option<usize>,
     ) -> Read {
-        let record = self.open_record(fields, at);
+        let mut record = self.open_record(fields, at);
         let first_stray = self.scratch.strays.len();
-        let mut likely = 0;
         let mut more = json.open(b'}');
         while more {
             let key = json.key()?;
-            let twice = |name: &str| {
-                let message = format!("the key {} is given twice", quoted(name));
-                Refusal::new("duplicate-key", message).at(key.range.clone())
-            };
             json.peek();
-            match field_named(fields, likely, json, &key) {
-                _ if tag == Some(json.at) => _ = json.skip_value()?,
-                Some(index) if fields.all[index].is_state => {
-                    json.skip_value()?;
-                    self.state_key(&fields.all[index].name, key.range);
+            let named = match record.expects(&json.text[key.range.clone()]) {
+                Some(index) => Key::Field(index),
+                None => self.key(&mut record, &json.unescaped(&key), key.range.clone())?,
+            };
+            match named {
+                Key::Field(index) => self.json_field(&mut record, index, json)?,
+                Key::State => _ = json.skip_value()?,
+                Key::Stray if tag == Some(json.at) => _ = json.skip_value()?,
+                Key::Stray if tag.is_some() && json.unescaped(&key) == VARIANT_KEY => {
+                    return Err(given_twice(VARIANT_KEY).at(key.range));
                 }
-                Some(index) if self.name_field(record, index) => {
-                    return Err(twice(&fields.all[index].name));
-                }
-                Some(index) => {
-                    self.json_field(record, index, json)?;
-                    likely = index + 1;
-                }
-                None if tag.is_some() && json.unescaped(&key) == VARIANT_KEY => {
-                    return Err(twice(VARIANT_KEY));
-                }
-                None => {
+                Key::Stray => {
                     json.skip_value()?;
                     self.scratch.strays.push(key.range);
                 }
             }
             more = json.next(b'}')?;
         }
-        let mut has_near_miss = false;
-        for stray in first_stray..self.scratch.strays.len() {
-            let range: Range<usize> = self.scratch.strays[stray].clone();
-            let key = Quoted { has_escapes: json.text[range.clone()].contains('\\'), range };
-            has_near_miss |= self.stray_key(record, &json.unescaped(&key), key.range)?;
-        }
-        if !has_near_miss && let Some(first_key) = self.scratch.strays.get(first_stray) {
-            self.only_stray_keys(record, first_key.clone());
-        }
-        self.scratch.strays.truncate(first_stray);
+        self.judge_strays(&mut record, first_stray, |range| {
+            json.unescaped(&Quoted { has_escapes: json.text[range.clone()].contains('\\'), range })
+        })?;
         self.close_record(record)
     }
 
@@ -313,10 +269,9 @@ impl<'a> Reading<'a> {
         at: usize,
     ) -> Read {
         let mut ahead = json.clone();
-        if !find_key(&mut ahead, VARIANT_KEY)? || ahead.peek() != b'"' {
+        if find_key(&mut ahead, |key| key == VARIANT_KEY)?.is_none() || ahead.peek() != b'"' {
             json.skip_value()?;
-            let message = format!("`{}` needs a `type` key with a variant's name", node.name);
-            return Err(Refusal::new("missing-field", message));
+            return Err(untagged(node));
         }
         let tag = ahead.at;
         let name = ahead.string()?;
@@ -325,16 +280,4 @@ impl<'a> Reading<'a> {
         self.out[at] = ordinal as i64;
         self.json_object(&plan.variants[ordinal].fields, json, at, Some(tag))
     }
-}
-
-/// Keys tend to come in declared order, so `likely` is tried first.
-#[inline]
-fn field_named(fields: &Fields, likely: usize, json: &Scanner, key: &Quoted) -> Option<usize> {
-    let written = &json.text.as_bytes()[key.range.clone()];
-    if fields.all.get(likely).is_some_and(|field| field.name.as_bytes() == written) {
-        return Some(likely);
-    }
-    let key = json.unescaped(key);
-    let key = composed(&key);
-    fields.all.iter().position(|field| field.name == key)
 }

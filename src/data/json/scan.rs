@@ -5,18 +5,21 @@ use std::ops::Range;
 
 use crate::data::plan::{IntPlan, Kind, Node};
 use crate::data::refusal::{excerpt, quoted};
+use crate::data::string::{SAFE_DIGITS, leading_digits};
 use crate::data::{Read, Refusal};
 
 /// As deep as a script may nest. Only data that is skipped can be deeper than its type.
 pub const MAX_DEPTH: usize = 256;
 
-/// An `Int` holds any number of this many digits.
-const SAFE_DIGITS: usize = 18;
+/// What `Data::JsonWithGaps` has for a value that could not be written, and why.
+pub const GAP: &str = "NaN";
+pub const GAP_REASON: &str = "this is NaN, infinite or of a type that a script cannot use";
 
 #[derive(Clone)]
 pub struct Scanner<'t> {
     pub text: &'t str,
     pub at: usize,
+    allows_gaps: bool,
 }
 
 /// A string whose escapes are all valid.
@@ -28,7 +31,12 @@ pub struct Quoted {
 
 impl<'t> Scanner<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, at: text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len() }
+        Self::with_gaps(text, false)
+    }
+
+    pub fn with_gaps(text: &'t str, allows_gaps: bool) -> Self {
+        let at = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+        Self { text, at, allows_gaps }
     }
 
     /// The byte at an offset, or 0 past the end.
@@ -112,14 +120,11 @@ impl<'t> Scanner<'t> {
     pub fn small_int(&mut self, plan: &IntPlan) -> Option<i64> {
         let is_negative = self.byte(self.at) == b'-';
         let start = self.at + usize::from(is_negative);
-        let (mut end, mut magnitude) = (start, 0_i64);
-        while let digit @ b'0'..=b'9' = self.byte(end) {
-            magnitude = magnitude.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
-            end += 1;
-        }
+        let (count, magnitude) = leading_digits(&self.text.as_bytes()[start..]);
+        let end = start + count;
         let value = if is_negative { magnitude.wrapping_neg() } else { magnitude };
-        let is_plain = (1..=SAFE_DIGITS).contains(&(end - start))
-            && (self.byte(start) != b'0' || end == start + 1)
+        let is_plain = (1..=SAFE_DIGITS).contains(&count)
+            && (self.byte(start) != b'0' || count == 1)
             && !matches!(self.byte(end), b'.' | b'e' | b'E');
         (is_plain && plan.contains(value)).then(|| {
             self.at = end;
@@ -260,6 +265,9 @@ impl<'t> Scanner<'t> {
             b'-' | b'0'..=b'9' => _ = self.number()?,
             b't' => self.word("true")?,
             b'f' => self.word("false")?,
+            b'N' if self.allows_gaps && self.text[..start].trim_ascii_end().ends_with(':') => {
+                self.word(GAP)?;
+            }
             _ => self.word("null")?,
         }
         Ok(start..self.at)
@@ -276,6 +284,7 @@ impl<'t> Scanner<'t> {
         let refusal = match self.byte(range.start) {
             b'[' => Refusal::wrong_type(node, "an array"),
             b'{' => Refusal::wrong_type(node, "an object"),
+            b'N' => return Refusal::unreadable(GAP_REASON),
             b'n' => Refusal::wrong_type(node, "`null`"),
             _ if matches!(node.kind, Kind::Text) => Refusal::wrong_type(node, &quoted(written))
                 .help(format!("write it in quotes: \"{}\"", excerpt(written))),

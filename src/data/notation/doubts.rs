@@ -3,9 +3,11 @@
 use crate::data::refusal::quoted;
 use crate::data::{Decimal, Refusal};
 
+pub const DOUBT: &str = "ambiguous-number";
+
 /// `items` is the text of the list. The message names no number, so that a file warns only once.
 pub fn doubt(items: &str, are_whole: bool, decimal: Decimal) -> Option<Box<Refusal>> {
-    let warning = |message, help| Refusal::new("ambiguous-number", message).help(help);
+    let warning = |message, help| Refusal::new(DOUBT, message).help(help);
     let words = || items.split_whitespace().map(|word| word.trim_matches(','));
     let with_commas = || words().filter(|word| word.contains(','));
     let has_several = words().nth(1).is_some();

@@ -2,6 +2,7 @@
 
 use super::pattern::{Form, Separators, TextEnd};
 use crate::data::plan::EnumPlan;
+use crate::data::string::{SAFE_DIGITS, leading_digits};
 
 /// No double is written longer. Reading on would let a run of digits cost its length squared.
 const MAX_DIGITS: usize = 400;
@@ -12,6 +13,12 @@ pub fn is_line_end(character: char) -> bool {
 
 pub fn is_space(character: char) -> bool {
     character.is_whitespace() && !is_line_end(character)
+}
+
+/// Literals and spellings are too short to repay a call of `memcmp`.
+#[inline(always)]
+pub fn starts_with(rest: &str, word: &str) -> bool {
+    rest.len() >= word.len() && rest.bytes().zip(word.bytes()).all(|(own, wanted)| own == wanted)
 }
 
 /// `word`, in any letter case.
@@ -63,17 +70,34 @@ impl Best {
     }
 }
 
+/// For each ASCII byte, and last for any other, the words of an enum that a text may start with.
+#[derive(Debug)]
+pub struct WordIndex(Vec<Vec<u32>>);
+
+impl WordIndex {
+    const OTHER: u8 = 128;
+
+    fn of(plan: &EnumPlan) -> Self {
+        let starting_with = |first: u8| {
+            // Letter case leads in and out of ASCII.
+            let may_be = |own: u8| !(own | first).is_ascii() || own.eq_ignore_ascii_case(&first);
+            let words = plan.words.iter().zip(0..);
+            let words = words.filter(|((word, _), _)| word.bytes().next().is_some_and(may_be));
+            words.map(|(_, index)| index).collect()
+        };
+        Self((0..=Self::OTHER).map(starting_with).collect())
+    }
+}
+
 /// The longest of an enum's words, and its variant.
-#[inline]
+#[inline(always)]
 pub fn word(rest: &str, plan: &EnumPlan) -> Option<(Fit, usize)> {
     let first = *rest.as_bytes().first()?;
+    let index = plan.index.get_or_init(|| WordIndex::of(plan));
     let mut best = Best::default();
-    for (word, ordinal) in &plan.words {
-        let differs = |own: &u8| (own | first).is_ascii() && !own.eq_ignore_ascii_case(&first);
-        if word.as_bytes().first().is_none_or(differs) {
-            continue;
-        }
-        if word.as_bytes() == [first] || rest.starts_with(word.as_str()) {
+    for &candidate in &index.0[usize::from(first.min(WordIndex::OTHER))] {
+        let (word, ordinal) = &plan.words[candidate as usize];
+        if starts_with(rest, word) {
             best.offer(Fit { length: word.len(), same_case: true }, *ordinal);
         } else if let Some(length) = caseless_prefix(rest, word) {
             best.offer(Fit { length, same_case: false }, *ordinal);
@@ -113,6 +137,17 @@ pub fn numeral(rest: &str, form: Form, has_fraction: bool) -> usize {
     if end >= MAX_DIGITS { 0 } else { end }
 }
 
+/// The length and value of an `Int` that is only a few digits, with no mark or letter of a number
+/// after them.
+#[inline(always)]
+pub fn plain_int(rest: &str, form: Form) -> Option<(usize, i64)> {
+    let (bytes, most) =
+        (rest.as_bytes(), if let Form::AtMost(most) = form { most } else { usize::MAX });
+    let (length, value) = leading_digits(&bytes[..most.min(SAFE_DIGITS + 1).min(bytes.len())]);
+    let may_go_on = form == Form::Full && matches!(bytes.get(length), Some(b'.' | b'e' | b'E'));
+    ((1..=SAFE_DIGITS).contains(&length) && !may_go_on).then_some((length, value))
+}
+
 /// A number where the decimal mark is a comma. A whole number has no fraction, so a comma after
 /// one still parts two items.
 pub fn numeral_with_comma(rest: &str, form: Form, has_fraction: bool) -> usize {
@@ -140,8 +175,11 @@ impl Separators {
     }
 
     /// White space with at most one comma in it: a second would hide a missing item.
-    #[inline]
+    #[inline(always)]
     pub fn length(self, rest: &str) -> usize {
+        if rest.bytes().next().is_none_or(|next| next.is_ascii_graphic() && next != b',') {
+            return 0;
+        }
         let mut after = rest.trim_start_matches(|character| self.is_blank(character));
         if self.commas && after.starts_with(',') {
             after = after[1..].trim_start_matches(|character| self.is_blank(character));

@@ -142,7 +142,7 @@ impl<'a, F: Failures> Matcher<'a, F> {
     #[inline(always)]
     fn take(&mut self, simple: &Op, op: usize, at: usize, rest: &str) -> Option<usize> {
         let taken = match simple {
-            Op::Literal { text, .. } if rest.starts_with(&**text) => Some(text.len()),
+            Op::Literal { text, .. } if lexical::starts_with(rest, text) => Some(text.len()),
             Op::Literal { text, any_case } => {
                 let length = caseless_prefix(rest, text).filter(|_| *any_case);
                 self.changed_case |= length.is_some();
@@ -162,7 +162,16 @@ impl<'a, F: Failures> Matcher<'a, F> {
                         && !matches!(self.work.trail.last(), Some(Token::Variant { .. })));
                 fits.then_some(length)
             }
-            Op::Numeral { node, form } => return self.numeral(*node, *form, op, at),
+            Op::Numeral { node, form } => {
+                if let Kind::Int(plan) = &self.readers[*node].kind
+                    && let Some((length, value)) = lexical::plain_int(rest, *form)
+                    && plan.contains(value)
+                {
+                    self.failures.numeral(op, at..at + length, true, &self.work.trail);
+                    return Some(self.push(Token::Word(value), length));
+                }
+                return self.numeral(*node, *form, op, at);
+            }
             Op::Bool => ["false", "true"].into_iter().zip(0..).find_map(|(word, value)| {
                 let length = caseless_prefix(rest, word)?;
                 Some(self.push(Token::Word(value), length))
@@ -258,7 +267,7 @@ impl<'a, F: Failures> Matcher<'a, F> {
         took_text.unwrap_or(false)
     }
 
-    #[inline]
+    #[inline(never)]
     fn numeral(&mut self, id: ReaderId, form: Form, op: usize, at: usize) -> Option<usize> {
         let kind = &self.readers[id].kind;
         let (rest, has_fraction) = (&self.text[at..], matches!(kind, Kind::Number(_)));
@@ -295,6 +304,7 @@ impl<'a, F: Failures> Matcher<'a, F> {
         token.map(|token| self.push(token, length))
     }
 
+    #[inline(never)]
     fn longest(
         &mut self,
         starts: &[usize],

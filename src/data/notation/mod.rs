@@ -12,11 +12,12 @@ mod lexical;
 mod matcher;
 mod pattern;
 
-pub use lexical::caseless_prefix;
+pub use doubts::DOUBT;
+pub use lexical::{WordIndex, caseless_prefix};
 pub use matcher::Work;
 pub use pattern::Pattern;
 
-use super::plan::{Fields, Kind, ReaderId};
+use super::plan::{Fields, Kind, Node, ReaderId};
 use super::reading::Reading;
 use super::{Decimal, Read, Refusal};
 use crate::types::{Notation, Piece};
@@ -30,6 +31,7 @@ struct Trail<'t> {
 }
 
 impl Trail<'_> {
+    #[inline]
     fn next(&mut self) -> Token {
         self.tokens.next().copied().unwrap_or(Token::Absent)
     }
@@ -59,13 +61,21 @@ impl<'a> Reading<'a> {
         built
     }
 
+    #[inline(always)]
     fn build(&mut self, id: ReaderId, trail: &mut Trail, at: usize) -> Read {
         let node = &self.readers[id];
         if let Kind::Record(fields, Some(notation)) = &node.kind {
             return self.build_fields(fields, notation, trail, at);
         }
-        match (&node.kind, trail.next()) {
-            (_, Token::Word(word)) => self.out[at] = word,
+        match trail.next() {
+            Token::Word(word) => self.out[at] = word,
+            token => self.build_from(token, node, trail, at)?,
+        }
+        Ok(())
+    }
+
+    fn build_from(&mut self, token: Token, node: &'a Node, trail: &mut Trail, at: usize) -> Read {
+        match (&node.kind, token) {
             (_, Token::Number(words)) => self.out[at..at + 2].copy_from_slice(&words),
             (_, Token::Text(start, end)) => self.text(&trail.text[start..end], at)?,
             (Kind::Optional(inner), Token::Present) => {
@@ -110,15 +120,15 @@ impl<'a> Reading<'a> {
         trail: &mut Trail,
         at: usize,
     ) -> Read {
-        let record = self.open_record(fields, at);
+        let mut record = self.open_record(fields, at);
         for piece in &notation.pieces {
             let Piece::Field { index, .. } = *piece else { continue };
-            if self.readers.is_optional(fields.all[index].node)
-                && let [Token::Absent, ..] = trail.tokens.as_slice()
+            if let [Token::Absent, ..] = trail.tokens.as_slice()
+                && self.readers.is_optional(fields.all[index].node)
             {
                 trail.next();
             } else {
-                self.field(record, index, |reading, id, at| reading.build(id, trail, at))?;
+                self.field(&mut record, index, |reading, id, at| reading.build(id, trail, at))?;
             }
         }
         self.close_record(record)

@@ -1,0 +1,139 @@
+//! A host's sequence, as a collection's items, a record's fields or the inputs in order.
+
+use serde::ser::{self, Serialize};
+
+use super::{Form, Goal, Slot, Took};
+use crate::data::plan::Kind;
+use crate::data::reading::{OpenList, Reading};
+use crate::data::record::OpenRecord;
+use crate::data::value::too_many_values;
+use crate::data::{Read, Refusal};
+
+pub enum Array<'a> {
+    List(OpenList<'a>, usize),
+    Record(OpenRecord<'a>),
+    /// With how many have come, and how many warnings there were before the latest.
+    Inputs(OpenRecord<'a>, usize, usize),
+}
+
+impl<'a> Array<'a> {
+    #[inline]
+    pub(super) fn open(reading: &mut Reading<'a>, goal: Goal, count: Option<usize>) -> Read<Self> {
+        if let Goal::Inputs(all) = goal
+            && let inputs = reading.readers.inputs(all.id)
+            && inputs.all.len() != 1
+            && !reading.scratch.host.unread.is_exact
+        {
+            if let Some(count) = count.filter(|&count| count > inputs.all.len()) {
+                return Err(Refusal::extra_inputs(inputs.all.len(), count));
+            }
+            reading.scratch.host.form = Form::All;
+            return Ok(Self::Inputs(reading.open_record(inputs, all.at), 0, 0));
+        }
+        let slot = reading.slot(goal)?;
+        let (node, Slot { at, .. }) = reading.enter(slot);
+        match &node.kind {
+            Kind::List(plan) => Ok(Self::List(reading.open_list(node, plan), at)),
+            Kind::Record(fields, _) => Ok(Self::Record(reading.open_record(fields, at))),
+            _ => Err(Refusal::wrong_type(node, "an array")),
+        }
+    }
+
+    /// Where the next item goes. An input too many goes nowhere, and is only counted.
+    #[inline]
+    pub(super) fn next(&mut self, reading: &mut Reading<'a>) -> Read<Option<Slot>> {
+        Ok(match self {
+            Self::List(list, _) => Some(Slot::required(list.plan.item, reading.next_item(list)?)),
+            Self::Record(record) => {
+                let index = record.next_plain().ok_or_else(|| too_many_values(record.fields))?;
+                Some(reading.field_slot(&record.fields.all[index], record.at))
+            }
+            Self::Inputs(record, count, warnings) => {
+                (*count, *warnings) = (*count + 1, reading.scratch.warnings.len());
+                record.fields.all.get(*count - 1).map(|input| reading.field_slot(input, record.at))
+            }
+        })
+    }
+
+    /// Takes the outcome of reading that item.
+    #[inline]
+    pub(super) fn keep(&mut self, reading: &mut Reading<'a>, read: Read<bool>) -> Read {
+        let record = match self {
+            Self::List(list, _) => {
+                let kept = read.and_then(|_| reading.keep_item(list));
+                return kept.map_err(|why| why.in_item(list.count));
+            }
+            Self::Record(record) => record,
+            Self::Inputs(record, count, warnings) => {
+                reading.name_warnings(*warnings, &record.fields.all[*count - 1]);
+                record
+            }
+        };
+        let index = record.next_plain().unwrap_or_default();
+        let is_given = read.map_err(|why| why.in_field(&record.fields.all[index].name))?;
+        reading.mark(record, index, is_given);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn item<T>(&mut self, reading: &mut Reading<'a>, value: &T) -> Read
+    where
+        T: Serialize + ?Sized,
+    {
+        let Some(slot) = self.next(reading)? else { return Ok(()) };
+        let read = reading.host(Goal::Value(slot), value);
+        self.keep(reading, read)
+    }
+
+    #[inline]
+    pub(super) fn close(self, reading: &mut Reading<'a>) -> Read {
+        match self {
+            Self::List(list, at) => reading.close_list(list, at),
+            Self::Inputs(record, count, _) if count > record.fields.all.len() => {
+                Err(Refusal::extra_inputs(record.fields.all.len(), count))
+            }
+            Self::Record(record) | Self::Inputs(record, ..) => reading.close_record(record),
+        }
+    }
+}
+
+pub struct Items<'r, 'a> {
+    reading: &'r mut Reading<'a>,
+    array: Array<'a>,
+}
+
+impl<'r, 'a> Items<'r, 'a> {
+    #[inline]
+    pub(super) fn open(
+        reading: &'r mut Reading<'a>,
+        goal: Goal,
+        count: Option<usize>,
+    ) -> Read<Self> {
+        Ok(Self { array: Array::open(reading, goal, count)?, reading })
+    }
+}
+
+macro_rules! sequences {
+    ($($kind:ident::$method:ident),*) => {$(
+        impl ser::$kind for Items<'_, '_> {
+            type Ok = Took;
+            type Error = Box<Refusal>;
+
+            #[inline]
+            fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Read {
+                self.array.item(self.reading, value)
+            }
+
+            #[inline]
+            fn end(self) -> Read<Took> {
+                self.array.close(self.reading).map(|()| Took::Value)
+            }
+        }
+    )*};
+}
+
+sequences! {
+    SerializeSeq::serialize_element,
+    SerializeTuple::serialize_element,
+    SerializeTupleStruct::serialize_field
+}
