@@ -128,7 +128,7 @@ impl<'a> Reading<'a> {
             self.out[at] = ordinal as i64;
             return Ok(());
         }
-        self.builder.heap().charge(SUGGESTING_STEPS * plan.variants.len())?;
+        self.builder.heap().charge((SUGGESTING_STEPS + 40 * word.len()) * plan.variants.len())?;
         let has_fields = plan.variants.iter().any(|variant| !variant.fields.all.is_empty());
         let got_far = |why: &Refusal| {
             why.code != "bad-notation" || why.range.as_ref().is_some_and(|range| range.start > 0)

@@ -25,6 +25,8 @@ const FIRST_COLLECTION: usize = 1 << 16;
 
 /// What `as` costs however short the text. Most of it goes on saying why one cannot be read.
 const READING_STEPS: usize = 250;
+/// What it costs for each byte, at its slowest: in a list, or in a long word that names nothing.
+const READING_STEPS_PER_BYTE: usize = 40;
 
 /// Where a routine stopped.
 pub enum Halt {
@@ -298,7 +300,8 @@ impl Execution {
         text: Word,
         shape: &Shape,
     ) -> Result<(), Error> {
-        let paid = self.machine.heap.charge(READING_STEPS);
+        let heap = &mut self.machine.heap;
+        let paid = heap.charge(READING_STEPS + READING_STEPS_PER_BYTE * heap.len(text));
         paid.map_err(|fault| self.error(compiled, Trouble::Fault(fault)))?;
         let text = self.machine.heap.text(text).to_owned();
         let mut scratch = self.scratch.take().unwrap_or_default();

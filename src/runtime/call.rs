@@ -2,8 +2,8 @@
 //!
 //! The arguments' words are laid end to end. The first four are the parameters, and word `n` from
 //! the fifth on is in `heap.transfer[n]`. The result's first word is returned, and word `n` from the
-//! second on is left in `heap.transfer[n]`. After `OutOfMemory`, a call that changes one key or item
-//! may be tried again once the collector has run.
+//! second on is left in `heap.transfer[n]`. After `OutOfMemory`, a call may be tried again once the
+//! collector has run.
 
 use super::queue::IntKeys;
 use super::sort::SortKey;

@@ -1,7 +1,7 @@
 //! The function that carries out each operation, specialised for its layout where that pays.
 
 use super::call::Function;
-use super::hashed::write_words;
+use super::hashed::{glance, write_words};
 use super::keys::{Key, OneText, sized, with_key};
 use super::reader::number_at;
 use super::table::{INT_SET, Probe, Schema};
@@ -9,10 +9,12 @@ use super::text::order_texts;
 use super::weights::chance_weights;
 use super::{Call, Fault, Heap, Layouts, Operation, Word, prices};
 use crate::number::{Number, int};
+use crate::types::{Format, Type};
 
 /// Defines a `Function` from a body that sees the first four words, and may fail.
 macro_rules! define {
     ($name:ident [$($generics:tt)*] |$heap:ident, $call:pat_param, $words:pat_param| $body:expr) => {
+        #[inline(never)]
         extern "C" fn $name<$($generics)*>(heap: &mut Heap, call: &Call, a: Word, b: Word, c: Word, d: Word) -> Word {
             let outcome = run(heap, call, [a, b, c, d], #[inline(always)] |$heap, $call, $words| $body);
             heap.answer(outcome)
@@ -94,11 +96,40 @@ fn add<K: Key>(
     })
 }
 
-define!(find[K: Key] |heap, call, words| Ok(seek::<K>(heap, call, words)?.position as Word));
+/// Defines a `Function` that makes its answer from a `glance`, or else leaves the call to another.
+macro_rules! glancing {
+    ($name:ident, $thorough:ident, |$heap:pat_param, $table:pat_param, $position:ident| $answer:expr) => {
+        extern "C" fn $name<K: Key>(
+            heap: &mut Heap,
+            call: &Call,
+            a: Word,
+            b: Word,
+            c: Word,
+            d: Word,
+        ) -> Word {
+            if let Some(position) = glance::<K>(&heap.words, a, &[b, c, d][..K::WIDTH])
+                && let ($heap, $table, $position) = (&mut *heap, a, position as Word)
+                && let Some(answer) = $answer
+            {
+                heap.fuel -= prices::LOOKUP as i64;
+                return heap.answer(Ok(answer));
+            }
+            $thorough::<K>(heap, call, a, b, c, d)
+        }
+    };
+}
 
-define!(has[K: Key] |heap, call, words| Ok((seek::<K>(heap, call, words)?.position != 0).into()));
+glancing!(find, seek_position, |_, _, position| Some(position));
+glancing!(has, seek_presence, |_, _, position| Some((position != 0).into()));
+glancing!(entry, seek_entry, |heap, map, position| {
+    (position != 0 && !heap.is_shared(map)).then(|| heap.pair([map, position]))
+});
 
-define!(entry[K: Key] |heap, call, words| {
+define!(seek_position[K: Key] |heap, call, words| Ok(seek::<K>(heap, call, words)?.position as Word));
+
+define!(seek_presence[K: Key] |heap, call, words| Ok((seek::<K>(heap, call, words)?.position != 0).into()));
+
+define!(seek_entry[K: Key] |heap, call, words| {
     let (table, position) = match seek::<K>(heap, call, words)? {
         Probe { position: 0, hash, slot, .. } => add::<K>(heap, call, words, hash, slot)?,
         Probe { position, .. } => (heap.own_table(words[0], &call.schema)?, position),
@@ -327,6 +358,12 @@ pub(super) fn choose(
         Op::AllSmall(_) => function!(|heap, _, [table, ..]| Ok(heap.all_small(table).into())),
 
         Op::TextAppend => function!(|heap, _, [text, other, ..]| heap.text_append(text, other)),
+        Op::TextShow(Type::Int, format) if format == Format::default() => {
+            function!(|heap, _, [text, whole, ..]| heap.push_int(text, whole))
+        }
+        Op::TextShow(Type::Text, format) if format == Format::default() => {
+            choose(&Op::TextAppend, schema, is_narrow, layouts)
+        }
         Op::TextShow(..) => {
             function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
                 let Op::TextShow(ty, format) = &call.operation else { unreachable!() };

@@ -7,8 +7,11 @@ use super::table::{CAPACITY, INDEX, MAGNITUDES, PATIENCE, SLOTS, TABLE_HEADER};
 use super::table::{Probe, Schema, Table, home, next_slot, slot_of, slot_parts};
 use super::{Fault, Heap, Word, order, prices};
 
-/// The entries that a table first has space for, so that a small one moves only once.
-const FIRST_CAPACITY: usize = 4;
+/// The entries that a table first has space for, so that a small one never moves.
+#[inline]
+pub(super) fn first_capacity(schema: &Schema) -> usize {
+    if schema.width <= 4 { 8 } else { 4 }
+}
 
 /// A table with no more space than this is not worth shrinking.
 pub(super) const SMALL_CAPACITY: usize = 64;
@@ -16,6 +19,28 @@ pub(super) const SMALL_CAPACITY: usize = 64;
 /// An index is at most half full, or two thirds where it is large enough for memory to matter.
 fn slot_count(capacity: usize) -> usize {
     capacity + capacity.min(capacity / 2 + (1 << 16))
+}
+
+/// The position of a key, or 0, if the table is in the cache and the key is found or missed at once.
+/// That is the usual case, and it needs no stack and no meter.
+#[inline(always)]
+pub(super) fn glance<K: Key>(heap: &[Word], table: Word, key: &[Word]) -> Option<usize> {
+    let object = heap.get(table as usize..)?;
+    let header =
+        object.first_chunk::<TABLE_HEADER>().filter(|it| prices::is_cached(it[0] as usize))?;
+    let (hash, slots) = (K::brief_hash(heap, key)?, header[SLOTS] as usize);
+    let home = home(hash, slots);
+    let index = header[INDEX] as usize;
+    for at in index + home..index + slots.min(home + 6) {
+        let (its_hash, position) = slot_parts(*object.get(at)?);
+        if its_hash == hash {
+            let stored = object.get(position..position + key.len())?;
+            return (position == 0 || K::brief_same(heap, stored, key)).then_some(position);
+        } else if position == 0 {
+            return Some(0);
+        }
+    }
+    None
 }
 
 impl Heap {
@@ -40,6 +65,7 @@ impl Heap {
         )
     }
 
+    #[inline]
     pub(super) fn empty_table(&mut self, capacity: usize, width: usize) -> Result<Word, Fault> {
         let capacity = capacity.max(1);
         // Positions, and the order's own offsets, have 32 bits.
@@ -92,7 +118,7 @@ impl Heap {
         let (view, at) = (Table::new(&self.words, table), table as usize);
         let (len, capacity, size) = (view.len(), view.get(CAPACITY), view.size());
         if len == 0 {
-            return self.empty_table(FIRST_CAPACITY, schema.width);
+            return self.empty_table(first_capacity(schema), schema.width);
         }
         let used = if view.get(PATIENCE) > 0 { size } else { view.order_offset() };
         let copy = self.claim(size)?;
@@ -114,7 +140,8 @@ impl Heap {
         let table = if len < Table::new(&self.words, table).get(CAPACITY) {
             self.copy_table(table, schema)?
         } else {
-            let capacity = self.generous(len + 1, (2 * len).max(FIRST_CAPACITY), schema.width + 4);
+            let capacity =
+                self.generous(len + 1, (2 * len).max(first_capacity(schema)), schema.width + 4);
             self.resized(table, schema, capacity)?
         };
         Ok((table, Table::new(&self.words, table).probe(hash, |_| false).slot))
@@ -131,7 +158,7 @@ impl Heap {
         value: &[Word],
     ) -> Result<(Word, usize), Fault> {
         let len = self.len(table);
-        self.charge(4 + schema.width)?;
+        self.charge(10 + schema.width)?;
         if len >= self.room(table) {
             (table, slot) = self.make_space(table, schema, hash)?;
         }
@@ -181,7 +208,7 @@ impl Heap {
         let index = &mut object[start..start + slots];
         index[moved.slot] = slot_of(moved.hash, position);
         let passed = moved.passed + vacate(index, slot);
-        self.charge(prices::table_access(len) + width + 3 * passed)?;
+        self.charge(prices::table_access(len) + 10 + width + 3 * passed)?;
         Ok(table)
     }
 }

@@ -78,17 +78,23 @@ impl Heap {
     }
 
     /// Pays for work before it is done. A step is about what one instruction takes.
-    #[inline]
+    #[inline(always)]
     pub fn charge(&mut self, steps: usize) -> Result<(), Fault> {
-        self.fuel = self.fuel.saturating_sub(i64::try_from(steps).unwrap_or(i64::MAX));
-        if self.fuel < 0 && self.steps_left() < 0 {
-            return Err(Fault::OutOfSteps);
+        match self.fuel.checked_sub_unsigned(steps as u64) {
+            Some(left @ 0..) => self.fuel = left,
+            left => {
+                std::hint::cold_path();
+                self.fuel = left.unwrap_or(i64::MIN);
+                if self.steps_left() < 0 {
+                    return Err(Fault::OutOfSteps);
+                }
+            }
         }
         Ok(())
     }
 
     /// The index of `count` new words, which hold anything.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&mut self, count: usize) -> Result<usize, Fault> {
         let start = self.top;
         let end = start.saturating_add(count);
@@ -100,10 +106,10 @@ impl Heap {
     }
 
     /// Allocates `count` words, and pays for writing them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn claim(&mut self, count: usize) -> Result<usize, Fault> {
         self.afford(count)?;
-        self.charge(2 + count / 2)?;
+        self.charge(4 + count / 2)?;
         self.allocate(count)
     }
 
@@ -118,7 +124,11 @@ impl Heap {
     }
 
     /// The room to grow to: what is `wanted`, or less where that would come close to the limit.
+    #[inline]
     pub(super) fn generous(&self, needed: usize, wanted: usize, width: usize) -> usize {
+        if self.afford(wanted.saturating_mul(2 * width)).is_ok() {
+            return wanted.max(needed);
+        }
         let spare = (self.max_words.saturating_sub(self.top) / width).saturating_sub(needed);
         wanted.clamp(needed, needed + spare / 2)
     }
@@ -186,8 +196,8 @@ impl Heap {
         for (offset, _) in
             self.layouts.cells(layout).iter().enumerate().filter(|(_, cell)| cell.is_handle())
         {
-            for at in (start + offset..).step_by(stride).take(count) {
-                let handle = self.words[at] as usize;
+            for index in 0..count {
+                let handle = self.words[start + offset + index * stride] as usize;
                 self.words[handle + 1] = 0;
             }
         }

@@ -155,7 +155,7 @@ impl Heap {
         let (words, base) = (view.get(CAPACITY), view.object[BITS_BASE]);
         if words <= bits::BLOCK {
             let bit = bits::scan(view.row(), rank);
-            return self.charge(6).map(|()| base + bit as Word);
+            return self.charge(8 + 2 * words).map(|()| base + bit as Word);
         }
         let has_counts = view.get(PATIENCE) > 0;
         self.charge(2 * words.ilog2() as usize + if has_counts { 0 } else { 2 * words })?;
@@ -223,9 +223,10 @@ impl Heap {
     }
 
     /// The set of a list's Ints, if they are close enough for a row.
+    #[inline]
     pub(super) fn dense_set_of(&mut self, list: Word) -> Result<Option<Word>, Fault> {
         let len = self.len(list);
-        self.charge(3 * len)?;
+        self.charge(16 + 2 * len)?;
         let (least, greatest) = ends(self.items(list, 1));
         if !is_dense((least, greatest), len) {
             return Ok(None);

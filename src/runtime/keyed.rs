@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::hashed::{SMALL_CAPACITY, write_words};
+use super::hashed::{SMALL_CAPACITY, first_capacity, write_words};
 use super::keys::{Key, sized, with_key};
 use super::table::{BITS_BASE, INT_SET, Schema, TABLE_HEADER, Table};
 use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word, bits, prices};
@@ -101,6 +101,7 @@ impl Heap {
         };
         (0..self.len(list)).try_fold(table, |table, index| {
             write_words(item, &self.words[list as usize + HEADER + index * width..][..width]);
+            self.charge(4)?;
             change(self, table, item)
         })
     }
@@ -147,7 +148,9 @@ impl Heap {
         with_key!(self.layouts, schema.key, K => {
             self.fold_items::<K>((list, schema.width), table, |heap, table, entry| {
                 let (key, value) = entry.split_at(schema.key_width);
-                heap.put_as::<K>(table, schema, key, value)
+                let (table, position) = heap.entry::<K>(table, schema, key, value)?;
+                write_words(&mut heap.words[table as usize + position + key.len()..], value);
+                Ok(table)
             })
         })
     }
@@ -157,7 +160,9 @@ impl Heap {
     fn table_for(&mut self, list: Word, schema: &Schema) -> Result<Word, Fault> {
         match self.len(list) {
             0 => Ok(0),
-            len => self.empty_table(len.min(SMALL_CAPACITY), schema.width),
+            len => {
+                self.empty_table(len.clamp(first_capacity(schema), SMALL_CAPACITY), schema.width)
+            }
         }
     }
 
@@ -210,17 +215,22 @@ impl Heap {
     ) -> Result<(), Fault> {
         self.order_table(table, schema)?;
         let view = Table::new(&self.words, table);
-        let each = if view.is_row() { 2 } else { prices::table_access(view.len()) / 2 };
-        self.charge(each * view.len() + view.row().len())?;
+        let each = if view.is_row() { 2 } else { prices::table_access(view.len()) / 3 };
+        self.charge(10 + each * view.len() + view.row().len())?;
         let (older, target) = self.words.split_at_mut(to);
         let view = Table::new(older, table);
         if view.is_row() {
             let members = bits::members(view.row(), view.object[BITS_BASE]);
             members.zip(target).for_each(|(member, word)| *word = member);
-        } else {
-            view.ascending(schema.width).enumerate().for_each(|(index, entry)| {
-                write_words(&mut target[index * part.len()..], &entry[part.clone()]);
-            });
+        } else if view.len() > 0 {
+            let (stored, mut to) = (view.stored(schema.width), 0);
+            for &number in view.order().leaves().flatten() {
+                write_words(
+                    &mut target[to..],
+                    &stored[number as usize * schema.width..][part.clone()],
+                );
+                to += part.len();
+            }
         }
         Ok(())
     }

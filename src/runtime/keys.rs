@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 
 use super::reader::{Reader, number_at};
 use super::table::{INDEX, INT_SET, Table, slot_parts};
-use super::text::{known_hash, same_text, text_hash};
+use super::text::{brief_hash, known_hash, same_brief_text, same_text, text_hash};
 use super::{Cell, Fault, Heap, LayoutId, Layouts, Word, prices};
 
 #[derive(Clone, Copy)]
@@ -65,6 +65,18 @@ pub(super) trait Key {
     /// Of a key that was prepared.
     fn hash(reader: &Reader, key: &[Word], layout: LayoutId) -> u32;
 
+    /// The same for a key of `WIDTH` words, if it is at hand and the key is quick to match.
+    #[inline(always)]
+    fn brief_hash(_heap: &[Word], _key: &[Word]) -> Option<u32> {
+        None
+    }
+
+    /// Matches a key that has a `brief_hash`.
+    #[inline(always)]
+    fn brief_same(_heap: &[Word], stored: &[Word], key: &[Word]) -> bool {
+        stored == key
+    }
+
     /// Whether `words` starts with the key.
     fn same(reader: &Reader, words: &[Word], key: &[Word], layout: LayoutId) -> bool;
 }
@@ -108,6 +120,11 @@ impl<const WIDTH: usize> Key for Ints<WIDTH> {
     }
 
     #[inline(always)]
+    fn brief_hash(_: &[Word], key: &[Word]) -> Option<u32> {
+        (WIDTH > 0).then(|| Mixer::NEW.with_all(key).hash())
+    }
+
+    #[inline(always)]
     fn same(_: &Reader, words: &[Word], key: &[Word], _: LayoutId) -> bool {
         words[..key.len()].iter().zip(key).all(|(a, b)| a == b)
     }
@@ -127,6 +144,16 @@ impl Key for OneText {
     }
 
     #[inline(always)]
+    fn brief_hash(heap: &[Word], key: &[Word]) -> Option<u32> {
+        brief_hash(heap, key[0])
+    }
+
+    #[inline(always)]
+    fn brief_same(heap: &[Word], stored: &[Word], key: &[Word]) -> bool {
+        stored[0] == key[0] || same_brief_text(heap, stored[0], key[0]) == Some(true)
+    }
+
+    #[inline(always)]
     fn same(reader: &Reader, words: &[Word], key: &[Word], _: LayoutId) -> bool {
         words[0] == key[0] || same_text(reader, words[0], key[0])
     }
@@ -136,13 +163,21 @@ impl Key for Anything {
     const WIDTH: usize = 0;
     const IS_DEEP: bool = true;
 
+    #[inline]
     fn prepare(heap: &mut Heap, key: &[Word], layout: LayoutId) -> Result<(), Fault> {
-        (0..key.len()).try_for_each(|at| match heap.layouts.cells(layout)[at] {
+        let is_new = |(&cell, &word): (&Cell, &Word)| {
+            cell == Cell::Text && known_hash(&heap.words, word) == 0
+        };
+        let Some(first) = heap.layouts.cells(layout).iter().zip(key).position(is_new) else {
+            return Ok(());
+        };
+        (first..key.len()).try_for_each(|at| match heap.layouts.cells(layout)[at] {
             Cell::Text => heap.remember_hash(key[at]),
             _ => Ok(()),
         })
     }
 
+    #[inline]
     fn hash(reader: &Reader, key: &[Word], layout: LayoutId) -> u32 {
         reader.mix(Mixer::NEW, key, layout).hash()
     }
@@ -154,32 +189,39 @@ impl Key for Anything {
 }
 
 impl Reader<'_> {
-    /// Mixes in whole values of one layout.
+    #[inline(always)]
     fn mix(&self, mut mixer: Mixer, words: &[Word], layout: LayoutId) -> Mixer {
-        if !self.spend(3 * words.len()) || self.layouts.only_ints(layout) {
-            return mixer.with_all(words);
-        }
-        for (at, &cell) in self.layouts.cells(layout).iter().cycle().take(words.len()).enumerate() {
-            let word = words[at];
+        self.spend(6 + 4 * words.len());
+        for (at, (&cell, &word)) in self.layouts.cells(layout).iter().zip(words).enumerate() {
             match cell {
                 Cell::Int => mixer = mixer.with(word),
                 Cell::Numerator if self.spend(prices::NUMBER / 2) => {
                     number_at(words, at).hash(&mut mixer)
                 }
                 Cell::Text => mixer = mixer.with(text_hash(self, word).into()),
-                Cell::List(item) if self.spend(6) => {
-                    let items = self.items(word, self.layouts.width(item));
-                    mixer = self.mix(mixer.with(items.len() as Word), items, item);
-                }
-                Cell::Set(_) | Cell::Map(..) if self.spend(10) => {
-                    mixer = mixer.with(self.sum_of_entries(word, cell))
-                }
+                Cell::List(item) => mixer = self.mix_items(mixer, word, item),
+                Cell::Set(_) | Cell::Map(..) => mixer = mixer.with(self.sum_of_entries(word, cell)),
                 _ => {}
             }
         }
         mixer
     }
 
+    fn mix_items(&self, mixer: Mixer, list: Word, item: LayoutId) -> Mixer {
+        let items = self.items(list, self.layouts.width(item));
+        let mixer = mixer.with(items.len() as Word);
+        if !self.spend(6 + 2 * items.len()) {
+            mixer
+        } else if self.layouts.only_ints(item) {
+            mixer.with_all(items)
+        } else {
+            items
+                .chunks_exact(self.layouts.width(item))
+                .fold(mixer, |mixer, words| self.mix(mixer, words, item))
+        }
+    }
+
+    #[inline(never)]
     fn sum_of_entries(&self, table: Word, cell: Cell) -> Word {
         let (key, value) = cell.entry_layouts();
         let entries = self.table(table).entries(self.layouts.entry_width(cell));
@@ -198,7 +240,7 @@ impl Reader<'_> {
             return left[0] == right[0];
         }
         let cells = self.layouts.cells(layout);
-        self.spend(2 * cells.len());
+        self.spend(4 + 2 * cells.len());
         cells.iter().enumerate().all(|(at, &cell)| match cell {
             Cell::Int => left[at] == right[at],
             Cell::Numerator => self.compare_numbers(&left[at..], &right[at..]).is_eq(),

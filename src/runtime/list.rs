@@ -9,7 +9,7 @@ const FIRST_ROOM: usize = 4;
 
 impl Heap {
     /// A list whose items the caller has yet to write.
-    #[inline]
+    #[inline(always)]
     pub(super) fn blank_list(
         &mut self,
         len: usize,
@@ -45,7 +45,7 @@ impl Heap {
         &self.words[list as usize + HEADER..][..self.len(list) * width]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, list: Word, item: LayoutId, words: &[Word]) -> Result<Word, Fault> {
         let len = self.len(list);
         let list = self.with_room(list, item, len + 1)?;
@@ -55,7 +55,7 @@ impl Heap {
     }
 
     /// The list, unshared and with room for `needed` items. An empty one may stay shared.
-    #[inline]
+    #[inline(always)]
     fn with_room(&mut self, list: Word, item: LayoutId, needed: usize) -> Result<Word, Fault> {
         if needed <= self.room(list) { Ok(list) } else { self.grow(list, item, needed) }
     }
@@ -160,14 +160,21 @@ impl Heap {
     }
 
     pub(super) fn reversed(&mut self, list: Word, item: LayoutId) -> Result<Word, Fault> {
-        let copy = self.slice(list, item, 0, i64::MAX)?;
-        let (len, width) = (self.len(copy), self.layouts.width(item));
-        let words = &mut self.words[copy as usize + HEADER..][..len * width];
-        words.reverse();
-        if width > 1 {
-            words.chunks_exact_mut(width).for_each(<[Word]>::reverse);
+        let (len, width, start) =
+            (self.len(list), self.layouts.width(item), list as usize + HEADER);
+        self.charge(4 + len)?;
+        self.share_items(start, len, item);
+        let copy = self.blank_list(len, len, width)?;
+        let (older, target) = self.words.split_at_mut(copy + HEADER);
+        let items = &older[start..][..len * width];
+        if width == 1 {
+            target.iter_mut().zip(items.iter().rev()).for_each(|(word, &item)| *word = item);
+        } else {
+            (0..len).for_each(|to| {
+                write_words(&mut target[to * width..], &items[(len - 1 - to) * width..][..width])
+            });
         }
-        Ok(copy)
+        Ok(copy as Word)
     }
 
     pub(super) fn flatten(&mut self, outer: Word, inner: Cell) -> Result<Word, Fault> {

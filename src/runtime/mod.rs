@@ -20,6 +20,7 @@ mod layout;
 mod list;
 mod operation;
 mod order;
+mod phrases;
 mod prices;
 mod queue;
 mod ranks;

@@ -45,14 +45,15 @@ pub fn footprint(capacity: usize) -> usize {
 pub struct Order<Space>(pub Space);
 
 impl<'a> Order<&'a [u32]> {
-    pub fn entries(self) -> impl Iterator<Item = u32> + use<'a> {
+    /// The entries of each leaf, in ascending order.
+    #[inline]
+    pub fn leaves(self) -> impl Iterator<Item = &'a [u32]> + use<'a> {
         let (len, mut rank) = (self.get(self.get(ROOT) + TOTAL), 0);
-        let leaves = std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             let (leaf, _) = (rank < len).then(|| self.descend(rank))?;
             rank += self.get(leaf);
             Some(&self.0[leaf + CHILDREN..][..self.get(leaf)])
-        });
-        leaves.flatten().copied()
+        })
     }
 }
 
@@ -70,15 +71,20 @@ impl<Space: Deref<Target = [u32]>> Order<Space> {
     /// The entry of this rank, if it can be had without a search.
     #[inline(always)]
     pub fn at_hand(&self, rank: usize) -> Option<usize> {
-        let (leaf, index) = match self.0[FINGER] {
+        let head = self.0.first_chunk::<LEAVES>()?;
+        let (leaf, index) = match head[FINGER] {
             0 => return None,
-            PACKED => (self.get(FIRST_LEAF) + rank / FILL * NODE, rank % FILL),
-            leaf => (leaf as usize, rank.wrapping_sub(self.get(FINGER_RANK))),
+            PACKED => (head[FIRST_LEAF] as usize + rank / FILL * NODE, rank % FILL),
+            leaf => (leaf as usize, rank.wrapping_sub(head[FINGER_RANK] as usize)),
         };
-        (index < self.get(leaf)).then(|| self.get(leaf + CHILDREN + index))
+        if index >= *self.0.get(leaf)? as usize {
+            return None;
+        }
+        Some(*self.0.get(leaf + CHILDREN + index)? as usize)
     }
 
     /// The leaf that holds a rank, and its first rank.
+    #[inline]
     fn descend(&self, rank: usize) -> (usize, usize) {
         let (mut node, mut first) = (self.get(ROOT), 0);
         for _ in 0..self.get(HEIGHT) {
@@ -135,6 +141,7 @@ impl Order<&mut [u32]> {
     }
 
     /// Makes a node of these children. Its level is 0 if they are entries.
+    #[inline]
     fn fill(&mut self, node: usize, level: u32, children: impl Iterator<Item = usize>) {
         let (mut count, mut total) = (0, 0);
         for child in children {

@@ -4,12 +4,22 @@
 
 use super::order::Order;
 use super::sort::ascending_keys;
-use super::table::{CAPACITY, PATIENCE, Schema, TABLE_HEADER, Table};
+use super::table::{CAPACITY, INDEX, PATIENCE, SLOTS, Schema, TABLE_HEADER, Table};
 use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word, prices};
 
 /// Keeping an order up through this many changes costs about as much as sorting again.
 fn patience(len: usize) -> Word {
     (len / 2 + 8) as Word
+}
+
+/// The number of the entry with this rank, if the table has an order and need not search it.
+#[inline(always)]
+fn rank_at_hand(heap: &[Word], table: Word, rank: usize) -> Option<usize> {
+    let header = heap.get(table as usize..)?.first_chunk::<TABLE_HEADER>()?;
+    let space = heap
+        .get((table + header[INDEX] + header[SLOTS]) as usize..)
+        .filter(|_| header[PATIENCE] > 0)?;
+    Order(bytemuck::cast_slice(space)).at_hand(rank)
 }
 
 impl Heap {
@@ -27,14 +37,11 @@ impl Heap {
         schema: &Schema,
         rank: usize,
     ) -> Result<usize, Fault> {
-        let view = Table::new(&self.words, table);
-        let at_hand = if view.get(PATIENCE) > 0 { view.order().at_hand(rank) } else { None };
-        self.charge(prices::table_access(view.len()))?;
-        let number = match at_hand {
+        self.charge(prices::table_access(self.len(table)))?;
+        let number = match rank_at_hand(&self.words, table, rank) {
             Some(number) => number,
             None => self.search_for_rank(table, schema, rank)?,
         };
-        self.words[table as usize + PATIENCE] = patience(self.len(table));
         Ok(TABLE_HEADER + number * schema.width)
     }
 
@@ -47,6 +54,8 @@ impl Heap {
     ) -> Result<usize, Fault> {
         self.order_table(table, schema)?;
         self.charge(prices::order_change(self.len(table)))?;
+        // The first rank after any change is searched for, and so comes here.
+        self.words[table as usize + PATIENCE] = patience(self.len(table));
         let mut order = self.order_mut(table);
         Ok(order.at_hand(rank).unwrap_or_else(|| order.select(rank)))
     }

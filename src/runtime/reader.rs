@@ -29,19 +29,25 @@ impl Heap {
     /// Runs a walk, and pays for it.
     #[inline(always)]
     pub(super) fn read<T>(&mut self, walk: impl FnOnce(&Reader) -> T) -> Result<T, Fault> {
-        self.read_as::<super::keys::Anything, T>(walk)
+        let reader = Reader::new(&self.words, &self.layouts, self.steps_left());
+        let answer = walk(&reader);
+        self.settle(self.steps_left(), reader.steps_left()).map(|()| answer)
     }
 
     /// The same for a walk over keys of one kind, which may be too short to need an allowance.
+    /// Then the next charge or loop sees whether there were steps enough.
     #[inline(always)]
     pub(super) fn read_as<K: Key, T>(
         &mut self,
         walk: impl FnOnce(&Reader) -> T,
     ) -> Result<T, Fault> {
-        let allowance = if K::IS_DEEP { self.steps_left() } else { i64::MAX };
-        let reader = Reader::new(&self.words, &self.layouts, allowance);
+        if K::IS_DEEP {
+            return self.read(walk);
+        }
+        let reader = self.unmetered();
         let answer = walk(&reader);
-        self.settle(allowance, reader.steps_left()).map(|()| answer)
+        self.fuel -= i64::MAX - reader.steps_left();
+        Ok(answer)
     }
 
     /// Pays for what a walk has used of its allowance.

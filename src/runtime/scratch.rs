@@ -12,7 +12,7 @@ pub(super) struct Scratch {
     pub order: Vec<usize>,
     pub spare: Vec<usize>,
     pub words: Vec<Word>,
-    pub pairs: Vec<(Word, usize)>,
+    pub pairs: Vec<i128>,
     pub text: String,
 }
 

@@ -1,6 +1,7 @@
 //! Adding a value to a text as a hole shows it.
 
-use super::{Fault, HEADER, Heap, Word, prices};
+use super::keys::Anything;
+use super::{Fault, Heap, Word, prices};
 use crate::types::{Format, Shape, Type, Value};
 
 impl Heap {
@@ -14,7 +15,7 @@ impl Heap {
         match ty {
             _ if format != Format::default() => {}
             Type::Text => return self.text_append(text, words[0]),
-            Type::Int => return self.push_str(text, decimal(words[0], &mut [0; 20])),
+            Type::Int => return self.push_int(text, words[0]),
             _ => {}
         }
         let filler =
@@ -26,13 +27,22 @@ impl Heap {
         if let (Value::Number(number), Some(places)) = (&value, format.places) {
             self.charge(prices::rounding(*number, places as i64))?;
         }
+        self.charge(prices::showing(&value))?;
         let mut shown = std::mem::take(&mut self.scratch.text);
         shown.clear();
         self.layouts.types().write_hole(&mut shown, &value, ty, format);
-        self.charge(2 * shown.len())?;
+        self.charge(3 * shown.len())?;
         let text = self.push_str(text, &shown);
         self.scratch.text = shown;
         text
+    }
+
+    #[inline]
+    pub(super) fn push_int(&mut self, text: Word, whole: Word) -> Result<Word, Fault> {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(whole);
+        self.charge(16 + digits.len())?;
+        self.push_str(text, digits)
     }
 
     pub(super) fn join(
@@ -42,38 +52,17 @@ impl Heap {
         item: &Type,
         width: usize,
     ) -> Result<Word, Fault> {
-        self.charge(self.len(list).saturating_mul(15))?;
-        let mut text = 0;
-        for index in 0..self.len(list) {
-            if index > 0 {
-                text = self.text_append(text, separator)?;
-            }
-            let words = &self.words[list as usize + HEADER + index * width..][..width];
-            text = self.text_show(
-                text,
-                &smallvec::SmallVec::<[Word; 8]>::from_slice(words),
-                item,
-                Format::default(),
-            )?;
+        if *item == Type::Text {
+            return self.join_texts(list, separator);
         }
-        Ok(text)
+        let mut rest = self.len(list);
+        self.fold_items::<Anything>((list, width), 0, |heap, text, words| {
+            let text = heap.text_show(text, words, item, Format::default())?;
+            rest -= 1;
+            if rest == 0 { Ok(text) } else { heap.text_append(text, separator) }
+        })
     }
 }
 
 /// What the general way costs however short the value.
-const SHOWING_STEPS: usize = 50;
-
-/// The buffer holds the longest Int, sign and all.
-fn decimal(whole: i64, buffer: &mut [u8; 20]) -> &str {
-    let (mut rest, mut start) = (whole.unsigned_abs(), buffer.len());
-    while rest > 0 || start == buffer.len() {
-        start -= 1;
-        buffer[start] = b'0' + (rest % 10) as u8;
-        rest /= 10;
-    }
-    if whole < 0 {
-        start -= 1;
-        buffer[start] = b'-';
-    }
-    std::str::from_utf8(&buffer[start..]).unwrap_or_default()
-}
+const SHOWING_STEPS: usize = 120;

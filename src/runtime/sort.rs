@@ -13,6 +13,8 @@ use super::{Cell, Fault, HEADER, Heap, LayoutId, Word, prices};
 /// Below this length, comparing is quicker than counting.
 const COUNTED_FROM: usize = 24;
 
+const NETWORK_UP_TO: usize = 16;
+
 /// One of the leading words that items are sorted by, and whether it descends.
 pub(super) type SortKey = (Cell, bool);
 
@@ -47,9 +49,10 @@ impl Heap {
 
     pub(super) fn sorted_ints(&mut self, list: Word) -> Result<Word, Fault> {
         let len = self.len(list);
-        let (least, greatest) = ends(self.items(list, 1));
-        let counts = len >= COUNTED_FROM && greatest.abs_diff(least) < 2 * len as u64;
-        self.charge(if counts { 4 * len } else { prices::sorting(len) })?;
+        let (least, greatest) =
+            if len < COUNTED_FROM { (0, Word::MAX) } else { ends(self.items(list, 1)) };
+        let counts = greatest.abs_diff(least) < 2 * len as u64;
+        self.charge(if counts { 4 * len } else { 8 + prices::sorting(len) })?;
         let sorted = self.blank_list(len, len, 1)?;
         let (older, target) = self.words.split_at_mut(sorted + HEADER);
         let (items, target) = (&older[list as usize + HEADER..][..len], &mut target[..len]);
@@ -57,7 +60,7 @@ impl Heap {
             counting_sort(items, least, greatest, &mut self.scratch.spare, target);
         } else {
             target.copy_from_slice(items);
-            target.sort_unstable();
+            sort_plainly(target);
         }
         Ok(sorted as Word)
     }
@@ -79,9 +82,11 @@ impl Heap {
     }
 
     /// The items are moved out, unless the list is shared.
+    #[inline]
     fn sort_by(&mut self, list: Word, item: LayoutId, keys: &[SortKey]) -> Result<Word, Fault> {
         let (start, len, width) =
             (list as usize + HEADER, self.len(list), self.layouts.width(item));
+        self.afford(3 * len)?;
         let order = self.sorted_order(start, len, width, keys)?;
         if self.is_shared(list) {
             self.share_items(start, len, item);
@@ -102,7 +107,7 @@ impl Heap {
         width: usize,
         keys: &[SortKey],
     ) -> Result<Vec<usize>, Fault> {
-        self.charge(10 + prices::sorting(len) + 4 * len)?;
+        self.charge(30 + prices::sorting(len) + 6 * len)?;
         for (offset, &(cell, _)) in keys.iter().enumerate() {
             self.order_column(start + offset, len, width, cell)?;
         }
@@ -115,23 +120,47 @@ impl Heap {
             let brief =
                 |index| abbreviation(reader.words, item(index), first) ^ -Word::from(descends);
             pairs.clear();
-            pairs.extend((0..len).map(|index| (brief(index), index)));
-            pairs.sort_unstable_by_key(|&(brief, index)| i128::from(brief) << 64 | index as i128);
-            order.extend(pairs.iter().map(|&(_, index)| index));
+            pairs.extend((0..len).map(|index| i128::from(brief(index)) << 64 | index as i128));
+            sort_plainly(&mut pairs);
+            order.extend(pairs.iter().map(|&pair| pair as usize));
+            if keys == [(Cell::Int, descends)] {
+                return;
+            }
             let mut rest = &mut order[..];
-            for ties in
-                pairs.chunk_by(|a, b| a.0 == b.0).filter(|_| keys != [(Cell::Int, descends)])
-            {
+            for ties in pairs.chunk_by(|a, b| a >> 64 == b >> 64) {
                 let (ties, later) = rest.split_at_mut(ties.len());
+                rest = later;
+                if ties.len() == 1 {
+                    continue;
+                }
                 merge_sort(ties, &mut spare, &|a, b| {
                     reader.spend(6);
                     reader.compare_keys(item(a), item(b), keys)
                 });
-                rest = later;
             }
         })?;
         (self.scratch.spare, self.scratch.pairs) = (spare, pairs);
         Ok(order)
+    }
+}
+
+/// A few items go through a fixed network of swaps, which has no branch to mispredict.
+#[inline]
+fn sort_plainly<T: Ord + Copy>(items: &mut [T]) {
+    if items.len() > NETWORK_UP_TO {
+        return items.sort_unstable();
+    }
+    for sorted in 1..items.len() {
+        let (earlier, later) = items.split_at_mut(sorted);
+        later[0] = earlier.iter_mut().fold(later[0], |carried, item| {
+            let (less, more) = std::hint::select_unpredictable(
+                carried < *item,
+                (carried, *item),
+                (*item, carried),
+            );
+            *item = less;
+            more
+        });
     }
 }
 
@@ -179,10 +208,16 @@ fn merge_sort(
     spare: &mut Vec<usize>,
     compare: &impl Fn(usize, usize) -> Ordering,
 ) {
-    let middle = order.len() / 2;
-    if middle == 0 {
+    if order.len() <= 6 {
+        for mut at in 1..order.len() {
+            while at > 0 && compare(order[at - 1], order[at]).is_gt() {
+                order.swap(at - 1, at);
+                at -= 1;
+            }
+        }
         return;
     }
+    let middle = order.len() / 2;
     merge_sort(&mut order[..middle], spare, compare);
     merge_sort(&mut order[middle..], spare, compare);
     if compare(order[middle - 1], order[middle]).is_le() {

@@ -191,7 +191,7 @@ impl<'a> Table<'a> {
         let stored = self.stored(width);
         let numbers = (!stored.is_empty()).then(|| {
             assert!(self.get(PATIENCE) > 0, "the table has no order");
-            self.order().entries()
+            self.order().leaves().flatten().copied()
         });
         let entry = move |number: u32| Entry::Stored(&stored[number as usize * width..][..width]);
         self.row_members().chain(numbers.into_iter().flatten().map(entry))

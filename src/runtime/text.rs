@@ -8,15 +8,22 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::keys::Mixer;
+use super::hashed::write_words;
+use super::keys::{Mixer, OneText};
 use super::list::cut;
 use super::reader::Reader;
-use super::{Fault, HEADER, Heap, Word};
+use super::{Fault, Heap, Word};
 
 const CODE_POINTS: usize = 2;
 /// The words that there are for the bytes, above 32 bits of hash, which are 0 until it is needed.
 const CAPACITY_AND_HASH: usize = 3;
 const TEXT_HEADER: usize = 4;
+
+/// The size of a text whose bytes fit one word.
+pub(super) const WORD_TEXT: usize = TEXT_HEADER + 1;
+
+/// Up to this many bytes are too few to repay a call to `memcpy`.
+const SHORT: usize = 24;
 
 const STRIDE: usize = 64;
 
@@ -64,7 +71,7 @@ pub(super) fn opening(words: &[Word], text: Word) -> u64 {
 pub(super) fn order_texts(reader: &Reader, left: Word, right: Word) -> Ordering {
     let (a, b) = (text_words(reader.words, left), text_words(reader.words, right));
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    reader.spend(same);
+    reader.spend(6 + same);
     match (a.get(same), b.get(same)) {
         (Some(&a), Some(&b)) => u64::from_be(a as u64).cmp(&u64::from_be(b as u64)),
         _ => reader.words[left as usize].cmp(&reader.words[right as usize]),
@@ -78,7 +85,7 @@ pub(super) fn same_text(reader: &Reader, left: Word, right: Word) -> bool {
     words[left as usize] == words[right as usize] && {
         let (a, b) = (text_words(words, left), text_words(words, right));
         let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-        reader.spend(1 + same);
+        reader.spend(4 + same);
         same == a.len()
     }
 }
@@ -89,21 +96,58 @@ pub(super) fn known_hash(words: &[Word], text: Word) -> u32 {
     words[text as usize + CAPACITY_AND_HASH] as u32
 }
 
+/// The same, for a text that has one and is no longer than a long name.
+#[inline(always)]
+pub(super) fn brief_hash(words: &[Word], text: Word) -> Option<u32> {
+    let &[len, _, _, hash] = words.get(text as usize..)?.first_chunk()?;
+    (len <= 64 && hash as u32 != 0).then_some(hash as u32)
+}
+
+/// As `same_text`, but it neither pays nor panics.
+#[inline(always)]
+pub(super) fn same_brief_text(words: &[Word], left: Word, right: Word) -> Option<bool> {
+    let (a, b) = (words.get(left as usize..)?, words.get(right as usize..)?);
+    let mut at = TEXT_HEADER + (*a.first()? as usize).div_ceil(8);
+    let (a, b) = (a.get(..at)?, b.get(..at)?);
+    while at > TEXT_HEADER && a[at - 1] == b[at - 1] {
+        at -= 1;
+    }
+    Some(at == TEXT_HEADER && a[0] == b[0])
+}
+
+#[inline(always)]
 pub(super) fn text_hash(reader: &Reader, text: Word) -> u32 {
-    let (known, words) = (known_hash(reader.words, text), text_words(reader.words, text));
-    if known != 0 || words.is_empty() || !reader.spend(4 + 2 * words.len()) {
+    let known = known_hash(reader.words, text);
+    if known != 0 {
         return known;
     }
+    let words = text_words(reader.words, text);
+    if words.is_empty() || !reader.spend(8 + 2 * words.len()) {
+        return 0;
+    }
     Mixer::NEW.with(reader.words[text as usize]).with_all(words).hash() | 1
+}
+
+/// From one to eight of a text's bytes, with the first the lowest and zeros above.
+#[inline(always)]
+fn bytes_as_word(words: &[Word], text: Word, part: Range<usize>) -> u64 {
+    let (at, shift) = (text as usize + TEXT_HEADER + part.start / 8, part.start % 8 * 8);
+    let word = |at: usize| words.get(at).map_or(0, |&word| u64::from_le(word as u64));
+    (word(at) >> shift | word(at + 1) << 1 << (63 - shift)) & u64::MAX >> (64 - 8 * part.len())
+}
+
+/// How many of these eight bytes are the second or later of a code point.
+#[inline(always)]
+fn continuations(bytes: u64) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    ((bytes >> 7 & !bytes >> 6 & ONES).wrapping_mul(ONES) >> 56) as usize
 }
 
 /// The offset of the code point that comes `count` after the one at `at`, or else of the end.
 #[inline]
 fn skip_code_points(bytes: &[u8], mut at: usize, mut count: usize) -> usize {
-    const ONES: u64 = u64::MAX / 0xff;
     while let Some(&chunk) = bytes[at..].first_chunk().filter(|_| count >= 8) {
-        let word = u64::from_ne_bytes(chunk);
-        count -= (((!word >> 7 | word >> 6) & ONES).wrapping_mul(ONES) >> 56) as usize;
+        count -= 8 - continuations(u64::from_ne_bytes(chunk));
         at += 8;
     }
     (at..bytes.len()).filter(|&at| starts_code_point(bytes[at])).nth(count).unwrap_or(bytes.len())
@@ -126,25 +170,30 @@ impl Heap {
     }
 
     #[inline(always)]
+    pub(super) fn is_ascii(&self, text: Word) -> bool {
+        self.code_points(text) == self.len(text)
+    }
+
+    #[inline(always)]
     pub(super) fn remember_hash(&mut self, text: Word) -> Result<(), Fault> {
         if known_hash(&self.words, text) == 0 { self.work_out_hash(text) } else { Ok(()) }
     }
 
     #[inline(never)]
     fn work_out_hash(&mut self, text: Word) -> Result<(), Fault> {
-        let hash = self.read(|reader| text_hash(reader, text))?;
+        let hash = self.read_as::<OneText, _>(|reader| text_hash(reader, text))?;
         self.words[text as usize + CAPACITY_AND_HASH] |= Word::from(hash);
         Ok(())
     }
 
     /// All the heap as bytes, and where in them a text's first byte is.
     #[inline]
-    fn bytes_from(&mut self, text: Word) -> (&mut [u8], usize) {
+    pub(super) fn bytes_from(&mut self, text: Word) -> (&mut [u8], usize) {
         (bytemuck::cast_slice_mut(&mut self.words), (text as usize + TEXT_HEADER) * 8)
     }
 
-    #[inline]
-    fn empty_text(&mut self, room: usize) -> Result<Word, Fault> {
+    #[inline(always)]
+    pub(super) fn empty_text(&mut self, room: usize) -> Result<Word, Fault> {
         let words = room.div_ceil(8);
         if words > i32::MAX as usize {
             return Err(Fault::OutOfMemory);
@@ -168,20 +217,24 @@ impl Heap {
     }
 
     /// The text, unshared and with room for this many more bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_space(&mut self, text: Word, added: usize) -> Result<Word, Fault> {
         let needed = self.len(text).saturating_add(added);
-        if needed <= self.room(text) {
-            return Ok(text);
-        }
+        if needed <= self.room(text) { Ok(text) } else { self.move_text(text, needed) }
+    }
+
+    fn move_text(&mut self, text: Word, needed: usize) -> Result<Word, Fault> {
         let words = self.generous(needed.div_ceil(8), (2 * self.len(text)).max(FIRST_ROOM) / 8, 1);
         let copy = self.empty_text(words.saturating_mul(8))?;
-        self.write_part(copy, text, 0..self.len(text), self.code_points(text));
-        Ok(copy)
+        let (older, object) = self.words.split_at_mut(copy as usize);
+        (object[0], object[CODE_POINTS]) =
+            (older[text as usize], older[text as usize + CODE_POINTS]);
+        write_words(&mut object[TEXT_HEADER..], text_words(older, text));
+        self.charge(12).map(|()| copy)
     }
 
     /// Makes a text longer, within its room, and gives the place in the heap's bytes to fill in.
-    #[inline]
+    #[inline(always)]
     fn lengthen(&mut self, text: Word, bytes: usize, code_points: usize) -> usize {
         let object = &mut self.words[text as usize..];
         let len = object[0] as usize;
@@ -195,11 +248,33 @@ impl Heap {
     }
 
     /// Adds some of the bytes of `source` to a text that has room for them.
-    #[inline]
-    fn write_part(&mut self, text: Word, source: Word, part: Range<usize>, code_points: usize) {
-        let to = self.lengthen(text, part.len(), code_points);
-        let (bytes, from) = self.bytes_from(source);
-        bytes.copy_within(from + part.start..from + part.end, to);
+    #[inline(always)]
+    pub(super) fn write_part(
+        &mut self,
+        text: Word,
+        source: Word,
+        mut part: Range<usize>,
+        code_points: usize,
+    ) {
+        let mut to = self.lengthen(text, part.len(), code_points);
+        if part.len() > SHORT {
+            let (bytes, from) = self.bytes_from(source);
+            return bytes.copy_within(from + part.start..from + part.end, to);
+        }
+        let words = &mut self.words[..];
+        while !part.is_empty() {
+            // As much as fills the word that `to` is in.
+            let end = part.end.min(part.start + 8 - to % 8);
+            let kept = if to.is_multiple_of(8) { 0 } else { words[to / 8] };
+            words[to / 8] = kept
+                | (bytes_as_word(words, source, part.start..end) << (to % 8 * 8)).to_le() as Word;
+            (to, part.start) = (to + end - part.start, end);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn write_whole(&mut self, text: Word, source: Word) {
+        self.write_part(text, source, 0..self.len(source), self.code_points(source));
     }
 
     #[inline]
@@ -211,42 +286,75 @@ impl Heap {
         Ok(text)
     }
 
+    #[inline]
     pub(super) fn text_append(&mut self, text: Word, other: Word) -> Result<Word, Fault> {
-        let added = self.len(other);
-        self.charge(added / 16)?;
-        let text = self.with_space(text, added)?;
-        self.write_part(text, other, 0..added, self.code_points(other));
+        self.charge(14 + self.len(other) / 16)?;
+        let text = self.with_space(text, self.len(other))?;
+        self.write_whole(text, other);
         Ok(text)
     }
 
+    /// A new text of one to eight of another's bytes.
+    #[inline(always)]
+    pub(super) fn word_text(
+        &mut self,
+        source: Word,
+        part: Range<usize>,
+        code_points: usize,
+    ) -> Result<Word, Fault> {
+        let (len, bytes) =
+            (part.len() as Word, bytes_as_word(&self.words, source, part).to_le() as Word);
+        let text = self.claim(WORD_TEXT)?;
+        self.words[text..text + WORD_TEXT].copy_from_slice(&[
+            len,
+            8,
+            code_points as Word,
+            1 << 32,
+            bytes,
+        ]);
+        Ok(text as Word)
+    }
+
     /// A new text of some of another's bytes.
-    fn text_part(&mut self, source: Word, part: Range<usize>) -> Result<Word, Fault> {
-        if part.is_empty() {
-            return Ok(0);
+    #[inline]
+    pub(super) fn text_part(&mut self, source: Word, part: Range<usize>) -> Result<Word, Fault> {
+        let mut code_points = part.len();
+        for start in part.clone().step_by(8).take_while(|_| !self.is_ascii(source)) {
+            code_points -=
+                continuations(bytes_as_word(&self.words, source, start..part.end.min(start + 8)));
         }
-        let code_points = if self.code_points(source) == self.len(source) {
-            part.len()
-        } else {
-            text_bytes(&self.words, source)[part.clone()]
-                .iter()
-                .filter(|&&byte| starts_code_point(byte))
-                .count()
-        };
-        let text = self.empty_text(part.len())?;
-        self.write_part(text, source, part, code_points);
-        Ok(text)
+        self.counted_part(source, part, code_points)
+    }
+
+    #[inline(always)]
+    fn counted_part(
+        &mut self,
+        source: Word,
+        part: Range<usize>,
+        code_points: usize,
+    ) -> Result<Word, Fault> {
+        match part.len() {
+            0 => Ok(0),
+            1..=8 => self.word_text(source, part, code_points),
+            len => {
+                let text = self.empty_text(len)?;
+                self.write_part(text, source, part, code_points);
+                Ok(text)
+            }
+        }
     }
 
     pub(super) fn text_slice(&mut self, text: Word, first: i64, last: i64) -> Result<Word, Fault> {
         let Some((start, count)) = cut(first, last, self.code_points(text)) else { return Ok(0) };
-        if self.code_points(text) == self.len(text) {
-            return self.text_part(text, start..start + count);
+        self.charge(if self.is_ascii(text) { 6 } else { 60 + count / 2 })?;
+        let mut part = start..start + count;
+        if !self.is_ascii(text) {
+            let mark = self.mark(text, start / STRIDE)?;
+            let bytes = text_bytes(&self.words, text);
+            part.start = skip_code_points(bytes, mark, start % STRIDE);
+            part.end = skip_code_points(bytes, part.start, count);
         }
-        self.charge(40 + count / 2)?;
-        let mark = self.mark(text, start / STRIDE)?;
-        let bytes = text_bytes(&self.words, text);
-        let from = skip_code_points(bytes, mark, start % STRIDE);
-        self.text_part(text, from..skip_code_points(bytes, from, count))
+        self.counted_part(text, part, count)
     }
 
     /// The offset of code point `number * STRIDE`, which is there. Adding to a text keeps its marks.
@@ -263,122 +371,5 @@ impl Heap {
             self.words[marks] += 1;
         }
         Ok(offset(&self.words, number))
-    }
-
-    pub(super) fn text_contains(&mut self, text: Word, part: Word) -> Result<bool, Fault> {
-        self.charge((self.len(text) + self.len(part)) / 2)?;
-        Ok(self.text(text).contains(self.text(part)))
-    }
-
-    pub(super) fn text_has_end(
-        &mut self,
-        text: Word,
-        part: Word,
-        at_start: bool,
-    ) -> Result<bool, Fault> {
-        self.charge(self.len(part) / 16)?;
-        let (text, part) = (text_bytes(&self.words, text), text_bytes(&self.words, part));
-        Ok(if at_start { text.starts_with(part) } else { text.ends_with(part) })
-    }
-
-    pub(super) fn chars(&mut self, text: Word) -> Result<Word, Fault> {
-        const SIZE: usize = TEXT_HEADER + 1;
-        let count = self.code_points(text);
-        let list = self.blank_list(count, count, 1)?;
-        let first = self.claim(count.saturating_mul(SIZE))?;
-        let (older, newer) = self.words.split_at_mut(list + HEADER);
-        let (handles, texts) = newer.split_at_mut(count);
-        for (index, character) in text_at(older, text).chars().enumerate() {
-            let mut bytes = [0; 8];
-            let len = character.encode_utf8(&mut bytes).len();
-            texts[index * SIZE..][..SIZE].copy_from_slice(&[
-                len as Word,
-                8,
-                1,
-                1 << 32,
-                Word::from_ne_bytes(bytes),
-            ]);
-            handles[index] = (first + index * SIZE) as Word;
-        }
-        Ok(list as Word)
-    }
-
-    /// Where each piece of a text ends when it is cut at every `separator`. The vector is the
-    /// scratch's `spare`.
-    fn piece_ends(&mut self, text: Word, separator: Word) -> Result<Vec<usize>, Fault> {
-        self.charge(2 * (self.len(text) + self.len(separator)))?;
-        let most = self.max_words.saturating_sub(self.top);
-        let mut ends = self.scratch.take_spare();
-        ends.extend(
-            self.text(text).match_indices(self.text(separator)).map(|(at, _)| at).take(most),
-        );
-        ends.push(self.len(text));
-        self.afford(ends.len())?;
-        self.charge(10 * ends.len())?;
-        Ok(ends)
-    }
-
-    pub(super) fn split(&mut self, text: Word, separator: Word) -> Result<Word, Fault> {
-        if self.len(separator) == 0 {
-            return Err(Fault::Argument("the separator is empty; `chars` takes a text apart"));
-        }
-        let ends = self.piece_ends(text, separator)?;
-        let list = self.blank_list(ends.len(), ends.len(), 1)?;
-        let mut start = 0;
-        for (index, &end) in ends.iter().enumerate() {
-            self.words[list + HEADER + index] = self.text_part(text, start..end)?;
-            start = end + self.len(separator);
-        }
-        self.scratch.spare = ends;
-        Ok(list as Word)
-    }
-
-    pub(super) fn replace(&mut self, text: Word, from: Word, to: Word) -> Result<Word, Fault> {
-        if self.len(from) == 0 {
-            return Err(Fault::Argument("the text to replace is empty"));
-        }
-        let ends = self.piece_ends(text, from)?;
-        let matches = ends.len() - 1;
-        let size = (self.len(text) - matches * self.len(from))
-            .saturating_add(matches.saturating_mul(self.len(to)));
-        let replaced = self.empty_text(size)?;
-        let mut start = 0;
-        for &end in &ends {
-            if start > 0 {
-                self.write_part(replaced, to, 0..self.len(to), self.code_points(to));
-            }
-            self.write_part(replaced, text, start..end, 0);
-            start = end + self.len(from);
-        }
-        self.lengthen(replaced, 0, self.code_points(text) - matches * self.code_points(from));
-        self.scratch.spare = ends;
-        Ok(replaced)
-    }
-
-    pub(super) fn trim(&mut self, text: Word) -> Result<Word, Fault> {
-        self.charge(self.len(text))?;
-        let rest = self.text(text).trim_start();
-        let start = self.len(text) - rest.len();
-        self.text_part(text, start..start + rest.trim_end().len())
-    }
-
-    pub(super) fn change_case(&mut self, text: Word, upper: bool) -> Result<Word, Fault> {
-        let len = self.len(text);
-        if self.code_points(text) < len {
-            self.charge(len.saturating_mul(10))?;
-            self.afford(len / 8)?;
-            let changed =
-                if upper { self.text(text).to_uppercase() } else { self.text(text).to_lowercase() };
-            return self.new_text(&changed);
-        }
-        let copy = self.text_part(text, 0..len)?;
-        let (bytes, start) = self.bytes_from(copy);
-        let bytes = &mut bytes[start..start + len];
-        if upper {
-            bytes.make_ascii_uppercase()
-        } else {
-            bytes.make_ascii_lowercase()
-        }
-        Ok(copy)
     }
 }

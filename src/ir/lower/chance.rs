@@ -42,12 +42,16 @@ impl<'s> Lowerer<'s> {
             let (first, last) = self.range_ends(range, empty);
             return Val::word(self.draw_between(first.reg, last.reg, call.span));
         }
-        let list = self.list(subject).reg;
+        let list = self.expr(subject).reg;
         let len = self.out.len(list);
         self.out.jump_if_is(len, 0, empty);
         let (first, last) = (self.out.int(0), self.out.offset(len, -1));
-        let at =
-            Location::item(list, self.draw_between(first, last, call.span), self.width(&call.ty));
+        let rank = self.draw_between(first, last, call.span);
+        if let Type::Set(_) = subject.ty {
+            let entry_at = super::source::entry_at(self.cell(&subject.ty));
+            return self.apply(entry_at, &[list, rank].map(Val::word), &call.ty, call.span).lent();
+        }
+        let at = Location::item(list, rank, self.width(&call.ty));
         self.load(at, &call.ty)
     }
 

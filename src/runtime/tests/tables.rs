@@ -120,7 +120,7 @@ fn ranks_between_changes_take_few_steps() {
             (&mut bench.heap, (0..20_000).map(|n| n * spread).collect::<Vec<_>>());
         let mut set =
             model.iter().try_fold(0, |set, &member| heap.insert_int(set, member)).unwrap();
-        (heap.fuel, heap.reserve) = (0, 40_000 * 500);
+        (heap.fuel, heap.reserve) = (0, 40_000 * 1000);
         for step in 20_000..60_000 {
             let rank = generator.up_to(19_999) as usize * (step / 10_000 % 2);
             assert_eq!(heap.int_at(set, rank), Ok(model[rank]));
@@ -128,7 +128,7 @@ fn ranks_between_changes_take_few_steps() {
             model.push(step as i64 * spread);
             set = heap.insert_int(set, step as i64 * spread).unwrap();
         }
-        (heap.fuel, heap.reserve) = (0, 20_000 * 25);
+        (heap.fuel, heap.reserve) = (0, 20_000 * 45);
         assert!(
             model.iter().enumerate().all(|(rank, &member)| heap.int_at(set, rank) == Ok(member))
         );
