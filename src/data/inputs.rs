@@ -75,8 +75,8 @@ impl<'a> Reading<'a> {
             }
             Data::Row(_) => return self.data(id, data, at),
             Data::Json(text) if trimmed(text).1 == "null" && input.has_default => {
-                let record = self.open_record(inputs, at);
-                return self.close_record(record);
+                let mut record = self.open_record(inputs, at);
+                return self.close_record(&mut record);
             }
             Data::Json(text) if trimmed(text).1.starts_with('{') => text,
             Data::Argument(text) | Data::WithDecimal(text, _)
@@ -142,7 +142,7 @@ impl<'a> Reading<'a> {
     fn only_input(&mut self, inputs: &'a Fields, at: usize, read: Reread<'_, 'a>) -> Read {
         let mut record = self.open_record(inputs, at);
         self.field(&mut record, 0, read)?;
-        self.close_record(record)
+        self.close_record(&mut record)
     }
 }
 

@@ -32,7 +32,9 @@ pub struct Node {
     pub pattern: OnceLock<Pattern>,
 }
 
+/// With a tag of its own, which is quicker to test than a niche.
 #[derive(Debug)]
+#[repr(u8)]
 pub enum Kind {
     Int(IntPlan),
     Number(Bounds<Number>),

@@ -130,7 +130,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn int(&mut self, plan: &IntPlan, value: i64, at: usize) -> Read {
         if !plan.contains(value) {
             return Err(Refusal::outside(value, plan.bounds));
@@ -182,7 +182,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Where the next item goes.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&mut self, list: &OpenList) -> Read<usize> {
         let at = self.out.len();
         if at > list.most_words {
@@ -199,7 +199,7 @@ impl<'a> Reading<'a> {
         Ok(at)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn keep_item(&mut self, list: &mut OpenList) -> Read {
         if let Collection::Map { cell, key, .. } = list.plan.makes {
             self.keep_entry(list, cell, key)?;

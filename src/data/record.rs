@@ -30,7 +30,7 @@ pub enum Key {
 
 impl OpenRecord<'_> {
     /// The next field, if the key names it and so far all came in order.
-    #[inline]
+    #[inline(always)]
     pub fn expects(&self, key: &str) -> Option<usize> {
         let field = self.fields.all.get(self.next)?;
         (self.flags.is_none() && field.name == key && !field.is_state).then_some(self.next)
@@ -44,13 +44,12 @@ impl OpenRecord<'_> {
 }
 
 impl<'a> Reading<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn open_record(&mut self, fields: &'a Fields, at: usize) -> OpenRecord<'a> {
         OpenRecord { fields, at, next: 0, flags: None }
     }
 
     /// Which fields were given, and which were named at all. No record inside it may be open.
-    #[inline]
     fn flags(&mut self, record: &mut OpenRecord) -> (&mut [bool], &mut [bool]) {
         let (all, count) = (&mut self.scratch.flags, record.fields.all.len());
         let start = *record.flags.get_or_insert_with(|| {
@@ -64,7 +63,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Notes that the data came to a field, and whether it had a value for it.
-    #[inline]
+    #[inline(always)]
     pub fn mark(&mut self, record: &mut OpenRecord, index: usize, is_given: bool) {
         if !(record.flags.is_none() && index == record.next && is_given) {
             self.mark_flags(record, index, is_given);
@@ -168,8 +167,8 @@ impl<'a> Reading<'a> {
     }
 
     /// Fills in the fields that were not given.
-    #[inline]
-    pub fn close_record(&mut self, record: OpenRecord) -> Read {
+    #[inline(always)]
+    pub fn close_record(&mut self, record: &mut OpenRecord) -> Read {
         let fields = record.fields;
         let is_whole = record.flags.is_none() && record.next == fields.all.len();
         if is_whole && !fields.has_state && !fields.are_inputs {
@@ -178,10 +177,12 @@ impl<'a> Reading<'a> {
         self.complete(record)
     }
 
-    fn complete(&mut self, mut record: OpenRecord) -> Read {
-        self.flags(&mut record);
-        let OpenRecord { fields, at, flags, .. } = record;
-        let flags = flags.unwrap_or_default();
+    fn complete(&mut self, record: &mut OpenRecord) -> Read {
+        let OpenRecord { fields, at, next, flags } = *record;
+        let flags = flags.unwrap_or_else(|| {
+            self.scratch.flags.extend((0..fields.all.len()).map(|index| index < next));
+            self.scratch.flags.len() - fields.all.len()
+        });
         let given = &mut self.scratch.flags[flags..][..fields.all.len()];
         let mut needs_script = fields.has_state;
         for (field, given) in fields.all.iter().zip(given.iter_mut()) {

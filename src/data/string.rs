@@ -20,7 +20,7 @@ pub const SAFE_DIGITS: usize = 18;
 const SUGGESTING_STEPS: usize = 400;
 
 impl<'a> Reading<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self, id: ReaderId, text: &str, at: usize) -> Read {
         if let Kind::Text = self.readers.present(id).kind {
             let at = if self.readers.is_optional(id) { self.present(at) } else { at };

@@ -222,7 +222,7 @@ impl<'a> Reading<'a> {
                 })?;
             }
         }
-        self.close_record(record)
+        self.close_record(&mut record)
     }
 
     /// A number is read as in a cell, and anything else as an argument.

@@ -70,7 +70,7 @@ impl<'a> Reading<'a> {
                 self.field(&mut record, index, |reading, id, at| reading.value(id, value, at))?;
             }
         }
-        self.close_record(record)
+        self.close_record(&mut record)
     }
 }
 

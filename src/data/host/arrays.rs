@@ -9,6 +9,7 @@ use crate::data::record::OpenRecord;
 use crate::data::value::too_many_values;
 use crate::data::{Read, Refusal};
 
+#[repr(u8)]
 pub enum Array<'a> {
     List(OpenList<'a>, usize),
     Record(OpenRecord<'a>),
@@ -40,7 +41,7 @@ impl<'a> Array<'a> {
     }
 
     /// Where the next item goes. An input too many goes nowhere, and is only counted.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(&mut self, reading: &mut Reading<'a>) -> Read<Option<Slot>> {
         Ok(match self {
             Self::List(list, _) => Some(Slot::required(list.plan.item, reading.next_item(list)?)),
@@ -56,26 +57,21 @@ impl<'a> Array<'a> {
     }
 
     /// Takes the outcome of reading that item.
-    #[inline]
+    #[inline(always)]
     pub(super) fn keep(&mut self, reading: &mut Reading<'a>, read: Read<bool>) -> Read {
-        let record = match self {
+        match self {
             Self::List(list, _) => {
-                let kept = read.and_then(|_| reading.keep_item(list));
-                return kept.map_err(|why| why.in_item(list.count));
+                read.and_then(|_| reading.keep_item(list)).map_err(|why| why.in_item(list.count))
             }
-            Self::Record(record) => record,
+            Self::Record(record) => reading.keep_field(record, read),
             Self::Inputs(record, count, warnings) => {
                 reading.name_warnings(*warnings, &record.fields.all[*count - 1]);
-                record
+                reading.keep_field(record, read)
             }
-        };
-        let index = record.next_plain().unwrap_or_default();
-        let is_given = read.map_err(|why| why.in_field(&record.fields.all[index].name))?;
-        reading.mark(record, index, is_given);
-        Ok(())
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn item<T>(&mut self, reading: &mut Reading<'a>, value: &T) -> Read
     where
         T: Serialize + ?Sized,
@@ -92,8 +88,19 @@ impl<'a> Array<'a> {
             Self::Inputs(record, count, _) if count > record.fields.all.len() => {
                 Err(Refusal::extra_inputs(record.fields.all.len(), count))
             }
-            Self::Record(record) | Self::Inputs(record, ..) => reading.close_record(record),
+            Self::Record(mut record) | Self::Inputs(mut record, ..) => {
+                reading.close_record(&mut record)
+            }
         }
+    }
+}
+
+impl Reading<'_> {
+    fn keep_field(&mut self, record: &mut OpenRecord, read: Read<bool>) -> Read {
+        let index = record.next_plain().unwrap_or_default();
+        let is_given = read.map_err(|why| why.in_field(&record.fields.all[index].name))?;
+        self.mark(record, index, is_given);
+        Ok(())
     }
 }
 
@@ -119,7 +126,7 @@ macro_rules! sequences {
             type Ok = Took;
             type Error = Box<Refusal>;
 
-            #[inline]
+            #[inline(always)]
             fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Read {
                 self.array.item(self.reading, value)
             }

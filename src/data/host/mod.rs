@@ -5,6 +5,9 @@
 //!
 //! A value is walked once, unless only a later key says how it is to be read: a variant's `type`
 //! that is not its first key, or the name of a lone input. The first walk then just finds the keys.
+//!
+//! The way to a list's item or a record's next field is inlined into the host's `serialize`, where
+//! the goal and the key are constants. All else stays out of line.
 
 mod arrays;
 mod maps;
@@ -74,7 +77,7 @@ struct Slot {
 }
 
 impl Slot {
-    #[inline]
+    #[inline(always)]
     fn required(id: ReaderId, at: usize) -> Self {
         Self { id, at, may_be_missing: false }
     }
@@ -149,7 +152,7 @@ impl Readers {
 
 impl<'a> Reading<'a> {
     /// Says whether the value was given.
-    #[inline]
+    #[inline(always)]
     fn host<T: Serialize + ?Sized>(&mut self, goal: Goal, value: &T) -> Read<bool> {
         match value.serialize(Sink::new(self, goal))? {
             Took::Value => Ok(true),
@@ -185,11 +188,11 @@ impl<'a> Reading<'a> {
         let is_given = read.map_err(|why| why.in_field(&inputs.all[0].name))?;
         let mut record = self.open_record(inputs, at);
         self.mark(&mut record, 0, is_given);
-        self.close_record(record)
+        self.close_record(&mut record)
     }
 
     /// Where a value goes that is neither an object nor an array of all the inputs.
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, goal: Goal) -> Read<Slot> {
         match goal {
             Goal::Value(slot) | Goal::Variant(slot) => Ok(slot),
@@ -206,13 +209,13 @@ impl<'a> Reading<'a> {
         Ok(self.field_slot(first, all.at))
     }
 
-    #[inline]
+    #[inline(always)]
     fn field_slot(&self, field: &FieldPlan, record_at: usize) -> Slot {
         Slot { id: field.node, at: record_at + field.offset, may_be_missing: field.may_be_missing }
     }
 
     /// The plan and the place of a value that is there.
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, slot: Slot) -> (&'a Node, Slot) {
         let node = &self.readers[slot.id];
         match node.kind {
@@ -224,7 +227,6 @@ impl<'a> Reading<'a> {
     }
 
     /// Says which input the warnings from `first` on are about.
-    #[inline]
     fn name_warnings(&mut self, first: usize, input: &FieldPlan) {
         for warning in &mut self.scratch.warnings[first..] {
             warning.prefix_path(&format!(".{}", input.name));

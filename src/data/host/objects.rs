@@ -5,7 +5,7 @@ use serde::ser::{self, Serialize};
 use super::{Form, Goal, Slot, Took};
 use crate::data::inputs::may_be_lone_object;
 use crate::data::json::VARIANT_KEY;
-use crate::data::plan::{Collection, EnumPlan, FieldPlan, Kind, Node, ReaderId};
+use crate::data::plan::{Collection, EnumPlan, FieldPlan, Fields, Kind, Node, ReaderId};
 use crate::data::reading::{OpenList, Reading};
 use crate::data::record::{Key, OpenRecord, given_twice, untagged};
 use crate::data::string::{composed, variant_named};
@@ -17,6 +17,7 @@ pub struct Object<'a> {
     lone: Option<Lone<'a>>,
 }
 
+#[repr(u8)]
 enum Target<'a> {
     /// `strays` is where its own start. A variant has so many tags still to come.
     Record {
@@ -49,10 +50,12 @@ struct Lone<'a> {
 }
 
 impl<'a> Object<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(reading: &mut Reading<'a>, goal: Goal) -> Read<Self> {
         match goal {
-            Goal::Value(slot) => Ok(Self { target: Target::open(reading, slot)?, lone: None }),
+            Goal::Value(slot) if let Kind::Record(fields, _) = &reading.readers[slot.id].kind => {
+                Ok(Self { target: Target::record(reading, fields, slot.at, None), lone: None })
+            }
             _ => Self::open_other(reading, goal),
         }
     }
@@ -85,7 +88,7 @@ impl<'a> Object<'a> {
         Ok(Self { target, lone })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn member<T>(&mut self, reading: &mut Reading<'a>, key: &str, value: &T) -> Read
     where
         T: Serialize + ?Sized,
@@ -117,19 +120,26 @@ impl<'a> Object<'a> {
         Ok(())
     }
 
-    #[inline]
-    pub(super) fn close(self, reading: &mut Reading<'a>) -> Read<Took> {
+    #[inline(always)]
+    pub(super) fn close(mut self, reading: &mut Reading<'a>) -> Read<Took> {
+        if let Self { target: Target::Record { record, strays, .. }, lone: None } = &mut self
+            && reading.scratch.strays.len() == *strays
+        {
+            return reading.close_record(record).map(|()| Took::Value);
+        }
+        self.close_other(reading)
+    }
+
+    fn close_other(self, reading: &mut Reading<'a>) -> Read<Took> {
         if let Some(Lone { failure: Some(failure), .. }) = self.lone {
             return Err(failure);
         }
         match self.target {
             Target::Record { mut record, strays, .. } => {
-                if reading.scratch.strays.len() > strays {
-                    reading.host_strays(&mut record, strays)?;
-                }
-                reading.close_record(record)?;
+                reading.host_strays(&mut record, strays)?;
+                reading.close_record(&mut record)?;
             }
-            Target::Params(record) => reading.close_record(record)?,
+            Target::Params(mut record) => reading.close_record(&mut record)?,
             Target::Map { map, at, .. } => reading.close_list(map, at)?,
             Target::Enum { node, .. } => return Err(untagged(node)),
             Target::Tagged(slot) => {
@@ -142,14 +152,10 @@ impl<'a> Object<'a> {
 }
 
 impl<'a> Target<'a> {
-    #[inline]
     fn open(reading: &mut Reading<'a>, slot: Slot) -> Read<Self> {
         let (node, slot) = reading.enter(slot);
         Ok(match &node.kind {
-            Kind::Record(fields, _) => {
-                let strays = reading.scratch.strays.len();
-                Self::Record { record: reading.open_record(fields, slot.at), strays, tags: None }
-            }
+            Kind::Record(fields, _) => Self::record(reading, fields, slot.at, None),
             Kind::Enum(plan) => Self::Enum { node, plan, slot, is_late: false },
             Kind::List(plan) if let Collection::Map { key, value, .. } = plan.makes => {
                 Self::Map { map: reading.open_list(node, plan), key, value, at: slot.at }
@@ -159,8 +165,13 @@ impl<'a> Target<'a> {
     }
 
     fn variant(reading: &mut Reading<'a>, plan: &'a EnumPlan, at: usize, tags: u8) -> Self {
-        let record = reading.open_record(&plan.variants[reading.out[at] as usize].fields, at);
-        Self::Record { record, strays: reading.scratch.strays.len(), tags: Some(tags) }
+        Self::record(reading, &plan.variants[reading.out[at] as usize].fields, at, Some(tags))
+    }
+
+    #[inline(always)]
+    fn record(reading: &mut Reading<'a>, fields: &'a Fields, at: usize, tags: Option<u8>) -> Self {
+        let strays = reading.scratch.strays.len();
+        Self::Record { record: reading.open_record(fields, at), strays, tags }
     }
 
     fn member<T>(&mut self, reading: &mut Reading<'a>, key: &str, value: &T) -> Read
@@ -212,7 +223,7 @@ impl<'a> Target<'a> {
 }
 
 impl<'a> Reading<'a> {
-    #[inline]
+    #[inline(always)]
     fn host_field<T>(&mut self, record: &mut OpenRecord<'a>, index: usize, value: &T) -> Read
     where
         T: Serialize + ?Sized,
@@ -251,7 +262,7 @@ pub struct Members<'r, 'a> {
 }
 
 impl<'r, 'a> Members<'r, 'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(reading: &'r mut Reading<'a>, goal: Goal) -> Read<Self> {
         Ok(Self { object: Object::open(reading, goal)?, reading })
     }
@@ -263,12 +274,12 @@ macro_rules! structs {
             type Ok = Took;
             type Error = Box<Refusal>;
 
-            #[inline]
+            #[inline(always)]
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Read {
                 self.object.member(self.reading, key, value)
             }
 
-            #[inline]
+            #[inline(always)]
             fn end(self) -> Read<Took> {
                 self.object.close(self.reading)
             }

@@ -29,19 +29,17 @@ pub struct Sink<'r, 'a> {
 }
 
 impl<'r, 'a> Sink<'r, 'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(reading: &'r mut Reading<'a>, goal: Goal) -> Self {
         Self { reading, goal, is_json: false }
     }
 
-    #[inline]
+    #[inline(always)]
     fn whole<T: TryInto<i64> + Display + Copy>(self, value: T) -> Read<Took> {
         let slot = self.reading.slot(self.goal)?;
-        let (node, Slot { at, .. }) = self.reading.enter(slot);
-        match (&node.kind, value.try_into()) {
-            (Kind::Int(plan), Ok(value)) => self.reading.int(plan, value, at)?,
-            (Kind::Number(bounds), Ok(value)) => self.reading.number(bounds, value.into(), at)?,
-            _ => self.reading.as_token(slot, &value)?,
+        match (&self.reading.readers[slot.id].kind, value.try_into()) {
+            (Kind::Int(plan), Ok(value)) => self.reading.int(plan, value, slot.at)?,
+            _ => self.reading.other_whole(slot, value)?,
         }
         Ok(Took::Value)
     }
@@ -59,6 +57,7 @@ impl<'r, 'a> Sink<'r, 'a> {
         Ok(Took::Value)
     }
 
+    #[inline(never)]
     fn json(self, text: &str) -> Read<Took> {
         let (text, findings) = (text.trim_ascii(), &mut self.reading.scratch.host);
         let not_one_value = || unreadable("a `Json` must hold exactly one value");
@@ -86,6 +85,16 @@ impl<'r, 'a> Sink<'r, 'a> {
 }
 
 impl Reading<'_> {
+    #[inline(never)]
+    fn other_whole<T: TryInto<i64> + Display + Copy>(&mut self, slot: Slot, value: T) -> Read {
+        let (node, Slot { at, .. }) = self.enter(slot);
+        match (&node.kind, value.try_into()) {
+            (Kind::Int(plan), Ok(value)) => self.int(plan, value, at),
+            (Kind::Number(bounds), Ok(value)) => self.number(bounds, value.into(), at),
+            _ => self.as_token(slot, &value),
+        }
+    }
+
     /// Reads a number or a word as JSON would have it. That reader words the mismatches.
     #[inline(never)]
     fn as_token(&mut self, slot: Slot, token: &dyn Display) -> Read {
@@ -102,7 +111,7 @@ fn short_decimal(value: f64) -> Option<Number> {
 
 macro_rules! whole_numbers {
     ($($method:ident: $ty:ty),*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $method(self, value: $ty) -> Read<Took> {
             self.whole(value)
         }
@@ -157,7 +166,7 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
         self.serialize_str(value.encode_utf8(&mut [0; 4]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_str(self, text: &str) -> Read<Took> {
         if self.is_json {
             return self.json(text);
@@ -265,7 +274,7 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
         Ok(Entries::new(self.reading, self.goal, count))
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_struct(self, _: &'static str, _: usize) -> Read<Members<'r, 'a>> {
         Members::open(self.reading, self.goal)
     }

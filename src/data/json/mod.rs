@@ -220,7 +220,7 @@ impl<'a> Reading<'a> {
             let extra = json.skip_value()?;
             return Err(too_many_values(fields).at(extra));
         }
-        self.close_record(record)
+        self.close_record(&mut record)
     }
 
     /// `tag` is where the value of a variant's `type` key starts.
@@ -258,7 +258,7 @@ impl<'a> Reading<'a> {
         self.judge_strays(&mut record, first_stray, |range| {
             json.unescaped(&Quoted { has_escapes: json.text[range.clone()].contains('\\'), range })
         })?;
-        self.close_record(record)
+        self.close_record(&mut record)
     }
 
     fn json_variant(

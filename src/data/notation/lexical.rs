@@ -140,9 +140,8 @@ pub fn numeral(rest: &str, form: Form, has_fraction: bool) -> usize {
 /// The length and value of an `Int` that is only a few digits, with no mark or letter of a number
 /// after them.
 #[inline(always)]
-pub fn plain_int(rest: &str, form: Form) -> Option<(usize, i64)> {
-    let (bytes, most) =
-        (rest.as_bytes(), if let Form::AtMost(most) = form { most } else { usize::MAX });
+pub fn plain_int(bytes: &[u8], form: Form) -> Option<(usize, i64)> {
+    let most = if let Form::AtMost(most) = form { most } else { usize::MAX };
     let (length, value) = leading_digits(&bytes[..most.min(SAFE_DIGITS + 1).min(bytes.len())]);
     let may_go_on = form == Form::Full && matches!(bytes.get(length), Some(b'.' | b'e' | b'E'));
     ((1..=SAFE_DIGITS).contains(&length) && !may_go_on).then_some((length, value))

@@ -89,47 +89,61 @@ impl<'a, F: Failures> Matcher<'a, F> {
         mut at: usize,
         heap: &mut Heap,
     ) -> Result<Option<usize>, Fault> {
-        let earlier_choices = self.work.choices.len();
+        let (earlier_choices, text) = (self.work.choices.len(), self.text);
+        let (ops, readers) = (&self.pattern.ops[..], self.readers);
         loop {
             self.steps += 1;
-            if self.steps - self.paid > STEPS_BETWEEN_CHECKS {
-                self.look_up(heap)?;
-            }
-            let rest = &self.text[at..];
-            let mut next = op + 1;
-            let taken = match &self.pattern.ops[op] {
-                Op::Done if !rest.is_empty() => self.missing(op, at),
-                Op::Done | Op::Return => {
+            let taken = match &ops[op] {
+                Op::Done | Op::Return if at == text.len() || matches!(ops[op], Op::Return) => {
                     self.work.choices.truncate(earlier_choices);
                     return Ok(Some(at));
                 }
-                Op::Fork(_) | Op::TextGrows { .. } if self.was_tried(op, at) => None,
-                Op::Fork(other) => {
+                Op::Fork(other) => (!self.was_tried(op, at)).then(|| {
                     self.keep_choice(*other, at);
-                    Some(0)
-                }
+                    0
+                }),
                 Op::Jump(to) => {
-                    next = *to;
-                    Some(0)
+                    self.mind_limits(heap)?;
+                    op = *to;
+                    continue;
                 }
                 Op::JumpAtEnd(to) => {
-                    next = if rest.is_empty() { *to } else { next };
-                    Some(0)
+                    op = if at == text.len() { *to } else { op + 1 };
+                    continue;
                 }
                 Op::JumpIfParted(to, separators) => {
-                    let after = rest.trim_start_matches(|next: char| next.is_ascii_digit());
-                    self.steps += rest.len() - after.len();
-                    next = if separators.length(after) > 0 { *to } else { next };
-                    Some(0)
+                    let after = text[at..].trim_start_matches(|next: char| next.is_ascii_digit());
+                    self.steps += text.len() - at - after.len();
+                    op = if separators.length(after) > 0 { *to } else { op + 1 };
+                    continue;
                 }
+                Op::Push(token) => Some(self.push(*token, 0)),
+                Op::Item(depth) => Some(self.push(Token::Item { start: at, depth: *depth }, 0)),
+                Op::Separator(separators) => {
+                    let length = separators.length(&text[at..]);
+                    self.steps += length;
+                    Some(length)
+                }
+                Op::Numeral { node, form } => {
+                    let plain = lexical::plain_int(&text.as_bytes()[at..], *form);
+                    match (&readers[*node].kind, plain) {
+                        (Kind::Int(plan), Some((length, value))) if plan.contains(value) => {
+                            self.failures.numeral(op, at..at + length, true, &self.work.trail);
+                            Some(self.push(Token::Word(value), length))
+                        }
+                        _ => self.numeral(*node, *form, op, at),
+                    }
+                }
+                Op::Word(node) => self.word(*node, op, at),
                 Op::Longest(starts) => self.longest(starts, op, at, heap)?,
-                simple => self.take(simple, op, at, rest),
+                other => self.take(other, op, at),
             };
             if let Some(length) = taken {
-                (op, at) = (next, at + length);
+                (op, at) = (op + 1, at + length);
             } else if self.work.choices.len() > earlier_choices
                 && let Some(choice) = self.work.choices.pop()
             {
+                self.mind_limits(heap)?;
                 (op, at) = (choice.op, choice.at);
                 self.work.trail.truncate(choice.tokens);
             } else {
@@ -138,9 +152,26 @@ impl<'a, F: Failures> Matcher<'a, F> {
         }
     }
 
-    /// How many bytes an op takes that goes on to the next, if it fits.
+    /// For wherever a match can turn back: at a jump, and at a choice.
     #[inline(always)]
-    fn take(&mut self, simple: &Op, op: usize, at: usize, rest: &str) -> Option<usize> {
+    fn mind_limits(&mut self, heap: &mut Heap) -> Result<(), Fault> {
+        if self.steps - self.paid > STEPS_BETWEEN_CHECKS { self.look_up(heap) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn word(&mut self, id: ReaderId, op: usize, at: usize) -> Option<usize> {
+        let Kind::Enum(plan) = &self.readers[id].kind else { return None };
+        let Some((fit, ordinal)) = lexical::word(&self.text[at..], plan) else {
+            return self.missing(op, at);
+        };
+        self.changed_case |= !fit.same_case;
+        Some(self.push(Token::Word(ordinal as i64), fit.length))
+    }
+
+    /// How many bytes one of the other ops takes, if it fits.
+    #[inline(never)]
+    fn take(&mut self, simple: &Op, op: usize, at: usize) -> Option<usize> {
+        let rest = &self.text[at..];
         let taken = match simple {
             Op::Literal { text, .. } if lexical::starts_with(rest, text) => Some(text.len()),
             Op::Literal { text, any_case } => {
@@ -162,27 +193,10 @@ impl<'a, F: Failures> Matcher<'a, F> {
                         && !matches!(self.work.trail.last(), Some(Token::Variant { .. })));
                 fits.then_some(length)
             }
-            Op::Numeral { node, form } => {
-                if let Kind::Int(plan) = &self.readers[*node].kind
-                    && let Some((length, value)) = lexical::plain_int(rest, *form)
-                    && plan.contains(value)
-                {
-                    self.failures.numeral(op, at..at + length, true, &self.work.trail);
-                    return Some(self.push(Token::Word(value), length));
-                }
-                return self.numeral(*node, *form, op, at);
-            }
             Op::Bool => ["false", "true"].into_iter().zip(0..).find_map(|(word, value)| {
                 let length = caseless_prefix(rest, word)?;
                 Some(self.push(Token::Word(value), length))
             }),
-            Op::Word(node) => {
-                let Kind::Enum(plan) = &self.readers[*node].kind else { return None };
-                lexical::word(rest, plan).map(|(fit, ordinal)| {
-                    self.changed_case |= !fit.same_case;
-                    self.push(Token::Word(ordinal as i64), fit.length)
-                })
-            }
             Op::Text(end) => {
                 let length = match end {
                     TextEnd::End => rest.len(),
@@ -192,6 +206,7 @@ impl<'a, F: Failures> Matcher<'a, F> {
                 (!text.is_empty()).then(|| self.push(Token::Text(at, at + text.len()), length))
             }
             Op::TextStarts => Some(self.push(Token::Text(at, at), 0)),
+            Op::TextGrows { .. } if self.was_tried(op, at) => return None,
             Op::TextGrows { crosses_lines } => {
                 let next = rest.chars().next().filter(|next| *crosses_lines || !is_line_end(*next));
                 let Some(Token::Text(start, end)) = self.work.trail.last_mut() else { return None };
@@ -202,14 +217,7 @@ impl<'a, F: Failures> Matcher<'a, F> {
                 self.keep_choice(op, at + next.len_utf8());
                 Some(next.len_utf8())
             }
-            Op::Push(token) => Some(self.push(*token, 0)),
-            Op::Item(depth) => Some(self.push(Token::Item { start: at, depth: *depth }, 0)),
             Op::ItemTookText(depth) => return self.item_took_text(*depth, at).then_some(0),
-            Op::Separator(separators) => {
-                let length = separators.length(rest);
-                self.steps += length;
-                Some(length)
-            }
             Op::EndList => Some(self.push(Token::End(at), 0)),
             Op::ItemEnds => return self.item_ends(rest).then_some(0),
             Op::ItemEndsAfterText => {

@@ -131,6 +131,6 @@ impl<'a> Reading<'a> {
                 self.field(&mut record, index, |reading, id, at| reading.build(id, trail, at))?;
             }
         }
-        self.close_record(record)
+        self.close_record(&mut record)
     }
 }

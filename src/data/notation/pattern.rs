@@ -17,6 +17,7 @@ pub struct Pattern {
 
 /// Each op takes some text and goes on to the next, or fails back to the latest choice.
 #[derive(Debug)]
+#[repr(u8)]
 pub enum Op {
     Literal {
         text: Box<str>,
