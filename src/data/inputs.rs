@@ -9,6 +9,7 @@ use super::json::VARIANT_KEY;
 use super::notation::DOUBT;
 use super::plan::{Collection, Fields, Kind, ReaderId, Readers};
 use super::reading::{Reading, Scratch};
+use super::record::OpenRecord;
 use super::refusal::quoted;
 use super::string::{composed, trimmed};
 use super::{Builder, Cause, Data, Read, Refusal};
@@ -75,7 +76,7 @@ impl<'a> Reading<'a> {
             }
             Data::Row(_) => return self.data(id, data, at),
             Data::Json(text) if trimmed(text).1 == "null" && input.has_default => {
-                let mut record = self.open_record(inputs, at);
+                let mut record = OpenRecord::new(inputs, at);
                 return self.close_record(&mut record);
             }
             Data::Json(text) if trimmed(text).1.starts_with('{') => text,
@@ -140,7 +141,7 @@ impl<'a> Reading<'a> {
     }
 
     fn only_input(&mut self, inputs: &'a Fields, at: usize, read: Reread<'_, 'a>) -> Read {
-        let mut record = self.open_record(inputs, at);
+        let mut record = OpenRecord::new(inputs, at);
         self.field(&mut record, 0, read)?;
         self.close_record(&mut record)
     }

@@ -28,10 +28,21 @@ pub enum Key {
     Stray,
 }
 
-impl OpenRecord<'_> {
+impl<'a> OpenRecord<'a> {
+    #[inline]
+    pub fn new(fields: &'a Fields, at: usize) -> Self {
+        Self::given_until(fields, at, 0)
+    }
+
+    /// One whose fields before `next` have all been given.
+    #[inline]
+    pub fn given_until(fields: &'a Fields, at: usize, next: usize) -> Self {
+        Self { fields, at, next, flags: None }
+    }
+
     /// The next field, if the key names it and so far all came in order.
     #[inline(always)]
-    pub fn expects(&self, key: &str) -> Option<usize> {
+    fn expects(&self, key: &str) -> Option<usize> {
         let field = self.fields.all.get(self.next)?;
         (self.flags.is_none() && field.name == key && !field.is_state).then_some(self.next)
     }
@@ -43,12 +54,7 @@ impl OpenRecord<'_> {
     }
 }
 
-impl<'a> Reading<'a> {
-    #[inline(always)]
-    pub fn open_record(&mut self, fields: &'a Fields, at: usize) -> OpenRecord<'a> {
-        OpenRecord { fields, at, next: 0, flags: None }
-    }
-
+impl Reading<'_> {
     /// Which fields were given, and which were named at all. No record inside it may be open.
     fn flags(&mut self, record: &mut OpenRecord) -> (&mut [bool], &mut [bool]) {
         let (all, count) = (&mut self.scratch.flags, record.fields.all.len());
@@ -91,6 +97,9 @@ impl<'a> Reading<'a> {
     }
 
     pub fn key(&mut self, record: &mut OpenRecord, key: &str, range: Range<usize>) -> Read<Key> {
+        if let Some(index) = record.expects(key) {
+            return Ok(Key::Field(index));
+        }
         let (all, key) = (&record.fields.all, composed(key));
         match all.iter().position(|field| field.name == key) {
             None => Ok(Key::Stray),

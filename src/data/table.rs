@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::cell_number::has_lost_digits;
 use super::plan::{Fields, Kind, ReaderId};
 use super::reading::Reading;
+use super::record::OpenRecord;
 use super::refusal::{excerpt, quoted};
 use super::string::{bool_of, trimmed, variant_named};
 use super::{Decimal, Read, Refusal};
@@ -212,7 +213,7 @@ impl<'a> Reading<'a> {
     }
 
     fn cell_fields(&mut self, fields: &'a Fields, all: &[Columns], row: &Row, at: usize) -> Read {
-        let mut record = self.open_record(fields, at);
+        let mut record = OpenRecord::new(fields, at);
         for (index, (field, columns)) in fields.all.iter().zip(all).enumerate() {
             let is_missing =
                 *columns == Columns::Missing || (field.may_be_missing && row.is_blank(columns));

@@ -2,6 +2,7 @@
 
 use super::plan::{Collection, Fields, Kind, ReaderId};
 use super::reading::Reading;
+use super::record::OpenRecord;
 use super::{Read, Refusal};
 use crate::types::Value;
 
@@ -58,7 +59,7 @@ impl<'a> Reading<'a> {
 
     /// `values` holds every field, or else the first few that are not `state`.
     fn field_values(&mut self, fields: &'a Fields, values: &[Value], at: usize) -> Read {
-        let mut record = self.open_record(fields, at);
+        let mut record = OpenRecord::new(fields, at);
         let holds_state = values.len() == fields.all.len();
         let mut indexes = (0..fields.all.len()).filter(|i| holds_state || !fields.all[*i].is_state);
         for value in values {

@@ -29,13 +29,13 @@ impl<'a> Array<'a> {
                 return Err(Refusal::extra_inputs(inputs.all.len(), count));
             }
             reading.scratch.host.form = Form::All;
-            return Ok(Self::Inputs(reading.open_record(inputs, all.at), 0, 0));
+            return Ok(Self::Inputs(OpenRecord::new(inputs, all.at), 0, 0));
         }
         let slot = reading.slot(goal)?;
         let (node, Slot { at, .. }) = reading.enter(slot);
         match &node.kind {
             Kind::List(plan) => Ok(Self::List(reading.open_list(node, plan), at)),
-            Kind::Record(fields, _) => Ok(Self::Record(reading.open_record(fields, at))),
+            Kind::Record(fields, _) => Ok(Self::Record(OpenRecord::new(fields, at))),
             _ => Err(Refusal::wrong_type(node, "an array")),
         }
     }

@@ -13,6 +13,7 @@ mod arrays;
 mod maps;
 mod objects;
 mod sink;
+mod structs;
 
 use std::fmt;
 
@@ -21,6 +22,7 @@ use serde::{Serialize, ser};
 use super::inputs::Keys;
 use super::plan::{FieldPlan, Fields, Kind, Node, ReaderId, Readers};
 use super::reading::{Reading, Scratch};
+use super::record::OpenRecord;
 use super::{Builder, Cause, Read, Refusal};
 use crate::runtime::Word;
 use sink::Sink;
@@ -186,7 +188,7 @@ impl<'a> Reading<'a> {
             }
         }
         let is_given = read.map_err(|why| why.in_field(&inputs.all[0].name))?;
-        let mut record = self.open_record(inputs, at);
+        let mut record = OpenRecord::new(inputs, at);
         self.mark(&mut record, 0, is_given);
         self.close_record(&mut record)
     }

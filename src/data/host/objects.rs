@@ -1,23 +1,21 @@
 //! A host's named members, as a record's fields, a map's entries, a variant, inputs or params.
 
-use serde::ser::{self, Serialize};
+use serde::Serialize;
 
 use super::{Form, Goal, Slot, Took};
 use crate::data::inputs::may_be_lone_object;
 use crate::data::json::VARIANT_KEY;
-use crate::data::plan::{Collection, EnumPlan, FieldPlan, Fields, Kind, Node, ReaderId};
+use crate::data::plan::{Collection, EnumPlan, FieldPlan, Kind, Node, ReaderId};
 use crate::data::reading::{OpenList, Reading};
 use crate::data::record::{Key, OpenRecord, given_twice, untagged};
 use crate::data::string::{composed, variant_named};
 use crate::data::{Cause, Read, Refusal};
-use crate::types::Field;
 
 pub struct Object<'a> {
     target: Target<'a>,
     lone: Option<Lone<'a>>,
 }
 
-#[repr(u8)]
 enum Target<'a> {
     /// `strays` is where its own start. A variant has so many tags still to come.
     Record {
@@ -50,22 +48,14 @@ struct Lone<'a> {
 }
 
 impl<'a> Object<'a> {
-    #[inline(always)]
-    pub(super) fn open(reading: &mut Reading<'a>, goal: Goal) -> Read<Self> {
-        match goal {
-            Goal::Value(slot) if let Kind::Record(fields, _) = &reading.readers[slot.id].kind => {
-                Ok(Self { target: Target::record(reading, fields, slot.at, None), lone: None })
-            }
-            _ => Self::open_other(reading, goal),
-        }
+    pub fn of_record(reading: &Reading, record: OpenRecord<'a>) -> Self {
+        Self { target: Target::record(reading, record, None), lone: None }
     }
 
-    fn open_other(reading: &mut Reading<'a>, goal: Goal) -> Read<Self> {
+    pub(super) fn open(reading: &mut Reading<'a>, goal: Goal) -> Read<Self> {
         let (readers, mut lone) = (reading.readers, None);
         let target = match goal {
-            Goal::Params(all) => {
-                Target::Params(reading.open_record(readers.inputs(all.id), all.at))
-            }
+            Goal::Params(all) => Target::Params(OpenRecord::new(readers.inputs(all.id), all.at)),
             Goal::Variant(slot) if let Kind::Enum(plan) = &readers[slot.id].kind => {
                 Target::variant(reading, plan, slot.at, 1)
             }
@@ -88,21 +78,8 @@ impl<'a> Object<'a> {
         Ok(Self { target, lone })
     }
 
-    #[inline(always)]
-    pub(super) fn member<T>(&mut self, reading: &mut Reading<'a>, key: &str, value: &T) -> Read
-    where
-        T: Serialize + ?Sized,
-    {
-        if let Self { target: Target::Record { record, .. }, lone: None } = self
-            && let Some(index) = record.expects(key)
-        {
-            return reading.host_field(record, index, value);
-        }
-        self.other_member(reading, key, value)
-    }
-
     #[inline(never)]
-    fn other_member<T>(&mut self, reading: &mut Reading<'a>, key: &str, value: &T) -> Read
+    pub fn member<T>(&mut self, reading: &mut Reading<'a>, key: &str, value: &T) -> Read
     where
         T: Serialize + ?Sized,
     {
@@ -120,17 +97,7 @@ impl<'a> Object<'a> {
         Ok(())
     }
 
-    #[inline(always)]
-    pub(super) fn close(mut self, reading: &mut Reading<'a>) -> Read<Took> {
-        if let Self { target: Target::Record { record, strays, .. }, lone: None } = &mut self
-            && reading.scratch.strays.len() == *strays
-        {
-            return reading.close_record(record).map(|()| Took::Value);
-        }
-        self.close_other(reading)
-    }
-
-    fn close_other(self, reading: &mut Reading<'a>) -> Read<Took> {
+    pub fn close(self, reading: &mut Reading<'a>) -> Read<Took> {
         if let Some(Lone { failure: Some(failure), .. }) = self.lone {
             return Err(failure);
         }
@@ -155,7 +122,9 @@ impl<'a> Target<'a> {
     fn open(reading: &mut Reading<'a>, slot: Slot) -> Read<Self> {
         let (node, slot) = reading.enter(slot);
         Ok(match &node.kind {
-            Kind::Record(fields, _) => Self::record(reading, fields, slot.at, None),
+            Kind::Record(fields, _) => {
+                Self::record(reading, OpenRecord::new(fields, slot.at), None)
+            }
             Kind::Enum(plan) => Self::Enum { node, plan, slot, is_late: false },
             Kind::List(plan) if let Collection::Map { key, value, .. } = plan.makes => {
                 Self::Map { map: reading.open_list(node, plan), key, value, at: slot.at }
@@ -165,13 +134,12 @@ impl<'a> Target<'a> {
     }
 
     fn variant(reading: &mut Reading<'a>, plan: &'a EnumPlan, at: usize, tags: u8) -> Self {
-        Self::record(reading, &plan.variants[reading.out[at] as usize].fields, at, Some(tags))
+        let fields = &plan.variants[reading.out[at] as usize].fields;
+        Self::record(reading, OpenRecord::new(fields, at), Some(tags))
     }
 
-    #[inline(always)]
-    fn record(reading: &mut Reading<'a>, fields: &'a Fields, at: usize, tags: Option<u8>) -> Self {
-        let strays = reading.scratch.strays.len();
-        Self::Record { record: reading.open_record(fields, at), strays, tags }
+    fn record(reading: &Reading, record: OpenRecord<'a>, tags: Option<u8>) -> Self {
+        Self::Record { record, strays: reading.scratch.strays.len(), tags }
     }
 
     fn member<T>(&mut self, reading: &mut Reading<'a>, key: &str, value: &T) -> Read
@@ -183,7 +151,11 @@ impl<'a> Target<'a> {
                 *tags = tags.checked_sub(1).ok_or_else(|| given_twice(VARIANT_KEY))?;
             }
             Self::Record { record, .. } => match reading.key(record, key, 0..0)? {
-                Key::Field(index) => reading.host_field(record, index, value)?,
+                Key::Field(index) => {
+                    let is_given =
+                        reading.host_field(&record.fields.all[index], record.at, value)?;
+                    reading.mark(record, index, is_given);
+                }
                 Key::State => {}
                 Key::Stray => reading.host_stray(key),
             },
@@ -222,17 +194,15 @@ impl<'a> Target<'a> {
     }
 }
 
-impl<'a> Reading<'a> {
+impl Reading<'_> {
+    /// Says whether the field was given.
     #[inline(always)]
-    fn host_field<T>(&mut self, record: &mut OpenRecord<'a>, index: usize, value: &T) -> Read
+    pub(super) fn host_field<T>(&mut self, field: &FieldPlan, at: usize, value: &T) -> Read<bool>
     where
         T: Serialize + ?Sized,
     {
-        let field = &record.fields.all[index];
-        let read = self.host(Goal::Value(self.field_slot(field, record.at)), value);
-        let is_given = read.map_err(|why| under_key(why).in_field(&field.name))?;
-        self.mark(record, index, is_given);
-        Ok(())
+        let read = self.host(Goal::Value(self.field_slot(field, at)), value);
+        read.map_err(|why| under_key(why).in_field(&field.name))
     }
 
     fn host_stray(&mut self, key: &str) {
@@ -254,57 +224,4 @@ impl<'a> Reading<'a> {
 #[cold]
 fn under_key(why: Box<Refusal>) -> Box<Refusal> {
     if why.cause == Cause::Host { why.without_path().because(Cause::Data) } else { why }
-}
-
-pub struct Members<'r, 'a> {
-    reading: &'r mut Reading<'a>,
-    object: Object<'a>,
-}
-
-impl<'r, 'a> Members<'r, 'a> {
-    #[inline(always)]
-    pub(super) fn open(reading: &'r mut Reading<'a>, goal: Goal) -> Read<Self> {
-        Ok(Self { object: Object::open(reading, goal)?, reading })
-    }
-}
-
-macro_rules! structs {
-    ($($kind:ident),*) => {$(
-        impl ser::$kind for Members<'_, '_> {
-            type Ok = Took;
-            type Error = Box<Refusal>;
-
-            #[inline(always)]
-            fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Read {
-                self.object.member(self.reading, key, value)
-            }
-
-            #[inline(always)]
-            fn end(self) -> Read<Took> {
-                self.object.close(self.reading)
-            }
-        }
-    )*};
-}
-
-structs!(SerializeStruct, SerializeStructVariant);
-
-/// A variant whose fields come by position, with the script's names for them.
-pub struct Positional<'r, 'a> {
-    pub(super) members: Members<'r, 'a>,
-    pub(super) fields: std::slice::Iter<'a, Field>,
-}
-
-impl ser::SerializeTupleVariant for Positional<'_, '_> {
-    type Ok = Took;
-    type Error = Box<Refusal>;
-
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Read {
-        let key = self.fields.next().map_or("", |field| &field.name);
-        self.members.object.member(self.members.reading, key, value)
-    }
-
-    fn end(self) -> Read<Took> {
-        self.members.object.close(self.members.reading)
-    }
 }

@@ -6,7 +6,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::arrays::Items;
 use super::maps::Entries;
-use super::objects::{Members, Positional};
+use super::structs::{Members, Positional};
 use super::{EXACTLY_MARK, Goal, JSON_MARK, Slot, Took, unreadable};
 use crate::data::json::{GAP, GAP_REASON, VARIANT_KEY, spills_over};
 use crate::data::plan::Kind;
@@ -36,12 +36,15 @@ impl<'r, 'a> Sink<'r, 'a> {
 
     #[inline(always)]
     fn whole<T: TryInto<i64> + Display + Copy>(self, value: T) -> Read<Took> {
-        let slot = self.reading.slot(self.goal)?;
-        match (&self.reading.readers[slot.id].kind, value.try_into()) {
-            (Kind::Int(plan), Ok(value)) => self.reading.int(plan, value, slot.at)?,
-            _ => self.reading.other_whole(slot, value)?,
+        if let Goal::Value(slot) = self.goal
+            && let Kind::Int(plan) = &self.reading.readers[slot.id].kind
+            && let Ok(value) = value.try_into()
+            && plan.contains(value)
+        {
+            self.reading.out[slot.at] = value;
+            return Ok(Took::Value);
         }
-        Ok(Took::Value)
+        self.reading.other_whole(self.goal, value).map(|()| Took::Value)
     }
 
     /// A float means its shortest decimal.
@@ -86,7 +89,8 @@ impl<'r, 'a> Sink<'r, 'a> {
 
 impl Reading<'_> {
     #[inline(never)]
-    fn other_whole<T: TryInto<i64> + Display + Copy>(&mut self, slot: Slot, value: T) -> Read {
+    fn other_whole<T: TryInto<i64> + Display + Copy>(&mut self, goal: Goal, value: T) -> Read {
+        let slot = self.slot(goal)?;
         let (node, Slot { at, .. }) = self.enter(slot);
         match (&node.kind, value.try_into()) {
             (Kind::Int(plan), Ok(value)) => self.int(plan, value, at),

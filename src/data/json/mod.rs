@@ -208,7 +208,7 @@ impl<'a> Reading<'a> {
     }
 
     fn json_array(&mut self, fields: &'a Fields, json: &mut Scanner, at: usize) -> Read {
-        let mut record = self.open_record(fields, at);
+        let mut record = OpenRecord::new(fields, at);
         let mut more = json.open(b']');
         for (index, field) in fields.all.iter().enumerate() {
             if more && !field.is_state {
@@ -231,17 +231,13 @@ impl<'a> Reading<'a> {
         at: usize,
         tag: Option<usize>,
     ) -> Read {
-        let mut record = self.open_record(fields, at);
+        let mut record = OpenRecord::new(fields, at);
         let first_stray = self.scratch.strays.len();
         let mut more = json.open(b'}');
         while more {
             let key = json.key()?;
             json.peek();
-            let named = match record.expects(&json.text[key.range.clone()]) {
-                Some(index) => Key::Field(index),
-                None => self.key(&mut record, &json.unescaped(&key), key.range.clone())?,
-            };
-            match named {
+            match self.key(&mut record, &json.unescaped(&key), key.range.clone())? {
                 Key::Field(index) => self.json_field(&mut record, index, json)?,
                 Key::State => _ = json.skip_value()?,
                 Key::Stray if tag == Some(json.at) => _ = json.skip_value()?,

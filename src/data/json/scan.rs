@@ -220,6 +220,7 @@ impl<'t> Scanner<'t> {
         })
     }
 
+    #[inline]
     pub fn unescaped(&self, string: &Quoted) -> Cow<'t, str> {
         match string.has_escapes {
             true => self.characters(string).map(|(_, character)| character).collect(),

@@ -19,6 +19,7 @@ pub use pattern::Pattern;
 
 use super::plan::{Fields, Kind, Node, ReaderId};
 use super::reading::Reading;
+use super::record::OpenRecord;
 use super::{Decimal, Read, Refusal};
 use crate::types::{Notation, Piece};
 use explain::Furthest;
@@ -120,7 +121,7 @@ impl<'a> Reading<'a> {
         trail: &mut Trail,
         at: usize,
     ) -> Read {
-        let mut record = self.open_record(fields, at);
+        let mut record = OpenRecord::new(fields, at);
         for piece in &notation.pieces {
             let Piece::Field { index, .. } = *piece else { continue };
             if let [Token::Absent, ..] = trail.tokens.as_slice()
