@@ -26,10 +26,12 @@ mod engine;
 mod ir;
 #[cfg(feature = "jit")]
 mod jit;
+mod lower;
 mod number;
 mod plan;
 mod runtime;
 mod source;
+mod ssa;
 mod syntax;
 mod types;
 mod vm;
@@ -56,6 +58,12 @@ pub mod internals {
     }
     pub mod ir {
         pub use crate::ir::*;
+    }
+    pub mod lower {
+        pub use crate::lower::*;
+    }
+    pub mod ssa {
+        pub use crate::ssa::*;
     }
     pub mod plan {
         pub use crate::plan::*;

@@ -15,7 +15,7 @@ const LIMITS: Limits = Limits { steps: 100_000, memory: 16 << 20 };
 /// The result on the inputs of the script's first test.
 fn run(program: &Program, engine: Engine) -> Result<String, Error> {
     let mut runner =
-        program.runner(Options { engine, limits: LIMITS, checks: true, ..Options::default() });
+        program.runner(Options { engine, limits: LIMITS, checks: true, checks_memory: true, ..Options::default() });
     let script = program.script();
     if let Some(test) = script.tests.first() {
         for (index, span) in test.inputs.iter().enumerate().take(script.inputs.len()) {
@@ -32,12 +32,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Err(error) => return check_diagnostics(&error.diagnostics, &error.sources),
     };
     check_diagnostics(program.warnings(), program.sources());
-    let outcomes = [Engine::Plain, Engine::Vm].map(|engine| {
+    let outcomes = [Engine::Plain, Engine::Vm, Engine::Jit].map(|engine| {
         run(&program, engine).map_err(|error| {
             check_diagnostics(&error.diagnostics, &error.sources);
             (error.kind, error.diagnostics[0].code)
         })
     });
+    assert_eq!(outcomes[1], outcomes[2], "both tiers count the same steps");
     if !outcomes.iter().any(|outcome| matches!(outcome, Err((ErrorKind::Limit, _)))) {
         assert_eq!(outcomes[0], outcomes[1]);
     }

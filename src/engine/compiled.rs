@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use super::tier::Tiers;
 use crate::check::tree::Script;
 use crate::data::{ReaderId, Readers};
-use crate::ir::{self, Flavour, Reg, Service};
+use crate::ir::{self, Reg, Service};
 use crate::source::Sources;
+use crate::ssa::Flavour;
 use crate::types::Shape;
 use crate::vm::Executable;
 
@@ -25,7 +26,7 @@ pub struct Compiled {
     pub inputs_reader: ReaderId,
     /// For each shape that `as` reads.
     pub text_readers: FxHashMap<Shape, ReaderId>,
-    /// What must be zero before a run: the inputs, and what is pinned.
+    /// What must be zero before a run: the inputs, their pins, and what the engine may read.
     pub cleared: Vec<Reg>,
     pub has_choices: bool,
     pub has_draws: bool,
@@ -33,7 +34,7 @@ pub struct Compiled {
 
 impl Compiled {
     pub fn new(script: Arc<Script>, sources: Sources, flavour: Flavour) -> Self {
-        let executable = Executable::new(ir::lower(&script, flavour));
+        let executable = Executable::new(ir::compile(&script, flavour));
         let code = executable.code();
         let mut readers = Readers::new(&script.types, &code.layouts);
         let inputs =
@@ -50,19 +51,10 @@ impl Compiled {
         }
         let has_choices =
             code.services.iter().any(|service| matches!(service, Service::Choose { .. }));
-        let has_draws = code.services.iter().any(|service| {
-            matches!(
-                service,
-                Service::Draw { .. } | Service::DrawEither { .. } | Service::DrawWeighted { .. }
-            )
-        });
-        // A register is live at the start only if some way to it, which no run takes, leaves it unset.
-        let unset = [code.main]
-            .into_iter()
-            .chain(code.sample)
-            .flat_map(|entry| executable.liveness().at(entry));
-        let mut cleared: Vec<Reg> = unset.chain(executable.pinned()).copied().collect();
-        cleared.extend(code.inputs.iter().flat_map(|input| input.regs()));
+        let has_draws = code.services.iter().any(Service::is_draw);
+        let mut cleared: Vec<Reg> = executable.pinned().to_vec();
+        cleared.extend(code.interface.inputs.iter().flat_map(|input| input.regs()));
+        cleared.extend(&code.interface.input_pins);
         cleared.sort_unstable();
         cleared.dedup();
         Self {
@@ -70,7 +62,7 @@ impl Compiled {
             sources,
             flavour,
             executable,
-            tiers: Tiers::default(),
+            tiers: Tiers::new(flavour),
             readers,
             input_readers,
             inputs_reader,

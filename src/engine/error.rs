@@ -46,6 +46,11 @@ impl Error {
             .unwrap_or(&self.diagnostics[0])
     }
 
+    /// Whether the run was shown never to end, so that no higher limit would help.
+    pub fn is_endless(&self) -> bool {
+        self.kind == ErrorKind::Limit && self.first().code.starts_with("endless-")
+    }
+
     pub fn into_details(self) -> ErrorDetails {
         *self.0
     }

@@ -1,8 +1,8 @@
 //! What a traced run tells.
 
 use crate::check::tree::{RowId, RuleId, VarId};
-use crate::ir::{Control, Miss};
 use crate::source::Span;
+use crate::ssa::{Control, Miss};
 use crate::types::{Type, Value};
 
 pub trait Tracer {
@@ -10,6 +10,11 @@ pub trait Tracer {
 
     /// Once this is false, no more events are made. The counts stay exact.
     fn wants_detail(&self) -> bool {
+        true
+    }
+
+    /// If not, the collections and texts among a bound record's `state` fields are told as empty.
+    fn wants_state_of_items(&self) -> bool {
         true
     }
 

@@ -3,22 +3,26 @@
 use std::sync::atomic::Ordering;
 
 use super::compiled::Compiled;
-use super::draw::by_weight;
+use super::endless::Lookout;
 use super::report::{Trouble, report};
 use super::skipping::Watches;
 use super::tier::Tier;
 use super::tracing::Recorder;
 use super::{Draw, Error, ErrorKind, Options, Tracer};
 use crate::data::{Builder, Cause, Data, Scratch};
-use crate::ir::{Class, Pc, Service, Words};
-use crate::number::Generator;
+use crate::ir::{Pc, Reg, Service};
 use crate::runtime::{Fault, Heap, Word};
 use crate::source::Diagnostic;
+use crate::ssa::Class;
 use crate::types::{RecordId, Shape};
-use crate::vm::{Machine, Stop};
+use crate::vm::{CACHED_WORDS, Machine, Stop, survey};
 
 /// The steps between two looks at the limits and at a request to cancel: about a millisecond.
 const SLICE: i64 = 1 << 20;
+
+/// In a large heap, the first of these many steps in each of the second are surveyed for waiting.
+const SURVEYED: i64 = 1 << 14;
+const SURVEY_PERIOD: i64 = 1 << 24;
 
 /// The words that a run may allocate before its first collection.
 const FIRST_COLLECTION: usize = 1 << 16;
@@ -40,14 +44,16 @@ pub enum Halt {
 pub struct Execution {
     pub machine: Machine,
     pub options: Options,
-    /// Without one, each draw halts the run.
-    pub generator: Option<Generator>,
     pub recorder: Recorder,
     pub watches: Watches,
+    pub lookout: Lookout,
     pub collections: u64,
     may_skip: bool,
-    /// The fuel that the last refuelling gave.
-    slice: i64,
+    /// The steps that were left at the last refuelling.
+    refuelled_at: i64,
+    /// What waiting for memory adds to each `SURVEYED` steps, and the steps until that is found anew.
+    toll: i64,
+    until_survey: i64,
     tier: Tier,
     /// Above 0 while something that the collector cannot see holds handles.
     nesting: u32,
@@ -58,40 +64,31 @@ pub struct Execution {
 impl Execution {
     pub fn new(compiled: &Compiled, options: Options) -> Self {
         let mut machine = Machine::new(&compiled.executable);
-        machine.heap.max_words =
-            usize::try_from(options.limits.memory / 8).unwrap_or(usize::MAX).min(usize::MAX / 16);
+        machine.heap.max_words = machine.heap.floor
+            + usize::try_from(options.limits.memory / 8).unwrap_or(usize::MAX).min(usize::MAX / 16);
         let may_skip = !compiled.flavour.plain && !compiled.executable.ticks().is_empty();
         Self {
             machine,
-            tier: Tier::new(options.engine, &compiled.executable),
+            tier: Tier::new(options.engine),
             watches: Watches::new(may_skip),
             collections: 0,
             may_skip,
-            slice: 0,
+            lookout: Lookout::new(),
+            refuelled_at: 0,
+            toll: 0,
+            until_survey: 0,
             options,
-            generator: None,
             recorder: Recorder::default(),
             nesting: 0,
             scratch: None,
         }
     }
 
-    /// Puts the literals and params below the heap's floor.
+    /// Puts the params below the heap's floor.
     pub fn set_up(&mut self, compiled: &Compiled) -> Result<(), Error> {
-        let (code, mut words) = (compiled.executable.code(), Vec::new());
+        let code = compiled.executable.code();
         self.reset();
-        for literal in &code.literals {
-            words.clear();
-            let imported = self.machine.heap.import(
-                &literal.value,
-                &literal.home.ty,
-                &compiled.script.types,
-                &mut words,
-            );
-            imported.map_err(|fault| self.error_outside(compiled, fault))?;
-            self.machine.frame[literal.home.words.range()].copy_from_slice(&words);
-        }
-        self.run_nested(compiled, code.setup)?;
+        self.run_nested(compiled, code.routines.setup)?;
         let Machine { frame, heap, .. } = &mut self.machine;
         let fixed = (0..frame.len()).filter(|&reg| code.classes[reg] == Class::Fixed);
         heap.share_deep(fixed.map(|reg| (frame[reg], code.cells[reg])));
@@ -108,13 +105,20 @@ impl Execution {
         machine.heap.collect_at =
             machine.heap.floor + FIRST_COLLECTION.min(machine.heap.max_words / 4);
         self.watches = Watches::new(self.may_skip);
-        self.set_steps_left(i64::try_from(self.options.limits.steps).unwrap_or(i64::MAX));
+        (self.lookout, self.toll, self.until_survey) = (Lookout::new(), 0, SURVEY_PERIOD);
+        self.set_steps_left(self.step_limit());
+    }
+
+    #[inline]
+    pub fn step_limit(&self) -> i64 {
+        i64::try_from(self.options.limits.steps).unwrap_or(i64::MAX)
     }
 
     #[inline]
     pub fn set_steps_left(&mut self, steps: i64) {
-        self.slice = if self.watches.wait > 0 { SLICE.min(self.watches.wait) } else { SLICE };
-        self.machine.meter(steps, self.slice);
+        let slice = if self.watches.wait > 0 { SLICE.min(self.watches.wait) } else { SLICE };
+        self.refuelled_at = steps;
+        self.machine.meter(steps, if self.lookout.is_looking() { 1 } else { slice });
     }
 
     pub fn error_outside(&mut self, compiled: &Compiled, fault: Fault) -> Error {
@@ -192,6 +196,10 @@ impl Execution {
             }
             Stop::Poll | Stop::Tick => {
                 self.refuel(compiled)?;
+                if self.until_survey <= 0 && !self.lookout.is_looking() {
+                    let stop = self.find_toll(compiled);
+                    return stop.map_or(Ok(None), |stop| self.attend(compiled, stop, tracer));
+                }
                 let is_due = self.watches.wait <= 0 && self.nesting == 0;
                 if is_due { self.watch(compiled, tracer) } else { Ok(None) }
             }
@@ -211,13 +219,31 @@ impl Execution {
         if self.machine.heap.top > self.machine.heap.collect_at {
             self.make_room(compiled);
         }
-        let steps = self.machine.steps_left();
+        let spent = self.refuelled_at - self.machine.steps_left();
+        if self.nesting == 0
+            && self.is_stuck(compiled, self.step_limit() - self.machine.steps_left())
+        {
+            return Err(self.error(compiled, Trouble::Stuck));
+        }
+        let steps = self.machine.steps_left() - spent.clamp(0, SLICE) * self.toll / SURVEYED;
         if steps <= 0 {
             return Err(self.error(compiled, Trouble::Fault(Fault::OutOfSteps)));
         }
-        self.watches.wait -= self.slice;
+        self.watches.wait = self.watches.wait.saturating_sub(spent);
+        self.until_survey -= spent;
         self.set_steps_left(steps);
         Ok(())
+    }
+
+    /// In a large heap it runs on for a little, and gives the stop that it came to.
+    fn find_toll(&mut self, compiled: &Compiled) -> Option<Stop> {
+        (self.toll, self.until_survey) = (0, SURVEY_PERIOD);
+        (self.machine.heap.top > CACHED_WORDS).then(|| {
+            self.machine.meter(self.machine.steps_left(), SURVEYED);
+            let stop;
+            (stop, self.toll) = survey(&compiled.executable, &mut self.machine);
+            stop
+        })
     }
 
     fn make_room(&mut self, compiled: &Compiled) {
@@ -237,50 +263,44 @@ impl Execution {
         tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<Option<Halt>, Error> {
         let Machine { frame, heap, .. } = &self.machine;
-        let weights = match service {
-            Service::End(_) => return Ok(Some(Halt::End)),
-            Service::Choose { count, .. } => {
-                return Ok(Some(Halt::Choice(frame[*count as usize] as u64)));
+        let get = |reg: Reg| frame[reg as usize];
+        Ok(Some(match *service {
+            Service::End(_) => Halt::End,
+            Service::Choose { count, .. } => Halt::Choice(get(count) as u64),
+            Service::Draw { low, high, .. } => Halt::Draw(Draw::UpTo(get(high).abs_diff(get(low)))),
+            Service::DrawEither { weights, .. } => {
+                Halt::Draw(Draw::Weighted(weights.map(|reg| get(reg) as u64).into()))
             }
-            Service::Draw { low, high, .. } => {
-                let last = frame[*high as usize].abs_diff(frame[*low as usize]);
-                let Some(generator) = &mut self.generator else {
-                    return Ok(Some(Halt::Draw(Draw::UpTo(last))));
+            Service::DrawWeighted { weights, .. } => Halt::Draw(Draw::Weighted(
+                bytemuck::cast_slice(heap.items(get(weights), 1)).to_vec(),
+            )),
+            Service::Read { ref results, text, ref shape } => {
+                let (pc, read) =
+                    (self.machine.pc, self.read_text(compiled, results, get(text), shape));
+                self.machine.pc = match (read, compiled.executable.code().fallback(pc)) {
+                    (Err(error), Some(fallback)) if error.kind != ErrorKind::Limit => fallback,
+                    (read, _) => read.map(|()| pc + 1)?,
                 };
-                let answer = generator.up_to(last);
-                self.answer(compiled, answer);
                 return Ok(None);
             }
-            Service::DrawEither { weights, .. } => &frame[weights.range()],
-            Service::DrawWeighted { weights, .. } => heap.items(frame[*weights as usize], 1),
-            Service::Read { dst, text, shape } => {
-                self.read_text(compiled, *dst, frame[*text as usize], shape)?;
-                self.machine.pc += 1;
-                return Ok(None);
-            }
-            Service::Trace(trace) => {
-                let recorded = self.recorder.record(compiled, &mut self.machine, trace, tracer);
+            Service::Trace { ref event, ref shown } => {
+                let recorded =
+                    self.recorder.record(compiled, &mut self.machine, event, shown, tracer);
                 recorded.map_err(|fault| self.error(compiled, Trouble::Fault(fault)))?;
                 self.machine.pc += 1;
                 return Ok(None);
             }
-        };
-        let weights: &[u64] = bytemuck::cast_slice(weights);
-        let Some(generator) = &mut self.generator else {
-            return Ok(Some(Halt::Draw(Draw::Weighted(weights.to_vec()))));
-        };
-        let answer = by_weight(weights, generator);
-        self.answer(compiled, answer);
-        Ok(None)
+        }))
     }
 
     /// Answers the draw or choice at which the machine has halted.
     pub fn answer(&mut self, compiled: &Compiled, answer: u64) {
+        self.lookout.forget();
         let (code, Machine { frame, heap, pc, .. }) =
             (compiled.executable.code(), &mut self.machine);
-        let crate::ir::Op::Serve { service } = code.ops[*pc as usize] else { return };
+        let Some(service) = code.service(*pc) else { return };
         // No answer, however wrong, may become an index outside a list.
-        let (dst, first, last) = match code.services[service as usize] {
+        let (dst, first, last) = match *service {
             Service::Draw { dst, low, high } => (dst, frame[low as usize], frame[high as usize]),
             Service::DrawEither { dst, .. } => (dst, 0, 1),
             Service::DrawWeighted { dst, weights } => {
@@ -296,7 +316,7 @@ impl Execution {
     fn read_text(
         &mut self,
         compiled: &Compiled,
-        dst: Words,
+        results: &[Reg],
         text: Word,
         shape: &Shape,
     ) -> Result<(), Error> {
@@ -315,12 +335,9 @@ impl Execution {
             &mut scratch.1,
         );
         let failure = completer.failure;
-        let outcome = &mut self.machine.frame[dst.range()];
-        outcome.fill(0);
-        if read.is_ok() {
-            outcome[0] = 1;
-            outcome[1..].copy_from_slice(&scratch.1);
-        }
+        let found =
+            [1].iter().chain(&scratch.1).filter(|_| read.is_ok()).chain(std::iter::repeat(&0));
+        results.iter().zip(found).for_each(|(&reg, &word)| self.machine.frame[reg as usize] = word);
         self.scratch = Some(scratch);
         match (read.map_err(|refusal| refusal.cause), failure) {
             (Err(Cause::Limit(fault)), _) => Err(self.error(compiled, Trouble::Fault(fault))),
@@ -370,7 +387,8 @@ impl Builder for Completer<'_> {
         words: &mut [Word],
         given: &[bool],
     ) -> Result<(), Box<Diagnostic>> {
-        let Some(completion) = &self.compiled.executable.code().completions[record.0 as usize]
+        let Some(completion) =
+            &self.compiled.executable.code().routines.completions[record.0 as usize]
         else {
             return Ok(());
         };

@@ -83,7 +83,7 @@ impl Runner {
         self.read(Origin::Input(data, index), |readers, builder, scratch, out| {
             readers.read(id, data, builder, scratch, out)
         })?;
-        let home = self.compiled.executable.code().inputs[index];
+        let home = self.compiled.executable.code().interface.inputs[index];
         self.execution.machine.frame[home.range()].copy_from_slice(&self.inputs.words);
         self.inputs.given.add(index);
         Ok(())
@@ -124,8 +124,15 @@ impl Runner {
     fn keep_inputs(&mut self) {
         let Inputs { given, scratch, words, .. } = &mut self.inputs;
         let mut rest = &words[..];
-        for (index, (home, &is_here)) in
-            self.compiled.executable.code().inputs.iter().zip(scratch.given_inputs()).enumerate()
+        for (index, (home, &is_here)) in self
+            .compiled
+            .executable
+            .code()
+            .interface
+            .inputs
+            .iter()
+            .zip(scratch.given_inputs())
+            .enumerate()
         {
             let (own, later) = rest.split_at(home.width as usize);
             if is_here {
@@ -254,8 +261,8 @@ impl Runner {
 
     /// Makes `sample` leave this input as it is, until the runner is cleared.
     pub fn pin_input(&mut self, index: usize) {
-        self.execution.machine.frame[self.compiled.executable.code().input_pins[index] as usize] =
-            1;
+        self.execution.machine.frame
+            [self.compiled.executable.code().interface.input_pins[index] as usize] = 1;
     }
 
     pub(super) fn note_sampled(&mut self) {
@@ -272,7 +279,8 @@ impl Runner {
     pub fn input_value(&mut self, index: usize) -> Result<Value, Error> {
         self.ready()?;
         self.fill_default(index)?;
-        let (script, home) = (&self.compiled.script, self.compiled.executable.code().inputs[index]);
+        let (script, home) =
+            (&self.compiled.script, self.compiled.executable.code().interface.inputs[index]);
         self.export(home, &script[script.inputs[index].var].ty.clone())
     }
 
@@ -290,11 +298,11 @@ impl Runner {
     fn fill_default(&mut self, index: usize) -> Result<(), Error> {
         let (script, code) = (&self.compiled.script, self.compiled.executable.code());
         let input = &script[script.inputs[index].var];
-        match code.input_defaults[index] {
+        match code.routines.input_defaults[index] {
             _ if self.inputs.given.has(index) => {}
             Some(default) => self.execution.run_nested(&self.compiled, default)?,
             None if input.ty.is_optional() => {
-                self.execution.machine.frame[code.inputs[index].range()].fill(0)
+                self.execution.machine.frame[code.interface.inputs[index].range()].fill(0)
             }
             None => {
                 let missing = Diagnostic::error(

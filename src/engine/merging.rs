@@ -43,8 +43,10 @@ impl Runner {
     /// After a run, the result of one that it stands for, which had earned this much more.
     pub fn result_plus(&mut self, amounts: &Amounts) -> Option<Value> {
         let (code, machine) = (self.compiled.executable.code(), &mut self.execution.machine);
-        let (mut words, cells) =
-            (machine.frame[code.result.range()].to_vec(), &code.cells[code.result.range()]);
+        let (mut words, cells) = (
+            machine.frame[code.interface.result.range()].to_vec(),
+            &code.cells[code.interface.result.range()],
+        );
         for (at, amount) in amounts.iter() {
             if cells[at] == Cell::Numerator {
                 let sum = exact_sum(Number::from_words([words[at], words[at + 1]]), amount)?;

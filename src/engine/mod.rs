@@ -2,6 +2,7 @@
 
 mod compiled;
 mod draw;
+mod endless;
 mod error;
 mod event;
 mod execution;
@@ -27,5 +28,5 @@ pub use runner::{Entry, Pause, Runner, Saved};
 pub use standing::{Amounts, Margin, Standing, Totals};
 pub use tracing::key_text;
 
-pub use crate::ir::{Aim, Control, Miss};
 pub use crate::plan::PlanNote;
+pub use crate::ssa::{Aim, Control, Miss};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::check::tree::RuleId;
-use crate::ir::{Aim, Flavour};
+use crate::ssa::{Aim, Flavour};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -44,6 +44,9 @@ pub struct Options {
     /// Runs only what this depends on, so that more states are equal. An error then names no item
     /// or tick. It cannot go with a trace.
     pub aim: Option<Aim>,
+    /// For tests of the compiler, as `Flavour` describes this and the next.
+    pub keeps_calls: bool,
+    pub checks_memory: bool,
     /// Once this is set, a run soon ends undecided.
     pub cancel: Option<Arc<AtomicBool>>,
 }
@@ -53,6 +56,8 @@ impl Options {
         let is_asked = self.why.is_some();
         Flavour {
             plain: self.engine == Engine::Plain || is_asked,
+            keeps_calls: self.keeps_calls,
+            checks_memory: self.checks_memory,
             checks: self.checks,
             trace: self.trace || is_asked,
             why: self.why,

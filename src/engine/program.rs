@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::compiled::Compiled;
+use super::tier::Tiers;
 use super::{Error, ErrorKind, Options, PlanNote, Runner};
 use crate::check::tree::Script;
 use crate::check::{Loader, check};
 use crate::data::Data;
-use crate::ir::Flavour;
 use crate::source::{Diagnostic, FileId, Sources, Span, closest};
+use crate::ssa::Flavour;
 use crate::types::{Type, Value};
 
 #[derive(Clone)]
@@ -132,12 +133,12 @@ impl Program {
     /// How each query and timeline will run.
     pub fn plans(&self) -> Vec<PlanNote> {
         let compiled = self.compiled(Flavour::default());
-        let (plan, reason) = match compiled.tiers.compile(&compiled.executable) {
-            Ok(()) => (
+        let (plan, reason) = match Tiers::obstacle() {
+            None => (
                 "machine code",
-                "all of it is compiled, once a run has taken long enough to repay that".into(),
+                "each function is compiled, once a run has taken long enough to repay that".into(),
             ),
-            Err(reason) => ("interpreted", reason),
+            Some(reason) => ("interpreted", reason),
         };
         let span =
             self.script().result.as_ref().map(|result| result.value.span).unwrap_or_default();

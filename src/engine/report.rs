@@ -5,9 +5,10 @@ use super::tracing::Inspector;
 use super::{Error, ErrorKind, Limits, Shown};
 use crate::check::tree::RuleId;
 use crate::data::excerpt;
-use crate::ir::{Context, Failure, Operand, Site};
+use crate::ir::Site;
 use crate::number::NumberFault;
 use crate::runtime::Fault;
+use crate::ssa::{Failure, Operand};
 use crate::types::Value;
 use crate::vm::Machine;
 
@@ -27,6 +28,8 @@ pub enum Trouble {
     Fault(Fault),
     /// The one that the instruction's site describes.
     Failure,
+    /// A pass of `repeat` has left everything as it was.
+    Stuck,
     Cancelled,
 }
 
@@ -81,11 +84,11 @@ pub fn report(
         return limit_error(compiled, limits, Fault::OutOfSteps);
     };
     // A subroutine serves many rules, so its caller knows the circumstances.
-    let context = &machine.calls.first().and_then(|&call| code.site(call)).unwrap_or(site).context;
+    let outermost = machine.calls.first().and_then(|&call| code.site(call)).unwrap_or(site);
     let (steps, max_words) = (machine.steps_left(), machine.heap.max_words);
     machine.heap.max_words = machine.heap.top + SHOWING_ALLOWANCE as usize;
     let mut reporter = Reporter { run: Inspector { compiled, machine }, site };
-    let rule = reporter.rule(context);
+    let rule = reporter.rule(outermost);
     let (mut kind, diagnostic) = match trouble {
         Trouble::Fault(fault) if fault.is_limit() => limit_reached(
             limits,
@@ -94,15 +97,25 @@ pub fn report(
         ),
         Trouble::Fault(fault) => reporter.fault(fault),
         Trouble::Failure => reporter.failure(),
+        Trouble::Stuck => {
+            let culprit = rule.as_ref().map_or("a rule".into(), |rule| format!("rule `{rule}`"));
+            let message = format!(
+                "this `repeat` never ends: {culprit} keeps firing, and a pass changes nothing that could stop it"
+            );
+            helped(
+                finding(ErrorKind::Limit, "endless-repeat", message),
+                "a `repeat` ends when no rule fires; give the rule a `when` that its own effect makes false",
+            )
+        }
         Trouble::Cancelled => finding(ErrorKind::Limit, CANCELLED, "the run was cancelled"),
     };
-    if context.in_sample && matches!(site.failure, Failure::Bounds { .. }) {
+    if outermost.context.in_sample && matches!(site.failure, Failure::Bounds { .. }) {
         kind = ErrorKind::Refused;
     }
     let label =
         if kind == ErrorKind::Limit { "it had come to here".into() } else { reporter.label() };
     let mut diagnostic = diagnostic.label(site.span, label);
-    diagnostic.notes.extend(reporter.circumstances(context, rule));
+    diagnostic.notes.extend(reporter.circumstances(outermost, rule));
     machine.meter(steps.max(0), 0);
     machine.heap.max_words = max_words;
     Error::new(kind, vec![diagnostic], compiled.sources.clone())
@@ -116,7 +129,7 @@ struct Reporter<'a> {
 impl Reporter<'_> {
     fn value(&mut self, operand: &Operand) -> Option<Shown> {
         self.run.machine.meter(SHOWING_ALLOWANCE, SHOWING_ALLOWANCE);
-        self.run.shown(&operand.value).ok()
+        self.run.shown(&self.site.shown, &operand.value).ok()
     }
 
     fn text(&self, shown: Option<Shown>) -> String {
@@ -263,25 +276,27 @@ impl Reporter<'_> {
         if parts.is_empty() { otherwise.into() } else { parts.join(" and ") }
     }
 
-    fn rule(&self, context: &Context) -> Option<String> {
+    fn rule(&self, Site { context, witnessed, .. }: &Site) -> Option<String> {
         let last_fired = context
             .last_rule
-            .and_then(|reg| u32::try_from(self.run.machine.frame[reg as usize] - 1).ok());
+            .and_then(|word| u32::try_from(self.run.word(witnessed, word) - 1).ok());
         let rule = context.rule.or(last_fired.map(RuleId))?;
         Some(self.run.compiled.script[rule].name.clone())
     }
 
-    fn circumstances(&mut self, context: &Context, rule: Option<String>) -> Option<String> {
-        let script = &*self.run.compiled.script;
+    fn circumstances(&mut self, site: &Site, rule: Option<String>) -> Option<String> {
+        let (script, context) = (&*self.run.compiled.script, &site.context);
         let word = if matches!(self.site.failure, Failure::Invariant) { "after" } else { "in" };
         let mut parts: Vec<String> =
             rule.map(|rule| format!("{word} rule `{rule}`")).into_iter().collect();
         parts.extend(context.in_sample.then(|| "in `sample`".into()));
-        parts.extend(self.run.tick(context).map(|tick| format!("at tick {tick}")));
+        parts.extend(self.run.tick(site).map(|tick| format!("at tick {tick}")));
         let named = context.items.iter().filter(|witness| script[witness.var].name != "_");
         for (index, witness) in named.enumerate() {
             self.run.machine.meter(SHOWING_ALLOWANCE, SHOWING_ALLOWANCE);
-            let value = self.run.witnessed(witness.at, &script[witness.var].ty).ok();
+            let Some(value) = self.run.witnessed(site, witness, true).map(Result::ok) else {
+                continue;
+            };
             let with = if index == 0 { "with " } else { "" };
             parts.push(format!("{with}{} = {}", script[witness.var].name, self.text(value)));
         }

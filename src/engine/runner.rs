@@ -10,8 +10,8 @@ use super::search::{Opening, Play, Searcher};
 use super::tracing::Inspector;
 use super::{Draw, Error, Options, Program, Tracer};
 use crate::check::tree::VarId;
-use crate::ir::{Typed, Words};
 use crate::number::Generator;
+use crate::ssa::Words;
 use crate::types::{Type, Value};
 use crate::vm::{Machine, Snapshot, Stop};
 
@@ -129,7 +129,7 @@ impl Runner {
         tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<(), Error> {
         self.begin_run(Some(seed))?;
-        self.execution.generator = self.compiled.has_draws.then(|| Generator::new(seed));
+        self.execution.machine.generator = self.compiled.has_draws.then(|| Generator::new(seed));
         match self.execution.start(&self.compiled) {
             None => Ok(()),
             Some(stop) => self.go_on(Some(stop), tracer).map(drop),
@@ -142,7 +142,7 @@ impl Runner {
         if self.compiled.has_choices {
             self.open_play(seed)?;
         }
-        self.execution.machine.pc = self.compiled.executable.code().main;
+        self.execution.machine.pc = self.compiled.executable.code().routines.main;
         self.entry = Some(Entry::Run);
         // The run may change them, so the next one must be given its own.
         self.inputs.given.forget();
@@ -174,7 +174,7 @@ impl Runner {
 
     #[inline]
     fn result(&mut self) -> Result<Value, Error> {
-        let words = self.compiled.executable.code().result;
+        let words = self.compiled.executable.code().interface.result;
         match self.program.result_type() {
             Type::Int => Ok(Value::Int(self.execution.machine.frame[words.start as usize])),
             ty => self.export(words, &ty.clone()),
@@ -189,7 +189,7 @@ impl Runner {
 
     /// Starts a routine whose draws the caller answers, one at a time.
     pub fn start(&mut self, entry: Entry) -> Result<Pause, Error> {
-        match (entry, self.compiled.executable.code().sample) {
+        match (entry, self.compiled.executable.code().routines.sample) {
             (Entry::Run, _) => self.begin_run(None)?,
             (Entry::Sample, None) => return Ok(Pause::Sampled),
             (Entry::Sample, Some(sample)) => {
@@ -210,7 +210,7 @@ impl Runner {
     }
 
     fn pause(&mut self) -> Result<Pause, Error> {
-        self.execution.generator = None;
+        self.execution.machine.generator = None;
         if let Some(draw) = self.go_on(None, None)? {
             return Ok(Pause::Draw(draw));
         }
@@ -236,6 +236,8 @@ impl Runner {
         }
     }
 
+    /// # Panics
+    /// If it was saved from another program, or with other options.
     #[inline]
     pub fn restore(&mut self, saved: &Saved) {
         self.execution.reset();
@@ -250,8 +252,8 @@ impl Runner {
 
     /// The steps that have been taken since the runner was cleared.
     pub fn steps_taken(&self) -> u64 {
-        let limit = self.execution.options.limits.steps.min(i64::MAX as u64);
-        limit.saturating_add_signed(-self.execution.machine.steps_left())
+        (self.execution.step_limit() as u64)
+            .saturating_add_signed(-self.execution.machine.steps_left())
     }
 
     /// After a traced run, each top-level state that it came to, and each input with a `state` field.
@@ -268,14 +270,15 @@ impl Runner {
 
     /// By rule, after a traced run.
     pub fn firings(&self) -> Vec<u64> {
-        let counts = &self.execution.machine.frame[self.compiled.executable.code().firings.range()];
+        let counts = &self.execution.machine.frame
+            [self.compiled.executable.code().interface.firings.range()];
         counts.iter().map(|&count| count as u64).collect()
     }
 
     /// By row, after a traced run.
     pub fn rows_used(&self) -> Vec<bool> {
-        let flags =
-            &self.execution.machine.frame[self.compiled.executable.code().rows_used.range()];
+        let flags = &self.execution.machine.frame
+            [self.compiled.executable.code().interface.rows_used.range()];
         flags.iter().map(|&flag| flag != 0).collect()
     }
 }
@@ -283,9 +286,9 @@ impl Runner {
 pub(super) fn states(run: &mut Inspector<'_>) -> Vec<(VarId, super::Shown)> {
     let compiled = run.compiled;
     let state = |&(var, words, exists): &(VarId, Words, u32)| {
-        let typed = (run.machine.frame[exists as usize] != 0)
-            .then(|| Typed { words, ty: compiled.script[var].ty.clone() })?;
-        Some((var, run.shown(&typed).ok()?))
+        let regs: Vec<_> = words.regs().collect();
+        let exists = run.machine.frame[exists as usize] != 0;
+        Some((var, exists.then(|| run.export(&run.words(&regs), &compiled.script[var].ty))?.ok()?))
     };
-    compiled.executable.code().states.iter().filter_map(state).collect()
+    compiled.executable.code().interface.states.iter().filter_map(state).collect()
 }

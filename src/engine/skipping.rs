@@ -118,7 +118,7 @@ impl Execution {
             return jump.make(&mut self.machine);
         };
         let mut run = Inspector { compiled, machine: &mut self.machine };
-        let counts = compiled.executable.code().firings.range();
+        let counts = compiled.executable.code().interface.firings.range();
         let (first, fired, before) = (
             run.machine.frame[now as usize] + 1,
             run.machine.frame[counts.clone()].to_vec(),

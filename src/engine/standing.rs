@@ -1,9 +1,11 @@
 //! Tells when two paused runs go on alike: by a key, and by the running totals that it leaves out.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
 use super::compiled::Compiled;
-use crate::ir::{Code, MAX_DENOMINATOR, Op, Reg, Waypoint, common_multiple};
+use crate::ir::{Code, MAX_DENOMINATOR, Op, Pc, Reg, Waypoint, common_multiple};
 use crate::number::Number;
 use crate::runtime::{Cell, Word};
 use crate::vm::Machine;
@@ -131,8 +133,21 @@ pub fn gauged_range(code: &Code, machine: &Machine) -> Margin {
 
 /// Where a slice has one. Elsewhere every live register counts.
 pub fn waypoint<'c>(code: &'c Code, machine: &Machine) -> Option<&'c Waypoint> {
-    let Op::Serve { service } = code.ops[machine.pc as usize] else { return None };
+    waypoint_at(code, machine.pc)
+}
+
+fn waypoint_at(code: &Code, pause: Pc) -> Option<&Waypoint> {
+    let Op::Serve { service } = code.ops[pause as usize] else { return None };
     code.slice.as_ref()?.waypoints.get(&service)
+}
+
+/// The script's names for what is in the key at this draw or choice of a slice.
+pub fn distinguishing_names(compiled: &Compiled, pause: Pc) -> Vec<&str> {
+    let code = compiled.executable.code();
+    let regs =
+        waypoint_at(code, pause).into_iter().flat_map(|it| it.values.iter().chain(&it.lengths));
+    let vars = regs.filter_map(|&reg| code.names[reg as usize]);
+    BTreeSet::from_iter(vars.map(|var| compiled.script[var].name.as_str())).into_iter().collect()
 }
 
 fn total_at(code: &Code, machine: &Machine, reg: Reg) -> Number {
@@ -181,16 +196,26 @@ pub fn write_key(
     write_values(compiled, machine, &waypoint.values, key)
 }
 
-fn write_values(
+pub fn write_values(
     compiled: &Compiled,
     machine: &mut Machine,
     regs: &[Reg],
     key: &mut Vec<Word>,
 ) -> bool {
     let (code, Machine { frame, heap, .. }) = (compiled.executable.code(), machine);
-    regs.iter().all(|&reg| {
-        // Half of a Number may be live by itself.
-        let cell = Some(code.cells[reg as usize]).filter(|cell| cell.is_handle());
-        heap.write_key(&[frame[reg as usize]], &[cell.unwrap_or(Cell::Int)], key)
+    regs.iter().enumerate().all(|(index, &reg)| {
+        let (at, is_here) = (reg as usize, |index: usize, reg| regs.get(index) == Some(&reg));
+        match code.cells[at] {
+            Cell::Numerator if is_here(index + 1, reg + 1) => {
+                heap.write_key(&frame[at..at + 2], &code.cells[at..at + 2], key)
+            }
+            Cell::Denominator if is_here(index.wrapping_sub(1), reg - 1) => true,
+            // Half of a Number may matter by itself.
+            cell => heap.write_key(
+                &frame[at..=at],
+                &[if cell.is_handle() { cell } else { Cell::Int }],
+                key,
+            ),
+        }
     })
 }

@@ -1,4 +1,6 @@
 //! Which tier runs the code: the interpreter, or machine code once compiling would have paid.
+//!
+//! A runner compiles for no longer than it has interpreted, so the limits bound both.
 
 use super::Engine;
 use crate::vm::{Executable, Machine, Stop, interpret};
@@ -8,32 +10,29 @@ pub use compiling::Tiers;
 #[cfg(not(feature = "jit"))]
 pub use interpreting::Tiers;
 
-/// How much a runner has interpreted, and whether it has turned to machine code.
+/// What `Engine::Jit` may spend on compiling before it has run at all: about a second, in steps.
+const ADVANCE: i64 = 1_000_000_000;
+
 pub struct Tier {
-    /// The steps still to be interpreted before compiling.
-    until_compiling: i64,
+    /// The steps that a runner has interpreted and not yet spent on compiling, if it may compile.
+    credit: Option<i64>,
 }
 
-/// Compiling one instruction takes about as long as interpreting this many.
-const COMPILING_COST: i64 = 8_000;
-
 impl Tier {
-    pub fn new(engine: Engine, executable: &Executable) -> Self {
-        let until_compiling = match engine {
-            Engine::Jit => 0,
-            Engine::Auto => COMPILING_COST * (executable.code().ops.len() as i64 + 100),
-            Engine::Plain | Engine::Vm => i64::MAX,
+    pub fn new(engine: Engine) -> Self {
+        let credit = match engine {
+            Engine::Jit => Some(ADVANCE),
+            Engine::Auto => Some(0),
+            Engine::Plain | Engine::Vm => None,
         };
-        Self { until_compiling }
+        Self { credit }
     }
 
     #[inline(always)]
     pub fn run(&mut self, tiers: &Tiers, executable: &Executable, machine: &mut Machine) -> Stop {
-        let is_due = self.until_compiling <= 0 && machine.pc != executable.code().setup;
-        if is_due && let Some(stop) = tiers.run_compiled(executable, machine) {
-            return stop;
-        }
-        self.interpret(executable, machine)
+        let compiled =
+            self.credit.as_mut().and_then(|credit| tiers.run_compiled(executable, machine, credit));
+        compiled.unwrap_or_else(|| self.interpret(executable, machine))
     }
 
     #[inline(never)]
@@ -41,8 +40,8 @@ impl Tier {
         let steps = machine.steps_left();
         let stop = interpret(executable, machine);
         // Only loops are metered, so a little is counted for the code between them.
-        self.until_compiling =
-            self.until_compiling.saturating_sub(steps - machine.steps_left() + 30);
+        self.credit =
+            self.credit.map(|credit| credit.saturating_add(steps - machine.steps_left() + 30));
         stop
     }
 }
@@ -52,16 +51,21 @@ mod compiling {
     use std::sync::OnceLock;
 
     use crate::jit::Native;
+    use crate::ssa::Flavour;
     use crate::vm::{Executable, Machine, Stop};
 
-    /// A program's machine code, compiled by the first runner that wants it.
-    #[derive(Default)]
-    pub struct Tiers(OnceLock<Result<Native, String>>);
+    /// Less credit than this pays for no machine code, so none is looked for.
+    const LEAST_CREDIT: i64 = 500_000;
+
+    /// A program's machine code, which its runners share.
+    pub struct Tiers {
+        native: OnceLock<Native>,
+        checks_memory: bool,
+    }
 
     impl Tiers {
-        #[inline]
-        fn native(&self, executable: &Executable) -> &Result<Native, String> {
-            self.0.get_or_init(|| Native::new(executable))
+        pub fn new(flavour: Flavour) -> Self {
+            Self { native: OnceLock::new(), checks_memory: flavour.checks_memory }
         }
 
         #[inline(always)]
@@ -69,31 +73,46 @@ mod compiling {
             &self,
             executable: &Executable,
             machine: &mut Machine,
+            credit: &mut i64,
         ) -> Option<Stop> {
-            self.native(executable).as_ref().ok()?.run(executable, machine)
+            let native = match self.native.get() {
+                Some(native) => native,
+                None if *credit < LEAST_CREDIT => return None,
+                None => self.native.get_or_init(|| Native::new(executable, self.checks_memory)),
+            };
+            native.run(executable, machine, credit)
         }
 
-        /// Compiles all of it now. The error says why the program stays interpreted.
-        pub fn compile(&self, executable: &Executable) -> Result<(), String> {
-            self.native(executable).as_ref().map_err(String::clone)?.compile_all(executable)
+        /// Why every program stays interpreted, if it does.
+        pub fn obstacle() -> Option<String> {
+            Native::obstacle()
         }
     }
 }
 
 #[cfg(not(feature = "jit"))]
 mod interpreting {
+    use crate::ssa::Flavour;
     use crate::vm::{Executable, Machine, Stop};
 
-    #[derive(Default)]
     pub struct Tiers(());
 
     impl Tiers {
-        pub(super) fn run_compiled(&self, _: &Executable, _: &mut Machine) -> Option<Stop> {
+        pub fn new(_: Flavour) -> Self {
+            Self(())
+        }
+
+        pub(super) fn run_compiled(
+            &self,
+            _: &Executable,
+            _: &mut Machine,
+            _: &mut i64,
+        ) -> Option<Stop> {
             None
         }
 
-        pub fn compile(&self, _: &Executable) -> Result<(), String> {
-            Err("this build has no compiler".into())
+        pub fn obstacle() -> Option<String> {
+            Some("this build has no compiler".into())
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use super::compiled::Compiled;
 use super::{Bindings, Event, Shown, Tracer};
-use crate::ir::{Context, Control, PlaceName, PlacePart, Trace, Typed, Whereabouts};
-use crate::runtime::Fault;
+use crate::ir::{Reg, Site};
+use crate::runtime::{Call, Cell, Fault, HEADER, Operation, Word};
 use crate::source::Span;
+use crate::ssa::{Control, Key, PlaceName, PlacePart, Trace, Typed, Witness};
 use crate::types::{Type, Types, Value};
 use crate::vm::Machine;
 
@@ -17,6 +18,8 @@ pub struct Recorder {
     unclamped: Option<Shown>,
     evidence: Vec<(Span, Shown)>,
     waiting: Vec<Event>,
+    /// What the tracer last said to `wants_state_of_items`.
+    with_state: bool,
 }
 
 /// An index or key as it stands between the brackets of a place's name.
@@ -36,47 +39,103 @@ pub struct Inspector<'a> {
 }
 
 impl Inspector<'_> {
-    pub fn shown(&mut self, typed: &Typed) -> Result<Shown, Fault> {
-        let Machine { frame, heap, .. } = self.machine;
-        let value =
-            heap.export(&frame[typed.words.range()], &typed.ty, &self.compiled.script.types)?;
-        Ok(Shown { value, ty: typed.ty.clone() })
+    pub fn word(&self, regs: &[Reg], at: u32) -> Word {
+        self.machine.frame[regs[at as usize] as usize]
     }
 
-    pub fn tick(&self, context: &Context) -> Option<i64> {
-        context.tick.map(|now| self.machine.frame[now as usize])
+    pub fn words(&self, regs: &[Reg]) -> Vec<Word> {
+        regs.iter().map(|&reg| self.machine.frame[reg as usize]).collect()
     }
 
-    pub fn witnessed(&mut self, at: Whereabouts, ty: &Type) -> Result<Shown, Fault> {
-        let Machine { frame, heap, .. } = self.machine;
-        let words = match at {
-            Whereabouts::Registers(words) => frame[words.range()].to_vec(),
-            Whereabouts::Item { list, index } => {
-                let width = heap.layouts.width(heap.layouts.of(ty));
-                heap.items(frame[list as usize], width)[frame[index as usize] as usize * width..]
-                    [..width]
-                    .to_vec()
+    pub fn export(&mut self, words: &[Word], ty: &Type) -> Result<Shown, Fault> {
+        let value = self.machine.heap.export(words, ty, &self.compiled.script.types)?;
+        Ok(Shown { value, ty: ty.clone() })
+    }
+
+    /// A value whose words are among these registers.
+    pub fn shown(&mut self, regs: &[Reg], typed: &Typed) -> Result<Shown, Fault> {
+        self.export(&self.words(&regs[typed.words.range()]), &typed.ty)
+    }
+
+    pub fn tick(&self, site: &Site) -> Option<i64> {
+        site.context.tick.map(|now| self.word(&site.witnessed, now))
+    }
+
+    /// There is none for a name whose item has been removed.
+    pub fn witnessed(
+        &mut self,
+        site: &Site,
+        witness: &Witness,
+        with_state: bool,
+    ) -> Option<Result<Shown, Fault>> {
+        let (words, ty) = (self.words(&site.witnessed), &self.compiled.script[witness.var].ty);
+        let (mut value, heap) = (words[witness.root.range()].to_vec(), &mut self.machine.heap);
+        for descent in &witness.path {
+            let collection = value[0];
+            let whole = match descent.key {
+                Key::Index { word, stride } => {
+                    let index = usize::try_from(words[word as usize])
+                        .ok()
+                        .filter(|&it| it < heap.len(collection))?;
+                    &heap.words[collection as usize + HEADER + index * stride as usize..]
+                        [..stride as usize]
+                }
+                Key::Mapped { key, map, default } => {
+                    let (Cell::Map(_, item), mut position) = (map, [0]) else { return None };
+                    let arguments = [&[collection], &words[key.range()]].concat();
+                    if let Err(fault) = heap.call(
+                        &Call::new(Operation::Find(map), &heap.layouts),
+                        &arguments,
+                        &mut position,
+                    ) {
+                        return Some(Err(fault));
+                    }
+                    match position {
+                        [0] => &words[default?.range()],
+                        [at] => {
+                            &heap.words[(collection + at) as usize + key.width as usize..]
+                                [..heap.layouts.width(item)]
+                        }
+                    }
+                }
+            };
+            value = whole[descent.offset as usize..].to_vec();
+        }
+        value.truncate(heap.layouts.width(heap.layouts.of(ty)));
+        if !with_state {
+            self.empty_state(&mut value, ty, false);
+        }
+        Some(self.export(&value, ty))
+    }
+
+    fn empty_state(&self, mut words: &mut [Word], ty: &Type, is_state: bool) {
+        let layouts = &self.machine.heap.layouts;
+        if is_state {
+            let cells = words.iter_mut().zip(layouts.cells(layouts.of(ty)));
+            cells.filter(|(_, cell)| cell.is_handle()).for_each(|(word, _)| *word = 0);
+        } else if let Type::Record(id) = ty {
+            for field in &self.compiled.script.types[*id].fields {
+                let ty = field.shape.ty();
+                self.empty_state(words, &ty, field.is_state);
+                words = &mut words[layouts.width(layouts.of(&ty))..];
             }
+        }
+    }
+
+    fn bindings(&mut self, site: &Site, with_state: bool) -> Result<Bindings, Fault> {
+        let bound = |witness: &Witness| {
+            Some(self.witnessed(site, witness, with_state)?.map(|value| (witness.var, value)))
         };
-        Ok(Shown { value: heap.export(&words, ty, &self.compiled.script.types)?, ty: ty.clone() })
+        site.context.items.iter().filter_map(bound).collect()
     }
 
-    fn bindings(&mut self, context: &Context) -> Result<Bindings, Fault> {
-        let script = &*self.compiled.script;
-        context
-            .items
-            .iter()
-            .map(|witness| Ok((witness.var, self.witnessed(witness.at, &script[witness.var].ty)?)))
-            .collect()
-    }
-
-    fn place(&mut self, place: &PlaceName) -> Result<String, Fault> {
+    fn place(&mut self, shown: &[Reg], place: &PlaceName) -> Result<String, Fault> {
         let mut name = self.compiled.script[place.root].name.clone();
         for part in &place.parts {
             name += &match part {
                 PlacePart::Field(field) => format!(".{field}"),
                 PlacePart::Key(key) => {
-                    let key = self.shown(key)?;
+                    let key = self.shown(shown, key)?;
                     format!("[{}]", key_text(&self.compiled.script.types, &key.value, &key.ty))
                 }
             };
@@ -95,13 +154,17 @@ impl Recorder {
         compiled: &Compiled,
         machine: &mut Machine,
         trace: &Trace,
+        shown: &[Reg],
         tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<(), Fault> {
+        self.with_state = tracer.as_ref().is_some_and(|tracer| tracer.wants_state_of_items());
         let is_wanted = match &tracer {
             Some(tracer) => tracer.wants_detail(),
             None => matches!(trace, Trace::Row(..)) && self.waiting.len() < MAX_WAITING,
         };
-        if is_wanted && let Some(event) = self.event(&mut Inspector { compiled, machine }, trace)? {
+        if is_wanted
+            && let Some(event) = self.event(&mut Inspector { compiled, machine }, trace, shown)?
+        {
             self.waiting.push(event);
         }
         if let Some(tracer) = tracer {
@@ -110,38 +173,47 @@ impl Recorder {
         Ok(())
     }
 
-    fn event(&mut self, run: &mut Inspector<'_>, trace: &Trace) -> Result<Option<Event>, Fault> {
+    fn event(
+        &mut self,
+        run: &mut Inspector<'_>,
+        trace: &Trace,
+        shown: &[Reg],
+    ) -> Result<Option<Event>, Fault> {
+        let site =
+            run.compiled.executable.code().site(run.machine.pc).expect("an event has a site");
         Ok(Some(match trace {
             Trace::Before(value) => {
-                self.before = Some(run.shown(value)?);
+                self.before = Some(run.shown(shown, value)?);
                 return Ok(None);
             }
             Trace::Unclamped(value) => {
-                self.unclamped = Some(run.shown(value)?);
+                self.unclamped = Some(run.shown(shown, value)?);
                 return Ok(None);
             }
             Trace::Evidence(operand) => {
-                self.evidence.push((operand.span, run.shown(&operand.value)?));
+                self.evidence.push((operand.span, run.shown(shown, &operand.value)?));
                 return Ok(None);
             }
-            Trace::Fired { context, delayed } => {
-                let Some(rule) = context.rule else { return Ok(None) };
+            Trace::Fired { delayed } => {
+                let Some(rule) = site.context.rule else { return Ok(None) };
                 Event::Fired {
                     rule,
-                    tick: run.tick(context),
-                    bindings: run.bindings(context)?,
+                    tick: run.tick(site),
+                    bindings: run.bindings(site, self.with_state)?,
                     delayed: *delayed,
                 }
             }
             Trace::Ended => Event::Ended,
-            Trace::Declared(var, value) => Event::Declared { var: *var, value: run.shown(value)? },
+            Trace::Declared(var, value) => {
+                Event::Declared { var: *var, value: run.shown(shown, value)? }
+            }
             Trace::Changed { place, to } => {
-                let to = to.as_ref().map(|to| run.shown(to)).transpose()?;
+                let to = to.as_ref().map(|to| run.shown(shown, to)).transpose()?;
                 let unclamped =
                     self.unclamped.take().filter(|unclamped| Some(unclamped) != to.as_ref());
                 Event::Changed {
                     root: place.root,
-                    place: run.place(place)?,
+                    place: run.place(shown, place)?,
                     from: self.before.take(),
                     to,
                     unclamped,
@@ -149,40 +221,41 @@ impl Recorder {
             }
             Trace::Added { place, items } => Event::Added {
                 root: place.root,
-                place: run.place(place)?,
-                items: run.shown(items)?,
+                place: run.place(shown, place)?,
+                items: run.shown(shown, items)?,
             },
             Trace::Removed { place, items } => Event::Removed {
                 root: place.root,
-                place: run.place(place)?,
-                items: run.shown(items)?,
+                place: run.place(shown, place)?,
+                items: run.shown(shown, items)?,
             },
             Trace::Row(row, subjects) => Event::Row {
                 row: *row,
                 subjects: subjects
                     .iter()
-                    .map(|subject| run.shown(subject))
+                    .map(|subject| run.shown(shown, subject))
                     .collect::<Result<_, _>>()?,
             },
-            Trace::Drew(span, value) => Event::Drew { span: *span, value: run.shown(value)? },
+            Trace::Drew(span, value) => {
+                Event::Drew { span: *span, value: run.shown(shown, value)? }
+            }
             Trace::Control(control) => Event::Control(match *control {
                 Control::Skip => Control::Skip,
                 Control::Stop => Control::Stop,
                 Control::Finish => Control::Finish,
-                Control::Scheduled { due } => {
-                    Control::Scheduled { due: run.machine.frame[due as usize] }
-                }
+                Control::Scheduled { due } => Control::Scheduled { due: run.word(shown, due) },
             }),
-            Trace::Tried(context) => {
-                Event::Tried { tick: run.tick(context), bindings: run.bindings(context)? }
-            }
-            Trace::Missed { reason, span, context } => {
+            Trace::Tried => Event::Tried {
+                tick: run.tick(site),
+                bindings: run.bindings(site, self.with_state)?,
+            },
+            Trace::Missed { reason, span } => {
                 let values = std::mem::take(&mut self.evidence);
                 Event::Missed {
                     reason: *reason,
                     span: *span,
                     values,
-                    bindings: run.bindings(context)?,
+                    bindings: run.bindings(site, self.with_state)?,
                 }
             }
         }))

@@ -1,159 +1,138 @@
-//! A lowered program: its instructions, its registers and where its routines start.
+//! A program in register code: its instructions, its registers and where its routines start.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Aim, Op, Pc, Reg, Service, Site, Slice};
-use crate::check::tree::{RuleId, VarId};
+use super::{Op, Pc, Reg, Service, Slice};
+use crate::check::tree::VarId;
 use crate::plan::PlanNote;
-use crate::runtime::{Call, Cell, Layouts, Operation, Word};
-use crate::types::{Type, Value};
+use crate::runtime::{Call, Cell, Heap, Layouts, Word};
+use crate::ssa::{self, Class, Interface, Module, Routines, Words};
 
-/// What a script is lowered for. Code that nobody asked for is not in the program.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Flavour {
-    /// No query plans.
-    pub plain: bool,
-    /// With each `invariant` and `ensure`.
-    pub checks: bool,
-    pub trace: bool,
-    /// The rule whose misses the trace reports.
-    pub why: Option<RuleId>,
-    /// With one, the run is cut down to what that depends on.
-    pub aim: Option<Aim>,
-}
+pub type Site = ssa::Site<Reg>;
 
-/// Registers side by side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Words {
-    pub start: Reg,
-    pub width: u32,
-}
-
-impl Words {
-    pub fn one(start: Reg) -> Self {
-        Self { start, width: 1 }
-    }
-
-    pub fn regs(self) -> Range<Reg> {
-        self.start..self.start + self.width
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..(self.start + self.width) as usize
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Typed {
-    pub words: Words,
-    pub ty: Type,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Variable,
-    /// Holds its first value for good.
-    Constant,
-    /// Written once, before any run: a literal or a param.
-    Fixed,
-    /// A variable that the engine may read at any time, so it is always live and in the frame.
-    Pinned,
-}
-
+/// A use of one of the runtime's operations. Both lists have every word.
 #[derive(Clone, Debug)]
 pub struct Application {
-    pub operation: Operation,
-    pub arguments: SmallVec<[Reg; 3]>,
-    pub widths: SmallVec<[u32; 3]>,
-    pub dst: Words,
     pub call: Call,
+    pub arguments: Vec<Reg>,
+    pub results: Vec<Reg>,
 }
 
-/// A text or collection that is put in the heap before any run.
-#[derive(Clone, Debug)]
-pub struct Literal {
-    pub home: Typed,
-    pub value: Value,
-}
-
-/// A function too large to write out at each call.
+/// A function. Its caller sets its parameters, and copies its results.
 #[derive(Clone, Debug)]
 pub struct Subroutine {
+    pub params: Vec<Reg>,
     pub results: Words,
     pub cost: u32,
 }
 
-/// The routine that fills in a record's defaults and `state` fields for the data reader.
 #[derive(Clone, Debug)]
-pub struct Completion {
-    pub entry: Pc,
-    pub record: Words,
-    /// For each field, whether the data had it.
-    pub given: Words,
-}
-
-/// What a plan keeps between passes. While its status may be read, the rest of the state says all
-/// that it does.
-#[derive(Clone, Debug)]
-pub struct Cache {
-    pub status: Reg,
-    pub contents: Vec<Reg>,
-}
-
-#[derive(Clone, Debug, Default)]
 pub struct Code {
+    /// Each function lies in one piece, after those that it calls.
     pub ops: Vec<Op>,
     /// By instruction, an index into `sites`.
     pub site_of: Vec<Option<u32>>,
-    pub sites: Vec<Site>,
+    /// Each with where the run goes on if the instruction fails, in a plan that works ahead.
+    pub sites: Vec<(Site, Option<Pc>)>,
+    pub tables: Vec<Vec<Pc>>,
     pub applications: Vec<Application>,
     pub services: Vec<Service>,
     pub subroutines: Vec<Subroutine>,
-    /// Where the ways begin that a run takes only if a short cut has failed.
-    pub detours: Vec<Pc>,
 
-    /// By register, as are the next two.
+    /// By register, as are the next three. The module's slots come first.
     pub cells: Vec<Cell>,
     pub classes: Vec<Class>,
     pub first_values: Vec<Word>,
-    pub literals: Vec<Literal>,
+    /// The script's name for what it holds, or holds a part of.
+    pub names: Vec<Option<VarId>>,
+    /// The words that every run's heap starts with.
+    pub constants: Vec<Word>,
     pub layouts: Arc<Layouts>,
 
-    /// Works out the params.
-    pub setup: Pc,
-    pub main: Pc,
-    pub sample: Option<Pc>,
-    /// By record.
-    pub completions: Vec<Option<Completion>>,
-    /// By input, as are the next two.
-    pub inputs: Vec<Words>,
-    pub input_defaults: Vec<Option<Pc>>,
-    /// While one of these holds 1, `sample` leaves its input alone.
-    pub input_pins: Vec<Reg>,
-    pub result: Words,
-    pub goal: Option<Typed>,
-
-    /// In a traced program, each top-level state, and a register that is 1 once it exists.
-    pub states: Vec<(VarId, Words, Reg)>,
-    /// In a traced program, how often each rule has fired.
-    pub firings: Words,
-    /// In a traced program, 1 for each row that has won.
-    pub rows_used: Words,
+    pub routines: Routines<Pc>,
+    pub interface: Interface,
     pub plans: Vec<PlanNote>,
-    pub caches: Vec<Cache>,
     pub slice: Option<Slice>,
 }
 
 impl Code {
+    /// With no instructions yet.
+    pub(super) fn new(module: &Module) -> Self {
+        let (slots, Heap { words, top, layouts, .. }) = (&module.slots, &module.constants);
+        let mut plans = module.notes.clone();
+        plans.sort_by_key(|note| (note.span, note.plan));
+        plans.dedup_by_key(|note| (note.span, note.plan));
+        Self {
+            ops: Vec::new(),
+            site_of: Vec::new(),
+            sites: Vec::new(),
+            tables: Vec::new(),
+            applications: Vec::new(),
+            services: Vec::new(),
+            subroutines: Vec::new(),
+            cells: slots.iter().map(|slot| slot.cell).collect(),
+            classes: slots.iter().map(|slot| slot.class).collect(),
+            first_values: vec![0; slots.len()],
+            names: vec![None; slots.len()],
+            constants: words[..*top].to_vec(),
+            layouts: layouts.clone(),
+            routines: Routines::default(),
+            interface: module.interface.clone(),
+            plans,
+            slice: None,
+        }
+    }
+
+    /// The first of some new registers.
+    pub(super) fn registers(&mut self, cells: &[Cell], class: Class) -> Reg {
+        self.cells.extend(cells);
+        self.classes.resize(self.cells.len(), class);
+        self.first_values.resize(self.cells.len(), 0);
+        self.names.resize(self.cells.len(), None);
+        (self.cells.len() - cells.len()) as Reg
+    }
+
+    pub(super) fn apply(&mut self, application: Application) -> Op {
+        self.applications.push(application);
+        Op::Apply { application: self.applications.len() as u32 - 1 }
+    }
+
+    /// Sends everything that leads to `pc` to `positions[pc]` instead.
+    pub(super) fn retarget(&mut self, positions: &[Pc]) {
+        let follow = |pc: &mut Pc| *pc = positions[*pc as usize];
+        for op in &mut self.ops {
+            match *op {
+                Op::JumpTable { table, .. } => {
+                    self.tables[table as usize].iter_mut().for_each(follow)
+                }
+                _ => op.target_mut().into_iter().for_each(follow),
+            }
+        }
+        for &site in self.site_of.iter().flatten() {
+            self.sites[site as usize].1.iter_mut().for_each(follow);
+        }
+        self.routines = self.routines.map(|pc| positions[pc as usize]);
+    }
+
     pub fn site(&self, pc: Pc) -> Option<&Site> {
-        self.site_of[pc as usize].map(|site| &self.sites[site as usize])
+        self.site_of[pc as usize].map(|site| &self.sites[site as usize].0)
     }
 
     pub fn fallback(&self, pc: Pc) -> Option<Pc> {
-        self.site(pc)?.fallback
+        self.sites[self.site_of[pc as usize]? as usize].1
+    }
+
+    pub fn application(&self, op: Op) -> Option<&Application> {
+        let Op::Apply { application } = op else { return None };
+        Some(&self.applications[application as usize])
+    }
+
+    #[inline]
+    pub fn service(&self, pc: Pc) -> Option<&Service> {
+        let Op::Serve { service } = self.ops[pc as usize] else { return None };
+        Some(&self.services[service as usize])
     }
 
     pub fn constant(&self, reg: Reg) -> Option<Word> {
@@ -162,13 +141,6 @@ impl Code {
 
     pub fn is_variable(&self, reg: Reg) -> bool {
         self.classes[reg as usize] == Class::Variable
-    }
-
-    /// Where each routine starts.
-    pub fn routines(&self) -> impl Iterator<Item = Pc> {
-        let completions = self.completions.iter().flatten().map(|routine| routine.entry);
-        let defaults = self.input_defaults.iter().flatten().copied();
-        [self.setup, self.main].into_iter().chain(self.sample).chain(defaults).chain(completions)
     }
 
     /// By instruction, whether it can be reached from one of these.
@@ -182,32 +154,37 @@ impl Code {
         is_reached
     }
 
-    pub(super) fn routines_mut(&mut self) -> impl Iterator<Item = &mut Pc> {
-        let completions = self.completions.iter_mut().flatten().map(|routine| &mut routine.entry);
-        [&mut self.setup, &mut self.main]
-            .into_iter()
-            .chain(&mut self.sample)
-            .chain(self.input_defaults.iter_mut().flatten())
-            .chain(completions)
-    }
-
     /// Whether the instruction after this one can follow it.
     pub fn falls_through(&self, op: Op) -> bool {
         match op {
-            Op::Jump { .. } | Op::Loop { .. } | Op::Return { .. } | Op::Fail => false,
+            Op::Jump { .. }
+            | Op::JumpTable { .. }
+            | Op::Loop { .. }
+            | Op::Return { .. }
+            | Op::Fail => false,
             Op::Serve { service } => !matches!(self.services[service as usize], Service::End(_)),
             _ => true,
         }
     }
 
+    /// Where it can jump to, within its function.
+    pub fn targets(&self, op: Op) -> SmallVec<[Pc; 2]> {
+        match op {
+            Op::JumpTable { table, .. } => self.tables[table as usize][..].into(),
+            Op::Call { .. } => SmallVec::new(),
+            _ => op.target().into_iter().collect(),
+        }
+    }
+
+    /// Where its function goes on if it does not fail.
+    pub fn onward(&self, pc: Pc) -> impl Iterator<Item = Pc> + use<> {
+        let op = self.ops[pc as usize];
+        self.falls_through(op).then_some(pc + 1).into_iter().chain(self.targets(op))
+    }
+
     /// Every instruction that can follow this one.
     pub fn successors(&self, pc: Pc) -> impl Iterator<Item = Pc> + use<> {
-        let op = self.ops[pc as usize];
-        self.falls_through(op)
-            .then_some(pc + 1)
-            .into_iter()
-            .chain(op.target())
-            .chain(self.fallback(pc))
+        self.onward(pc).chain(self.fallback(pc)).chain(self.ops[pc as usize].callee())
     }
 
     /// The registers that an instruction works on. Its site may show more.
@@ -215,11 +192,11 @@ impl Code {
         let regs: &[Reg] = match op {
             Op::Move { src: a, .. }
             | Op::Offset { src: a, .. }
-            | Op::Load { base: a, .. }
+            | Op::JumpTable { index: a, .. }
+            | Op::Len { base: a, .. }
             | Op::Share { handle: a }
             | Op::Unshare { handle: a }
-            | Op::Extend { list: a, .. }
-            | Op::AllSmall { set: a, .. } => &[a],
+            | Op::Extend { list: a, .. } => &[a],
             Op::Add { a, b, .. }
             | Op::Subtract { a, b, .. }
             | Op::Multiply { a, b, .. }
@@ -236,49 +213,43 @@ impl Code {
             | Op::JumpIfOutside { index: a, len: b, .. }
             | Op::Next { counter: a, last: b, .. }
             | Op::Tick { counter: a, last: b, .. }
-            | Op::Store { src: a, base: b, .. }
+            | Op::SetLen { base: a, len: b }
             | Op::LoadItem { base: a, index: b, .. }
             | Op::HasInt { set: a, member: b, .. }
             | Op::InsertInt { set: a, member: b }
             | Op::DeleteInt { set: a, member: b } => &[a, b],
             Op::StoreItem { src, base, index, .. } => &[src, base, index],
+            Op::Reduce { number } | Op::Round { number, .. } => &[number, number + 1],
             Op::Number { a, b, .. } | Op::CompareNumbers { a, b, .. } => &[a, a + 1, b, b + 1],
-            Op::Jump { .. } | Op::Loop { .. } | Op::Call { .. } | Op::Fail => &[],
+            Op::Jump { .. } | Op::Loop { .. } | Op::Call { .. } | Op::Fail | Op::NewList { .. } => {
+                &[]
+            }
             Op::Return { subroutine } => {
                 return self.subroutines[subroutine as usize].results.regs().for_each(visit);
             }
-            Op::Apply { application } => {
-                let Application { arguments, widths, .. } =
-                    &self.applications[application as usize];
-                return arguments
-                    .iter()
-                    .zip(widths)
-                    .flat_map(|(&reg, &width)| reg..reg + width)
-                    .for_each(visit);
-            }
+            Op::Apply { application } => &self.applications[application as usize].arguments,
             Op::Serve { service } => return self.services[service as usize].reads(visit),
         };
         regs.iter().copied().for_each(visit);
     }
 
     pub fn writes(&self, op: Op, visit: &mut impl FnMut(Reg)) {
-        let words = match op {
-            Op::Number { dst, .. } => Some(Words { start: dst, width: 2 }),
+        let regs: &[Reg] = match op {
+            Op::Number { dst, .. } | Op::Reduce { number: dst } => &[dst, dst + 1],
             Op::Next { counter: reg, .. }
             | Op::Tick { counter: reg, .. }
             | Op::Unshare { handle: reg }
             | Op::InsertInt { set: reg, .. }
-            | Op::DeleteInt { set: reg, .. } => Some(Words::one(reg)),
-            Op::Extend { list: first, index: second } => {
-                visit(first);
-                Some(Words::one(second))
+            | Op::DeleteInt { set: reg, .. } => &[reg],
+            Op::Extend { list, index } => &[list, index],
+            Op::Call { subroutine, .. } => {
+                return self.subroutines[subroutine as usize].results.regs().for_each(visit);
             }
-            Op::Call { subroutine, .. } => Some(self.subroutines[subroutine as usize].results),
-            Op::Apply { application } => Some(self.applications[application as usize].dst),
+            Op::Apply { application } => &self.applications[application as usize].results,
             Op::Serve { service } => self.services[service as usize].writes(),
-            _ => op.dst().map(Words::one),
+            _ => return op.dst().into_iter().for_each(visit),
         };
-        words.unwrap_or_default().regs().for_each(visit);
+        regs.iter().copied().for_each(visit);
     }
 
     /// Roughly how many steps an instruction takes, besides what it charges for itself.
@@ -286,9 +257,10 @@ impl Code {
         match op {
             Op::FloorDivide { .. } | Op::Remainder { .. } | Op::Power { .. } => 3,
             Op::InsertInt { .. } | Op::DeleteInt { .. } | Op::CompareNumbers { .. } => 4,
-            Op::Apply { .. } => 12,
-            Op::Number { .. } => 24,
-            Op::Serve { .. } => 24,
+            Op::NewList { .. } | Op::JumpTable { .. } | Op::Round { .. } => 4,
+            Op::Apply { .. } | Op::Number { .. } => 12,
+            Op::Serve { service } if self.services[service as usize].is_draw() => 12,
+            Op::Reduce { .. } | Op::Serve { .. } => 24,
             _ => 1,
         }
     }

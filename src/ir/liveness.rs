@@ -15,29 +15,24 @@ pub struct Liveness {
 }
 
 /// A set of registers that is cleared in the time that it took to fill.
-pub struct LiveSet {
+struct LiveSet {
     is_live: Vec<bool>,
     touched: Vec<Reg>,
 }
 
 impl LiveSet {
-    pub fn new(code: &Code) -> Self {
+    fn new(code: &Code) -> Self {
         Self { is_live: vec![false; code.cells.len()], touched: Vec::new() }
     }
 
-    /// Whether what is written here may be read. That is always so for what is not a variable.
-    pub fn needs(&self, code: &Code, reg: Reg) -> bool {
-        self.is_live[reg as usize] || !code.is_variable(reg)
-    }
-
     fn insert(&mut self, code: &Code, reg: Reg) {
-        if !self.needs(code, reg) {
+        if !self.is_live[reg as usize] && code.is_variable(reg) {
             self.is_live[reg as usize] = true;
             self.touched.push(reg);
         }
     }
 
-    pub fn take(&mut self) -> Vec<Reg> {
+    fn take(&mut self) -> Vec<Reg> {
         let is_live = &mut self.is_live;
         let mut live: Vec<Reg> = self
             .touched
@@ -68,7 +63,8 @@ impl Liveness {
                     continue;
                 }
                 let pcs = liveness.starts[block]..liveness.starts[block + 1];
-                liveness.fill_with_exit(code, pcs.end - 1, &mut set);
+                let after = code.onward(pcs.end - 1).flat_map(|next| liveness.at(next));
+                after.for_each(|&reg| set.insert(code, reg));
                 pcs.rev().for_each(|pc| liveness.step_back(code, pc, &mut set));
                 let live = set.take();
                 if live != liveness.live[block] {
@@ -83,12 +79,14 @@ impl Liveness {
     /// Besides the usual ones, a block starts wherever a run can pause or go on from a pause.
     fn blocks(code: &Code) -> Self {
         let mut leads = vec![false; code.ops.len() + 1];
-        code.routines().for_each(|entry| leads[entry as usize] = true);
+        code.routines.iter().for_each(|entry| leads[entry as usize] = true);
         for (pc, &op) in code.ops.iter().enumerate() {
             let pauses = op.is_loop() || matches!(op, Op::Call { .. } | Op::Serve { .. });
             leads[pc] |= pauses || pc == 0;
             leads[pc + 1] |= pauses || op.target().is_some() || !code.falls_through(op);
-            for target in op.target().into_iter().chain(code.fallback(pc as Pc)) {
+            for target in
+                code.targets(op).into_iter().chain(op.callee()).chain(code.fallback(pc as Pc))
+            {
                 leads[target as usize] = true;
             }
         }
@@ -112,34 +110,24 @@ impl Liveness {
         &self.live[self.block_of[pc as usize] as usize]
     }
 
+    /// Where the block that holds this instruction ends.
+    pub fn block_end(&self, pc: Pc) -> Pc {
+        self.starts[self.block_of[pc as usize] as usize + 1]
+    }
+
     pub fn block_ranges(&self) -> impl Iterator<Item = std::ops::Range<Pc>> {
         self.starts.windows(2).map(|ends| ends[0]..ends[1])
     }
 
-    /// Adds what is live after a block's last instruction.
-    pub fn fill_with_exit(&self, code: &Code, pc: Pc, set: &mut LiveSet) {
-        let op = code.ops[pc as usize];
-        let target = op.target().filter(|_| !matches!(op, Op::Call { .. }));
-        for next in code.falls_through(op).then_some(pc + 1).into_iter().chain(target) {
-            self.at(next).iter().for_each(|&reg| set.insert(code, reg));
-        }
-    }
-
     /// Turns what is live after an instruction into what is live before it.
-    pub fn step_back(&self, code: &Code, pc: Pc, set: &mut LiveSet) {
+    fn step_back(&self, code: &Code, pc: Pc, set: &mut LiveSet) {
         let op = code.ops[pc as usize];
-        if op.pure_dst().is_some_and(|dst| !set.needs(code, dst)) {
-            return;
-        }
         code.writes(op, &mut |reg| set.is_live[reg as usize] = false);
         let mut insert = |reg| set.insert(code, reg);
         code.reads(op, &mut insert);
-        if let Some(site) = code.site(pc) {
-            site.reads(&mut insert);
-        }
+        code.site(pc).into_iter().flat_map(|site| site.values()).copied().for_each(&mut insert);
         // These are entered before the instruction has written anything.
-        let callee = op.target().filter(|_| matches!(op, Op::Call { .. }));
-        for entered in code.fallback(pc).into_iter().chain(callee) {
+        for entered in code.fallback(pc).into_iter().chain(op.callee()) {
             self.at(entered).iter().copied().for_each(&mut insert);
         }
     }

@@ -1,24 +1,33 @@
-//! Typed register code, lowered from the typed tree and its plans.
+//! Register code: the SSA form laid out flat, for the interpreter and the compiler to machine code.
 //!
 //! Nothing recurses, so a program has one frame, and each register holds one kind of word for good.
-//! Actions and small functions are written out where they are called.
 
-mod builder;
+mod coalesce;
 mod code;
+mod emit;
 mod liveness;
-mod lower;
 mod op;
+mod select;
 mod service;
-mod site;
 mod slice;
 mod tidy;
 
-pub use code::{
-    Application, Cache, Class, Code, Completion, Flavour, Literal, Subroutine, Typed, Words,
-};
+pub use code::{Application, Code, Site, Subroutine};
 pub use liveness::Liveness;
-pub use lower::lower;
-pub use op::{Fraction, Op, Pc, Reg, Relation};
-pub use service::{Control, Miss, PlaceName, PlacePart, Service, Trace};
-pub use site::{Context, Failure, Operand, Site, Whereabouts, Witness};
-pub use slice::{Aim, MAX_DENOMINATOR, Slice, Waypoint, common_multiple};
+pub use op::{Op, Pc, Reg};
+pub use service::Service;
+pub use slice::{MAX_DENOMINATOR, Slice, Waypoint, common_multiple};
+
+use crate::check::tree::Script;
+use crate::ssa::{Flavour, passes};
+
+pub fn compile(script: &Script, flavour: Flavour) -> (Code, Liveness) {
+    let mut module = crate::lower::lower(script, flavour);
+    passes::optimise(&mut module, None);
+    let mut code = emit::emit(module);
+    let mut liveness = tidy::tidy(&mut code);
+    if let Some(aim) = flavour.aim {
+        liveness = slice::slice(&mut code, &liveness, aim);
+    }
+    (code, liveness)
+}

@@ -1,49 +1,13 @@
 //! The instructions.
 
+use crate::number::Rounding;
+use crate::ssa::{Fraction, Relation};
+
 pub type Reg = u32;
 pub type Pc = u32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relation {
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-}
-
-impl Relation {
-    #[inline]
-    pub fn holds(self, a: i64, b: i64) -> bool {
-        match self {
-            Relation::Equal => a == b,
-            Relation::Unequal => a != b,
-            Relation::Less => a < b,
-            Relation::AtMost => a <= b,
-        }
-    }
-
-    /// The relation and operands that hold exactly when these do not.
-    pub fn negated<T>(self, a: T, b: T) -> (Relation, T, T) {
-        match self {
-            Relation::Equal => (Relation::Unequal, a, b),
-            Relation::Unequal => (Relation::Equal, a, b),
-            Relation::Less => (Relation::AtMost, b, a),
-            Relation::AtMost => (Relation::Less, b, a),
-        }
-    }
-}
-
-/// Arithmetic on two Numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fraction {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-}
-
-/// An instruction that fails writes nothing. Every cycle passes a `Loop`, `Next` or `Tick`, and no
-/// address inside an object is live across one, since the collector may run there.
+/// An instruction that fails writes nothing. Arithmetic with no site is known not to fail. Every cycle
+/// passes a `Loop`, `Next` or `Tick`, where the collector may run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     Move {
@@ -109,6 +73,15 @@ pub enum Op {
         a: Reg,
         b: Reg,
     },
+    /// Puts a Number in lowest terms.
+    Reduce {
+        number: Reg,
+    },
+    Round {
+        rounding: Rounding,
+        dst: Reg,
+        number: Reg,
+    },
     /// Gives -1, 0 or 1.
     CompareNumbers {
         dst: Reg,
@@ -145,6 +118,10 @@ pub enum Op {
         len: Reg,
         to: Pc,
     },
+    JumpTable {
+        index: Reg,
+        table: u32,
+    },
     /// Pays `cost` steps and jumps back.
     Loop {
         to: Pc,
@@ -174,16 +151,20 @@ pub enum Op {
     /// Fails as its site says.
     Fail,
 
-    /// The heap's word at `base + offset`.
-    Load {
+    /// A list of items this wide. Its first `len` must be stored next.
+    NewList {
+        dst: Reg,
+        len: u32,
+        room: u32,
+        width: u32,
+    },
+    Len {
         dst: Reg,
         base: Reg,
-        offset: u32,
     },
-    Store {
-        src: Reg,
+    SetLen {
         base: Reg,
-        offset: u32,
+        len: Reg,
     },
     /// The heap's word at `base + index * stride + offset`.
     LoadItem {
@@ -224,11 +205,6 @@ pub enum Op {
     DeleteInt {
         set: Reg,
         member: Reg,
-    },
-    /// Whether the Int members or keys are known to lie within `SAFE_MAGNITUDE` of zero.
-    AllSmall {
-        dst: Reg,
-        set: Reg,
     },
 
     /// One of the runtime's operations.
@@ -282,12 +258,16 @@ impl Op {
         self.target_mut().copied()
     }
 
+    pub fn callee(self) -> Option<Pc> {
+        self.target().filter(|_| matches!(self, Op::Call { .. }))
+    }
+
     pub fn is_loop(self) -> bool {
         matches!(self, Op::Loop { .. } | Op::Next { .. } | Op::Tick { .. })
     }
 
     /// The register that it writes, if that is one word and all that it writes.
-    pub fn dst_mut(&mut self) -> Option<&mut Reg> {
+    pub fn dst(self) -> Option<Reg> {
         match self {
             Op::Move { dst, .. }
             | Op::Offset { dst, .. }
@@ -301,20 +281,17 @@ impl Op {
             | Op::Max { dst, .. }
             | Op::Test { dst, .. }
             | Op::CompareNumbers { dst, .. }
-            | Op::Load { dst, .. }
+            | Op::Round { dst, .. }
+            | Op::NewList { dst, .. }
+            | Op::Len { dst, .. }
             | Op::LoadItem { dst, .. }
-            | Op::HasInt { dst, .. }
-            | Op::AllSmall { dst, .. } => Some(dst),
+            | Op::HasInt { dst, .. } => Some(dst),
             _ => None,
         }
     }
 
-    pub fn dst(mut self) -> Option<Reg> {
-        self.dst_mut().copied()
-    }
-
-    /// Whether it is checked arithmetic on Ints.
-    pub fn is_checked(self) -> bool {
+    /// Whether it is arithmetic on Ints that fails for some operands.
+    pub fn is_arithmetic(self) -> bool {
         matches!(
             self,
             Op::Add { .. }
@@ -324,10 +301,5 @@ impl Op {
                 | Op::Remainder { .. }
                 | Op::Power { .. }
         )
-    }
-
-    /// The register that it writes, if it does nothing else and cannot fail.
-    pub fn pure_dst(self) -> Option<Reg> {
-        self.dst().filter(|_| !self.is_checked())
     }
 }

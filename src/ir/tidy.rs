@@ -1,6 +1,5 @@
-//! Takes the slack out of freshly lowered code, and prices its loops.
+//! Takes needless jumps out of the code, and prices its loops.
 
-use super::liveness::LiveSet;
 use super::{Code, Liveness, Op, Pc};
 use crate::runtime::Cell;
 
@@ -10,27 +9,13 @@ const MAX_THREADING: usize = 16;
 pub fn tidy(code: &mut Code) -> Liveness {
     for _ in 0..2 {
         thread_jumps(code);
-        let reached = code.reached_from(code.routines().collect());
-        code.detours.retain(|&pc| reached[pc as usize]);
+        let reached = code.reached_from(code.routines.iter().collect());
         keep_only(code, &reached);
         let needed = shorten_jumps(code);
-        keep_only(code, &needed);
-        let needed = drop_dead_writes(code);
         keep_only(code, &needed);
     }
     price_loops(code);
     Liveness::new(code)
-}
-
-/// Sends everything that leads to `pc` to `positions[pc]` instead.
-pub fn retarget(code: &mut Code, positions: &[Pc]) {
-    let follow = |pc: &mut Pc| *pc = positions[*pc as usize];
-    code.ops.iter_mut().filter_map(Op::target_mut).for_each(follow);
-    for &site in code.site_of.iter().flatten() {
-        code.sites[site as usize].fallback.iter_mut().for_each(follow);
-    }
-    code.routines_mut().for_each(follow);
-    code.detours.iter_mut().for_each(follow);
 }
 
 fn keep_only(code: &mut Code, keep: &[bool]) {
@@ -44,13 +29,13 @@ fn keep_only(code: &mut Code, keep: &[bool]) {
     }
     code.ops.truncate(kept);
     code.site_of.truncate(kept);
-    retarget(code, &positions);
+    code.retarget(&positions);
 }
 
 fn thread_jumps(code: &mut Code) {
     for pc in 0..code.ops.len() {
         let mut op = code.ops[pc];
-        if op.is_loop() {
+        if op.is_loop() || op.callee().is_some() {
             continue;
         }
         let Some(to) = op.target_mut() else { continue };
@@ -90,7 +75,7 @@ fn as_test(code: &Code, pc: usize) -> Option<Op> {
 fn shorten_jumps(code: &mut Code) -> Vec<bool> {
     let mut arrivals = vec![0u32; code.ops.len()];
     for (pc, op) in code.ops.iter().enumerate() {
-        for target in op.target().into_iter().chain(code.fallback(pc as Pc)) {
+        for target in code.targets(*op).into_iter().chain(code.fallback(pc as Pc)) {
             arrivals[target as usize] += 1;
         }
     }
@@ -117,34 +102,6 @@ fn shorten_jumps(code: &mut Code) -> Vec<bool> {
     keep
 }
 
-/// Drops what writes only a dead register, and writes a value straight to where it is moved next.
-fn drop_dead_writes(code: &mut Code) -> Vec<bool> {
-    let liveness = Liveness::new(code);
-    let mut keep = vec![true; code.ops.len()];
-    let mut set = LiveSet::new(code);
-    for block in liveness.block_ranges() {
-        liveness.fill_with_exit(code, block.end - 1, &mut set);
-        for pc in block.clone().rev() {
-            let at = pc as usize;
-            if code.ops[at].pure_dst().is_some_and(|dst| !set.needs(code, dst)) {
-                keep[at] = false;
-            } else if let Op::Move { dst, src } = code.ops[at]
-                && pc > block.start
-                && !set.needs(code, src)
-                && code.cells[dst as usize] == code.cells[src as usize]
-                && let Some(written) = code.ops[at - 1].dst_mut().filter(|written| **written == src)
-            {
-                *written = dst;
-                keep[at] = false;
-            } else {
-                liveness.step_back(code, pc, &mut set);
-            }
-        }
-        set.take();
-    }
-    keep
-}
-
 /// A pass costs the mean of its shortest and longest way, so that a large table or a rare rule does
 /// not make every pass dear.
 fn price_loops(code: &mut Code) {
@@ -159,7 +116,8 @@ fn price_loops(code: &mut Code) {
         if let Op::Return { subroutine } = op
             && let Some(entry) = entries[subroutine as usize]
         {
-            code.subroutines[subroutine as usize].cost = price(code, entry, pc);
+            let cost = code.subroutines[subroutine as usize].cost.max(price(code, entry, pc));
+            code.subroutines[subroutine as usize].cost = cost;
         } else if let Some(head) = op.target().filter(|_| op.is_loop()) {
             let pass = price(code, head as usize, pc);
             if let Op::Loop { cost, .. } | Op::Next { cost, .. } | Op::Tick { cost, .. } =

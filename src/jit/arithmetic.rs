@@ -5,7 +5,8 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::translate::{Translator, condition};
-use crate::ir::{Fraction, Op, Pc, Reg};
+use crate::ir::{Op, Pc, Reg};
+use crate::ssa::Fraction;
 
 /// A base smaller than this can be cubed.
 const CUBABLE: i64 = 1 << 20;
@@ -30,13 +31,8 @@ impl Translator<'_> {
             Op::Add { dst, a, b } => self.checked(pc, Fraction::Add, dst, a, b),
             Op::Subtract { dst, a, b } => self.checked(pc, Fraction::Subtract, dst, a, b),
             Op::Multiply { dst, a, b } => self.checked(pc, Fraction::Multiply, dst, a, b),
-            Op::FloorDivide { dst, a, b } | Op::Remainder { dst, a, b } => {
-                self.quickly(pc, |this, slow| {
-                    this.compute(dst, [a, b], |this, [a, b]| {
-                        this.divide(a, b, matches!(op, Op::Remainder { .. }), slow)
-                    });
-                })
-            }
+            Op::FloorDivide { dst, a, b } => self.divide(pc, dst, [a, b], |(quotient, _)| quotient),
+            Op::Remainder { dst, a, b } => self.divide(pc, dst, [a, b], |(_, remainder)| remainder),
             Op::Power { dst, a, b } => {
                 self.quickly(pc, |this, slow| {
                     this.compute(dst, [a, b], |this, [a, b]| this.small_power(a, b, slow))
@@ -44,6 +40,7 @@ impl Translator<'_> {
             }
             Op::Number { operator, dst, a, b } => self.calculate(pc, operator, dst, [a, b]),
             Op::CompareNumbers { dst, a, b } => self.compare_numbers(pc, dst, [a, b]),
+            Op::Round { rounding, dst, number } => self.round(pc, rounding, dst, number),
             _ => return false,
         }
         true
@@ -83,6 +80,13 @@ impl Translator<'_> {
     fn checked(&mut self, pc: Pc, operator: Fraction, dst: Reg, a: Reg, b: Reg) {
         let counts_up = operator == Fraction::Add && self.code.constant(b).is_some_and(|b| b >= 0);
         self.compute(dst, [a, b], |this, [a, b]| {
+            if this.code.site(pc).is_none() {
+                return match operator {
+                    Fraction::Add => this.builder.ins().iadd(a, b),
+                    Fraction::Subtract => this.builder.ins().isub(a, b),
+                    Fraction::Multiply | Fraction::Divide => this.builder.ins().imul(a, b),
+                };
+            }
             // Cranelift joins a comparison to its branch, but not an overflow flag.
             let (value, overflowed) = if counts_up {
                 let sum = this.builder.ins().iadd(a, b);
@@ -96,23 +100,34 @@ impl Translator<'_> {
     }
 
     /// The machine's division traps on 0 and on -1, so it is given only positive divisors.
-    fn divide(
-        &mut self,
-        value: Value,
-        divisor: Value,
-        wants_remainder: bool,
-        slow: Block,
-    ) -> Value {
-        self.slow_if(IntCC::SignedLessThanOrEqual, divisor, 0, slow);
-        let quotient = self.builder.ins().sdiv(value, divisor);
-        let taken = self.builder.ins().imul(quotient, divisor);
-        let remainder = self.builder.ins().isub(value, taken);
-        let went_up = self.builder.ins().sshr_imm_s(remainder, 63);
-        if !wants_remainder {
-            return self.builder.ins().iadd(quotient, went_up);
+    fn divide(&mut self, pc: Pc, dst: Reg, [a, b]: [Reg; 2], wanted: fn((Value, Value)) -> Value) {
+        match self.code.constant(b) {
+            Some(divisor @ 1..) if divisor.count_ones() == 1 => {
+                self.compute(dst, [a], |this, [a]| {
+                    let quotient =
+                        this.builder.ins().sshr_imm_s(a, i64::from(divisor.trailing_zeros()));
+                    wanted((quotient, this.builder.ins().band_imm_s(a, divisor - 1)))
+                })
+            }
+            Some(1..) => self.compute(dst, [a, b], |this, [a, b]| wanted(this.floored(a, b))),
+            _ => self.quickly(pc, |this, slow| {
+                this.compute(dst, [a, b], |this, [a, b]| {
+                    this.slow_if(IntCC::SignedLessThanOrEqual, b, 0, slow);
+                    wanted(this.floored(a, b))
+                });
+            }),
         }
-        let correction = self.builder.ins().band(divisor, went_up);
-        self.builder.ins().iadd(remainder, correction)
+    }
+
+    /// The quotient, rounded down, and the remainder. The divisor is positive.
+    pub fn floored(&mut self, value: Value, divisor: Value) -> (Value, Value) {
+        // The complement of a negative value is not negative, and has the complement's quotient.
+        let sign = self.builder.ins().sshr_imm_s(value, 63);
+        let size = self.builder.ins().bxor(value, sign);
+        let quotient = self.builder.ins().udiv(size, divisor);
+        let quotient = self.builder.ins().bxor(quotient, sign);
+        let taken = self.builder.ins().imul(quotient, divisor);
+        (quotient, self.builder.ins().isub(value, taken))
     }
 
     /// Powers up to the third, with no branch on which it is.

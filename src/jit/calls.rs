@@ -1,11 +1,11 @@
-//! The calls out of compiled code: to the helper that performs any instruction.
+//! The calls out of compiled code: to other regions, to the runtime's functions, and to the helper.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, Function, InstBuilder, MemFlagsData, SigRef, Signature, Type,
+    AbiParam, Block, Function, InstBuilder, MemFlagsData, SigRef, Signature, Type, Value,
 };
 use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -13,6 +13,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use super::native::{DONE, Exit, FAULT, Link, helper};
 use super::translate::Translator;
 use crate::ir::{Application, Op, Pc};
+use crate::runtime::FAILED;
 
 /// The link, and the position of the instruction.
 const HELPER_PARAMETERS: [Type; 2] = [I64, I32];
@@ -28,6 +29,8 @@ pub struct Callees {
     /// The helper by way of a function that keeps every machine register. It is slower, but a call
     /// that is seldom made then takes no registers from the loop around it.
     pub gentle_helper: Callee,
+    region: SigRef,
+    operation: SigRef,
 }
 
 fn signature(convention: CallConv, parameters: &[Type], results: &[Type]) -> Signature {
@@ -45,6 +48,8 @@ impl Callees {
         Self {
             helper: helper_at(usual, helper as *const u8),
             gentle_helper: helper_at(CallConv::PreserveAll, gentle_helper),
+            region: function.import_signature(signature(usual, &[I64, I64, I32], &[I64])),
+            operation: function.import_signature(signature(usual, &[I64; 6], &[I64])),
         }
     }
 }
@@ -67,46 +72,133 @@ pub fn translate_gentle_helper(function: &mut Function, target: TargetFrontendCo
 }
 
 impl Translator<'_> {
-    /// Has the helper perform an instruction.
-    pub fn delegate(&mut self, pc: Pc, Callee { signature, address }: Callee) {
-        let (code, op) = (self.code, self.code.ops[pc as usize]);
-        code.reads(op, &mut |reg| self.save(reg));
-        self.store_fuel();
+    fn ask(&mut self, pc: Pc, Callee { signature, address }: Callee) {
         let (callee, position) = (self.int(address), self.builder.ins().iconst(I32, i64::from(pc)));
         self.builder.ins().call_indirect(signature, callee, &[self.link, position]);
-        // A test never moves the heap, and its address then stays one value through a loop.
-        self.load_link(!matches!(op, Op::HasInt { .. }));
-        let offset = offset_of!(Link, status) as i32;
-        let status = self.builder.ins().load(I64, MemFlagsData::trusted(), self.link, offset);
+    }
+
+    /// Leaves if the helper has answered with a fault.
+    fn heed_status(&mut self, pc: Pc) {
+        let status = self.field(self.link, offset_of!(Link, status));
         let went_wrong = self.builder.ins().icmp_imm_s(IntCC::NotEqual, status, DONE);
         self.turn_aside_if(went_wrong, |this| {
-            if let Some(fallback) = code.fallback(pc) {
+            if let Some(fallback) = this.code.fallback(pc) {
                 let block = this.block_at(fallback);
                 this.slow_if(IntCC::Equal, status, FAULT, block);
             }
             this.fail(Exit::Fault, pc);
         });
+    }
+
+    /// Has the helper perform an instruction.
+    pub fn delegate(&mut self, pc: Pc, helper: Callee) {
+        let (code, op) = (self.code, self.code.ops[pc as usize]);
+        code.reads(op, &mut |reg| self.save(reg));
+        // What cannot touch the heap leaves its address, and the fuel, one value through a loop.
+        let is_metered = matches!(
+            op,
+            Op::NewList { .. }
+                | Op::Unshare { .. }
+                | Op::Extend { .. }
+                | Op::HasInt { .. }
+                | Op::InsertInt { .. }
+                | Op::DeleteInt { .. }
+        );
+        if is_metered {
+            self.store_fuel();
+        }
+        self.ask(pc, helper);
+        if is_metered {
+            self.load_mirrors(!matches!(op, Op::HasInt { .. }));
+        }
+        self.heed_status(pc);
         code.writes(op, &mut |reg| self.reload(reg));
     }
 
-    pub fn apply(&mut self, pc: Pc, _: &Application) {
-        self.delegate(pc, self.callees.helper);
+    pub fn apply(&mut self, pc: Pc, Application { call, arguments, results }: &Application) {
+        let mut passed =
+            vec![self.heap, self.int(std::ptr::from_ref(call).expose_provenance() as i64)];
+        for (at, &reg) in arguments.iter().enumerate() {
+            let word = self.get(reg);
+            if at < 4 {
+                passed.push(word);
+            } else {
+                let transfer = self.field(self.link, offset_of!(Link, transfer));
+                self.store(transfer, at, word);
+            }
+        }
+        passed.resize(6, self.int(0));
+        self.store_fuel();
+        let first = self.call(self.callees.operation, call.function as *const u8, &passed);
+        self.load_mirrors(true);
+        let (doubtful, done) = (self.cold_block(), self.builder.create_block());
+        self.slow_if(IntCC::Equal, first, FAILED, doubtful);
+        self.go_on_in(done, doubtful);
+        self.ask(pc, self.callees.gentle_helper);
+        self.heed_status(pc);
+        self.go_on_in(done, done);
+        self.set(results[0], first);
+        for (at, &reg) in results.iter().enumerate().skip(1) {
+            let transfer = self.field(self.link, offset_of!(Link, transfer));
+            let word = self.load(transfer, at);
+            self.set(reg, word);
+        }
+    }
+
+    fn call(&mut self, signature: SigRef, function: *const u8, arguments: &[Value]) -> Value {
+        let function = self.int(function as i64);
+        let call = self.builder.ins().call_indirect(signature, function, arguments);
+        self.builder.inst_results(call)[0]
+    }
+
+    /// Calls a function's machine code. If it has none, or stops before it returns, this region is
+    /// left too, and `Native::run` goes on.
+    pub fn call_subroutine(&mut self, pc: Pc, subroutine: u32, to: Pc) {
+        let (source, callee) = (self.source, &self.code.subroutines[subroutine as usize]);
+        self.pay(pc, callee.cost);
+        source.executable.liveness().at(to).iter().for_each(|&reg| self.save(reg));
+        self.store_fuel();
+        let leave = |this: &mut Self, outcome: Value| {
+            source.executable.live_across(pc).for_each(|reg| this.save(reg));
+            this.ask(pc, this.callees.gentle_helper);
+            this.builder.ins().return_(&[outcome]);
+        };
+        let left = self.cold_block();
+        let (outcome, not_begun) =
+            (self.builder.append_block_param(left, I64), self.outcome(Exit::Elsewhere, to));
+        let function = match source.regions.callable(to) {
+            Some(region) => {
+                let entry = self.int(source.functions[region].as_ptr().expose_provenance() as i64);
+                self.builder.ins().atomic_load(I64, MemFlagsData::trusted(), entry)
+            }
+            None => self.int(0),
+        };
+        let (begun, returned) = (self.builder.create_block(), self.builder.create_block());
+        self.builder.ins().brif(function, begun, &[], left, &[not_begun.into()]);
+        self.resume(begun);
+        let first_entry = self.builder.ins().iconst(I32, 0);
+        let call = self.builder.ins().call_indirect(
+            self.callees.region,
+            function,
+            &[self.frame, self.link, first_entry],
+        );
+        let ended = self.builder.inst_results(call)[0];
+        let exit = self.builder.ins().ushr_imm_s(ended, 32);
+        let has_returned = self.builder.ins().icmp_imm_s(IntCC::Equal, exit, Exit::Returned as i64);
+        self.builder.ins().brif(has_returned, returned, &[], left, &[ended.into()]);
+        self.resume(left);
+        leave(self, outcome);
+        self.resume(returned);
+        self.load_mirrors(true);
+        callee.results.regs().for_each(|reg| self.reload(reg));
     }
 
     /// Lowers `quick`, which may leave for the block that it is given to have the helper do it all.
     pub fn quickly(&mut self, pc: Pc, quick: impl FnOnce(&mut Self, Block)) {
-        self.quickly_or(pc, self.callees.gentle_helper, quick);
-    }
-
-    pub fn quickly_or(&mut self, pc: Pc, helper: Callee, quick: impl FnOnce(&mut Self, Block)) {
         let (slow, done) = (self.cold_block(), self.builder.create_block());
         quick(self, slow);
-        self.jump(done);
-        self.builder.seal_block(slow);
-        self.builder.switch_to_block(slow);
-        self.delegate(pc, helper);
-        self.jump(done);
-        self.builder.seal_block(done);
-        self.builder.switch_to_block(done);
+        self.go_on_in(done, slow);
+        self.delegate(pc, self.callees.gentle_helper);
+        self.go_on_in(done, done);
     }
 }

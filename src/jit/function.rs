@@ -1,4 +1,4 @@
-//! Has Cranelift compile a part of a program into memory.
+//! Has Cranelift compile a region into memory.
 
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{AbiParam, Function};
@@ -8,9 +8,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
 use super::calls::translate_gentle_helper;
-use super::translate::translate;
-use crate::ir::Pc;
-use crate::vm::Executable;
+use super::translate::{Source, translate};
 
 pub fn new_module() -> Result<JITModule, String> {
     let mut flags = settings::builder();
@@ -18,6 +16,9 @@ pub fn new_module() -> Result<JITModule, String> {
     for (name, value) in [
         ("opt_level", "speed"),
         ("enable_verifier", verifies),
+        // A large stack frame must not reach past the guard page.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
         ("is_pic", "false"),
         ("unwind_info", "false"),
     ] {
@@ -33,16 +34,12 @@ pub fn new_module() -> Result<JITModule, String> {
 }
 
 /// The function takes the frame, the link and the number of one of the entries.
-pub fn compile(
-    module: &mut JITModule,
-    executable: &Executable,
-    entries: &[Pc],
-) -> Result<*const u8, String> {
+pub fn compile(module: &mut JITModule, source: Source<'_>) -> Result<*const u8, String> {
     let gentle_helper = define(module, translate_gentle_helper)?;
     define(module, |function, target| {
         function.signature.params.extend([I64, I64, I32].map(AbiParam::new));
         function.signature.returns.push(AbiParam::new(I64));
-        translate(executable, entries, gentle_helper, function, target);
+        translate(source, gentle_helper, function, target);
     })
 }
 

@@ -1,12 +1,15 @@
 //! Instructions on the heap. The usual cases are inline, and the helper does the rest.
 
+use std::mem::offset_of;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 
+use super::native::{Exit, Link};
 use super::translate::Translator;
 use crate::ir::{Op, Pc, Reg};
-use crate::runtime::{BITS_BASE, BITS_COUNT, BITS_START};
+use crate::runtime::{BITS_BASE, BITS_COUNT, BITS_START, Cell, HEADER, Heap};
 
 const LEN: usize = 0;
 const ROOM: usize = 1;
@@ -14,12 +17,18 @@ const ROOM: usize = 1;
 impl Translator<'_> {
     /// It says whether the instruction was one of its own.
     pub fn memory(&mut self, pc: Pc, op: Op) -> bool {
+        if self.source.checks_memory {
+            self.check_access(pc, op);
+        }
         match op {
-            Op::Load { dst, base, offset } => self.load_into(dst, base, None, offset),
+            Op::NewList { dst, len, room, width } => {
+                self.quickly(pc, |this, slow| this.new_list(dst, [len, room], width, slow))
+            }
+            Op::Len { dst, base } => self.load_into(dst, base, None, LEN as u32),
             Op::LoadItem { dst, base, index, stride, offset } => {
                 self.load_into(dst, base, Some((index, stride)), offset)
             }
-            Op::Store { src, base, offset } => self.store_from(src, base, None, offset),
+            Op::SetLen { base, len } => self.store_from(len, base, None, LEN as u32),
             Op::StoreItem { src, base, index, stride, offset } => {
                 self.store_from(src, base, Some((index, stride)), offset)
             }
@@ -47,6 +56,64 @@ impl Translator<'_> {
         true
     }
 
+    /// Leaves unless the instruction stays in the heap, within a list's length, and off what is shared.
+    fn check_access(&mut self, pc: Pc, op: Op) {
+        let (base, item) = match op {
+            Op::LoadItem { base, index, stride, offset, .. }
+            | Op::StoreItem { base, index, stride, offset, .. } => {
+                (base, Some((index, stride, offset)))
+            }
+            Op::Len { base, .. } | Op::SetLen { base, .. } | Op::Extend { list: base, .. } => {
+                (base, None)
+            }
+            Op::Share { handle } | Op::Unshare { handle } => (handle, None),
+            Op::HasInt { set, .. } | Op::InsertInt { set, .. } | Op::DeleteInt { set, .. } => {
+                (set, None)
+            }
+            _ => return,
+        };
+        let require_below = |this: &mut Self, value, limit| {
+            let is_wild = this.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, limit);
+            this.turn_aside_if(is_wild, |this| this.fail(Exit::Wild, pc));
+        };
+        let (handle, top) = (self.get(base), self.field(self.heap, offset_of!(Heap, top)));
+        require_below(self, handle, top);
+        let object = self.address(base, None);
+        if let Op::StoreItem { .. } | Op::SetLen { .. } = op {
+            let (zero, room) = (self.int(0), self.load(object, ROOM));
+            require_below(self, zero, room);
+        }
+        let Some((index, stride, offset)) = item else { return };
+        let index = self.get(index);
+        if let Cell::List(_) = self.code.cells[base as usize] {
+            let len = self.load(object, LEN);
+            require_below(self, index, len);
+        }
+        let skipped = self.builder.ins().imul_imm_s(index, i64::from(stride));
+        let start = self.builder.ins().iadd(handle, skipped);
+        let word = self.builder.ins().iadd_imm_s(start, i64::from(offset));
+        require_below(self, word, top);
+    }
+
+    fn new_list(&mut self, dst: Reg, header: [u32; 2], width: u32, slow: Block) {
+        let (top, ceiling) =
+            (offset_of!(Heap, top), self.field(self.link, offset_of!(Link, ceiling)));
+        let list = self.field(self.heap, top);
+        let end = self
+            .builder
+            .ins()
+            .iadd_imm_s(list, HEADER as i64 + i64::from(header[ROOM]) * i64::from(width));
+        let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, ceiling);
+        self.leave_if(is_full, slow);
+        self.builder.ins().store(MemFlagsData::trusted(), end, self.heap, top as i32);
+        self.set(dst, list);
+        let object = self.address(dst, None);
+        for (word, value) in header.into_iter().enumerate() {
+            let value = self.int(value.into());
+            self.store(object, word, value);
+        }
+    }
+
     /// The machine address of an object, or of one of its items.
     pub fn address(&mut self, base: Reg, item: Option<(Reg, u32)>) -> Value {
         let (words, base) = (self.heap_words(), self.get(base));
@@ -66,7 +133,7 @@ impl Translator<'_> {
         self.builder.ins().load(I64, MemFlagsData::trusted(), address, 8 * word as i32)
     }
 
-    fn store(&mut self, address: Value, word: usize, value: Value) {
+    pub fn store(&mut self, address: Value, word: usize, value: Value) {
         self.builder.ins().store(MemFlagsData::trusted(), value, address, 8 * word as i32);
     }
 
@@ -128,9 +195,7 @@ impl Translator<'_> {
         });
         let (_, _, is_set) = self.read_bit(set, bit);
         self.set(dst, is_set);
-        self.jump(done);
-        self.builder.seal_block(done);
-        self.builder.switch_to_block(done);
+        self.go_on_in(done, done);
     }
 
     fn set_bit(&mut self, set: Reg, member: Reg, value: bool, slow: Block) {

@@ -2,25 +2,37 @@
 
 #![allow(unsafe_code)]
 
+use std::ptr::null_mut;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 use cranelift_jit::JITModule;
 
 use super::function::{compile, new_module};
+use super::regions::Regions;
+use super::translate::Source;
 use crate::ir::{Code, Op, Pc};
-use crate::number::NumberFault;
+use crate::number::{Generator, NumberFault};
 use crate::runtime::{Fault, Heap, Word};
-use crate::vm::{Executable, Machine, Stop, perform};
+use crate::vm::{Executable, Machine, Stop, draw, perform};
+
+/// Compiling one instruction takes about as long as interpreting this many.
+const COMPILING_COST: i64 = 8_000;
 
 /// What compiled code and its helper share. The code uses the public fields.
 #[repr(C)]
 pub(super) struct Link<'a> {
-    pub words: *mut Word,
-    pub fuel: i64,
-    pub heap: &'a mut Heap,
+    pub heap: *mut Heap,
+    /// The heap's words for a call's later arguments and results.
+    pub transfer: *mut Word,
+    /// The code may raise the heap's top as far as this by itself.
+    pub ceiling: usize,
+    /// Null if draws pause.
+    pub generator: *mut Generator,
     /// What the helper last answered.
     pub status: i64,
     frame: *mut [Word],
+    calls: &'a mut Vec<Pc>,
     code: &'a Code,
     fault: Fault,
 }
@@ -28,13 +40,16 @@ pub(super) struct Link<'a> {
 /// Why compiled code returned. It gives this above the position of the instruction concerned.
 #[derive(Clone, Copy)]
 pub(super) enum Exit {
-    /// At a `Serve`, a `Fail`, or a loop with no fuel.
+    /// At a `Serve`, a `Fail`, or a loop or call with no fuel.
     AsTheInstructionSays = 0,
     /// With the helper's last fault.
     Fault = 1,
     Overflow = 2,
-    /// The interpreter is to go on from there.
-    Detour = 3,
+    /// The run goes on there, in another region.
+    Elsewhere = 3,
+    Returned = 4,
+    /// Code that checks memory was about to touch what it must not.
+    Wild = 5,
 }
 
 /// What the helper answers.
@@ -44,23 +59,17 @@ const LIMIT: i64 = 2;
 
 type Function = unsafe extern "C" fn(frame: *mut Word, link: *mut Link<'_>, entry: u32) -> u64;
 
-/// A program's machine functions, each compiled when it is first entered.
+/// A program's machine functions, each compiled when a run has earned that.
 pub struct Native {
-    parts: Vec<Part>,
-    /// By instruction, the part that is entered there, and the number of that entry.
+    regions: Regions,
+    /// By region, as is the next. Each is null until it is compiled.
+    functions: Box<[AtomicPtr<u8>]>,
+    memories: Box<[OnceLock<Memory>]>,
+    /// By instruction, the region that is entered there, and the number of that entry.
     doors: Vec<Option<(u32, u32)>>,
-    /// The instructions that it is compiled from, by their address.
-    source: usize,
-}
-
-struct Part {
-    entries: Vec<Pc>,
-    compiled: OnceLock<Result<Compiled, String>>,
-}
-
-struct Compiled {
-    function: Function,
-    _memory: Memory,
+    /// The `Executable::identity` of what it is compiled from.
+    source: u64,
+    checks_memory: bool,
 }
 
 struct Memory(Option<Box<JITModule>>);
@@ -79,28 +88,21 @@ impl Drop for Memory {
     }
 }
 
-impl Part {
-    #[inline]
-    fn compiled(&self, executable: &Executable) -> &Result<Compiled, String> {
-        self.compiled.get_or_init(|| {
-            let mut module = Box::new(new_module()?);
-            let address = compile(&mut module, executable, &self.entries);
-            let _memory = Memory(Some(module));
-            // SAFETY: the function was compiled with this signature, in the machine's C convention.
-            let function = unsafe { std::mem::transmute::<*const u8, Function>(address?) };
-            Ok(Compiled { function, _memory })
-        })
-    }
-}
-
-/// Performs one instruction on the frame, as the interpreter would.
+/// Does for one instruction what its machine code does not: all of it, on the frame, as the
+/// interpreter would. For an `Apply` it only takes the fault, and for a `Call` notes that it is active.
 pub(super) extern "C" fn helper(link: &mut Link<'_>, pc: u32) {
-    // SAFETY: `run` took the pointer from a frame that it borrows, and the code that shares it is
+    // SAFETY: `enter` took these from a machine that it borrows, and the code that shares them is
     // waiting for this call.
-    let frame = unsafe { &mut *link.frame };
-    link.heap.fuel = link.fuel;
-    let outcome = perform(link.code, &link.code.ops[pc as usize], frame, link.heap);
-    (link.words, link.fuel) = (link.heap.words.as_mut_ptr(), link.heap.fuel);
+    let (frame, heap, generator) =
+        unsafe { (&mut *link.frame, &mut *link.heap, link.generator.as_mut()) };
+    let outcome = match (&link.code.ops[pc as usize], link.code.service(pc).zip(generator)) {
+        (_, Some((service, generator))) => Ok(_ = draw(service, frame, heap, generator)),
+        (Op::Apply { .. }, _) => heap.fault.take().map_or(Ok(()), Err),
+        (Op::Call { .. }, _) => Ok(link.calls.push(pc)),
+        (op, _) => perform(link.code, op, frame, heap),
+    };
+    heap.refresh_base();
+    link.ceiling = heap.words.len().min(heap.collect_at);
     link.status = match outcome {
         Ok(()) => DONE,
         Err(fault) => {
@@ -111,64 +113,125 @@ pub(super) extern "C" fn helper(link: &mut Link<'_>, pc: u32) {
 }
 
 impl Native {
-    /// The error says why the program stays interpreted.
-    pub fn new(executable: &Executable) -> Result<Native, String> {
-        super::size(executable)?;
-        let (ops, parts) = (&executable.code().ops, super::parts(executable));
-        let mut doors = vec![None; ops.len()];
-        for (entries, part) in parts.iter().zip(0..) {
-            entries
+    /// Why no machine code can be made here, if none can.
+    pub fn obstacle() -> Option<String> {
+        new_module().err()
+    }
+
+    pub fn new(executable: &Executable, checks_memory: bool) -> Self {
+        let (regions, mut doors) =
+            (Regions::new(executable), vec![None; executable.code().ops.len()]);
+        for (region, number) in regions.0.iter().zip(0..) {
+            region
+                .entries
                 .iter()
                 .zip(0..)
-                .for_each(|(&pc, entry)| doors[pc as usize] = Some((part, entry)));
+                .for_each(|(&pc, entry)| doors[pc as usize] = Some((number, entry)));
         }
-        let parts = parts.into_iter().map(|entries| Part { entries, compiled: OnceLock::new() });
-        Ok(Native { parts: parts.collect(), doors, source: ops.as_ptr().addr() })
+        Self {
+            functions: regions.0.iter().map(|_| AtomicPtr::default()).collect(),
+            memories: regions.0.iter().map(|_| OnceLock::new()).collect(),
+            regions,
+            doors,
+            source: executable.identity(),
+            checks_memory,
+        }
     }
 
-    pub fn compile_all(&self, executable: &Executable) -> Result<(), String> {
-        assert!(executable.code().ops.as_ptr().addr() == self.source, "this is another program");
-        let compile =
-            |part: &Part| part.compiled(executable).as_ref().map(drop).map_err(String::clone);
-        self.parts.iter().try_for_each(compile)
+    /// Null if the credit, in steps, does not pay for it, or if it cannot be done.
+    #[cold]
+    fn compile(&self, executable: &Executable, region: usize, credit: &mut i64) -> *mut u8 {
+        let cost = self.regions.0[region].size as i64 * COMPILING_COST;
+        if *credit < cost {
+            return null_mut();
+        }
+        self.memories[region].get_or_init(|| {
+            *credit -= cost;
+            let mut memory = Memory(new_module().ok().map(Box::new));
+            let Self { regions, functions, checks_memory, .. } = self;
+            let source = Source {
+                executable,
+                regions,
+                region: &regions.0[region],
+                functions,
+                checks_memory: *checks_memory,
+            };
+            if let Some(compiled) = memory.0.as_mut().map(|module| compile(module, source)) {
+                debug_assert!(compiled.is_ok(), "{compiled:?}");
+                functions[region]
+                    .store(compiled.map_or(null_mut(), <*const u8>::cast_mut), Ordering::Release);
+            }
+            memory
+        });
+        self.functions[region].load(Ordering::Acquire)
     }
 
-    /// Runs from `machine.pc` as the interpreter would. With no stop, the interpreter must go on
-    /// from where the machine then is.
+    /// Runs from `machine.pc` as the interpreter would, and spends `credit` on compiling what it
+    /// comes to. With no stop, the interpreter must go on from where the machine then is.
     #[inline(always)]
-    pub fn run(&self, executable: &Executable, machine: &mut Machine) -> Option<Stop> {
-        let (code, (part, entry)) = (executable.code(), self.doors[machine.pc as usize]?);
+    pub fn run(
+        &self,
+        executable: &Executable,
+        machine: &mut Machine,
+        credit: &mut i64,
+    ) -> Option<Stop> {
         assert!(
-            code.ops.as_ptr().addr() == self.source && machine.frame.len() == code.cells.len(),
+            executable.identity() == self.source && machine.runs(executable),
             "this is another program"
         );
-        let function = self.parts[part as usize].compiled(executable).as_ref().ok()?.function;
-        let (frame, heap): (*mut [Word], _) = (machine.frame.as_mut_slice(), &mut machine.heap);
-        let fault = Fault::OutOfSteps;
-        let mut link = Link {
-            words: heap.words.as_mut_ptr(),
-            fuel: heap.fuel,
-            status: DONE,
-            frame,
-            heap,
-            code,
-            fault,
-        };
-        // SAFETY: the code touches only this program's registers, which the frame has, and the heap
-        // through handles that are live and indexes that the lowering has checked.
-        let outcome = unsafe { function(frame.cast(), &mut link, entry) };
-        link.heap.fuel = link.fuel;
-        let fault = link.fault;
-        machine.pc = outcome as Pc;
-        Some(match code.ops[machine.pc as usize] {
-            _ if outcome >> 32 == Exit::Detour as u64 => return None,
-            _ if outcome >> 32 == Exit::Fault as u64 => Stop::Fault(fault),
-            _ if outcome >> 32 == Exit::Overflow as u64 => {
-                Stop::Fault(NumberFault::Overflow.into())
+        loop {
+            let (region, entry) = self.doors[machine.pc as usize]?;
+            let mut address = self.functions[region as usize].load(Ordering::Acquire);
+            if address.is_null() {
+                address = Some(self.compile(executable, region as usize, credit))
+                    .filter(|it| !it.is_null())?;
             }
-            Op::Serve { service } => Stop::Serve(service),
-            Op::Fail => Stop::Fail,
-            _ => Stop::Poll,
-        })
+            // SAFETY: the function was compiled with this signature, in the machine's C convention.
+            let function = unsafe { std::mem::transmute::<*mut u8, Function>(address) };
+            if let Some(stop) = enter(function, entry, executable.code(), machine) {
+                return Some(stop);
+            }
+        }
     }
+}
+
+/// The function and the machine must be of this code.
+#[inline(always)]
+fn enter(function: Function, entry: u32, code: &Code, machine: &mut Machine) -> Option<Stop> {
+    let Machine { frame, heap, calls, generator, pc, .. } = machine;
+    let (frame, depth): (*mut [Word], _) = (frame.as_mut_slice(), calls.len());
+    heap.refresh_base();
+    let mut link = Link {
+        transfer: heap.transfer.as_mut_ptr(),
+        ceiling: heap.words.len().min(heap.collect_at),
+        heap,
+        generator: generator.as_mut().map_or(null_mut(), std::ptr::from_mut),
+        status: DONE,
+        frame,
+        calls,
+        code,
+        fault: Fault::OutOfSteps,
+    };
+    // SAFETY: the code touches only this program's registers, which the frame has, and the heap
+    // through live handles and indexes in range. See "Memory safety" in ARCHITECTURE.md.
+    let outcome = unsafe { function(frame.cast(), &mut link, entry) };
+    let (exit, fault) = (outcome >> 32, link.fault);
+    *pc = outcome as Pc;
+    // The calls that were under way noted themselves as they were left, innermost first.
+    if calls.len() > depth {
+        calls[depth..].reverse();
+    }
+    Some(match code.ops[*pc as usize] {
+        Op::Serve { service } if exit == Exit::AsTheInstructionSays as u64 => Stop::Serve(service),
+        _ if exit == Exit::Elsewhere as u64 => return None,
+        _ if exit == Exit::Returned as u64 => {
+            *pc = 1 + calls.pop().expect("a function was called");
+            return None;
+        }
+        _ if exit == Exit::Fault as u64 => Stop::Fault(fault),
+        _ if exit == Exit::Overflow as u64 => Stop::Fault(NumberFault::Overflow.into()),
+        op if exit == Exit::Wild as u64 => panic!("instruction {pc}, {op:?}, leaves its object"),
+        Op::Fail => Stop::Fail,
+        _ => Stop::Poll,
+    })
 }

@@ -12,14 +12,22 @@ const MAX_WAY: Pc = 3;
 
 /// The end of the cheap instructions from `start` on, which is not past `limit`.
 fn cheap_until(code: &Code, start: Pc, limit: Pc) -> Pc {
-    let is_cheap = |op: Op| {
-        matches!(
-            op,
-            Op::Move { .. } | Op::Offset { .. } | Op::Min { .. } | Op::Max { .. } | Op::Test { .. }
-        ) && op.dst().is_some_and(|dst| code.is_variable(dst))
+    let is_cheap = |pc: Pc| {
+        let op = code.ops[pc as usize];
+        let is_sum = matches!(op, Op::Add { .. } | Op::Subtract { .. }) && code.site(pc).is_none();
+        (is_sum
+            || matches!(
+                op,
+                Op::Move { .. }
+                    | Op::Offset { .. }
+                    | Op::Min { .. }
+                    | Op::Max { .. }
+                    | Op::Test { .. }
+            ))
+            && op.dst().is_some_and(|dst| code.is_variable(dst))
     };
     let limit = limit.min(start + MAX_WAY);
-    (start..limit).find(|&pc| !is_cheap(code.ops[pc as usize])).unwrap_or(limit)
+    (start..limit).find(|&pc| !is_cheap(pc)).unwrap_or(limit)
 }
 
 /// The instructions of a branch that is not taken, and of one that is, which ends where they meet.

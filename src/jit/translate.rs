@@ -1,28 +1,49 @@
 //! The shape of the compiled function: its entries, blocks, jumps and exits.
 
 use std::mem::offset_of;
+use std::sync::atomic::AtomicPtr;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, Function, InstBuilder, JumpTableData, MemFlagsData, Value};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::calls::Callees;
 use super::native::{Exit, Link};
-use crate::ir::{Class, Code, Op, Pc, Reg, Relation};
+use super::regions::{Region, Regions};
+use crate::ir::{Code, Op, Pc, Reg};
+use crate::runtime::Heap;
+use crate::ssa::{Class, Relation};
 use crate::vm::Executable;
+
+/// What one machine function is made from.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub executable: &'a Executable,
+    pub regions: &'a Regions,
+    pub region: &'a Region,
+    /// By region, where the address of its machine code will be.
+    pub functions: &'a [AtomicPtr<u8>],
+    pub checks_memory: bool,
+}
 
 pub struct Translator<'a> {
     pub builder: FunctionBuilder<'a>,
-    executable: &'a Executable,
+    pub source: Source<'a>,
     pub code: &'a Code,
-    frame: Value,
+    pub frame: Value,
     pub link: Value,
+    pub heap: Value,
     pub callees: Callees,
-    variables: Vec<Option<Variable>>,
+    /// These two mirror the heap's fields.
+    words: Variable,
+    fuel: Variable,
+    variables: FxHashMap<Reg, Variable>,
     blocks: FxHashMap<Pc, Block>,
+    /// The blocks that something leads to, and that are still to be translated.
+    waiting: std::collections::BTreeSet<Pc>,
 }
 
 pub fn condition(relation: Relation) -> IntCC {
@@ -35,8 +56,7 @@ pub fn condition(relation: Relation) -> IntCC {
 }
 
 pub fn translate(
-    executable: &Executable,
-    entries: &[Pc],
+    source: Source<'_>,
     gentle_helper: *const u8,
     function: &mut Function,
     target: TargetFrontendConfig,
@@ -50,76 +70,60 @@ pub fn translate(
     let &[frame, link, entry] = builder.block_params(start) else {
         unreachable!("the function has three parameters")
     };
-    let code = executable.code();
-    // The heap's address and the fuel are two more variables, after the registers.
-    let variables = vec![None; code.cells.len() + 2];
+    let heap =
+        builder.ins().load(I64, MemFlagsData::trusted(), link, offset_of!(Link, heap) as i32);
     let mut translator = Translator {
+        words: builder.declare_var(I64),
+        fuel: builder.declare_var(I64),
         builder,
-        executable,
-        code,
+        source,
+        code: source.executable.code(),
         frame,
         link,
+        heap,
         callees,
-        variables,
+        variables: FxHashMap::default(),
         blocks: FxHashMap::default(),
+        waiting: Default::default(),
     };
-    translator.enter(entry, entries);
-    // A routine's own function is the quicker for leaving out what is seldom needed.
-    let is_left_out = |&pc: &Pc| entries.len() == 1 && executable.liveness().starts_block(pc);
-    let left_out: FxHashSet<Pc> = code.detours.iter().copied().filter(is_left_out).collect();
-    let is_reached = reached_without_leaving(code, entries, &left_out);
-    for pcs in executable.liveness().block_ranges().filter(|pcs| is_reached[pcs.start as usize]) {
-        match left_out.contains(&pcs.start) {
-            true => translator.detour(pcs.start),
-            false => translator.block_of_instructions(pcs),
-        }
+    translator.enter(entry);
+    while let Some(pc) = translator.waiting.pop_first() {
+        translator.block_of_instructions(pc);
     }
     translator.builder.seal_all_blocks();
     translator.builder.finalize(target);
 }
 
-/// By instruction. The function returns at a `Serve`, so what follows one needs its own entry.
-fn reached_without_leaving(code: &Code, entries: &[Pc], left_out: &FxHashSet<Pc>) -> Vec<bool> {
-    let (mut is_reached, mut waiting) = (vec![false; code.ops.len()], entries.to_vec());
-    while let Some(pc) = waiting.pop() {
-        let is_new = !std::mem::replace(&mut is_reached[pc as usize], true);
-        if is_new && !left_out.contains(&pc) && !matches!(code.ops[pc as usize], Op::Serve { .. }) {
-            waiting.extend(code.successors(pc));
-        }
-    }
-    is_reached
-}
-
 impl Translator<'_> {
-    fn variable(&mut self, index: usize) -> Variable {
-        *self.variables[index].get_or_insert_with(|| self.builder.declare_var(I64))
+    fn variable(&mut self, reg: Reg) -> Variable {
+        *self.variables.entry(reg).or_insert_with(|| self.builder.declare_var(I64))
     }
 
-    /// The variables that mirror the link's fields, with each field's offset.
-    fn linked(&mut self) -> [(Variable, i32); 2] {
-        let registers = self.code.cells.len();
-        [
-            (self.variable(registers), offset_of!(Link, words) as i32),
-            (self.variable(registers + 1), offset_of!(Link, fuel) as i32),
-        ]
+    /// The word so many bytes into the link or the heap.
+    pub fn field(&mut self, of: Value, offset: usize) -> Value {
+        self.builder.ins().load(I64, MemFlagsData::trusted(), of, offset as i32)
     }
 
     pub fn heap_words(&mut self) -> Value {
-        let [(words, _), _] = self.linked();
-        self.builder.use_var(words)
+        self.builder.use_var(self.words)
     }
 
-    pub fn load_link(&mut self, with_words: bool) {
-        for (variable, offset) in self.linked().into_iter().skip(usize::from(!with_words)) {
-            let value = self.builder.ins().load(I64, MemFlagsData::trusted(), self.link, offset);
+    pub fn load_mirrors(&mut self, with_words: bool) {
+        let mirrors = [(self.fuel, offset_of!(Heap, fuel)), (self.words, offset_of!(Heap, base))];
+        for (variable, offset) in mirrors.into_iter().take(1 + usize::from(with_words)) {
+            let value = self.field(self.heap, offset);
             self.builder.def_var(variable, value);
         }
     }
 
     pub fn store_fuel(&mut self) {
-        let [_, (fuel, offset)] = self.linked();
-        let fuel = self.builder.use_var(fuel);
-        self.builder.ins().store(MemFlagsData::trusted(), fuel, self.link, offset);
+        let fuel = self.builder.use_var(self.fuel);
+        self.builder.ins().store(
+            MemFlagsData::trusted(),
+            fuel,
+            self.heap,
+            offset_of!(Heap, fuel) as i32,
+        );
     }
 
     pub fn int(&mut self, value: i64) -> Value {
@@ -139,7 +143,7 @@ impl Translator<'_> {
             Class::Constant => self.int(self.code.first_values[reg as usize]),
             Class::Fixed | Class::Pinned => self.frame_word(reg),
             Class::Variable => {
-                let variable = self.variable(reg as usize);
+                let variable = self.variable(reg);
                 self.builder.use_var(variable)
             }
         }
@@ -147,7 +151,7 @@ impl Translator<'_> {
 
     pub fn set(&mut self, reg: Reg, value: Value) {
         if self.code.is_variable(reg) {
-            let variable = self.variable(reg as usize);
+            let variable = self.variable(reg);
             self.builder.def_var(variable, value);
         } else {
             self.set_frame_word(reg, value);
@@ -169,7 +173,10 @@ impl Translator<'_> {
     }
 
     pub fn block_at(&mut self, pc: Pc) -> Block {
-        *self.blocks.entry(pc).or_insert_with(|| self.builder.create_block())
+        *self.blocks.entry(pc).or_insert_with(|| {
+            self.waiting.insert(pc);
+            self.builder.create_block()
+        })
     }
 
     pub fn cold_block(&mut self) -> Block {
@@ -182,72 +189,88 @@ impl Translator<'_> {
         self.builder.ins().jump(to, &[]);
     }
 
+    /// Goes on in a block that nothing more will lead to.
+    pub fn resume(&mut self, block: Block) {
+        self.builder.seal_block(block);
+        self.builder.switch_to_block(block);
+    }
+
+    /// Jumps to `to`, and resumes `next`.
+    pub fn go_on_in(&mut self, to: Block, next: Block) {
+        self.jump(to);
+        self.resume(next);
+    }
+
     /// Goes to `to` if `condition` is not zero, and else on to a new block.
     pub fn leave_if(&mut self, condition: Value, to: Block) {
         let next = self.builder.create_block();
         self.builder.ins().brif(condition, to, &[], next, &[]);
-        self.builder.seal_block(next);
-        self.builder.switch_to_block(next);
+        self.resume(next);
     }
 
     /// If `condition` is not zero, runs `aside`, which must not come back.
     pub fn turn_aside_if(&mut self, condition: Value, aside: impl FnOnce(&mut Self)) {
         let (cold, next) = (self.cold_block(), self.builder.create_block());
         self.builder.ins().brif(condition, cold, &[], next, &[]);
-        for block in [cold, next] {
-            self.builder.seal_block(block);
-        }
-        self.builder.switch_to_block(cold);
+        self.resume(cold);
         aside(self);
-        self.builder.switch_to_block(next);
+        self.resume(next);
     }
 
-    fn enter(&mut self, entry: Value, entries: &[Pc]) {
-        self.load_link(true);
-        let doors: Vec<Block> = entries.iter().map(|_| self.builder.create_block()).collect();
-        if let [only] = doors[..] {
-            self.jump(only);
-        } else {
-            let calls: Vec<_> =
-                doors.iter().map(|&door| self.builder.func.dfg.block_call(door, &[])).collect();
-            let table = self.builder.create_jump_table(JumpTableData::new(calls[0], &calls));
-            self.builder.ins().br_table(entry, table);
-        }
-        for (&pc, door) in entries.iter().zip(doors) {
-            if self.code.ops[pc as usize].is_loop() {
-                self.builder.set_cold_block(door);
-            }
-            self.builder.switch_to_block(door);
-            self.executable.liveness().at(pc).iter().for_each(|&reg| self.reload(reg));
+    fn enter(&mut self, entry: Value) {
+        self.load_mirrors(true);
+        let entries = &self.source.region.entries;
+        // The first is where a function starts, and the others are for going on after a stop.
+        let doors: Vec<Block> = entries.iter().map(|_| self.cold_block()).collect();
+        let (first, others) = (self.builder.create_block(), self.cold_block());
+        self.builder.ins().brif(entry, others, &[], first, &[]);
+        self.resume(others);
+        self.jump_by(entry, &doors);
+        for (&pc, door) in entries.iter().zip(doors).chain([(&entries[0], first)]) {
+            self.resume(door);
+            self.live_at(pc).for_each(|reg| self.reload(reg));
             let block = self.block_at(pc);
             self.jump(block);
         }
     }
 
+    /// The index has 32 bits, and is in range.
+    fn jump_by(&mut self, index: Value, blocks: &[Block]) {
+        let calls: Vec<_> =
+            blocks.iter().map(|&block| self.builder.func.dfg.block_call(block, &[])).collect();
+        let otherwise = self.builder.func.dfg.block_call(blocks[0], &[]);
+        let table = self.builder.create_jump_table(JumpTableData::new(otherwise, &calls));
+        self.builder.ins().br_table(index, table);
+    }
+
+    fn live_at(&self, pc: Pc) -> impl Iterator<Item = Reg> + use<> {
+        self.source.executable.liveness().at(pc).to_vec().into_iter()
+    }
+
+    pub fn outcome(&mut self, exit: Exit, pc: Pc) -> Value {
+        self.int((exit as i64) << 32 | i64::from(pc))
+    }
+
     fn exit(&mut self, exit: Exit, pc: Pc) {
         self.store_fuel();
-        let outcome = self.int((exit as i64) << 32 | i64::from(pc));
+        let outcome = self.outcome(exit, pc);
         self.builder.ins().return_(&[outcome]);
     }
 
     /// Hands over with all that is live.
-    fn pause(&mut self, pc: Pc) {
-        self.executable.liveness().at(pc).iter().for_each(|&reg| self.save(reg));
-        self.exit(Exit::AsTheInstructionSays, pc);
+    fn hand_over(&mut self, exit: Exit, pc: Pc) {
+        self.live_at(pc).for_each(|reg| self.save(reg));
+        self.exit(exit, pc);
     }
 
-    fn detour(&mut self, pc: Pc) {
-        let block = self.block_at(pc);
-        self.builder.set_cold_block(block);
-        self.builder.switch_to_block(block);
-        self.executable.liveness().at(pc).iter().for_each(|&reg| self.save(reg));
-        self.exit(Exit::Detour, pc);
+    pub fn pause(&mut self, pc: Pc) {
+        self.hand_over(Exit::AsTheInstructionSays, pc);
     }
 
     /// Ends the run with only what its report shows.
     pub fn fail(&mut self, exit: Exit, pc: Pc) {
         if let Some(site) = self.code.site(pc) {
-            site.reads(&mut |reg| self.save(reg));
+            site.values().for_each(|&reg| self.save(reg));
         }
         self.exit(exit, pc);
     }
@@ -262,21 +285,24 @@ impl Translator<'_> {
         }
     }
 
-    fn block_of_instructions(&mut self, pcs: std::ops::Range<Pc>) {
-        let block = self.block_at(pcs.start);
-        if self.code.ops[pcs.start as usize] == Op::Fail {
+    fn block_of_instructions(&mut self, start: Pc) {
+        let (block, fails) = (self.block_at(start), self.code.ops[start as usize] == Op::Fail);
+        if fails {
             self.builder.set_cold_block(block);
         }
         self.builder.switch_to_block(block);
-        (pcs.start..pcs.end - 1).for_each(|pc| self.instruction(pc));
-        if let Some(meeting) = self.select(pcs.end - 1) {
-            let next = self.block_at(meeting);
-            return self.jump(next);
+        if !fails && !self.source.region.pcs.contains(&start) {
+            return self.hand_over(Exit::Elsewhere, start);
         }
-        self.instruction(pcs.end - 1);
-        let last = self.code.ops[pcs.end as usize - 1];
-        if self.code.falls_through(last) && !last.is_loop() && !matches!(last, Op::Serve { .. }) {
-            let next = self.block_at(pcs.end);
+        let last = self.source.executable.liveness().block_end(start) - 1;
+        (start..last).for_each(|pc| self.instruction(pc));
+        let meeting = self.select(last).or_else(|| {
+            self.instruction(last);
+            let op = self.code.ops[last as usize];
+            let has_left = op.is_loop() || self.code.service(last).is_some_and(|it| !it.is_draw());
+            (self.code.falls_through(op) && !has_left).then_some(last + 1)
+        });
+        if let Some(next) = meeting.map(|pc| self.block_at(pc)) {
             self.jump(next);
         }
     }
@@ -287,13 +313,16 @@ impl Translator<'_> {
         self.leave_if(holds, block);
     }
 
-    fn loop_back(&mut self, pc: Pc, counter: Option<Reg>, to: Pc, cost: u32) {
-        let [_, (fuel, _)] = self.linked();
-        let left = self.builder.use_var(fuel);
+    pub fn pay(&mut self, pc: Pc, cost: u32) {
+        let left = self.builder.use_var(self.fuel);
         let is_spent = self.builder.ins().icmp_imm_s(IntCC::SignedLessThanOrEqual, left, 0);
         self.turn_aside_if(is_spent, |this| this.pause(pc));
         let left = self.builder.ins().iadd_imm_s(left, -i64::from(cost));
-        self.builder.def_var(fuel, left);
+        self.builder.def_var(self.fuel, left);
+    }
+
+    fn loop_back(&mut self, pc: Pc, counter: Option<Reg>, to: Pc, cost: u32) {
+        self.pay(pc, cost);
         if let Some(counter) = counter {
             let count = self.get(counter);
             let count = self.builder.ins().iadd_imm_s(count, 1);
@@ -316,6 +345,18 @@ impl Translator<'_> {
             Op::JumpIfOutside { index, len, to } => {
                 self.jump_if(IntCC::UnsignedGreaterThanOrEqual, index, len, to)
             }
+            Op::JumpTable { index, table } => {
+                let blocks: Vec<Block> =
+                    self.code.tables[table as usize].iter().map(|&to| self.block_at(to)).collect();
+                let index = self.get(index);
+                let index = self.builder.ins().ireduce(I32, index);
+                self.jump_by(index, &blocks);
+            }
+            Op::Call { subroutine, to } => self.call_subroutine(pc, subroutine, to),
+            Op::Return { .. } => {
+                self.code.reads(op, &mut |reg| self.save(reg));
+                self.exit(Exit::Returned, pc);
+            }
             Op::Loop { to, cost } => self.loop_back(pc, None, to, cost),
             Op::Next { counter, last, to, cost } | Op::Tick { counter, last, to, cost } => {
                 self.jump_if(IntCC::SignedGreaterThanOrEqual, counter, last, pc + 1);
@@ -324,7 +365,10 @@ impl Translator<'_> {
             Op::Apply { application } => {
                 self.apply(pc, &self.code.applications[application as usize])
             }
-            Op::Serve { .. } => self.pause(pc),
+            Op::Serve { service } => match &self.code.services[service as usize] {
+                draw if draw.is_draw() => self.draw(pc, draw),
+                _ => self.pause(pc),
+            },
             Op::Fail => self.fail(Exit::AsTheInstructionSays, pc),
             _ if self.arithmetic(pc, op) || self.memory(pc, op) => {}
             _ => self.delegate(pc, self.callees.helper),

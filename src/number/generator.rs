@@ -5,7 +5,9 @@
 /// SplitMix64's step: 2^64 divided by the golden ratio.
 const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
+/// Machine code works on its four words directly.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(transparent)]
 pub struct Generator {
     state: [u64; 4],
 }
@@ -52,6 +54,19 @@ impl Generator {
                 return (product >> 64) as u64;
             }
         }
+    }
+
+    /// An index, as likely as its weight: draws a share of the whole, and finds whose it is. The
+    /// weights have a positive sum.
+    #[inline]
+    pub fn by_weight(&mut self, weights: &[u64]) -> u64 {
+        let mut share = self.up_to(weights.iter().sum::<u64>().saturating_sub(1));
+        let holds_share = |&weight: &u64| {
+            let holds = share < weight;
+            share = share.wrapping_sub(weight);
+            holds
+        };
+        weights.iter().position(holds_share).unwrap_or(0) as u64
     }
 }
 

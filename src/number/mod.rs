@@ -8,6 +8,7 @@ mod order;
 mod rounding;
 #[cfg(test)]
 mod tests;
+pub mod unreduced;
 
 pub use generator::Generator;
 pub use rounding::Rounding;
@@ -107,9 +108,14 @@ impl Number {
         [self.numerator, self.denominator]
     }
 
+    /// The words may be of a fraction that is not in lowest terms.
     #[inline]
     pub fn from_words([numerator, denominator]: [i64; 2]) -> Self {
-        Self { numerator, denominator }
+        if denominator <= 1 {
+            return Self { numerator, denominator };
+        }
+        let common = int::gcd_u64(numerator.unsigned_abs(), denominator as u64) as i64;
+        Self { numerator: numerator / common, denominator: denominator / common }
     }
 
     /// -1, 0 or 1.

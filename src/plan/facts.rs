@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::tree::{
-    ActionId, Builtin, Clause, EffectKind, Expr, ExprKind, FunctionId, Node, Over, PatternKind,
-    Script, VarId, VarKind,
+    ActionId, Builtin, Clause, EffectKind, Expr, ExprKind, FunctionId, Link, Node, Over,
+    PatternKind, Script, VarId, VarKind,
 };
 use crate::types::{RecordId, Type};
 
@@ -18,6 +18,8 @@ pub struct Reads {
     pub vars: Vars,
     pub now: bool,
     pub chance: bool,
+    /// Whether one of its queries has an equality, and so may be planned.
+    pub has_equality: bool,
     /// Its nodes, with every call written out.
     pub size: usize,
 }
@@ -27,6 +29,7 @@ impl Reads {
         self.vars.extend(&other.vars);
         self.now |= other.now;
         self.chance |= other.chance;
+        self.has_equality |= other.has_equality;
         self.size = self.size.saturating_add(other.size);
     }
 }
@@ -51,6 +54,30 @@ pub fn root_of(mut path: &Expr) -> Option<VarId> {
             }
             _ => return None,
         }
+    }
+}
+
+/// Whether two paths are sure to name one place. A key that calls a function is not compared.
+pub fn is_same_path(a: &Expr, b: &Expr) -> bool {
+    match (&a.kind, &b.kind) {
+        (ExprKind::Now, ExprKind::Now) => true,
+        (ExprKind::Var(a), ExprKind::Var(b)) => a == b,
+        (ExprKind::Constant(x), ExprKind::Constant(y)) => x == y && a.ty == b.ty,
+        (ExprKind::Field(a, i), ExprKind::Field(b, j)) => i == j && is_same_path(a, b),
+        (ExprKind::Index(a, i), ExprKind::Index(b, j)) => is_same_path(a, b) && is_same_path(i, j),
+        (ExprKind::Chain(a, these), ExprKind::Chain(b, those)) => {
+            let is_same = |(a, b): (&Link, &Link)| {
+                a.operator == b.operator && is_same_path(&a.operand, &b.operand)
+            };
+            these.len() == those.len() && is_same_path(a, b) && these.iter().zip(those).all(is_same)
+        }
+        (ExprKind::Builtin(Builtin::Random | Builtin::Chance | Builtin::Shuffle, _), _) => false,
+        (ExprKind::Builtin(f, these), ExprKind::Builtin(g, those)) => {
+            f == g
+                && these.len() == those.len()
+                && these.iter().zip(those).all(|(a, b)| is_same_path(a, b))
+        }
+        _ => false,
     }
 }
 
@@ -111,6 +138,8 @@ impl<'s> Facts<'s> {
         reads.size = reads.size.saturating_add(1);
         match node {
             Node::Query(query) => {
+                reads.has_equality |=
+                    super::filters(&query.clauses).iter().any(|it| it.sides().is_some());
                 for clause in &query.clauses {
                     match clause {
                         Clause::Source(source) => {

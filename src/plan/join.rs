@@ -1,33 +1,38 @@
 //! Whether a `pick` over two sets can keep its matches from one pass to the next.
 
-use super::symmetry::is_symmetric;
-use super::{Equation, Facts, Filter, Reads, Term, Vars, filters};
-use crate::check::tree::{Clause, Expr, ExprKind, Over, Query, Source, VarId};
+use std::cell::Cell;
+
+use super::{Equation, Filter, Meaning, Reads, Scope, Term, Vars, filters};
+use crate::check::tree::{
+    Clause, Expr, ExprKind, Node, Over, PatternKind, Query, Source, VarId, VarKind,
+};
 use crate::types::Type;
 
 pub struct Join<'s> {
     pub sources: [&'s Source; 2],
     pub equality: &'s Expr,
-    /// Each name's term in the equality that pairs them.
+    /// The term of the equality that reads each name, and the terms that read neither.
     pub unknowns: [Term<'s>; 2],
     pub knowns: Vec<Term<'s>>,
+    /// Whether the terms are added up, and are not just the two sides.
+    pub has_sum: bool,
+    /// By side, whether its term is the member itself, so that its set is an index already.
+    pub is_direct: [bool; 2],
     /// The filters whose answer for a pair never changes. The rest are tested when picking.
     pub lasting: Vec<Filter<'s>>,
-    /// Each `let` that is itself a sort key, with that key's position. The queue holds its value.
-    pub carried: Vec<(VarId, usize)>,
-    /// Whether a pair does just as well either way round, so that only the first way can be picked.
-    pub is_symmetric: bool,
+    /// Of the loop before which the pairs are forgotten.
+    pub depth: usize,
 }
 
-/// The query's sources and their sets, if it has two and both are named sets of Ints.
+/// The query's sources and their sets, if it has two and both are named sets.
 pub fn joined_sets(query: &Query) -> Option<[(&Source, VarId); 2]> {
     let sources = query.clauses.iter().filter_map(|clause| match clause {
         Clause::Source(source) => Some(source),
         _ => None,
     });
     let sets = sources.map(|source| match &source.over {
-        Over::Collection(Expr { kind: ExprKind::Var(set), ty: Type::Set(member), .. })
-            if **member == Type::Int && source.key.is_none() =>
+        Over::Collection(Expr { kind: ExprKind::Var(set), ty: Type::Set(_), .. })
+            if source.key.is_none() =>
         {
             Some((source, *set))
         }
@@ -36,84 +41,102 @@ pub fn joined_sets(query: &Query) -> Option<[(&Source, VarId); 2]> {
     sets.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-impl<'s> Join<'s> {
-    /// `lasts` says whether what is read from outside the query stays the same between passes.
+impl<'s, M: Meaning> Scope<'s, M> {
     /// The error says why there is no join.
-    pub fn plan(
-        query: &'s Query,
-        facts: &Facts<'_>,
-        lasts: &dyn Fn(&Reads) -> bool,
-    ) -> Result<Self, &'static str> {
-        let [(first, first_set), (second, second_set)] =
-            joined_sets(query).ok_or("it is not over two named sets of Ints")?;
-        let names = [first.item, second.item];
-        let mut own: Vars = names.into_iter().collect();
-        let is_lasting = |expr: &Expr, own: &Vars| {
-            let mut reads = facts.reads(expr);
+    pub fn plan_join(&self, query: &'s Query) -> Result<Join<'s>, &'static str> {
+        let (script, sides) =
+            (self.facts.script, joined_sets(query).ok_or("it is not over two named sets")?);
+        if self.loops.is_empty() {
+            return Err("it runs once, so there is nothing to keep");
+        }
+        let (sources, depth) = (sides.map(|(source, _)| source), Cell::new(0));
+        let lasts = |mut reads: Reads, own: &Vars| {
             reads.vars.retain(|var| !own.contains(var));
-            lasts(&reads)
+            let lasting = self.outermost_lasting(&reads).filter(|_| self.can_work_ahead(&reads));
+            lasting.inspect(|&lasting| depth.set(depth.get().max(lasting))).is_some()
         };
-        let mut solved = None;
-        let mut lasting = Vec::new();
+        let names = sources.map(|source| source.item);
+        let (members, mut own): (Vars, Vars) =
+            (names.into_iter().collect(), names.into_iter().collect());
+        for (_, set) in sides.into_iter().filter(|&(_, set)| script[set].kind != VarKind::State) {
+            if !lasts(Reads { vars: [set].into_iter().collect(), ..Reads::default() }, &own) {
+                return Err("one of its sets is made anew on each pass");
+            }
+        }
+        let (mut solved, mut lasting) = (None, Vec::new());
         for filter in filters(&query.clauses) {
-            let stays = !matches!(filter, Filter::At(_)) && is_lasting(filter.expr(), &own);
-            if solved.is_none() && stays {
-                solved = filter
-                    .sides()
-                    .and_then(|sides| solve(sides, names, facts, lasts))
-                    .map(|terms| (filter.expr(), terms));
-                if solved.is_some() {
-                    continue;
-                }
-            }
-            if solved.is_none() && filter.can_fail(facts.script) {
+            let stays = |own| {
+                !matches!(filter, Filter::At(_)) && lasts(self.facts.reads(filter.expr()), own)
+            };
+            if solved.is_none()
+                && let Some(terms) =
+                    filter.sides().filter(|_| stays(&members)).and_then(|it| self.solve(it, names))
+            {
+                solved = Some((filter.expr(), terms));
+            } else if solved.is_none() && filter.can_fail(script) {
                 return Err("no equality pairs its names before the first clause that could fail");
-            }
-            if stays {
+            } else if stays(&own) {
                 lasting.push(filter);
-                if let Filter::Let(var, _) = filter {
-                    own.insert(var);
-                }
-            } else if filter.can_fail(facts.script) {
+                own.extend(bound_by(filter));
+            } else if filter.can_fail(script) {
                 return Err(
                     "a clause that reads what changes could fail, so every pair must meet it",
                 );
             }
         }
         let (equality, (unknowns, knowns)) = solved.ok_or("no equality pairs its two names")?;
-        if !query.order.iter().all(|key| key.value.ty == Type::Int && is_lasting(&key.value, &own))
-        {
-            return Err("its order reads what changes, or is not by Ints");
+        if !query.order.iter().all(|key| lasts(self.facts.reads(&key.value), &own)) {
+            return Err("its order reads what changes");
         }
-        let filters = filters(&query.clauses).into_iter().map(Filter::expr);
-        let mut others = filters
-            .filter(|&expr| !std::ptr::eq(expr, equality))
-            .chain(query.order.iter().map(|key| &key.value));
-        let is_symmetric = first_set == second_set
-            && unknowns[0].negative == unknowns[1].negative
-            && others.all(|expr| is_symmetric(expr, names));
-        let is_let =
-            |var| lasting.iter().any(|it| matches!(it, Filter::Let(own, _) if *own == var));
-        let carried = query.order.iter().enumerate().filter_map(|(at, key)| match key.value.kind {
-            ExprKind::Var(var) if !key.descending && is_let(var) => Some((var, at)),
-            _ => None,
+        // A Number may be exact where an equal one is not, so it must come from the set itself.
+        let is_direct = unknowns.map(|it| {
+            matches!(it.value.kind, ExprKind::Var(_)) && !script.types.holds_number(&it.value.ty)
         });
-        let (sources, carried) = ([first, second], carried.collect());
-        Ok(Join { sources, equality, unknowns, knowns, lasting, carried, is_symmetric })
+        let has_sum = !knowns.is_empty() || unknowns[0].negative == unknowns[1].negative;
+        Ok(Join {
+            sources,
+            equality,
+            unknowns,
+            knowns,
+            has_sum,
+            is_direct,
+            lasting,
+            depth: depth.get(),
+        })
+    }
+
+    fn solve(
+        &self,
+        sides: [&'s Expr; 2],
+        names: [VarId; 2],
+    ) -> Option<([Term<'s>; 2], Vec<Term<'s>>)> {
+        let reads = |expr: &Expr| names.map(|name| self.facts.reads(expr).vars.contains(&name));
+        let solve = |should_open: &dyn Fn(&Expr) -> bool| {
+            let mut equation = Equation::new(sides, should_open)?;
+            let unknowns = [
+                equation.take(&|it| reads(it) == [true, false])?,
+                equation.take(&|it| reads(it) == [false, true])?,
+            ];
+            equation
+                .terms
+                .iter()
+                .all(|term| reads(term.value) == [false; 2])
+                .then_some((unknowns, equation.terms))
+        };
+        // Opened as far as it goes, a side is more likely to be a bare member.
+        solve(&|expr| reads(expr) != [false; 2]).or_else(|| solve(&|expr| reads(expr) == [true; 2]))
     }
 }
 
-fn solve<'s>(
-    sides: [&'s Expr; 2],
-    names: [VarId; 2],
-    facts: &Facts<'_>,
-    lasts: &dyn Fn(&Reads) -> bool,
-) -> Option<([Term<'s>; 2], Vec<Term<'s>>)> {
-    let reads_a_name = |expr: &Expr| names.iter().any(|name| facts.reads(expr).vars.contains(name));
-    let mut equation = Equation::new(sides, &reads_a_name)?;
-    let mut take =
-        |name| equation.take(&|expr| matches!(expr.kind, ExprKind::Var(var) if var == name));
-    let unknowns = [take(names[0])?, take(names[1])?];
-    let is_known = |term: &Term<'_>| !reads_a_name(term.value) && lasts(&facts.reads(term.value));
-    equation.terms.iter().all(is_known).then_some((unknowns, equation.terms))
+/// The names that a filter binds for the clauses after it.
+fn bound_by(filter: Filter<'_>) -> Vec<VarId> {
+    let mut names = Vec::from_iter(if let Filter::Let(var, _) = filter { Some(var) } else { None });
+    Node::Expr(filter.expr()).walk(&mut |node| {
+        if let Node::Pattern(pattern) = node
+            && let PatternKind::Bind(var) = pattern.kind
+        {
+            names.push(var);
+        }
+    });
+    names
 }

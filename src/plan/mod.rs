@@ -6,11 +6,14 @@
 mod equation;
 mod facts;
 mod join;
-mod symmetry;
+mod scope;
+mod source;
 
 pub use equation::{Equation, Filter, SAFE_MAGNITUDE, Term, cannot_fail, conjuncts, filters};
-pub use facts::{Facts, Reads, Vars, root_of, with_stack};
+pub use facts::{Facts, Reads, Vars, is_same_path, root_of, with_stack};
 pub use join::{Join, joined_sets};
+pub use scope::{Meaning, Scope};
+pub use source::{IndexPlan, Planned, Probe, Usage};
 
 use crate::source::Span;
 

@@ -31,15 +31,14 @@ impl Call {
     pub fn new(operation: Operation, layouts: &Layouts) -> Self {
         use Operation::*;
         let cell = match operation {
-            Unshare(cell) | Flatten(cell) | Keys(cell) | Values(cell) | Has(cell)
-            | Insert(cell) | Delete(cell) | InsertAll(cell) | DeleteAll(cell) | Find(cell)
-            | Entry(cell) | Put(cell) | MapOf(cell) | EntryAt(cell) | AllSmall(cell) => cell,
+            Flatten(cell) | Keys(cell) | Values(cell) | Has(cell) | Insert(cell) | Delete(cell)
+            | InsertAll(cell) | DeleteAll(cell) | Find(cell) | Entry(cell) | Put(cell)
+            | MapOf(cell) | EntryAt(cell) | AllSmall(cell) => cell,
             Counts(item) | TakeAway(item) => Cell::Map(item, Layouts::INT),
             Compare(item)
             | Equal(item)
             | Fits(_, item)
             | NewList(item)
-            | Push(item)
             | Append(item)
             | RemoveItems(item)
             | Slice(item)

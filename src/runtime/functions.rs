@@ -272,16 +272,10 @@ pub(super) fn choose(
             heap.read(|reader| reader.fits(all, shape).into())
         })),
 
-        Op::Unshare(_) => {
-            function!(|heap, call, [handle, ..]| heap.unshare(handle, call.schema.cell))
-        }
         Op::NewList(_) => function!(|heap, call, [room, ..]| {
             let room = usize::try_from(room.max(0)).unwrap_or(usize::MAX);
             Ok(heap.blank_list(0, room, call.schema.width)? as Word)
         }),
-        Op::Push(_) => function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
-            heap.push(all[0], call.schema.key, &all[1..=call.schema.width])
-        })),
         Op::Append(_) => {
             function!(|heap, call, [list, other, ..]| heap.append(list, other, call.schema.key))
         }

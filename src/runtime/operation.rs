@@ -42,12 +42,8 @@ pub enum Operation {
     /// `(value) -> Bool`: whether it is within the bounds of this shape, which has this layout.
     Fits(Shape, LayoutId),
 
-    /// `(mut handle) -> handle`: a text, list, set or map of this kind that is not shared.
-    Unshare(Cell),
     /// `(room) -> list`: an empty one.
     NewList(LayoutId),
-    /// `(mut list, own item) -> list`, in amortised constant time.
-    Push(LayoutId),
     /// `(mut list, list) -> list`. The two may be one.
     Append(LayoutId),
     /// `(mut list, list) -> list`: without the first of each.
@@ -158,9 +154,7 @@ impl Operation {
         use Operation::*;
         matches!(
             self,
-            Unshare(_)
-                | Push(_)
-                | Append(_)
+            Append(_)
                 | TakeAway(_)
                 | RemoveItems(_)
                 | SortBy(..)

@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn compare_numbers(&self, left: &[Word], right: &[Word]) -> Ordering {
         self.spend(if left[1] == 0 || right[1] == 0 { prices::NUMBER / 2 } else { 2 });
-        number_at(left, 0).cmp(&number_at(right, 0))
+        crate::number::unreduced::compare([left[0], left[1]], [right[0], right[1]])
     }
 
     fn compare_objects(&self, left: Word, right: Word, cell: Cell) -> Ordering {

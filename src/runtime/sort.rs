@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::hashed::write_words;
 use super::int_set::ends;
-use super::reader::number_at;
 use super::text::opening;
 use super::{Cell, Fault, HEADER, Heap, LayoutId, Word, prices};
+use crate::number::unreduced;
 
 /// Below this length, comparing is quicker than counting.
 const COUNTED_FROM: usize = 24;
@@ -28,7 +28,7 @@ fn abbreviation(heap: &[Word], words: &[Word], cell: Cell) -> Word {
     match cell {
         Cell::Int => words[0],
         Cell::Numerator => {
-            let bits = number_at(words, 0).to_f64().to_bits() as Word;
+            let bits = unreduced::to_f64([words[0], words[1]]).to_bits() as Word;
             if bits < 0 { Word::MIN - bits } else { bits }
         }
         Cell::Text => opening(heap, words[0]) as Word ^ Word::MIN,

@@ -2,6 +2,7 @@
 
 use super::Executable;
 use crate::ir::{Pc, Reg};
+use crate::number::Generator;
 use crate::runtime::{Fault, Heap, Word};
 
 /// A heap smaller than this is quicker to copy than to collect first.
@@ -27,11 +28,16 @@ pub struct Machine {
     pub pc: Pc,
     /// Where each active subroutine was called.
     pub calls: Vec<Pc>,
+    /// Without one, each draw stops to be served.
+    pub generator: Option<Generator>,
+    /// The `Executable::identity` of its program, as in a snapshot.
+    program: u64,
 }
 
 /// What is live at a pause, to go on from again.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
+    program: u64,
     pc: Pc,
     calls: Vec<Pc>,
     registers: Vec<(Reg, Word)>,
@@ -47,12 +53,22 @@ impl Snapshot {
 impl Machine {
     pub fn new(executable: &Executable) -> Self {
         let code = executable.code();
-        Self {
-            frame: code.first_values.clone(),
-            heap: Heap::new(code.layouts.clone()),
-            pc: 0,
-            calls: Vec::new(),
-        }
+        let mut heap = Heap::new(code.layouts.clone());
+        (heap.words, heap.top) = (code.constants.clone(), code.constants.len());
+        heap.freeze();
+        heap.fit_transfer(
+            code.applications
+                .iter()
+                .map(|it| it.arguments.len().max(it.results.len()))
+                .fold(4, usize::max),
+        );
+        let (frame, program) = (code.first_values.clone(), executable.identity());
+        Self { frame, heap, pc: 0, calls: Vec::new(), generator: None, program }
+    }
+
+    #[inline]
+    pub fn runs(&self, executable: &Executable) -> bool {
+        self.program == executable.identity() && self.frame.len() == executable.code().cells.len()
     }
 
     pub fn steps_left(&self) -> i64 {
@@ -68,8 +84,8 @@ impl Machine {
 
     /// The variables that may still be read. The machine must have stopped to poll or be served.
     pub fn live<'e>(&self, executable: &'e Executable) -> impl Iterator<Item = Reg> + use<'_, 'e> {
-        let places = self.calls.iter().chain([&self.pc]);
-        places.flat_map(|&pc| executable.liveness().at(pc)).chain(executable.pinned()).copied()
+        let callers = self.calls.iter().flat_map(|&call| executable.live_across(call));
+        callers.chain(executable.liveness().at(self.pc).iter().chain(executable.pinned()).copied())
     }
 
     pub fn collect(&mut self, executable: &Executable) {
@@ -92,6 +108,7 @@ impl Machine {
 
     pub fn snapshot_of(&self, registers: impl Iterator<Item = Reg>) -> Snapshot {
         Snapshot {
+            program: self.program,
             pc: self.pc,
             calls: self.calls.clone(),
             registers: registers.map(|reg| (reg, self.frame[reg as usize])).collect(),
@@ -99,8 +116,11 @@ impl Machine {
         }
     }
 
+    /// # Panics
+    /// If the snapshot is of another program, whose handles would mean nothing here.
     #[inline]
     pub fn restore(&mut self, snapshot: &Snapshot) {
+        assert!(self.program == snapshot.program, "this was saved from another program");
         self.pc = snapshot.pc;
         self.calls.clone_from(&snapshot.calls);
         snapshot.registers.iter().for_each(|&(reg, word)| self.frame[reg as usize] = word);

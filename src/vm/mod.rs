@@ -1,13 +1,16 @@
 //! The interpreter of register code, and the machine that it shares with compiled code.
 
+mod executable;
 mod interpret;
 mod machine;
+mod misses;
 mod registers;
 mod skip;
 mod slow;
 
+pub use executable::Executable;
 pub use interpret::{interpret, record};
 pub use machine::{Machine, Snapshot, Stop};
-pub use registers::Executable;
+pub use misses::{CACHED_WORDS, survey};
 pub use skip::{Jump, Skipper, timeline_around};
-pub use slow::perform;
+pub use slow::{draw, perform};

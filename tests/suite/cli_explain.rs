@@ -159,7 +159,7 @@ fn a_host_gets_the_whole_explanation_at_once() {
 
 #[test]
 fn an_endless_trace_streams_and_ends_quietly_with_its_reader() {
-    let script = "state n = 1\ntimeline 1.. { rule stir { n = n * 7 % 1000003 } }\nresult n\n";
+    let script = "state n = 1\ntimeline 1.. { rule stir { n = n * 7 % 1000003; if n == 0 { stop } } }\nresult n\n";
     let folder = Folder::with(&[("a.rules", script)]);
     for flags in [&[][..], &["--json"]] {
         let path = folder.path("a.rules");

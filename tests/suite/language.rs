@@ -35,9 +35,9 @@ impl Case {
         Case { script: path.with_extension("rules"), input, seed, expected }
     }
 
-    fn run(&self, engine: Engine) -> Result<String, Error> {
+    fn run(&self, options: Options) -> Result<String, Error> {
         let program = compile_file(&self.script)?;
-        let mut runner = program.runner(Options { engine, ..Options::default() });
+        let mut runner = program.runner(options);
         runner.set_inputs(&Data::Json(&self.input))?;
         Ok(program.script().types.to_json(&runner.run(self.seed)?, program.result_type()))
     }
@@ -88,8 +88,15 @@ fn assert_none_wrong(fault: impl Fn(&Case) -> Option<String>) {
 #[test]
 fn every_engine_gives_what_each_case_expects() {
     assert_none_wrong(|case| {
-        ENGINES.iter().find_map(|&engine| {
-            let (found, message) = match case.run(engine) {
+        let usual = ENGINES.iter().map(|&engine| (engine, false));
+        usual.chain([(Engine::Jit, true)]).find_map(|(engine, is_probing)| {
+            let options = Options {
+                engine,
+                keeps_calls: is_probing,
+                checks_memory: is_probing,
+                ..Options::default()
+            };
+            let (found, message) = match case.run(options) {
                 Ok(result) => (vec![("result", result)], String::new()),
                 Err(error) => {
                     let first = error.diagnostics.iter().find(|it| it.is_error()).unwrap();

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::engines::{files_under, in_repository};
 
-const LAYERS: [&str; 14] = [
-    "source", "number", "types", "syntax", "check", "runtime", "plan", "ir", "vm", "jit", "data",
-    "engine", "analysis", "api",
+const LAYERS: [&str; 16] = [
+    "source", "number", "types", "syntax", "check", "runtime", "plan", "ssa", "lower", "ir", "vm",
+    "jit", "data", "engine", "analysis", "api",
 ];
 
 /// What only the binary may use: the library must build where there is none of it.

@@ -43,8 +43,9 @@ fn what_would_be_vast_is_charged_for_before_it_is_made() {
 #[test]
 fn what_doubles_stops_at_the_memory_limit() {
     for first in ["\"ab\"", "[1]"] {
-        let script =
-            format!("state x = {first}\nrepeat {{ rule double {{ x += x }} }}\nresult len(x)");
+        let script = format!(
+            "state x = {first}\nrepeat {{ rule double when len(x) > 0 {{ x += x }} }}\nresult len(x)"
+        );
         run(&script, &["--max-memory=8M"]).says(6, &["`double`", "8 MiB", "--max-memory"]);
     }
 }
@@ -97,4 +98,38 @@ fn an_error_on_a_long_line_shows_a_short_and_safe_excerpt() {
         let shown = &finished.says(code, &[":900"]).err;
         assert!(shown.len() < 2000 && !shown.contains('\u{1b}'), "{shown}");
     }
+}
+
+#[test]
+fn a_repeat_that_changes_nothing_ends_at_once_and_names_its_rule() {
+    let script = "input total: Int\nstate discount = 0\nstate seen = [1, 2]
+        repeat {
+          rule look each x in seen where x > total { discount = 1 }
+          rule sale when total >= 100 and discount < 50 { discount = 10; seen = [2, 1] }
+        }
+        result discount";
+    for engine in ENGINES {
+        run(script, &["100", "--max-steps=1e18", "--engine", engine])
+            .says(6, &["endless-repeat", "`sale`"]);
+    }
+    let verified = Folder::with(&[("s.rules", script)]).run(&["verify", "s.rules"]);
+    assert!(verified.code == 6 && !verified.out.contains("raise"), "{}", verified.out);
+}
+
+#[test]
+fn a_repeat_that_only_draws_may_yet_end() {
+    let script = "repeat { rule wait when random(1..300_000) > 1 { } }\nresult 1";
+    assert_eq!(run(script, &[]).out(0), "1\n");
+}
+
+#[test]
+fn a_walk_through_a_large_heap_pays_for_its_waiting() {
+    let walk = |step: &str| {
+        let script = format!(
+            "let places = list(1..3_000_000)\nstate at = 0
+            rule walk each _ in 1..4_000_000 {{ at = (places[at] {step}) % 2_999_999 }}\nresult at > 0"
+        );
+        run(&script, &["--max-steps=9e7", "--engine=jit"]).code
+    };
+    assert_eq!([walk("+ 7"), walk("* 48271")], [0, 6]);
 }

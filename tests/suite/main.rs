@@ -33,6 +33,7 @@ mod language_server;
 mod layers;
 mod limits;
 mod merging;
+mod passes;
 mod reference;
 mod released;
 mod repeating;

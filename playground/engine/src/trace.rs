@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use houserules::internals::analysis::explain::{
-    Entry, PhraseKind, Plot, Recorder, Row, Series, Words,
+    Entry, PhraseKind, Plot, Items, Recorder, Row, Series, Words,
 };
 use houserules::internals::analysis::json::{Object, array, string};
 use houserules::internals::engine::{Error, ErrorKind, Options, Program};
@@ -27,7 +27,7 @@ pub fn trace(program: &Program, fields: &Fields, seed: u64) -> Result<String, Er
     let mut runner = program.runner(traced);
     fields.give_all(&mut runner)?;
     let (mut plot, mut rows, mut steps) = (Plot::new(program), Vec::new(), 0);
-    let outcome = Recorder::run(program, &mut runner, seed, &mut |entry| {
+    let outcome = Recorder::run(program, &mut runner, seed, Items::Brief, &mut |entry| {
         if steps == MAX_PLOTTED {
             return is_full.store(true, Ordering::Relaxed);
         }

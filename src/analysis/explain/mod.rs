@@ -22,7 +22,7 @@ pub use fold::Folder;
 pub use html::Page;
 pub use json::{JsonSteps, error_json};
 pub use plot::{Plot, Point, Series};
-pub use recorder::Recorder;
+pub use recorder::{Items, Recorder};
 pub use rows::{Phrase, PhraseKind, Row};
 pub use why::{Cause, Example, Obstacle, Ticks, Why};
 pub use words::{Words, thousands};
@@ -51,7 +51,7 @@ pub fn explain(
 ) -> Explanation {
     let (mut entries, mut omitted) = (Vec::new(), 0);
     let mut plot = Plot::new(program);
-    let outcome = Recorder::run(program, runner, seed, &mut |entry| {
+    let outcome = Recorder::run(program, runner, seed, Items::Whole, &mut |entry| {
         plot.add(&entry);
         if entries.len() < max_entries {
             entries.push(entry);

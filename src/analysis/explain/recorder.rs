@@ -11,7 +11,16 @@ const FIRINGS_BEFORE_SKIPPING: u64 = 5000;
 /// One rule may write a million places; an entry is held in memory until it ends.
 const MAX_DETAILS: usize = 10_000;
 
+/// How much is recorded of the items that a rule fires for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Items {
+    Whole,
+    /// Enough for `Words::brief`, however large their state grows.
+    Brief,
+}
+
 pub struct Recorder<'a> {
+    items: Items,
     words: Words<'a>,
     sink: &'a mut dyn FnMut(Entry),
     firing: Option<Firing>,
@@ -27,11 +36,19 @@ impl Recorder<'_> {
         program: &Program,
         runner: &mut Runner,
         seed: u64,
+        items: Items,
         sink: &mut dyn FnMut(Entry),
     ) -> Result<Value, Error> {
         let words = Words::new(program);
-        let mut recorder =
-            Recorder { words, sink, firing: None, details: Vec::new(), omitted: 0, firings: 0 };
+        let mut recorder = Recorder {
+            items,
+            words,
+            sink,
+            firing: None,
+            details: Vec::new(),
+            omitted: 0,
+            firings: 0,
+        };
         let outcome = runner.run_traced(seed, &mut recorder);
         if outcome.is_err() && recorder.firing.is_some() {
             recorder.details.push(Detail::Failed);
@@ -103,6 +120,10 @@ impl Tracer for Recorder<'_> {
             }
             Event::Tried { .. } | Event::Missed { .. } => {}
         }
+    }
+
+    fn wants_state_of_items(&self) -> bool {
+        self.items == Items::Whole
     }
 
     fn allows_skipping(&self) -> bool {

@@ -121,10 +121,10 @@ fn notes(program: &Program, found: &Verification) -> Vec<String> {
         notes.push(advice(program).into());
     }
     if found.undecided > 0 {
-        notes.push(format!(
-            "{} reached a limit; `--max-steps` and `--max-memory` raise them",
-            count(found.undecided, "run")
-        ));
+        let is_endless = found.example.as_ref().is_some_and(|(_, error)| error.is_endless());
+        let advice = if is_endless { "" } else { "; `--max-steps` and `--max-memory` raise them" };
+        let ending = if is_endless { "did not end" } else { "reached a limit" };
+        notes.push(format!("{} {ending}{advice}", count(found.undecided, "run")));
     }
     if !found.never_fired.is_empty() {
         let names: Vec<_> =

@@ -21,7 +21,7 @@ impl Goal {
     /// The runner must have come to the end.
     pub fn of(runner: &mut Runner) -> Result<Self, Error> {
         let code = runner.compiled.executable.code();
-        let Some(goal) = &code.goal else { return Ok(Goal::Flat(SmallVec::new())) };
+        let Some(goal) = &code.interface.goal else { return Ok(Goal::Flat(SmallVec::new())) };
         let cells = &code.cells[goal.words.range()];
         if cells.iter().any(|cell| cell.is_handle()) {
             let (words, ty) = (goal.words, goal.ty.clone());

@@ -13,8 +13,8 @@ use super::execution::Halt;
 use super::standing::Totals;
 use super::{Error, Options, Program, Runner};
 use crate::data::Data;
-use crate::ir::Aim;
 use crate::number::Generator;
+use crate::ssa::Aim;
 use crate::types::Value;
 use walk::{Finding, Walk};
 
@@ -96,8 +96,8 @@ fn open(runner: &mut Runner, opening: &Opening) -> Result<u64, Error> {
         runner.set_input(index, &Data::Value(input))?;
     }
     let (compiled, execution) = (&runner.compiled, &mut runner.execution);
-    execution.machine.pc = compiled.executable.code().main;
-    execution.generator = opening.seed.filter(|_| compiled.has_draws).map(Generator::new);
+    execution.machine.pc = compiled.executable.code().routines.main;
+    execution.machine.generator = opening.seed.filter(|_| compiled.has_draws).map(Generator::new);
     let mut draws = opening.draws.iter().copied();
     loop {
         match execution.drive(compiled, None)? {

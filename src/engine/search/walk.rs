@@ -7,7 +7,9 @@ use super::table::{StateId, Table};
 use crate::engine::compiled::Compiled;
 use crate::engine::execution::Halt;
 use crate::engine::report::{CANCELLED, MEMORY_LIMIT, STEP_LIMIT, limit_reached};
-use crate::engine::standing::{Margin, Standing, Totals, gauged_range, standing};
+use crate::engine::standing::{
+    Margin, Standing, Totals, distinguishing_names, gauged_range, standing,
+};
 use crate::engine::standing::{waypoint, write_key};
 use crate::engine::{Draw, Error, ErrorKind, Runner};
 use crate::ir::Pc;
@@ -171,7 +173,7 @@ impl<'r> Walk<'r> {
         let standing = standing(self.compiled.executable.code(), &execution.machine, self.totals);
         let standing = standing.ok_or_else(unsure)?;
         self.key.clear();
-        if let Some(mut generator) = execution.generator.clone() {
+        if let Some(mut generator) = execution.machine.generator.clone() {
             self.key.extend([(); 4].map(|()| generator.next_u64() as Word));
         }
         if !write_key(&self.compiled, &mut execution.machine, self.totals, &mut self.key) {
@@ -201,7 +203,7 @@ impl<'r> Walk<'r> {
         standing: Standing,
     ) -> Result<(), Box<Exit>> {
         let (executable, execution) = (&self.compiled.executable, &mut self.runner.execution);
-        let (machine, generator) = (&mut execution.machine, execution.generator.clone());
+        let (generator, machine) = (execution.machine.generator.clone(), &mut execution.machine);
         if count > 1 && machine.heap.top - machine.heap.floor > MAX_GARBAGE {
             machine.collect(executable);
         }
@@ -242,7 +244,7 @@ impl<'r> Walk<'r> {
         if let Some((snapshot, generator)) = &fork.snapshot {
             let (execution, bytes) = (&mut self.runner.execution, snapshot.bytes());
             execution.machine.restore(snapshot);
-            execution.generator.clone_from(generator);
+            execution.machine.generator.clone_from(generator);
             if fork.answer + 1 == fork.count {
                 (fork.snapshot, self.snapshot_bytes) = (None, self.snapshot_bytes - bytes);
             }
@@ -300,6 +302,10 @@ impl<'r> Walk<'r> {
             self.table.states.len(),
             self.forks.len()
         ));
+        let names = distinguishing_names(&self.compiled, choice);
+        if !names.is_empty() {
+            diagnostic.notes.push(format!("states are told apart by `{}`", names.join("`, `")));
+        }
         self.stop(choice, diagnostic)
     }
 

@@ -2,9 +2,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{Code, Fraction, Op, Reg, Words};
+use crate::ir::{Code, Op, Pc, Reg, Service};
 use crate::number::Number;
 use crate::runtime::{Cell, Operation};
+use crate::ssa::{Effects, Fraction, Words};
 
 /// An exact Number can be rounded to this many places, or fewer, without failing.
 const SAFE_PLACES: i64 = 18;
@@ -16,31 +17,14 @@ pub struct Linear {
 }
 
 /// Whether it can fail for some operands, other than by reaching a limit.
-pub fn can_fail(code: &Code, op: Op) -> bool {
-    match op {
-        Op::FloorDivide { b, .. } | Op::Remainder { b, .. } => {
-            code.constant(b).is_none_or(|divisor| divisor == 0 || divisor == -1)
-        }
-        Op::Number { .. } => true,
-        Op::Apply { application } => has_faults(&code.applications[application as usize].operation),
-        _ => op.is_checked(),
-    }
-}
-
-fn has_faults(operation: &Operation) -> bool {
-    use Operation::*;
-    match operation {
-        NumberFloorDivide | NumberRemainder | NumberPower | Sqrt | Ln | Exp | Round(_)
-        | RoundTo(_) | Gcd | Chunks(_) | Windows(_) | Combinations(_) | Split | Replace
-        | ChanceWeights | Weights(_) => true,
-        NumberNegate | NumberAbs | Compare(_) | Equal(_) | Fits(..) | Unshare(_) | NewList(_)
-        | Push(_) | Append(_) | TakeAway(_) | RemoveItems(_) | Slice(_) | RangeList
-        | IndexOf(_) | Count(_) | Counts(_) | Sorted(_) | Reversed(_) | Distinct(_)
-        | SortBy(..) | Flatten(_) | Runs(_) | Subsets(_) | Permutations(_) | QueuePush(..)
-        | QueuePop(..) | SetOf(_) | Keys(_) | Values(_) | Has(_) | Insert(_) | Delete(_)
-        | InsertAll(_) | DeleteAll(_) | Find(_) | Put(_) | Entry(_) | MapOf(_) | IntAt
-        | AllSmall(_) | EntryAt(_) | TextAppend | TextShow(..) | TextLen | TextSlice
-        | TextContains | StartsWith | EndsWith | Chars | Join(_) | Upper | Lower | Trim => false,
+pub fn can_fail(code: &Code, pc: Pc) -> bool {
+    match code.ops[pc as usize] {
+        Op::Number { .. } | Op::Round { .. } => true,
+        Op::Serve { .. } => matches!(code.service(pc), Some(Service::Read { .. })),
+        op => match code.application(op) {
+            Some(application) => Effects::of_operation(&application.call.operation).can_fail,
+            None => op.is_arithmetic() && code.site(pc).is_some(),
+        },
     }
 }
 
@@ -68,9 +52,9 @@ pub fn linear(code: &Code, op: Op) -> Option<Linear> {
         ),
         Op::Apply { application } => {
             let application = &code.applications[application as usize];
-            let negated = (application.operation == Operation::NumberNegate)
+            let negated = (application.call.operation == Operation::NumberNegate)
                 .then(|| (application.arguments[0], minus_one))?;
-            (application.dst, smallvec![negated])
+            (pair(application.results[0]), smallvec![negated])
         }
         _ => return None,
     };
@@ -82,24 +66,19 @@ pub fn linear(code: &Code, op: Op) -> Option<Linear> {
 
 /// The Number that it rounds, if that cannot fail while the Number is exact.
 pub fn rounded(code: &Code, op: Op) -> Option<Reg> {
-    let Op::Apply { application } = op else { return None };
-    let application = &code.applications[application as usize];
-    let is_safe = match application.operation {
-        Operation::Round(_) => true,
-        Operation::RoundTo(_) => code
-            .constant(application.arguments[1])
-            .is_some_and(|places| (0..=SAFE_PLACES).contains(&places)),
-        _ => false,
-    };
-    is_safe.then(|| application.arguments[0])
+    if let Op::Round { number, .. } = op {
+        return Some(number);
+    }
+    let application =
+        code.application(op).filter(|it| matches!(it.call.operation, Operation::RoundTo(_)))?;
+    let places = code.constant(application.arguments[2])?;
+    (0..=SAFE_PLACES).contains(&places).then(|| application.arguments[0])
 }
 
-/// The collection whose length it reads or sets.
-pub fn length_access(code: &Code, op: Op) -> Option<Reg> {
+/// A store's value and base.
+pub fn stored(op: Op) -> Option<(Reg, Reg)> {
     match op {
-        Op::Load { base, offset: 0, .. } | Op::Store { base, offset: 0, .. } => {
-            code.cells[base as usize].is_handle().then_some(base)
-        }
+        Op::SetLen { len: src, base } | Op::StoreItem { src, base, .. } => Some((src, base)),
         _ => None,
     }
 }

@@ -5,8 +5,7 @@
 use smallvec::SmallVec;
 
 use super::effect::can_fail;
-use super::service;
-use crate::ir::{Code, Op, Pc, Service};
+use crate::ir::{Code, Pc, Service};
 
 /// Each list is by instruction.
 pub struct Graph {
@@ -22,14 +21,7 @@ pub struct Graph {
 
 /// Where a plan's instruction goes on if it fails.
 pub fn fallback(code: &Code, pc: Pc) -> Option<Pc> {
-    code.fallback(pc).filter(|_| can_fail(code, code.ops[pc as usize]))
-}
-
-/// Where an instruction goes on if it does not.
-pub fn onward(code: &Code, pc: Pc) -> impl Iterator<Item = Pc> + use<> {
-    let op = code.ops[pc as usize];
-    let target = op.target().filter(|_| !matches!(op, Op::Call { .. }));
-    code.falls_through(op).then_some(pc + 1).into_iter().chain(target)
+    code.fallback(pc).filter(|_| can_fail(code, pc))
 }
 
 impl Graph {
@@ -42,15 +34,15 @@ impl Graph {
             meeting: vec![None; len],
             deciders: none,
         };
-        let (mut waiting, mut end) = (vec![code.main], None);
+        let (mut waiting, mut end) = (vec![code.routines.main], None);
         while let Some(pc) = waiting.pop() {
             if std::mem::replace(&mut graph.is_reached[pc as usize], true) {
                 continue;
             }
-            if let Some(Service::End(_)) = service(code, pc) {
+            if let Some(Service::End(_)) = code.service(pc) {
                 end = Some(pc);
             }
-            for next in onward(code, pc).chain(fallback(code, pc)) {
+            for next in code.onward(pc).chain(fallback(code, pc)) {
                 graph.successors[pc as usize].push(next);
                 graph.predecessors[next as usize].push(pc);
                 waiting.push(next);

@@ -8,7 +8,6 @@
 mod demand;
 mod effect;
 mod graph;
-mod holders;
 mod relevance;
 mod rewrite;
 mod tallies;
@@ -17,15 +16,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Code, Liveness, Op, Pc, Reg, Service};
 use crate::runtime::Cell;
+use crate::ssa::Aim;
 use demand::{Demand, Demands, Slopes};
 use relevance::Relevance;
-
-/// The value that a slice keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Aim {
-    Goal,
-    Result,
-}
 
 #[derive(Clone, Debug)]
 pub struct Slice {
@@ -80,7 +73,7 @@ pub fn slice(code: &mut Code, liveness: &Liveness, aim: Aim) -> Liveness {
     for (pc, before, after) in relevance.pauses() {
         let Op::Serve { service } = code.ops[pc as usize] else { continue };
         let mut waypoint = waypoint(code, before, varying.as_ref());
-        let answer = code.services[service as usize].writes().unwrap_or_default().start;
+        let answer = code.services[service as usize].writes()[0];
         waypoint.is_decisive = after.get(answer).is_some_and(Demand::is_decisive);
         if let Some(Demand::Sum(sum)) = after.get(answer) {
             waypoint.answer_gain = sum.gain;
@@ -95,7 +88,7 @@ pub fn slice(code: &mut Code, liveness: &Liveness, aim: Aim) -> Liveness {
 }
 
 fn waypoint(code: &Code, demands: &Demands, varying: Option<&FxHashSet<Reg>>) -> Waypoint {
-    let built = code.caches.iter().filter(|cache| demands.get(cache.status).is_some());
+    let built = code.interface.caches.iter().filter(|cache| demands.get(cache.status).is_some());
     let cached: FxHashSet<Reg> =
         built.flat_map(|cache| cache.contents.iter().copied().chain([cache.status])).collect();
     let is_total = |reg: Reg| matches!(demands.get(reg), Some(Demand::Sum(_)));
@@ -104,7 +97,8 @@ fn waypoint(code: &Code, demands: &Demands, varying: Option<&FxHashSet<Reg>>) ->
             && is_total(reg)
             && is_total(reg + 1)
     };
-    let mut waypoint = Waypoint::default();
+    let values = code.interface.spilled.iter().flat_map(|words| words.regs()).collect();
+    let mut waypoint = Waypoint { values, ..Waypoint::default() };
     for (reg, demand) in demands.iter() {
         let cell = code.cells[reg as usize];
         match demand {
@@ -129,19 +123,6 @@ pub fn common_multiple(a: u64, b: u64) -> u64 {
     (a / divisor.max(1)).saturating_mul(b)
 }
 
-fn service(code: &Code, pc: Pc) -> Option<&Service> {
-    let Op::Serve { service } = code.ops[pc as usize] else { return None };
-    Some(&code.services[service as usize])
-}
-
 fn is_pause(code: &Code, pc: Pc) -> bool {
-    matches!(
-        service(code, pc),
-        Some(
-            Service::Draw { .. }
-                | Service::DrawEither { .. }
-                | Service::DrawWeighted { .. }
-                | Service::Choose { .. }
-        )
-    )
+    code.service(pc).is_some_and(|it| it.is_draw() || matches!(it, Service::Choose { .. }))
 }

@@ -5,13 +5,13 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::demand::{Demand, Demands};
-use super::effect::{Linear, can_fail, length_access, linear, rounded};
-use super::graph::{Graph, fallback, onward};
-use super::holders::{Holders, stored};
+use super::effect::{Linear, can_fail, linear, rounded, stored};
+use super::graph::{Graph, fallback};
+use super::is_pause;
 use super::tallies::safe_additions;
-use super::{Aim, is_pause, service};
-use crate::ir::{Code, Liveness, Op, Pc, Reg, Service, Words};
+use crate::ir::{Code, Liveness, Op, Pc, Reg, Service};
 use crate::runtime::{Cell, Operation, Word};
+use crate::ssa::{Aim, Words};
 
 /// A gain that has grown this often at one block grows with each pass of a loop.
 const MAX_GROWTHS: u32 = 6;
@@ -36,7 +36,6 @@ pub struct Relevance<'c> {
     liveness: &'c Liveness,
     aim: Aim,
     graph: Graph,
-    holders: Holders,
     blocks: Vec<Range<Pc>>,
     /// By block, as are the next two.
     entries: Vec<Demands>,
@@ -51,7 +50,6 @@ pub struct Relevance<'c> {
 impl<'c> Relevance<'c> {
     pub fn new(code: &'c Code, liveness: &'c Liveness, aim: Aim) -> Self {
         let graph = Graph::new(code);
-        let holders = Holders::new(code, &graph);
         let blocks: Vec<_> =
             liveness.block_ranges().filter(|it| graph.is_reached[it.start as usize]).collect();
         let mut relevance = Self {
@@ -61,11 +59,10 @@ impl<'c> Relevance<'c> {
             entries: vec![Demands::default(); blocks.len()],
             growths: vec![0; blocks.len()],
             is_stale: vec![true; blocks.len()],
-            is_safe_addition: safe_additions(code, &graph, &holders),
+            is_safe_addition: safe_additions(code, &graph),
             matters: vec![false; code.ops.len()],
             fates: vec![Fate::Untouched; code.ops.len()],
             graph,
-            holders,
             blocks,
         };
         while relevance.is_stale.contains(&true) {
@@ -81,14 +78,14 @@ impl<'c> Relevance<'c> {
     }
 
     pub fn written_after_choices(&self) -> FxHashSet<Reg> {
-        let is_choice = |&pc: &Pc| matches!(service(self.code, pc), Some(Service::Choose { .. }));
+        let is_choice = |&pc: &Pc| matches!(self.code.service(pc), Some(Service::Choose { .. }));
         let follows =
             self.graph.following(self.graph.reached().filter(is_choice).collect(), |_| true);
         let mut written = FxHashSet::default();
         for pc in self.graph.reached().filter(|&pc| follows[pc as usize]) {
             let op = self.code.ops[pc as usize];
             self.code.writes(op, &mut |reg| _ = written.insert(reg));
-            written.extend(stored(op).into_iter().flat_map(|(_, base)| self.holders.of(base)));
+            written.extend(stored(op).map(|(_, base)| base));
         }
         written
     }
@@ -101,7 +98,7 @@ impl<'c> Relevance<'c> {
 
     /// Each with whether totals may be added to it afterwards.
     fn outputs(&self) -> Vec<(Words, bool)> {
-        let goal = self.code.goal.as_ref().map(|goal| goal.words);
+        let goal = self.code.interface.goal.as_ref().map(|goal| goal.words);
         let is_flat =
             |words: Words| !self.code.cells[words.range()].iter().any(|it| it.is_handle());
         match self.aim {
@@ -110,7 +107,7 @@ impl<'c> Relevance<'c> {
             Aim::Result => goal
                 .map(|goal| (goal, false))
                 .into_iter()
-                .chain([(self.code.result, true)])
+                .chain([(self.code.interface.result, true)])
                 .collect(),
         }
     }
@@ -128,7 +125,7 @@ impl<'c> Relevance<'c> {
             return;
         }
         let (pcs, mut demands) = (self.blocks[block].clone(), Demands::default());
-        onward(self.code, pcs.end - 1).for_each(|next| demands.join(self.at(next)));
+        self.code.onward(pcs.end - 1).for_each(|next| demands.join(self.at(next)));
         for pc in pcs.clone().rev() {
             let fate = self.step_back(pc, &mut demands);
             self.fates[pc as usize] = fate;
@@ -176,9 +173,11 @@ impl<'c> Relevance<'c> {
     fn step_back(&self, pc: Pc, demands: &mut Demands) -> Fate {
         let (code, op) = (self.code, self.code.ops[pc as usize]);
         let mut is_wanted = false;
-        code.writes(op, &mut |reg| is_wanted |= demands.get(reg).is_some());
+        code.writes(op, &mut |reg| {
+            is_wanted |= demands.get(reg).is_some() || !code.is_variable(reg)
+        });
         let is_planned = fallback(code, pc).is_some();
-        let fails = can_fail(code, op) && !self.is_safe_addition[pc as usize];
+        let fails = can_fail(code, pc) && !self.is_safe_addition[pc as usize];
         let is_needed = is_wanted || fails || is_planned;
         if let Some(linear) = linear(code, op).filter(|_| is_needed && !is_planned) {
             return self.sum(&linear, demands);
@@ -209,7 +208,7 @@ impl<'c> Relevance<'c> {
     /// For an instruction that needs all that it reads.
     fn keep(&self, pc: Pc, demands: &mut Demands) {
         let (code, op) = (self.code, self.code.ops[pc as usize]);
-        if let Some(Service::End(_)) = service(code, pc) {
+        if let Some(Service::End(_)) = code.service(pc) {
             return self.end(demands);
         }
         code.writes(op, &mut |reg| _ = demands.take(reg));
@@ -218,7 +217,7 @@ impl<'c> Relevance<'c> {
         match (op, code.site(pc)) {
             (Op::Call { to, .. }, _) => self.liveness.at(to).iter().copied().for_each(whole),
             (Op::Fail, Some(site)) if self.aim == Aim::Result => {
-                site.operands.iter().flat_map(|it| it.value.words.regs()).for_each(whole)
+                site.shown.iter().copied().for_each(whole)
             }
             _ => {}
         }
@@ -255,22 +254,20 @@ impl<'c> Relevance<'c> {
     fn copying(&self, op: Op, demands: &mut Demands) -> Option<Fate> {
         let cell = |reg: Reg| self.code.cells[reg as usize];
         let (wanted, sources) = match op {
+            Op::Move { dst, .. } if !self.code.is_variable(dst) => return None,
             Op::Move { dst, src } if cell(src) == cell(dst) || cell(src) == Cell::Int => {
                 (demands.take(dst), vec![src])
             }
             Op::Share { handle } | Op::Unshare { handle } => (demands.take(handle), vec![handle]),
-            Op::Load { dst, .. } => {
-                let collection = length_access(self.code, op)?;
-                (demands.take(dst).map(|_| Demand::Length), vec![collection])
-            }
+            Op::Len { dst, base } => (demands.take(dst).map(|_| Demand::Length), vec![base]),
             Op::Extend { list, index } => {
                 let length = demands.take(index).map(|_| Demand::Length);
                 (demands.take(list).or(length), vec![list])
             }
             Op::Apply { application } => {
                 let application = &self.code.applications[application as usize];
-                let Operation::Append(_) = application.operation else { return None };
-                (demands.take(application.dst.start), application.arguments.to_vec())
+                let Operation::Append(_) = application.call.operation else { return None };
+                (demands.take(application.results[0]), application.arguments.to_vec())
             }
             _ => return None,
         };
@@ -281,10 +278,9 @@ impl<'c> Relevance<'c> {
 
     fn storing(&self, op: Op, demands: &mut Demands) -> Option<Fate> {
         let (src, base) = stored(op)?;
-        let is_read = |&holder: &Reg| demands.get(holder) == Some(&Demand::Whole);
         let is_measured = demands.get(base).is_some();
-        if self.holders.of(base).iter().any(is_read)
-            || (is_measured && length_access(self.code, op).is_some())
+        if demands.get(base) == Some(&Demand::Whole)
+            || (is_measured && matches!(op, Op::SetLen { .. }))
         {
             self.code.reads(op, &mut |reg| self.demand(demands, reg, Demand::Whole));
             return Some(Fate::Kept);

@@ -1,15 +1,11 @@
 //! Takes out of the code what does not matter, and puts in the gauges.
 
-use std::sync::Arc;
-
-use smallvec::smallvec;
-
 use super::graph::fallback;
 use super::relevance::Fate;
-use super::{Aim, Gauges, MAX_DENOMINATOR};
-use crate::ir::tidy::retarget;
-use crate::ir::{Application, Class, Code, Context, Failure, Op, Pc, Reg, Service, Words};
-use crate::runtime::{Cell, Operation, Word};
+use super::{Gauges, MAX_DENOMINATOR};
+use crate::ir::{Application, Code, Op, Pc, Reg, Service};
+use crate::runtime::{Call, Cell, Operation, Word};
+use crate::ssa::{Aim, Class, Failure, Words};
 
 struct Rewriter<'c> {
     code: &'c mut Code,
@@ -21,17 +17,16 @@ struct Rewriter<'c> {
 }
 
 fn register(code: &mut Code, class: Class, value: Word) -> Reg {
-    code.cells.push(Cell::Int);
-    code.classes.push(class);
-    code.first_values.push(value);
-    code.cells.len() as Reg - 1
+    let reg = code.registers(&[Cell::Int], class);
+    code.first_values[reg as usize] = value;
+    reg
 }
 
 pub fn rewrite(code: &mut Code, fates: &[Fate], outputs: Vec<Words>, aim: Aim) -> Gauges {
     let [least, greatest, denominator] = [(); 3].map(|()| register(code, Class::Pinned, 0));
     let [zero, one, max_denominator] =
         [0, 1, MAX_DENOMINATOR].map(|value| register(code, Class::Constant, value));
-    let (gauges, main) = (Gauges { least, greatest, denominator }, code.main);
+    let (gauges, main) = (Gauges { least, greatest, denominator }, code.routines.main);
     let mut rewriter = Rewriter { code, gauges, zero, one, max_denominator, ops: Vec::new() };
     let (mut positions, mut start) = (Vec::new(), 0);
     for (pc, &fate) in (0..).zip(fates) {
@@ -46,8 +41,8 @@ pub fn rewrite(code: &mut Code, fates: &[Fate], outputs: Vec<Words>, aim: Aim) -
         rewriter.carry_out(pc, fate);
     }
     (code.ops, code.site_of) = rewriter.ops.into_iter().unzip();
-    retarget(code, &positions);
-    code.main = start;
+    code.retarget(&positions);
+    code.routines.main = start;
     gauges
 }
 
@@ -71,11 +66,11 @@ impl Rewriter<'_> {
             *ends_with = outputs.to_vec();
         }
         let Some(site) = self.code.site_of[pc as usize] else { return };
-        let site = &mut self.code.sites[site as usize];
-        site.context = Arc::new(Context { rule: site.context.rule, ..Context::default() });
-        site.fallback = fallback;
+        let (site, goes_on) = &mut self.code.sites[site as usize];
+        *goes_on = fallback;
         if op != Op::Fail || aim == Aim::Goal {
             site.operands.clear();
+            site.shown.clear();
             if !matches!(site.failure, Failure::Refused | Failure::Endless) {
                 site.failure = Failure::Fault;
             }
@@ -94,27 +89,26 @@ impl Rewriter<'_> {
         }
         if let Fate::Gauged(number) = fate {
             let Gauges { least, greatest, .. } = self.gauges;
-            self.emit(Op::Min { dst: least, a: least, b: number.start });
-            self.emit(Op::Max { dst: greatest, a: greatest, b: number.start });
             if number.width == 2 {
+                self.emit(Op::Reduce { number: number.start });
                 self.gauge_denominator(number.start + 1);
             }
+            self.emit(Op::Min { dst: least, a: least, b: number.start });
+            self.emit(Op::Max { dst: greatest, a: greatest, b: number.start });
         }
     }
 
     /// None of this can fail.
     fn gauge_denominator(&mut self, own: Reg) {
         let (common, one, most) = (self.gauges.denominator, self.one, self.max_denominator);
-        let (shared, application) =
-            (register(self.code, Class::Variable, 0), self.code.applications.len() as u32);
-        self.code.applications.push(Application {
-            call: crate::runtime::Call::new(Operation::Gcd, &self.code.layouts),
-            operation: Operation::Gcd,
-            arguments: smallvec![common, own],
-            widths: smallvec![1, 1],
-            dst: Words::one(shared),
+        let shared = register(self.code, Class::Variable, 0);
+        let call = Call::new(Operation::Gcd, &self.code.layouts);
+        let gcd = self.code.apply(Application {
+            call,
+            arguments: vec![common, own],
+            results: vec![shared],
         });
-        self.emit(Op::Apply { application });
+        self.emit(gcd);
         let shared = self.compute(|dst| Op::Max { dst, a: shared, b: one });
         let factor = self.compute(|dst| Op::FloorDivide { dst, a: own, b: shared });
         let factor = self.compute(|dst| Op::Min { dst, a: factor, b: most });

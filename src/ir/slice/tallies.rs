@@ -3,20 +3,19 @@
 //! A tally starts small and moves by small constants, in a register or in a collection. Taking one
 //! out of range would take more instructions than any run performs, unless time is skipped.
 
-use super::effect::length_access;
+use super::effect::stored;
 use super::graph::Graph;
-use super::holders::{Holders, derivation, stored};
 use super::is_pause;
-use crate::ir::{Class, Code, Op, Pc, Reg};
-use crate::runtime::{Cell, Operation};
-use crate::types::Value;
+use crate::ir::{Code, Op, Pc, Reg};
+use crate::runtime::{Cell, HEADER, Operation, Word};
+use crate::ssa::Class;
 
 /// From this start, and by steps of the next size, overflow is 2^52 additions away.
 const MAX_START: u64 = 1 << 40;
 const MAX_STEP: u64 = 1 << 10;
 
 /// By instruction, whether it is such an addition.
-pub fn safe_additions(code: &Code, graph: &Graph, holders: &Holders) -> Vec<bool> {
+pub fn safe_additions(code: &Code, graph: &Graph) -> Vec<bool> {
     let skippable = skippable(code, graph);
     let counted = |pc: Pc| counted(code, code.ops[pc as usize]).filter(|_| !skippable[pc as usize]);
     let (mut wild, mut flows) = (wild_at_start(code), vec![Vec::new(); code.cells.len()]);
@@ -28,7 +27,7 @@ pub fn safe_additions(code: &Code, graph: &Graph, holders: &Holders) -> Vec<bool
             None => wild.push(dst),
         });
         if let Some((src, base)) = stored(op) {
-            flows[src as usize].extend(holders.of(base));
+            flows[src as usize].push(base);
         }
     }
     let mut is_wild = vec![false; code.cells.len()];
@@ -48,53 +47,58 @@ fn counted(code: &Code, op: Op) -> Option<Reg> {
     match op {
         Op::Add { a, b, .. } | Op::Subtract { a, b, .. } if is_step(b) => Some(a),
         Op::Add { a, b, .. } if is_step(a) => Some(b),
+        Op::Offset { src, by, .. } if u64::from(by.unsigned_abs()) <= MAX_STEP => Some(src),
         _ => None,
     }
 }
 
 /// The registers whose Ints it passes on, if it makes none of its own but small ones.
 fn sources(code: &Code, op: Op) -> Option<Vec<Reg>> {
-    if let Some((_, source)) = derivation(code, op) {
-        return Some(vec![source]);
-    }
+    let key_width = |cell| match cell {
+        Cell::Set(key) | Cell::Map(key, _) => code.layouts.width(key),
+        _ => 0,
+    };
     match op {
+        Op::Move { src, .. } => Some(vec![src]),
+        Op::LoadItem { base, offset, .. } => {
+            (offset as usize >= key_width(code.cells[base as usize])).then(|| vec![base])
+        }
         Op::Unshare { .. } | Op::Extend { .. } | Op::Test { .. } => Some(Vec::new()),
-        Op::Apply { application } => {
-            let application = &code.applications[application as usize];
+        Op::NewList { .. } | Op::Len { .. } => Some(Vec::new()),
+        _ => {
+            let application = code.application(op)?;
             let arguments = &application.arguments;
-            match application.operation {
+            match application.call.operation {
                 Operation::NewList(_) => Some(Vec::new()),
-                Operation::Put(_) => {
-                    let value = arguments[2]..arguments[2] + application.widths[2];
-                    Some(value.chain([arguments[0]]).collect())
+                Operation::Put(map) | Operation::Entry(map) => {
+                    Some([&arguments[..1], &arguments[1 + key_width(map)..]].concat())
                 }
                 _ => None,
             }
         }
-        _ => length_access(code, op).map(|_| Vec::new()),
     }
 }
 
 /// The registers that may hold a large Int before the run begins.
 fn wild_at_start(code: &Code) -> Vec<Reg> {
-    let is_small_literal = |reg: Reg| {
-        code.literals.iter().any(|it| it.home.words.regs().contains(&reg) && is_small(&it.value))
+    let is_wild = |&reg: &Reg| match (code.classes[reg as usize], code.cells[reg as usize]) {
+        (_, Cell::Text) | (Class::Variable | Class::Pinned, _) => false,
+        (Class::Constant, cell) => !is_small(code, code.first_values[reg as usize], cell),
+        (Class::Fixed, _) => true,
     };
-    let is_wild = |&reg: &Reg| match code.classes[reg as usize] {
-        _ if code.cells[reg as usize] == Cell::Text => false,
-        Class::Constant => code.first_values[reg as usize].unsigned_abs() > MAX_START,
-        Class::Fixed => !is_small_literal(reg),
-        Class::Variable | Class::Pinned => false,
-    };
-    let inputs = code.inputs.iter().flat_map(|input| input.regs());
+    let inputs = code.interface.inputs.iter().flat_map(|input| input.regs());
     (0..code.cells.len() as Reg).filter(is_wild).chain(inputs).collect()
 }
 
-fn is_small(value: &Value) -> bool {
-    match value {
-        Value::Int(value) => value.unsigned_abs() <= MAX_START,
-        Value::List(items) => items.iter().all(is_small),
-        _ => false,
+fn is_small(code: &Code, constant: Word, cell: Cell) -> bool {
+    match cell {
+        Cell::List(item) => {
+            let (cells, list) = (code.layouts.cells(item), &code.constants[constant as usize..]);
+            let words = &list[HEADER..][..list[0] as usize * cells.len()];
+            words.iter().zip(cells.iter().cycle()).all(|(&word, &cell)| is_small(code, word, cell))
+        }
+        Cell::Set(_) | Cell::Map(..) => code.constants[constant as usize] == 0,
+        _ => constant.unsigned_abs() <= MAX_START,
     }
 }
 

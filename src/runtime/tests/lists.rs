@@ -24,7 +24,7 @@ fn lists_agree_with_their_model_and_copies_stay_as_they_were() {
                 0 => {
                     model.push(value_of(&item_type, 5));
                     let words = bench.import(&model[model.len() - 1], &item_type);
-                    bench.apply(Op::Push(item), &[&list, &words])
+                    bench.heap.push(list[0], item, &words).unwrap()
                 }
                 1 | 2 => {
                     model.extend(others);

@@ -59,10 +59,8 @@ fn maps_agree_with_their_model_and_copies_stay_as_they_were() {
                 let position = bench.apply(Op::Find(cell), &[&handles[..1], &words]);
                 let key = bench.export(&words, &key_type);
                 bench.collect(&mut handles, &ty);
-                let (words, copy) = (
-                    bench.import(&key, &key_type),
-                    bench.apply(Op::Unshare(cell), &[&handles[..1]]),
-                );
+                let (words, copy) =
+                    (bench.import(&key, &key_type), bench.heap.unshare(handles[0], cell).unwrap());
                 assert_eq!(bench.apply(Op::Find(cell), &[&[copy], &words]), position);
                 let again = bench.import(&Value::Map(model.clone().into_iter().collect()), &ty);
                 assert_eq!(bench.apply(Op::Equal(bench.layout(&ty)), &[&handles[..1], &again]), 1);

@@ -4,7 +4,8 @@ use super::affine::{Affine, Counts, DEPTH};
 use super::history::Block;
 use super::symbolic::Symbolic;
 use super::world::{Delta, World};
-use crate::ir::{Class, Pc};
+use crate::ir::Pc;
+use crate::ssa::Class;
 use crate::vm::{Executable, Machine};
 
 /// What one instruction of a probe costs, in steps.

@@ -2,8 +2,9 @@
 
 use super::affine::{Affine, Counts, Ratio};
 use super::world::{Spot, World};
-use crate::ir::{Application, Code, Fraction, Op, Pc, Reg, Relation, Service, Trace};
-use crate::runtime::{Cell, Operation, Rounding, Word};
+use crate::ir::{Application, Code, Op, Pc, Reg, Service};
+use crate::runtime::{Call, Cell, Operation, Rounding, Word};
+use crate::ssa::{Fraction, Relation, Trace};
 use crate::vm::interpret::address;
 use crate::vm::{Machine, perform};
 
@@ -78,6 +79,10 @@ impl Symbolic<'_> {
         }
         match op {
             Op::Jump { to } | Op::Loop { to, .. } => return Some(to),
+            Op::JumpTable { index, table } => {
+                let index = self.constant(index)?;
+                return self.code.tables[table as usize].get(index as usize).copied();
+            }
             Op::JumpIfOutside { index, len, to } => {
                 let is_inside = self.counts.at_most(&Affine::default(), &self.get(index)?)?
                     && self.holds(Relation::Less, index, len)?;
@@ -91,14 +96,12 @@ impl Symbolic<'_> {
                 return matches!(op, Op::Next { .. }).then_some(pc + 1);
             }
             Op::Serve { service } => match &self.code.services[service as usize] {
-                Service::Trace(Trace::Fired { .. }) if !self.may_fire => return None,
-                Service::Trace(_) => {}
+                Service::Trace { event: Trace::Fired { .. }, .. } if !self.may_fire => return None,
+                Service::Trace { .. } => {}
                 _ => return None,
             },
             Op::Fail => return None,
-            Op::Store { src, base, offset } => {
-                self.store(address(self.constant(base)?, 0, 0, offset), src)?
-            }
+            Op::SetLen { base, len } => self.store(self.constant(base)? as usize, len)?,
             Op::StoreItem { src, base, index, stride, offset } => {
                 self.store(
                     address(self.constant(base)?, self.constant(index)?, stride, offset),
@@ -135,7 +138,7 @@ impl Symbolic<'_> {
             Op::Min { a, b, .. } => Some(self.counts.sorted(self.get(a)?, self.get(b)?)?.0),
             Op::Max { a, b, .. } => Some(self.counts.sorted(self.get(a)?, self.get(b)?)?.1),
             Op::Test { relation, a, b, .. } => Some(i64::from(self.holds(relation, a, b)?).into()),
-            Op::Load { base, offset, .. } => self.load(address(self.constant(base)?, 0, 0, offset)),
+            Op::Len { base, .. } => self.load(self.constant(base)? as usize),
             Op::LoadItem { base, index, stride, offset, .. } => {
                 self.load(address(self.constant(base)?, self.constant(index)?, stride, offset))
             }
@@ -165,26 +168,20 @@ impl Symbolic<'_> {
         for &reg in &operands {
             self.scratch[reg as usize] = self.constant(reg)?;
         }
-        let operation = match op {
-            Op::Apply { application } => {
-                Some(&self.code.applications[application as usize].operation)
+        let operation = self.code.application(op).map(|application| &application.call.operation);
+        let changes = match op {
+            Op::Apply { .. } => operation.is_some_and(Operation::changes_its_first),
+            Op::Power { .. } | Op::Number { .. } | Op::CompareNumbers { .. } | Op::Round { .. } => {
+                false
             }
-            Op::Power { .. }
-            | Op::Number { .. }
-            | Op::CompareNumbers { .. }
-            | Op::HasInt { .. }
-            | Op::AllSmall { .. } => None,
+            Op::Reduce { .. } | Op::HasInt { .. } | Op::NewList { .. } => false,
             Op::Unshare { .. }
             | Op::Extend { .. }
             | Op::InsertInt { .. }
-            | Op::DeleteInt { .. } => None,
+            | Op::DeleteInt { .. } => true,
             _ => return None,
         };
         let (heap, word) = (&self.machine.heap, |reg: Reg| self.scratch[reg as usize]);
-        let changes = operation.map_or(
-            op.dst().is_none() && !matches!(op, Op::Number { .. }),
-            Operation::changes_its_first,
-        );
         if changes
             && !heap.is_shared(word(operands[0]))
             && (word(operands[0]) as usize) < self.old_top
@@ -197,7 +194,7 @@ impl Symbolic<'_> {
                 Op::DeleteInt { set, member } => {
                     (!heap.has_int(word(set), word(member))).then_some(())
                 }
-                _ => None,
+                _ => self.find_entry(self.code.application(op)?),
             };
         }
         let may_be_overlaid = |&reg: &Reg| match self.code.cells[reg as usize] {
@@ -214,28 +211,21 @@ impl Symbolic<'_> {
             return None;
         }
         let (code, heap) = (self.code, &mut self.machine.heap);
-        let at = match op {
-            Op::Apply { application } => {
-                crate::vm::slow::apply(&code.applications[application as usize], self.scratch, heap)
-            }
-            _ => perform(code, &op, self.scratch, heap).map(|()| 0),
-        }
-        .ok()?;
+        perform(code, &op, self.scratch, heap).ok()?;
         code.writes(op, &mut |reg| self.set(reg, self.scratch[reg as usize].into()));
-        match (op, operation) {
-            (Op::Apply { application }, Some(&Operation::EntryAt(Cell::Map(key, _)))) => {
-                let (entry, key_width) = (
-                    code.applications[application as usize].dst,
-                    self.machine.heap.layouts.width(key),
-                );
-                entry
-                    .regs()
-                    .zip(at..)
-                    .skip(key_width)
-                    .try_for_each(|(reg, at)| self.load(at).map(|value| self.set(reg, value)))
-            }
-            _ => Some(()),
-        }
+        Some(())
+    }
+
+    /// Performs an `Entry` on a map that is not shared, if its key is there.
+    fn find_entry(&mut self, Application { call, arguments, results }: &Application) -> Option<()> {
+        let Operation::Entry(map) = call.operation else { return None };
+        let (heap, mut position) = (&mut self.machine.heap, [0]);
+        let words: Vec<Word> = arguments.iter().map(|&reg| self.scratch[reg as usize]).collect();
+        heap.call(&Call::new(Operation::Find(map), &self.code.layouts), &words, &mut position)
+            .ok()?;
+        self.set(results[0], words[0].into());
+        self.set(results[1], position[0].into());
+        (position != [0]).then_some(())
     }
 
     fn ratio(&self, reg: Reg) -> Option<Ratio> {
@@ -255,6 +245,8 @@ impl Symbolic<'_> {
                 self.set(dst, order.into());
                 Some(())
             }
+            Op::Reduce { .. } => Some(()),
+            Op::Round { rounding, dst, number } => self.round(dst, self.ratio(number)?, rounding),
             Op::Apply { application } => {
                 self.apply_to_ratio(&self.code.applications[application as usize])
             }
@@ -264,26 +256,28 @@ impl Symbolic<'_> {
 
     fn apply_to_ratio(
         &mut self,
-        Application { operation, arguments, dst, .. }: &Application,
+        Application { call, arguments, results }: &Application,
     ) -> Option<()> {
-        let (value, rounding) = match *operation {
-            Operation::Round(rounding) => (self.ratio(arguments[0])?, rounding),
-            Operation::NumberFloorDivide => (
-                calculate(
-                    Fraction::Divide,
-                    &self.ratio(arguments[0])?,
-                    &self.ratio(arguments[1])?,
-                )?,
-                Rounding::Floor,
-            ),
+        match call.operation {
+            Operation::NumberFloorDivide => {
+                let (a, b) = (self.ratio(arguments[0])?, self.ratio(arguments[2])?);
+                self.round(results[0], calculate(Fraction::Divide, &a, &b)?, Rounding::Floor)
+            }
             Operation::NumberNegate => {
                 let value = self.ratio(arguments[0])?;
                 let negated = Ratio { numerator: value.numerator.scaled(-1)?, ..value };
-                return self.world.set_ratio(&mut self.counts, Spot::Register(dst.start), negated);
+                self.world.set_ratio(&mut self.counts, Spot::Register(results[0]), negated)
             }
-            _ => return None,
-        };
-        let Ratio { numerator, denominator } = value;
+            _ => None,
+        }
+    }
+
+    fn round(
+        &mut self,
+        dst: Reg,
+        Ratio { numerator, denominator }: Ratio,
+        rounding: Rounding,
+    ) -> Option<()> {
         let added = match rounding {
             Rounding::Floor => 0,
             Rounding::Ceil => denominator - 1,
@@ -294,7 +288,7 @@ impl Symbolic<'_> {
         };
         let (whole, _) = self.counts.divide(&numerator.shifted(added)?, denominator)?;
         let whole = self.counts.word(whole)?;
-        self.set(dst.start, whole);
+        self.set(dst, whole);
         Some(())
     }
 }
@@ -314,7 +308,6 @@ fn calculate(operator: Fraction, a: &Ratio, b: &Ratio) -> Option<Ratio> {
     }
 }
 
-/// `EntryAt` reads a value too, but the probe reads that again for itself.
 fn reads_only_keys(operation: &Operation) -> bool {
     matches!(
         operation,

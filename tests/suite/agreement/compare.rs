@@ -20,6 +20,9 @@ const MOST_EVENTS: usize = 500;
 /// Enough for the longest generated timeline, and little enough to cut off runaway growth.
 const LIMITS: Limits = Limits { steps: 5_000_000, memory: 4 << 20 };
 
+/// What any way of running may take for a script that the plain engine finishes within `LIMITS`.
+const AMPLE: Limits = Limits { steps: 50 * LIMITS.steps, memory: 16 * LIMITS.memory };
+
 const REFERENCE_FUEL: usize = 400_000;
 
 /// What a well-typed script may still be refused for. The generator does not steer round these.
@@ -73,7 +76,7 @@ impl Tracer for Recorder {
 }
 
 fn options(engine: Engine) -> Options {
-    Options { engine, limits: LIMITS, checks: true, ..Options::default() }
+    Options { engine, limits: AMPLE, checks: true, ..Options::default() }
 }
 
 fn run(runner: &mut Runner, input: &str, recorder: Option<&mut Recorder>) -> Outcome {
@@ -85,8 +88,17 @@ fn run(runner: &mut Runner, input: &str, recorder: Option<&mut Recorder>) -> Out
     outcome.map_err(|error| (error.kind, error.diagnostics.clone()))
 }
 
-fn reached_a_limit(outcome: &Outcome) -> bool {
-    matches!(outcome, Err((ErrorKind::Limit, _)))
+fn reached(limit: &str, outcome: &Outcome) -> bool {
+    matches!(outcome, Err((ErrorKind::Limit, diagnostics)) if diagnostics[0].code.ends_with(limit))
+}
+
+/// What the reference makes of a script, if it can read the input.
+fn walk(program: &Program, input: &str) -> Option<Result<Value, Halt>> {
+    let (script, inputs) = (program.script(), reference::inputs(program, input)?);
+    Some(
+        reference::Run { script, inputs: &inputs, seed: 0, checks: true, fuel: REFERENCE_FUEL }
+            .result(),
+    )
 }
 
 /// How a script came out, if everything agrees on that.
@@ -95,17 +107,20 @@ pub fn compare(case: &Case) -> Result<&'static str, Fault> {
         Ok(program) => program,
         Err(error) => return unexpected_refusal(&error).map_or(Ok("not compiled"), Err),
     };
-    let mut runner = program.runner(options(Engine::Plain));
+    let walked = walk(&program, &case.input);
+    // What the reference finishes, every engine must.
+    let limits = if matches!(walked, None | Some(Err(Halt::Undecided))) { LIMITS } else { AMPLE };
+    let mut runner = program.runner(Options { limits, ..options(Engine::Plain) });
     let plain = run(&mut runner, &case.input, None);
     let plain_steps = runner.steps_taken();
-    if reached_a_limit(&plain) {
-        return Ok("limit");
+    if reached("-limit", &plain) && limits == LIMITS {
+        return Ok("not compared");
     }
     let comparison =
         Comparison { program, input: &case.input, plain, plain_steps, variation: case.seed / 10 };
     let saves_steps = comparison.engines()?;
     comparison.traces()?;
-    let verdict = comparison.reference()?;
+    let verdict = comparison.reference(walked)?;
     Ok(if saves_steps { "short cut taken" } else { verdict })
 }
 
@@ -139,13 +154,12 @@ impl Comparison<'_> {
     }
 
     fn agrees(&self, who: &str, outcome: &Outcome) -> Result<(), Fault> {
-        let agrees = *outcome == self.plain || reached_a_limit(outcome);
-        if agrees { Ok(()) } else { Err(self.fault(who, self.show(outcome))) }
+        if *outcome == self.plain { Ok(()) } else { Err(self.fault(who, self.show(outcome))) }
     }
 
     /// Whether a plan or a jump over ticks saved most of the steps.
     fn engines(&self) -> Result<bool, Fault> {
-        let mut saves_steps = false;
+        let (mut saves_steps, mut steps) = (false, None);
         for &engine in &ENGINES[1..] {
             // `Auto` changes from one engine to the other in mid-run.
             let engine = if engine == Engine::Vm && self.variation.is_multiple_of(3) {
@@ -153,18 +167,27 @@ impl Comparison<'_> {
             } else {
                 engine
             };
-            let mut runner = self.program.runner(options(engine));
+            let options = Options {
+                keeps_calls: self.variation % 4 == 1,
+                checks_memory: !self.variation.is_multiple_of(5),
+                ..options(engine)
+            };
+            let mut runner = self.program.runner(options.clone());
             // The second run shows whatever the first left behind.
             for _ in 0..2 {
                 self.agrees(&format!("{engine:?}"), &run(&mut runner, self.input, None))?;
             }
             saves_steps |= runner.steps_taken() < self.plain_steps / 2;
-            let limits = Limits { memory: TIGHT_MEMORY, ..LIMITS };
-            let mut runner = self.program.runner(Options { limits, ..options(engine) });
-            self.agrees(
-                &format!("{engine:?} in little memory"),
-                &run(&mut runner, self.input, None),
-            )?;
+            let (own, first) = (runner.steps_taken(), *steps.get_or_insert(runner.steps_taken()));
+            if own != first {
+                return Err(self.fault("the count of steps", format!("{own}, not {first}")));
+            }
+            let limits = Limits { memory: TIGHT_MEMORY, ..AMPLE };
+            let outcome =
+                run(&mut self.program.runner(Options { limits, ..options }), self.input, None);
+            if !reached("memory-limit", &outcome) {
+                self.agrees(&format!("{engine:?} in little memory"), &outcome)?;
+            }
         }
         Ok(saves_steps)
     }
@@ -174,12 +197,13 @@ impl Comparison<'_> {
         let mut first = None;
         for &engine in ENGINES {
             let who = format!("traced {engine:?}");
-            let mut runner = self.program.runner(Options { trace: true, ..options(engine) });
+            let mut runner = self.program.runner(Options {
+                trace: true,
+                checks_memory: true,
+                ..options(engine)
+            });
             let mut recorder = Recorder::new(room);
             let outcome = run(&mut runner, self.input, Some(&mut recorder));
-            if reached_a_limit(&outcome) {
-                continue;
-            }
             self.agrees(&who, &outcome)?;
             let counts =
                 format!("{:?}", (runner.firings(), runner.rows_used(), runner.final_state()));
@@ -203,14 +227,9 @@ impl Comparison<'_> {
         self.agrees("asking why", &run(&mut runner, self.input, Some(recorder)))
     }
 
-    fn reference(&self) -> Result<&'static str, Fault> {
-        let Some(inputs) = reference::inputs(&self.program, self.input) else {
-            return Ok("unreadable input");
-        };
-        let script = self.program.script();
-        let walk =
-            reference::Run { script, inputs: &inputs, seed: 0, checks: true, fuel: REFERENCE_FUEL };
-        match (walk.result(), &self.plain) {
+    fn reference(&self, walked: Option<Result<Value, Halt>>) -> Result<&'static str, Fault> {
+        let Some(walked) = walked else { return Ok("unreadable input") };
+        match (walked, &self.plain) {
             (Err(Halt::Undecided), _) => Ok("engines only"),
             (Err(Halt::Failed), Err((ErrorKind::Failed, _)))
             | (Err(Halt::Refused), Err((ErrorKind::Refused, _)))

@@ -63,7 +63,7 @@ fn random_scripts_come_out_the_same_everywhere() {
         }
     }
     let total: u64 = tally.values().sum();
-    println!("{total} scripts agree, from seed {first}: {tally:?}");
+    println!("{total} scripts and {} faults, from seed {first}: {tally:?}", faults.len());
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
     for (verdict, least_share) in [("result", 4), ("short cut taken", 20)] {
         let count = tally.get(verdict).copied().unwrap_or(0);

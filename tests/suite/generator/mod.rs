@@ -7,6 +7,7 @@
 mod exprs;
 mod families;
 mod notations;
+mod optimised;
 mod steps;
 mod timelines;
 mod types;
@@ -30,7 +31,9 @@ pub fn case(seed: u64) -> Case {
         1 | 2 => writer.copies(),
         3..=5 => writer.long_timeline(),
         6 => writer.events(),
+        7 if writer.one_in(3) => writer.keyed_join(),
         7 => writer.join(),
+        8 if writer.one_in(2) => writer.arithmetic(),
         8 => writer.notation(),
         _ if writer.one_in(2) => writer.search(),
         _ => writer.general(),

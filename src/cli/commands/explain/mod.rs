@@ -6,7 +6,7 @@ mod why;
 use std::path::{Path, PathBuf};
 
 use houserules::internals::analysis::explain::{
-    Folder, JsonSteps, Page, Plot, Recorder, Row, Why, Words,
+    Folder, Items, JsonSteps, Page, Plot, Recorder, Row, Why, Words,
 };
 use houserules::internals::engine::{Error, Options, Program, Runner};
 use houserules::internals::types::Value;
@@ -124,7 +124,8 @@ pub fn print_trace(program: &Program, runner: &mut Runner, seed: u64) -> Result<
     let mut table = table::Table::new(program.script());
     let mut add_row = |entry| table.add(Row::of(&entry, words));
     let mut folder = Folder::new(words, &mut add_row);
-    let outcome = Recorder::run(program, runner, seed, &mut |entry| folder.add(entry));
+    let outcome =
+        Recorder::run(program, runner, seed, Items::Brief, &mut |entry| folder.add(entry));
     folder.finish();
     table.finish();
     outcome
@@ -135,7 +136,7 @@ fn print_json(program: &Program, runner: &mut Runner, seed: u64) -> Result<(), F
     let (mut out, mut steps) = (Stream::open(), JsonSteps::new(program));
     let mut separator = "";
     out.print("{\"steps\":[");
-    let outcome = Recorder::run(program, runner, seed, &mut |entry| {
+    let outcome = Recorder::run(program, runner, seed, Items::Whole, &mut |entry| {
         if let Some(step) = steps.step(&entry) {
             out.print(&format!("{}{step}", std::mem::replace(&mut separator, ",")));
         }
@@ -164,7 +165,7 @@ fn write_page(
         }
     };
     let mut folder = Folder::new(words, &mut add_row);
-    let outcome = Recorder::run(program, runner, seed, &mut |entry| {
+    let outcome = Recorder::run(program, runner, seed, Items::Brief, &mut |entry| {
         plot.add(&entry);
         folder.add(entry);
     });

@@ -1,0 +1,113 @@
+//! Building records and variants, with their defaults, `state` fields and bounds.
+
+use super::Lowerer;
+use super::call::Callee;
+use super::value::Val;
+use crate::check::tree::{Expr, Range};
+use crate::types::{Field, RecordId, Type};
+
+impl<'s> Lowerer<'s> {
+    pub(super) fn record(&mut self, given: &'s [(usize, Expr)], whole: &Expr) -> Val {
+        let parts = self.fields(&whole.ty);
+        let Type::Record(id) = whole.ty else { return self.filled(&whole.ty, &parts, given, &[]) };
+        let record = self.filled(&whole.ty, &parts, given, &self.script.types[id].fields);
+        if !self.needs_completion(id) {
+            return record;
+        }
+        let flags: Vec<Val> = (0..parts.len())
+            .map(|index| self.int(given.iter().any(|it| it.0 == index).into()))
+            .collect();
+        self.invoke(Callee::Completion(id), &[record, Val::joined(&flags)], whole.span)
+    }
+
+    pub(super) fn variant(
+        &mut self,
+        ordinal: usize,
+        given: &'s [(usize, Expr)],
+        whole: &Expr,
+    ) -> Val {
+        let Type::Enum(id) = whole.ty else { unreachable!("a variant is of an enum") };
+        let parts = self.variant_fields(&whole.ty, ordinal);
+        let mut variant =
+            self.filled(&whole.ty, &parts, given, &self.script.types[id].variants[ordinal].fields);
+        variant.set_part(0, &self.int(ordinal as i64));
+        variant
+    }
+
+    fn filled(
+        &mut self,
+        ty: &Type,
+        parts: &[(u32, u32, Type)],
+        given: &'s [(usize, Expr)],
+        declared: &[Field],
+    ) -> Val {
+        let mut whole = self.zeros(ty);
+        for (index, expr) in given {
+            let value = match declared.get(*index) {
+                Some(field) => self.bounded(expr, &field.shape, || format!("`{}`", field.name)),
+                None => self.expr(expr),
+            };
+            whole.set_part(parts[*index].0, &value);
+        }
+        whole
+    }
+
+    pub(super) fn needs_completion(&self, id: RecordId) -> bool {
+        self.script.field_values[id.0 as usize].iter().any(|field| field.value.is_some())
+    }
+
+    /// Fills in the `state` fields, and the defaults whose flag in `given` is 0.
+    pub(super) fn complete(&mut self, id: RecordId, mut record: Val, given: &Val) -> Val {
+        let (script, parts) = (self.script, self.fields(&Type::Record(id)));
+        let fields = script.types[id].fields.iter().zip(&script.field_values[id.0 as usize]);
+        self.scoped(|this| {
+            for (((field, values), (offset, width, ty)), flag) in
+                fields.zip(parts).zip(given.values())
+            {
+                if let Some(expr) = &values.value {
+                    let (home, done) =
+                        (this.variable(&record.part(offset, width)), this.out.label());
+                    if !field.is_state {
+                        this.out.jump_unless_is(flag, 0, done);
+                    }
+                    let mut value = this.expr(expr);
+                    if let Some(range) = &values.clamp {
+                        let ends = this.clamp_ends(range, &ty);
+                        value = this.clamp(value, &ends, expr.span);
+                    }
+                    this.check_bounds(
+                        &value,
+                        &field.shape,
+                        &format!("`{}`", field.name),
+                        expr.span,
+                    );
+                    this.assign(home, &value);
+                    this.out.place(done);
+                    record.set_part(offset, &this.get(home));
+                }
+                this.bind(values.var, record.part(offset, width));
+            }
+        });
+        record
+    }
+
+    /// The ends of a field's clamp. They read only params and fields that cannot be written by
+    /// themselves, so working them out again gives what it gave when the record was made.
+    pub(super) fn field_clamp_ends(
+        &mut self,
+        id: RecordId,
+        record: &Val,
+        range: &'s Range,
+        ty: &Type,
+    ) -> [Option<Val>; 2] {
+        let parts = self.fields(&Type::Record(id));
+        self.unobserved(|this| {
+            for (field, (offset, width, _)) in
+                this.script.field_values[id.0 as usize].iter().zip(parts)
+            {
+                this.bind(field.var, record.part(offset, width));
+            }
+            this.clamp_ends(range, ty)
+        })
+    }
+}

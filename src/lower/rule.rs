@@ -1,0 +1,150 @@
+//! Chains of rules: when each is tried, and what goes with a firing.
+
+use super::Lowerer;
+use super::query::Search;
+use super::value::Home;
+use crate::check::tree::{Arithmetic, Claim, Effect, ExprKind, Mode, Rule, RuleId, Timing};
+use crate::plan::conjuncts;
+use crate::source::Span;
+use crate::ssa::{Block, Condition, Control, Failure, Miss, Trace};
+
+/// The rule or `after` block whose effects are being lowered.
+pub struct Firing {
+    pub is_delayed: bool,
+    /// Each way out by `skip`, `stop` or `finish`, and where it leads once the firing has ended.
+    exits: Vec<(Block, Block)>,
+}
+
+impl<'s> Lowerer<'s> {
+    pub(super) fn chain_of_rules(&mut self, rules: &'s [Rule]) {
+        let done = self.out.label();
+        let asked_about = rules.iter().position(|rule| Some(rule.id) == self.flavour.why);
+        if let Some(at) = asked_about {
+            self.trace(self.script[rules[at].id].span, |_| Trace::Tried);
+        }
+        for (at, rule) in rules.iter().enumerate() {
+            let (outer, unfired) = (self.circumstances.clone(), self.out.label());
+            self.circumstances.rule = Some(rule.id);
+            self.scoped(|this| this.rule(rule, unfired));
+            self.circumstances = outer;
+            if asked_about.is_some_and(|asked_about| at < asked_about) {
+                self.report_miss(Miss::EarlierRule(rule.id), self.script[rule.id].span, None);
+            }
+            self.out.jump(done);
+            self.out.place(unfired);
+        }
+        self.out.place(done);
+    }
+
+    /// Goes on if the rule fired, and else at `unfired`.
+    fn rule(&mut self, rule: &'s Rule, unfired: Block) {
+        let explains = Some(rule.id) == self.flavour.why;
+        if let Some(timing) = &rule.timing {
+            self.timing(timing, unfired, explains);
+        }
+        for condition in rule.when.iter().flat_map(conjuncts) {
+            let fails = if explains { self.out.label() } else { unfired };
+            self.jump_unless(condition, fails);
+            if explains {
+                self.explain_jump(fails, unfired, Miss::Condition, condition);
+            }
+        }
+        let Some((mode, query)) = &rule.query else { return self.fire(rule.id, &rule.body, false) };
+        let search =
+            Search { is_witnessed: true, explains, ..Search::writing(self.writes_in(&rule.body)) };
+        match mode {
+            Mode::Pick => self.pick(query, &search, unfired),
+            Mode::Choose => self.chosen_match(query, &search, unfired),
+            Mode::Each => {
+                let fired = self.flag(0);
+                self.each_turn(query, &search, &mut |this, _| {
+                    this.set(fired, 1);
+                    this.fire(rule.id, &rule.body, false);
+                });
+                return self.jump_if_holds(fired, 0, unfired);
+            }
+        }
+        self.fire(rule.id, &rule.body, false);
+    }
+
+    fn timing(&mut self, timing: &'s Timing, unfired: Block, explains: bool) {
+        let fails = if explains { self.out.label() } else { unfired };
+        let (Timing::At(expr) | Timing::Every(expr)) = timing;
+        let (value, now) = (self.expr(expr), self.now());
+        if let Timing::At(_) = timing {
+            self.out.branch(Condition::Equal, false, &[value.first(), now], fails);
+        } else {
+            let shown = [value.of(expr)];
+            let rest = self.arithmetic(Arithmetic::Remainder, now.into(), value, expr.span, &shown);
+            self.out.jump_unless_is(rest.first(), 0, fails);
+        }
+        if explains {
+            self.explain_jump(fails, unfired, Miss::Timing, expr);
+        }
+    }
+
+    pub(super) fn fire(&mut self, rule: RuleId, body: &'s [Effect], is_delayed: bool) {
+        let span = self.script[rule].span;
+        let repeats: Vec<Home> = self.stages.iter().filter_map(|stage| stage.last_fired).collect();
+        repeats.into_iter().for_each(|last_fired| self.set(last_fired, i64::from(rule.0) + 1));
+        if self.flavour.trace {
+            self.increment(Home::in_frame(self.module.interface.firings).part(rule.0, 1));
+            self.trace(span, |_| Trace::Fired { delayed: is_delayed });
+        }
+        let outer = self.firing.replace(Firing { is_delayed, exits: Vec::new() });
+        self.effects(body);
+        let exits = std::mem::replace(&mut self.firing, outer).map(|firing| firing.exits);
+        let done = self.out.label();
+        self.end_firing(span);
+        self.out.jump(done);
+        for (exit, target) in exits.into_iter().flatten() {
+            self.out.place(exit);
+            self.end_firing(span);
+            self.out.jump(target);
+        }
+        self.out.place(done);
+    }
+
+    fn end_firing(&mut self, span: Span) {
+        self.trace(span, |_| Trace::Ended);
+        for at in 0..self.invariants.len() {
+            let reads = &self.invariants[at];
+            if reads.vars.iter().all(|&var| self.scope.get(var).is_some())
+                && (self.now.is_some() || !reads.now)
+            {
+                self.unobserved(|this| this.claim(&this.script.invariants[at], Failure::Invariant));
+            }
+        }
+    }
+
+    /// `skip`, `stop` or `finish`.
+    pub(super) fn leave(&mut self, control: Control<u32>, span: Span) {
+        self.trace(span, |_| Trace::Control(control));
+        let target = match (control, self.stages.last()) {
+            (Control::Skip, Some(stage)) => stage.next,
+            (Control::Stop, Some(stage)) => stage.exit,
+            _ => self.finish,
+        };
+        let Some(firing) = &mut self.firing else { return self.out.jump(target) };
+        let known =
+            firing.exits.iter().find(|(_, leads_to)| *leads_to == target).map(|(exit, _)| *exit);
+        let exit = known.unwrap_or_else(|| self.out.label());
+        firing.exits.extend(known.is_none().then_some((exit, target)));
+        self.out.jump(exit);
+    }
+
+    /// Fails unless a `require`, `invariant` or `ensure` holds, showing the sides of a comparison.
+    pub(super) fn claim(&mut self, claim: &'s Claim, failure: Failure) {
+        let (holds, mut shown) = (self.out.label(), Vec::new());
+        self.scoped(|this| match &claim.condition.kind {
+            ExprKind::Compare(comparison, left, right) => {
+                let sides = [this.expr(left), this.expr(right)];
+                shown.extend([sides[0].of(left), sides[1].of(right)]);
+                this.jump_on(*comparison, &sides[0], &sides[1], holds, claim.condition.span);
+            }
+            _ => this.jump_when(&claim.condition, true, holds),
+        });
+        self.fail_saying(failure, claim.message.as_ref(), shown, claim.condition.span);
+        self.out.place(holds);
+    }
+}

@@ -1,0 +1,152 @@
+//! The steps of a script: `let`, `state`, `require`, and the three stages.
+
+use std::rc::Rc;
+
+use super::names::{Binding, is_crowded};
+use super::place::{Clamp, Place};
+use super::query::Search;
+use super::value::Home;
+use super::{Lowerer, with_stack};
+use crate::check::tree::{Node, Range, State, Step, VarId};
+use crate::plan::Vars;
+use crate::runtime::Cell;
+use crate::source::Span;
+use crate::ssa::{Block, Class, Failure, Trace};
+use crate::types::Shape;
+
+pub struct Stage {
+    pub next: Block,
+    pub exit: Block,
+    /// For a `repeat`, the last rule fired in this pass, plus 1, or else 0.
+    pub last_fired: Option<Home>,
+}
+
+impl<'s> Lowerer<'s> {
+    /// Leaves the steps' names bound.
+    pub(super) fn steps(&mut self, steps: &'s [Step]) {
+        let is_crowded = is_crowded(
+            steps.iter().filter(|it| matches!(it, Step::Let(..) | Step::State(_))).count(),
+        );
+        steps.iter().for_each(|step| with_stack(|| self.step(step, is_crowded)));
+    }
+
+    fn writes_by(&self, steps: &[Step]) -> Vars {
+        self.scope.writes(steps.iter().map(Node::Step))
+    }
+
+    fn step(&mut self, step: &'s Step, is_crowded: bool) {
+        match step {
+            Step::Let(var, expr) => self.declare(*var, expr, is_crowded),
+            Step::State(state) => self.state(state, is_crowded),
+            Step::Require(claim) => self.claim(claim, Failure::Refused),
+            Step::Rules(rules) => self.chain_of_rules(rules),
+            Step::Each(query, body) => {
+                let exit = self.out.label();
+                let search = Search { is_witnessed: true, ..Search::writing(self.writes_by(body)) };
+                self.each_turn(query, &search, &mut |this, next| {
+                    this.pass(body, Stage { next, exit, last_fired: None })
+                });
+                self.out.place(exit);
+            }
+            Step::Timeline(range, body) => self.timeline(range, body),
+            Step::Repeat(span, body) => self.repeat(*span, body),
+        }
+    }
+
+    fn pass(&mut self, body: &'s [Step], stage: Stage) {
+        self.stages.push(stage);
+        self.scoped(|this| this.steps(body));
+        self.stages.pop();
+    }
+
+    /// Slots in which the engine can see a state or input, and one that is to be 1 once it exists.
+    pub(super) fn reported(&mut self, var: VarId) -> (Home, Home) {
+        let cells = self.cells(&self.script[var].ty);
+        let (home, exists) =
+            (self.slots(&cells, Class::Pinned), self.slots(&[Cell::Int], Class::Pinned));
+        self.module.interface.states.push((var, home.words, exists.words.start));
+        (home, exists)
+    }
+
+    fn state(&mut self, state: &'s State, is_crowded: bool) {
+        let (declared, span) = (&self.script[state.var], state.value.span);
+        let cells = self.cells(&declared.ty);
+        let (home, exists) = match (self.flavour.trace && self.stages.is_empty())
+            .then(|| self.reported(state.var))
+        {
+            Some((home, exists)) => (home, Some(exists)),
+            None if is_crowded => (self.spilled(state.var), None),
+            None => (self.local(&cells, Some(state.var)), None),
+        };
+        let mut place = Place::new(state.var, home, declared);
+        let (mut value, mut known) = (self.expr(&state.value), self.declared(&state.value));
+        if let Some(range) = &state.clamp {
+            let ends = self.clamp_ends(range, &declared.ty);
+            (value, known) = (self.clamp(value, &ends, span), Shape::of(&declared.ty));
+            place.clamp = Some(Clamp::Ends(ends));
+        }
+        self.check_declared(state.var, &value, &known, span);
+        if let (Some(expr), Shape::Map(_, shape)) = (&state.default, &declared.shape) {
+            place.default =
+                Some(self.bounded(expr, shape, || format!("the default of `{}`", declared.name)));
+        }
+        self.assign(home, &value);
+        exists.into_iter().for_each(|exists| self.set(exists, 1));
+        self.note_replaced(&place);
+        if self.is_traced() {
+            let value = self.get(home);
+            self.trace(span, |shown| Trace::Declared(state.var, shown.typed(&value, &declared.ty)));
+        }
+        self.scope.bind(state.var, Binding::Place(Rc::new(place)));
+    }
+
+    fn repeat(&mut self, span: Span, body: &'s [Step]) {
+        let (next, exit) = (self.out.label(), self.out.label());
+        self.enter_loop(Rc::new(self.writes_by(body)));
+        let (header, last_fired) = (self.out.here(), self.flag(0));
+        self.pass(body, Stage { next, exit, last_fired: Some(last_fired) });
+        self.out.place(next);
+        let last_rule = self.get(last_fired).first();
+        self.out.jump_if_is(last_rule, 0, exit);
+        self.circumstances.last_rule = Some(last_rule);
+        self.loop_back(header, span);
+        self.circumstances.last_rule = None;
+        self.leave_loop();
+        self.out.place(exit);
+    }
+
+    fn timeline(&mut self, range: &'s Range, body: &'s [Step]) {
+        let (next, exit) = (self.out.label(), self.out.label());
+        let (first, last) = self.range_ends(range, exit);
+        self.scope.timeline = Some(self.scope.loops.len());
+        self.enter_loop(Rc::new(self.writes_by(body)));
+        let ticks = self.out.count(first, last);
+        (self.now, self.circumstances.tick) = (Some(ticks.counter), Some(ticks.counter));
+        let schedule = self.open_schedule(body);
+        self.pass(body, Stage { next, exit, last_fired: None });
+        self.out.place(next);
+        if let Some(schedule) = schedule {
+            self.close_schedule(schedule, range.span);
+        }
+        let site = self.metered(range.span);
+        self.out.next(ticks, true, site);
+        if range.high.is_none() {
+            let endless = self.failure(range.span, Failure::Endless, &[]);
+            self.out.jump(endless);
+        }
+        self.note_skipping(range, body);
+        (self.now, self.circumstances.tick, self.scope.timeline) = (None, None, None);
+        self.leave_loop();
+        self.out.place(exit);
+    }
+
+    fn note_skipping(&mut self, range: &Range, body: &[Step]) {
+        let reason = match self.scope.facts.reads_of(body.iter().map(Node::Step), &[]).chance {
+            true => "ticks that repeat are jumped over, but a tick that draws is run for itself",
+            false => {
+                "ticks that repeat their branches, and change numbers by steady amounts, are jumped over"
+            }
+        };
+        self.note_plan(range.span, "timeline".into(), "time skipping", reason);
+    }
+}

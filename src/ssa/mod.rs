@@ -1,0 +1,33 @@
+//! The typed SSA form between the typed tree and register code, and the passes over it.
+//!
+//! A value is an Int, a Number, a text or a collection; records, optionals and variants are taken
+//! apart into those. Collections are values too: a store gives a new one. So no pass needs to know
+//! what may alias what, until `last_use` decides where a write can be done in place.
+
+mod cfg;
+mod effects;
+mod function;
+mod interval;
+mod liveness;
+mod module;
+mod op;
+pub mod passes;
+mod print;
+mod site;
+mod trace;
+mod verify;
+
+pub use cfg::{Cfg, LoopId, Loops, UndoLog};
+pub use effects::{Cost, Effects};
+pub use function::{
+    Block, Classes, Exit, Function, Inst, Kind, Local, Substitution, Value, Values,
+};
+pub use interval::Interval;
+pub use liveness::Liveness;
+pub use module::{
+    Aim, Allowances, Cache, Class, Completion, Flavour, FuncId, Interface, Module, Routines, Slot,
+};
+pub use op::{Condition, Field, Flow, Fraction, Op, Relation};
+pub use site::{Context, Descent, Failure, Key, Operand, Site, Typed, Witness, Words};
+pub use trace::{Control, Miss, PlaceName, PlacePart, Trace};
+pub use verify::verify;
