@@ -21,9 +21,11 @@ pub struct Lookout {
     /// In steps taken.
     next_look: i64,
     stops_left: i64,
-    /// The end of a pass, and the state there.
-    seen: Option<Box<(Pc, Vec<Word>, Option<Generator>)>>,
+    seen: Option<Box<Sighting>>,
 }
+
+/// The end of a pass, and the state there.
+type Sighting = (Pc, Vec<Word>, Option<Generator>);
 
 impl Lookout {
     #[inline]

@@ -96,9 +96,15 @@ pub(super) extern "C" fn helper(link: &mut Link<'_>, pc: u32) {
     let (frame, heap, generator) =
         unsafe { (&mut *link.frame, &mut *link.heap, link.generator.as_mut()) };
     let outcome = match (&link.code.ops[pc as usize], link.code.service(pc).zip(generator)) {
-        (_, Some((service, generator))) => Ok(_ = draw(service, frame, heap, generator)),
+        (_, Some((service, generator))) => {
+            draw(service, frame, heap, generator);
+            Ok(())
+        }
         (Op::Apply { .. }, _) => heap.fault.take().map_or(Ok(()), Err),
-        (Op::Call { .. }, _) => Ok(link.calls.push(pc)),
+        (Op::Call { .. }, _) => {
+            link.calls.push(pc);
+            Ok(())
+        }
         (op, _) => perform(link.code, op, frame, heap),
     };
     heap.refresh_base();

@@ -254,8 +254,9 @@ impl<'s> Lowerer<'s> {
             let old = self.get(home).first();
             self.clear_in(self.out.block(), home, &[self.cell_of(old)]);
         }
-        for side in 0..1 + usize::from(kept.sets[0] != kept.sets[1]) {
-            let all = self.as_list(sets[side].into(), &self.script[kept.sets[side]].ty, span);
+        let distinct = 1 + usize::from(kept.sets[0] != kept.sets[1]);
+        for (side, &set) in sets.iter().enumerate().take(distinct) {
+            let all = self.as_list(set.into(), &self.script[kept.sets[side]].ty, span);
             self.assign(kept.added[side], &all);
         }
         self.set(is_afresh, 1);
