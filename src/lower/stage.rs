@@ -11,7 +11,7 @@ use crate::check::tree::{Node, Range, State, Step, VarId};
 use crate::plan::Vars;
 use crate::runtime::Cell;
 use crate::source::Span;
-use crate::ssa::{Block, Class, Failure, Trace};
+use crate::ssa::{Block, Class, Exit, Failure, Flow, Trace, Value};
 use crate::types::Shape;
 
 pub struct Stage {
@@ -102,17 +102,36 @@ impl<'s> Lowerer<'s> {
 
     fn repeat(&mut self, span: Span, body: &'s [Step]) {
         let (next, exit) = (self.out.label(), self.out.label());
-        self.enter_loop(Rc::new(self.writes_by(body)));
+        let written = Rc::new(self.writes_by(body));
+        self.enter_loop(written.clone());
         let (header, last_fired) = (self.out.here(), self.flag(0));
         self.pass(body, Stage { next, exit, last_fired: Some(last_fired) });
         self.out.place(next);
         let last_rule = self.get(last_fired).first();
         self.out.jump_if_is(last_rule, 0, exit);
         self.circumstances.last_rule = Some(last_rule);
-        self.loop_back(header, span);
+        let mut site = self.metered(span);
+        // The engine asks here whether a pass has changed anything, even what is never read.
+        site.witnessed.extend(self.states_among(&written));
+        self.out.leave(Exit { site: Some(site), ..Exit::new(Flow::Loop, &[], &[header]) });
         self.circumstances.last_rule = None;
         self.leave_loop();
         self.out.place(exit);
+    }
+
+    /// The values of those that are states, and not in the frame. A slice leaves out what it can.
+    fn states_among(&mut self, names: &Vars) -> Vec<Value> {
+        let mut names =
+            Vec::from_iter(names.iter().copied().filter(|_| self.flavour.aim.is_none()));
+        names.sort_unstable();
+        let values = |var| match self.scope.get(var)? {
+            Binding::Place(place) if place.steps.is_empty() && !place.home.is_in_frame => {
+                let home = place.home;
+                Some(self.get(home).values())
+            }
+            _ => None,
+        };
+        names.into_iter().filter_map(values).flatten().collect()
     }
 
     fn timeline(&mut self, range: &'s Range, body: &'s [Step]) {

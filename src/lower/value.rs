@@ -84,7 +84,7 @@ impl Val {
 #[derive(Clone, Copy)]
 pub struct Home {
     pub words: Words,
-    is_in_frame: bool,
+    pub is_in_frame: bool,
 }
 
 impl Home {

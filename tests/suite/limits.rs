@@ -22,7 +22,7 @@ fn an_endless_rule_is_named_with_the_flag() {
     for engine in ENGINES {
         run(
             "state n = 0\nrepeat { rule spin { n = 1 - n } }\nresult n",
-            &["--max-steps=1e6", "--engine", engine],
+            &["--max-steps=1e7", "--engine", engine],
         )
         .says(6, &["`spin`", "--max-steps"]);
     }
@@ -43,9 +43,8 @@ fn what_would_be_vast_is_charged_for_before_it_is_made() {
 #[test]
 fn what_doubles_stops_at_the_memory_limit() {
     for first in ["\"ab\"", "[1]"] {
-        let script = format!(
-            "state x = {first}\nrepeat {{ rule double when len(x) > 0 {{ x += x }} }}\nresult len(x)"
-        );
+        let script =
+            format!("state x = {first}\nrepeat {{ rule double {{ x += x }} }}\nresult len(x)");
         run(&script, &["--max-memory=8M"]).says(6, &["`double`", "8 MiB", "--max-memory"]);
     }
 }
