@@ -33,10 +33,11 @@ function text(stream: StringStream, state: State): string {
   return "string";
 }
 
-function word(name: string, stream: StringStream, { previous }: State): string | null {
+function word(name: string, stream: StringStream, { previous, depth }: State): string | null {
   if (LITERALS.has(name)) return "number";
   if (RESERVED.has(name)) return "keyword";
   if (NAMING.has(previous)) return "labelName";
+  if (name === "view" && previous === "" && depth === 0) return "keyword";
   if (previous !== "." && !stream.match(AFTER_A_NAME, false)) {
     if (OPENERS.has(name) && ["", "{", ";", "else", "=>"].includes(previous)) return "keyword";
     if (CLAUSES.has(name) && !stream.match(/^\(/, false)) return "keyword";

@@ -73,7 +73,6 @@ pub struct Checker<'a> {
     pub compound_types: Vec<(Type, Span)>,
     /// Records whose defaults, and those of all that they hold, are checked.
     pub complete_types: FxHashSet<Type>,
-    pub first_choose: Option<Span>,
     pub unusable: FxHashSet<Span>,
     pub is_finite: bool,
     pub reported_depth: bool,
@@ -119,7 +118,6 @@ impl<'a> Checker<'a> {
             undecided: FxHashMap::default(),
             compound_types: Vec::new(),
             complete_types: FxHashSet::default(),
-            first_choose: None,
             unusable: FxHashSet::default(),
             is_finite: true,
             reported_depth: false,
@@ -137,6 +135,7 @@ impl<'a> Checker<'a> {
         self.check_steps();
         self.demand_all(|_| true);
         self.check_claims();
+        self.check_players();
         self.check_overrides();
         self.check_type_sizes();
         let Self { script, index, diagnostics, unusable, is_finite, .. } = self;
@@ -262,6 +261,8 @@ fn empty_script() -> Script {
         steps: Vec::new(),
         result: None,
         goal: None,
+        player: None,
+        view: None,
         invariants: Vec::new(),
         ensures: Vec::new(),
         sample: None,

@@ -81,6 +81,7 @@ impl Outline<'_> {
             DeclKind::Action(action) => leaf("action", Kind::METHOD, action.name.span),
             DeclKind::Test(test) => leaf("test", Kind::BOOLEAN, test.name.span),
             DeclKind::Result(_) => leaf("", Kind::VARIABLE, keyword("result")),
+            DeclKind::View(_) => leaf("", Kind::FUNCTION, keyword("view")),
             DeclKind::Sample(_) => leaf("", Kind::FUNCTION, keyword("sample")),
             DeclKind::Enum(named) => {
                 let variants = named.variants.iter().map(|variant| {

@@ -33,6 +33,7 @@ pub const DECLARATIONS: &[&str] = &[
     "timeline",
     "type",
     "use",
+    "view",
 ];
 
 /// What may start a line in a stage.
@@ -44,8 +45,8 @@ pub const EFFECTS: &[&str] =
 
 /// Keywords that stand within a declaration, and may also be names.
 pub const CLAUSES: &[&str] = &[
-    "at", "by", "choose", "clamp", "default", "desc", "each", "error", "every", "order", "pick",
-    "when", "with", "within",
+    "at", "by", "choose", "clamp", "default", "desc", "each", "error", "every", "expected", "mean",
+    "order", "pick", "playing", "when", "with", "within",
 ];
 
 /// A name as it is compared.

@@ -254,3 +254,33 @@ fn a_literal_that_cannot_be_meant_is_a_warning() {
     ];
     sound.into_iter().for_each(|line| assert_eq!(warnings(line), [""; 0], "{line}"));
 }
+
+#[test]
+fn a_choice_under_expected_is_warned_of_a_shuffle_that_it_can_read() {
+    let game = |deck: &str, draw: &str| {
+        codes(&format!(
+            "state deck = {deck}\nstate total = 0\n\
+             each _ in 1..2 {{ rule hit choose more in 0..1 {{ total += more * {draw} }} }}\n\
+             maximize expected total % 3\nresult total"
+        ))
+    };
+    assert_eq!(game("shuffle(1..4)", "first(deck)"), ["visible-shuffle"]);
+    assert_eq!(game("shuffle(1..4)[..<2]", "deck[1]"), ["visible-shuffle"]);
+    assert!(game("list(1..4)", "random(deck)").is_empty());
+    assert!(game("shuffle(1..4)", "random(deck)").is_empty());
+    assert!(game("sorted(shuffle(1..4)[..<2])", "first(deck)").is_empty());
+}
+
+#[test]
+fn a_scripts_own_expected_is_a_name_in_its_goal() {
+    let is_expected = |own: &str, goal: &str| {
+        let text = format!("{own}\nlet cost = 1\nmaximize {goal}\nresult 1");
+        check("script.rules", &text, &NoFiles, &[]).script.unwrap().goal.unwrap().expected
+    };
+    for goal in ["expected", "expected - cost", "expected -cost", "expected in [1]"] {
+        assert!(!is_expected("let expected = 2", goal), "{goal}");
+    }
+    assert!(!is_expected("fn expected(x: Int) = x", "expected(cost)"));
+    assert!(is_expected("let expected = 2", "expected expected"));
+    assert!(is_expected("", "expected -cost") && is_expected("", "expected (cost)"));
+}

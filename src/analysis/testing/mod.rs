@@ -75,6 +75,8 @@ impl Settings {
 /// Runs one of the program's own `test` lines.
 pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun {
     let (expected, span) = match &test.expect {
+        _ if test.moves.is_some() => return TestRun::unsolved(test, program),
+        Expectation::Mean { .. } => return TestRun::unsolved(test, program),
         Expectation::Result { json, within } => {
             (Expected::Result { json: test.json(*json), within: *within }, *json)
         }
@@ -178,6 +180,12 @@ impl TestRun {
             rows_used,
             trace: None,
         }
+    }
+
+    fn unsolved(test: &Test, program: &Program) -> Self {
+        let why = Diagnostic::error("unsolved", "this engine cannot run `playing` or `mean`");
+        let run = Self::unstarted().failed(why.label(test.span, ""), program);
+        Self { verdict: Verdict::Undecided, ..run }
     }
 
     /// One line that says why the test did not pass.

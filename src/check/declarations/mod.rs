@@ -4,6 +4,7 @@ mod definitions;
 pub mod demand;
 mod effects;
 mod functions;
+mod games;
 mod notation;
 mod program;
 mod shapes;

@@ -4,7 +4,7 @@ use crate::check::checker::{Checker, MAIN, counted, listed};
 use crate::check::expressions::fit::Role;
 use crate::check::index::Symbol;
 use crate::check::names::scope::Body;
-use crate::check::tree::{self, Effect, EffectKind, Expectation, Goal, Outcome, VarKind};
+use crate::check::tree::{self, Effect, EffectKind, Expectation, Outcome, VarKind};
 use crate::number::Number;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Decl, DeclKind, SampleStep, StepKind};
@@ -101,10 +101,11 @@ impl<'a> Checker<'a> {
 
     pub fn check_claims(&mut self) {
         let decls = &self.loaded.modules[MAIN.0 as usize].syntax.decls;
-        let (mut goal, mut sample) = (None, None);
+        let (mut goal, mut view, mut sample) = (None, None, None);
         let inputs_are_known = !may_hold(decls, &["input"]);
         for decl in decls {
-            self.body = Body::new(MAIN, matches!(decl.kind, DeclKind::Sample(_)));
+            self.body =
+                Body::new(MAIN, matches!(decl.kind, DeclKind::Sample(_) | DeclKind::View(_)));
             self.body.sees_result = matches!(decl.kind, DeclKind::Ensure(_) | DeclKind::Goal(_));
             match &decl.kind {
                 DeclKind::Invariant(assertion) => {
@@ -116,10 +117,18 @@ impl<'a> Checker<'a> {
                     self.script.ensures.push(claim);
                 }
                 DeclKind::Goal(written) => {
-                    let value = self.value(&written.value);
+                    let checked = self.goal(written);
                     let help = "to break ties, aim for a record or list: `maximize [score, -cost]`";
                     if !self.is_second(&mut goal, first_word(decl.span, "maximize"), "goal", help) {
-                        self.script.goal = Some(Goal { maximize: written.maximize, value });
+                        self.script.goal = Some(checked);
+                    }
+                }
+                DeclKind::View(written) => {
+                    let keyword = first_word(decl.span, "view");
+                    let checked = self.view(written, keyword);
+                    let help = "to show several values, write `view = (a: x, b: y)`";
+                    if !self.is_second(&mut view, keyword, "`view`", help) {
+                        self.script.view = Some(checked);
                     }
                 }
                 DeclKind::Sample(steps) => {
@@ -137,19 +146,6 @@ impl<'a> Checker<'a> {
                 DeclKind::Test(test) => self.check_test(test, decl.span, inputs_are_known),
                 _ => {}
             }
-        }
-        self.check_has_goal(decls);
-    }
-
-    fn check_has_goal(&mut self, decls: &[Decl]) {
-        if let (Some(choose), None) = (self.first_choose, &self.script.goal)
-            && !may_hold(decls, &["maximize", "minimize"])
-        {
-            self.report(
-                Diagnostic::error("missing-goal", "`choose` needs a goal")
-                    .label(choose, "nothing says which match is best")
-                    .help("add a line such as `maximize score`, or write `pick` to take the first match"),
-            );
         }
     }
 
@@ -227,12 +223,22 @@ impl<'a> Checker<'a> {
         }
         let mut texts: Vec<&ast::Json> =
             test.inputs.iter().chain(test.settings.iter().map(|(_, json)| json)).collect();
+        texts.extend(&test.moves);
         let expect = match &test.expectation {
             ast::Expectation::Value { value, within } => {
                 texts.push(value);
                 Expectation::Result {
                     json: value.span,
-                    within: within.as_ref().and_then(|json| self.tolerance(json)),
+                    within: within.as_ref().and_then(|json| self.test_number(json)),
+                }
+            }
+            ast::Expectation::Mean { value, within } => {
+                texts.push(value);
+                self.check_has_mean(value.span);
+                Expectation::Mean {
+                    json: value.span,
+                    value: self.test_number(value).unwrap_or(0.into()),
+                    within: within.as_ref().and_then(|json| self.test_number(json)),
                 }
             }
             ast::Expectation::Error { words, .. } => {
@@ -248,21 +254,22 @@ impl<'a> Checker<'a> {
                 .iter()
                 .map(|(name, json)| (name.text.clone(), json.span))
                 .collect(),
+            moves: test.moves.as_ref().map(|json| json.span),
             expect,
             texts: texts.into_iter().map(|json| (json.span, json.text.clone())).collect(),
         });
     }
 
-    fn tolerance(&mut self, json: &ast::Json) -> Option<Number> {
-        let tolerance = Number::parse(json.text.trim());
-        if tolerance.is_none() {
+    fn test_number(&mut self, json: &ast::Json) -> Option<Number> {
+        let number = Number::parse(json.text.trim());
+        if number.is_none() {
             self.report(
                 Diagnostic::error("number-too-large", "this is too large for a Number")
                     .label(json.span, "")
                     .help("write it like `within 0.01`"),
             );
         }
-        tolerance
+        number
     }
 
     fn check_input_count(&mut self, test: &ast::Test) {

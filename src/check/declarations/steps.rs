@@ -113,17 +113,15 @@ impl<'a> Checker<'a> {
             }
         });
         let when = rule.when.as_ref().map(|when| self.condition(when));
+        let player = rule.player.as_ref().map(|player| self.infer(player));
         let query = rule.selection.as_ref().map(|selection| {
             let mode = match selection.mode {
                 SelectionMode::Each => Mode::Each,
                 SelectionMode::Pick => Mode::Pick,
-                SelectionMode::Choose => {
-                    self.first_choose.get_or_insert(selection.keyword);
-                    Mode::Choose
-                }
+                SelectionMode::Choose => Mode::Choose,
             };
             (mode, self.query(&selection.query))
         });
-        Rule { id, timing, when, query, body: self.block(&rule.body) }
+        Rule { id, timing, when, player, query, body: self.block(&rule.body) }
     }
 }

@@ -1,6 +1,6 @@
 //! Warns where a `choose` would pick its match knowing a draw that comes after it.
 //!
-//! Only top-level lines may draw in a script with `choose`, so each line is taken as a whole.
+//! Only top-level lines may draw in a script whose goal is not `expected`, so each line is taken as a whole.
 
 use rustc_hash::FxHashSet;
 
@@ -23,7 +23,7 @@ struct Line {
 }
 
 pub(super) fn check(script: &Script, report: &mut Report) {
-    let Some(goal) = &script.goal else { return };
+    let Some(goal) = script.goal.as_ref().filter(|goal| !goal.expected) else { return };
     let steps = script.steps.iter().map(|step| Line::of(script, Node::Step(step)));
     let result = script.result.iter().map(|result| Line {
         writes: vec![result.var],
@@ -45,7 +45,7 @@ pub(super) fn check(script: &Script, report: &mut Report) {
                     .label(draw, "this can change which choice is best")
                     .label(script[chooser].span, "but the choice is made here")
                     .note("`verify`, `diff` and `odds` leave such a run undecided")
-                    .help("draw above the rule if the player knows the draw; if not, make the goal the value that can be expected"),
+                    .help("draw above the rule if the player knows the draw; if not, put `expected` after `maximize` or `minimize`"),
             );
         }
         drawn.extend(line.writes.iter().map(|&var| (var, draw)));

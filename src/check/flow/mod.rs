@@ -14,6 +14,7 @@ mod literals;
 mod paths;
 mod placement;
 mod settle;
+mod shuffles;
 mod skipped_calls;
 mod uses;
 mod writes;
@@ -33,6 +34,7 @@ pub fn analyse(script: &mut Script, sources: &Sources, diagnostics: &mut Vec<Dia
     // A draw where none may stand has been told of already.
     if !report.diagnostics.iter().any(Diagnostic::is_error) {
         late_draws::check(script, &mut report);
+        shuffles::check(script, &mut report);
     }
     skipped_calls::check(script, &calls, &mut report);
     if inlining::fits(script, &calls, &mut report) {
@@ -76,7 +78,8 @@ fn roots(script: &Script) -> impl Iterator<Item = Node<'_>> {
         .chain(script.inputs.iter().filter_map(|input| input.default.as_ref()))
         .chain(script.functions.iter().map(|function| &function.body))
         .chain(script.result.iter().map(|result| &result.value))
-        .chain(script.goal.iter().map(|goal| &goal.value))
+        .chain(script.goal.iter().flat_map(|goal| [&goal.value].into_iter().chain(&goal.player)))
+        .chain(script.view.iter().map(|view| &view.value))
         .chain(claims.flat_map(|claim| [&claim.condition].into_iter().chain(&claim.message)));
     let bodies = script.actions.iter().map(|action| &action.body);
     let effects = bodies.chain(script.sample.iter().map(|sample| &sample.body)).flatten();

@@ -21,7 +21,13 @@ pub(super) fn bound_names(script: &mut Script, copies: &FxHashSet<VarId>) {
     script.actions.iter_mut().for_each(|action| settle.effects(&mut action.body));
     script.sample.iter_mut().for_each(|sample| settle.effects(&mut sample.body));
     settle.exprs(script.result.iter_mut().map(|result| &mut result.value));
-    settle.exprs(script.goal.iter_mut().map(|goal| &mut goal.value));
+    settle.exprs(
+        script
+            .goal
+            .iter_mut()
+            .flat_map(|goal| [&mut goal.value].into_iter().chain(&mut goal.player)),
+    );
+    settle.exprs(script.view.iter_mut().map(|view| &mut view.value));
     for claim in script.invariants.iter_mut().chain(&mut script.ensures) {
         settle.exprs([&mut claim.condition].into_iter().chain(&mut claim.message));
     }
@@ -85,7 +91,7 @@ impl Settle<'_> {
                         if let Some(Timing::At(tick) | Timing::Every(tick)) = &mut rule.timing {
                             self.expr(tick);
                         }
-                        self.exprs(&mut rule.when);
+                        self.exprs(rule.when.iter_mut().chain(&mut rule.player));
                         rule.query.iter_mut().for_each(|(_, query)| self.query(query));
                         self.effects(&mut rule.body);
                     }

@@ -11,6 +11,9 @@ use crate::types::{EnumId, Type};
 /// A suggestion compares a name with all in scope, and nobody reads this many errors.
 const MAX_SUGGESTIONS: usize = 50;
 
+const EXPECTED: &str =
+    "to aim for a mean, write `maximize expected VALUE`, with a space and on one line";
+
 const BUILTIN_TYPES: [&str; 6] = ["Int", "Number", "Bool", "Text", "Set", "Map"];
 
 /// Other languages' words that have one counterpart here.
@@ -265,6 +268,7 @@ impl<'a> Checker<'a> {
         let certain = match text {
             "_" => Some("`_` names nothing; give the value a name to read it".into()),
             "result" => Some("only an `ensure` or the goal can read `result`".into()),
+            "expected" if self.body.sees_result => Some(EXPECTED.into()),
             _ if is_own_field => {
                 Some(format!("a field reads only the fields before it; move `{text}` up"))
             }
@@ -332,13 +336,15 @@ impl<'a> Checker<'a> {
         let text = name.text.as_str();
         let all =
             |this: &mut Self| this.callables().into_iter().chain(this.visible_variants()).collect();
-        let meant = match idiom(text) {
+        let certain =
+            idiom(text).or((text == "expected" && self.body.sees_result).then_some(EXPECTED));
+        let meant = match certain {
             Some(_) => None,
             None => {
                 function_counterpart(text).map(String::from).or_else(|| self.nearest(text, all))
             }
         };
-        let help = idiom(text)
+        let help = certain
             .map_or_else(|| format!("declare it, as in `fn {text}(x: Int) = ...`"), String::from);
         let error = Diagnostic::error("unknown-function", format!("unknown function `{text}`"));
         self.report_unknown(error, name, meant, Some(help));

@@ -54,6 +54,9 @@ pub struct Script {
     /// Missing from a file that is only there to be used.
     pub result: Option<Outcome>,
     pub goal: Option<Goal>,
+    /// The one type of every `by`, the goal's `for` and the view's parameter, if there is any.
+    pub player: Option<Type>,
+    pub view: Option<View>,
     pub invariants: Vec<Claim>,
     pub ensures: Vec<Claim>,
     pub sample: Option<Sample>,
@@ -163,6 +166,20 @@ pub struct Outcome {
 #[derive(Clone, Debug)]
 pub struct Goal {
     pub maximize: bool,
+    /// Whether each choice makes the mean best. The value is then an Int, a Number or a Bool.
+    pub expected: bool,
+    pub value: Expr,
+    /// Whose goal it is. It reads only params and inputs, and is there if any rule has a `by`.
+    pub player: Option<Expr>,
+}
+
+/// What a pause shows. All that it reads has a value at every `choose`.
+#[derive(Clone, Debug)]
+pub struct View {
+    /// Of the keyword.
+    pub span: Span,
+    /// The player to whom it is shown.
+    pub viewer: Option<VarId>,
     pub value: Expr,
 }
 
@@ -190,6 +207,8 @@ pub struct Test {
     pub inputs: Vec<Span>,
     /// Params by name, and `seed`.
     pub settings: Vec<(String, Span)>,
+    /// A JSON array: the moves that are made before best play takes over.
+    pub moves: Option<Span>,
     pub expect: Expectation,
     /// The JSON at each of the spans above, with comments and trailing commas blanked.
     pub texts: Vec<(Span, String)>,
@@ -204,8 +223,33 @@ impl Test {
 
 #[derive(Clone, Debug)]
 pub enum Expectation {
-    Result { json: Span, within: Option<crate::number::Number> },
-    Error { containing: Option<String> },
+    Result {
+        json: Span,
+        within: Option<crate::number::Number>,
+    },
+    /// The result is an Int, a Number or a Bool.
+    Mean {
+        json: Span,
+        value: crate::number::Number,
+        within: Option<crate::number::Number>,
+    },
+    Error {
+        containing: Option<String>,
+    },
+}
+
+impl Script {
+    /// The names that make up a move: those that the sources of a `choose` bind, but for `_`.
+    pub fn move_names(&self, query: &Query) -> Vec<VarId> {
+        let names = query.sources().flat_map(|source| source.key.into_iter().chain([source.item]));
+        names.filter(|&var| self[var].name != "_").collect()
+    }
+
+    /// A move as an unnamed record of those names.
+    pub fn move_type(&self, query: &Query) -> Type {
+        let field = |var: VarId| (self[var].name.clone(), self[var].ty.clone());
+        Type::Unnamed(self.move_names(query).into_iter().map(field).collect())
+    }
 }
 
 macro_rules! index_by {

@@ -33,6 +33,8 @@ pub struct Rule {
     pub id: RuleId,
     pub timing: Option<Timing>,
     pub when: Option<Expr>,
+    /// Who makes this rule's choice. It is worked out after `when`, and sees no name of the query.
+    pub player: Option<Expr>,
     pub query: Option<(Mode, Query)>,
     pub body: Vec<Effect>,
 }
@@ -56,6 +58,15 @@ pub struct Query {
     pub clauses: Vec<Clause>,
     pub order: Vec<SortKey>,
     pub span: Span,
+}
+
+impl Query {
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.clauses.iter().filter_map(|clause| match clause {
+            Clause::Source(source) => Some(source),
+            _ => None,
+        })
+    }
 }
 
 #[derive(Clone, Debug)]

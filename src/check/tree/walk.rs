@@ -80,7 +80,7 @@ fn rule_children<'a>(rule: &'a Rule, visit: Visit<'_, 'a>) {
     if let Some(Timing::At(tick) | Timing::Every(tick)) = &rule.timing {
         visit(Node::Expr(tick));
     }
-    exprs(&rule.when, visit);
+    exprs(rule.when.iter().chain(&rule.player), visit);
     if let Some((_, query)) = &rule.query {
         visit(Node::Query(query));
     }

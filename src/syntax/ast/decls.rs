@@ -31,6 +31,7 @@ pub enum DeclKind {
     Ensure(Assertion),
     Sample(Vec<SampleStep>),
     Goal(Goal),
+    View(View),
     Broken(Broken),
 }
 
@@ -160,6 +161,18 @@ pub enum SampleStep {
 pub struct Goal {
     /// `maximize`, not `minimize`.
     pub maximize: bool,
+    pub expected: bool,
+    pub value: Expr,
+    /// What `expected -cost` or `expected (x)` means in a script that has its own `expected`.
+    pub with_own_name: Option<Box<Expr>>,
+    /// `for PLAYER`.
+    pub player: Option<Expr>,
+}
+
+/// `view = VALUE`, or `view(me: Player) = VALUE`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub viewer: Option<Parameter>,
     pub value: Expr,
 }
 
@@ -169,6 +182,8 @@ pub struct Test {
     pub inputs: Vec<Json>,
     /// `with crit = 2, seed = 7`.
     pub settings: Vec<(Name, Json)>,
+    /// `playing [4, 1]`: a JSON array.
+    pub moves: Option<Json>,
     pub expectation: Expectation,
 }
 
@@ -176,6 +191,8 @@ pub struct Test {
 pub enum Expectation {
     /// `within` is a JSON number.
     Value { value: Json, within: Option<Json> },
+    /// `mean 0.6 within 0.01`: JSON numbers.
+    Mean { value: Json, within: Option<Json> },
     /// `error`, or `error "words"`.
     Error { words: Option<PlainText>, span: Span },
 }

@@ -64,6 +64,8 @@ pub struct Rule {
     pub name: Name,
     pub timing: Option<Timing>,
     pub when: Option<Expr>,
+    /// `by PLAYER`, which only a `choose` has.
+    pub player: Option<Expr>,
     pub selection: Option<Selection>,
     pub body: Block,
     /// From `rule` to `}`.

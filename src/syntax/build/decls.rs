@@ -2,7 +2,7 @@
 
 use super::{Builder, Built, error};
 use crate::syntax::ast::{
-    self, Action, Assertion, Decl, DeclKind, Enum, Expectation, Field, Function, Goal, Input, Let,
+    self, Action, Assertion, Decl, DeclKind, Enum, Expectation, Field, Function, Input, Let,
     Member, Param, Parameter, Record, SampleStep, Selection, SelectionMode, Stage, StageKind,
     State, Step, StepKind, Table, Test, Timing, TypeAlias, Variant,
 };
@@ -66,10 +66,8 @@ impl Builder<'_> {
             Rule::sample => {
                 DeclKind::Sample(parts.map(|step| self.sample_step(step)).collect::<Built<_>>()?)
             }
-            Rule::goal => DeclKind::Goal(Goal {
-                maximize: self.keyword(node) == "maximize",
-                value: self.expr(parts.expect())?,
-            }),
+            Rule::goal => DeclKind::Goal(self.goal(node)?),
+            Rule::view => DeclKind::View(self.view(node)?),
             _ => DeclKind::Step(Step { kind: self.step_kind(node)?, span: self.span(node) }),
         })
     }
@@ -137,7 +135,7 @@ impl Builder<'_> {
         let mut inputs = Vec::new();
         let mut settings = Vec::new();
         let mut within = None;
-        let mut failure = None;
+        let (mut moves, mut mean, mut failure) = (None, None, None);
         for part in parts {
             match part.rule() {
                 Rule::json => inputs.push(self.json(part)),
@@ -145,6 +143,8 @@ impl Builder<'_> {
                     let parts = &mut part.children();
                     settings.push((self.name(parts.expect()), self.json(parts.expect())));
                 }
+                Rule::playing => moves = Some(self.json(part.first())),
+                Rule::mean => mean = Some(self.json(part.first())),
                 Rule::tolerance => within = Some(self.json(part.first())),
                 _ => failure = Some(part),
             }
@@ -155,16 +155,31 @@ impl Builder<'_> {
             let message = "`within` takes a number of at least 0";
             return Err(error("bad-test", message, within.span).help("as in `within 0.01`").into());
         }
-        let expectation = match failure {
-            Some(node) => Expectation::Error {
+        if let Some(moves) = moves.as_ref().filter(|moves| !moves.text.starts_with('[')) {
+            let help = format!("write `playing [{}]`", moves.text);
+            return Err(error("bad-test", "`playing` takes a list of moves", moves.span)
+                .help(help)
+                .into());
+        }
+        let expectation = match (failure, mean) {
+            (Some(node), _) => Expectation::Error {
                 words: self.optional(&mut node.children(), Rule::plain_text, Self::plain_text)?,
                 span: self.span(node),
             },
-            None => {
+            (None, Some(value)) => {
+                if !value.text.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
+                    let help = "as in `mean 0.6 within 0.01`; `true` counts as 1, and `false` as 0";
+                    return Err(error("bad-test", "`mean` takes a number", value.span)
+                        .help(help)
+                        .into());
+                }
+                Expectation::Mean { value, within }
+            }
+            (None, None) => {
                 Expectation::Value { value: inputs.pop().expect("a test has a result"), within }
             }
         };
-        Ok(Test { name, inputs, settings, expectation })
+        Ok(Test { name, inputs, settings, moves, expectation })
     }
 
     pub fn step(&mut self, node: Node) -> Step {
@@ -230,15 +245,21 @@ impl Builder<'_> {
         let parts = &mut node.children();
         let before = self.text[..node.start()].trim_end_matches([' ', '\t']);
         let line_start = before.strip_suffix("else").map_or(node.start(), str::len);
+        let name = self.name(parts.expect());
+        let timing = self.optional(parts, Rule::timing, |this, timing| {
+            let make = if this.keyword(timing) == "at" { Timing::At } else { Timing::Every };
+            this.expr(timing.first()).map(make)
+        })?;
+        let when = self.optional(parts, Rule::when, |this, when| this.expr(when.first()))?;
+        let player = parts.next_if(Rule::player);
+        let selection = self.optional(parts, Rule::selection, Self::selection)?;
         Ok(ast::Rule {
             doc: self.doc(line_start),
-            name: self.name(parts.expect()),
-            timing: self.optional(parts, Rule::timing, |this, timing| {
-                let make = if this.keyword(timing) == "at" { Timing::At } else { Timing::Every };
-                this.expr(timing.first()).map(make)
-            })?,
-            when: self.optional(parts, Rule::when, |this, when| this.expr(when.first()))?,
-            selection: self.optional(parts, Rule::selection, Self::selection)?,
+            name,
+            timing,
+            when,
+            player: player.map(|player| self.player(player, selection.as_ref())).transpose()?,
+            selection,
             body: self.block(parts.expect())?,
             span: self.span(node),
         })

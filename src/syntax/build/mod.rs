@@ -3,6 +3,7 @@
 
 mod decls;
 mod effects;
+mod games;
 mod operands;
 mod operators;
 mod patterns;

@@ -47,6 +47,7 @@ fn stride(scene: &Scene) -> Option<Diagnostic> {
     }
     let follows_range = scene.line_so_far().iter().any(|token| matches!(token.text, ".." | "..<"));
     let help = match (scene.word(0), scene.word(1)) {
+        ("by", _) if scene.line_so_far().iter().any(|token| token.text == "choose") => return None,
         _ if !scene.missed(Rule::operator) || scene.at_line_end() => return None,
         ("downto", _) => "to count down, write `reversed(1..n)`",
         _ if !follows_range => return None,

@@ -162,6 +162,7 @@ fn particular_help(scene: &Scene, rule: Rule) -> Option<&'static str> {
         }
         (Rule::no_colon, "input") => "an input names its type, as in `input level: Int = 1`",
         (Rule::no_colon, _) => "give its type, as in `name: Int`",
+        (Rule::no_equals, "view") => "write `view = VALUE`, or `view(me: Player) = VALUE`",
         (Rule::no_equals, _) if scene.word(-1) == ")" => "a `fn`'s body is `= VALUE` or `{ … }`",
         (Rule::no_equals, "type") => "write `type Pins = 0..10`, or `record Name { … }`",
         (Rule::no_equals, _) => "give it a value, as in `= 0`",

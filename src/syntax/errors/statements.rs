@@ -135,7 +135,8 @@ fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
 }
 
 fn header_order(scene: &Scene) -> Option<Diagnostic> {
-    let is_clause = |word| matches!(word, "at" | "every" | "when" | "each" | "pick" | "choose");
+    let is_clause =
+        |word| matches!(word, "at" | "every" | "when" | "by" | "each" | "pick" | "choose");
     let wants_body = scene.missed(Rule::no_open_brace) || scene.missed(Rule::block);
     if scene.word(-2) == "rule" && is_clause(scene.word(-1)) && wants_body {
         let error = Diagnostic::error("expected-name", "this rule has no name");
@@ -148,6 +149,9 @@ fn header_order(scene: &Scene) -> Option<Diagnostic> {
         }
         "where" if wants_body => {
             "`where` follows a source; a rule's own condition starts with `when`"
+        }
+        "by" if wants_body && scene.missed(Rule::filter) => {
+            "`by PLAYER` comes before `choose`, and `order by KEY` sorts the matches"
         }
         "when" if scene.missed(Rule::filter) => {
             "after a source, write `where`; `when` comes before `each`"
@@ -176,6 +180,8 @@ const STARTS: &[(Rule, &[&str])] = &[
     (Rule::default, &["default"]),
     (Rule::tolerance, &["within"]),
     (Rule::failure, &["error"]),
+    (Rule::playing, &["playing"]),
+    (Rule::mean, &["mean"]),
     (Rule::one_rule, &["rule"]),
     (Rule::no_then, &["then"]),
     (Rule::no_else, &["else"]),

@@ -12,6 +12,10 @@ impl Writer<'_> {
             Rule::import
             | Rule::result
             | Rule::goal
+            | Rule::side
+            | Rule::player
+            | Rule::playing
+            | Rule::mean
             | Rule::remove
             | Rule::reject
             | Rule::clamp
@@ -57,6 +61,15 @@ impl Writer<'_> {
             Rule::variant => self.variant(parts),
             Rule::fields | Rule::parameters => self.list_of(node),
             Rule::function | Rule::table | Rule::action => self.callable(node, parts),
+            Rule::view => {
+                self.word();
+                if let Some(viewer) = parts.next_if(Rule::parameters) {
+                    self.node(viewer);
+                }
+                self.space();
+                self.symbol("=");
+                self.value_after_symbol(parts.expect());
+            }
             Rule::sample => {
                 self.keyword();
                 self.body(node, parts.clone(), "; ", false);

@@ -57,7 +57,7 @@ impl Placement<'_, '_> {
     }
 
     fn order(&self, uses: &Uses, setting: Setting, through: Through) -> Option<Diagnostic> {
-        if let Names::Params(_) | Names::Fields { .. } = setting.names {
+        if let Names::Params(_) | Names::Fields { .. } | Names::Unchanging = setting.names {
             return self.constant(uses, setting.names, through);
         }
         let (var, origin) = uses.latest?;
@@ -91,12 +91,17 @@ impl Placement<'_, '_> {
 
     fn constant(&self, uses: &Uses, names: Names, through: Through) -> Option<Diagnostic> {
         let clock = uses.timeline.map(|(_, span)| span);
-        let origin = uses.latest.map(|(_, span)| span).or(uses.input).or(clock)?;
+        let input = if let Names::Unchanging = names { uses.state } else { uses.input };
+        let origin = uses.latest.map(|(_, span)| span).or(input).or(clock)?;
         let name = self.report.quote(origin);
         let (message, help) = match names {
             Names::Params(what) => (
                 format!("{what} may depend only on params, not on `{name}`"),
                 "use a `param`, or make this a `let`, which may fill in an optional input with `??`".into(),
+            ),
+            Names::Unchanging => (
+                format!("the goal's player may depend only on params and inputs, not on `{name}`"),
+                "the goal is one player's for the whole game: name that player, or make it an `input`".into(),
             ),
             Names::Fields { record, field } => {
                 let record = &self.script.types.records[record];
@@ -180,7 +185,7 @@ fn chance(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnostic>
         NoChance::In(what) => error(what).help("draw in a `let` or in a rule instead"),
         NoChance::Choose(rule) => error("the stages and rules of a script with `choose`")
             .label(rule, "this rule chooses, and would see every draw in advance")
-            .help("draw in a `let` at the top level, before the rules"),
+            .help("write `maximize expected …` or `minimize expected …`, so that no choice sees a later draw"),
     })
 }
 

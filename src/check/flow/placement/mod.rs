@@ -12,7 +12,7 @@ use crate::check::tree::{
     Clause, Effect, EffectKind, Expr, ExprKind, Match, Mode, Node, Over, Query, Rule, Script,
     State, Step, VarId,
 };
-use crate::source::Span;
+use crate::source::{Label, Span};
 
 /// What the place where a node stands allows.
 #[derive(Clone, Copy)]
@@ -36,6 +36,8 @@ enum Names {
     BeforeFinish(usize, Span),
     /// Params and inputs, in `sample`.
     Inputs,
+    /// Params and what no rule can change of the inputs, in the goal's `for`.
+    Unchanging,
     /// Params alone, in the thing named.
     Params(&'static str),
     /// Params, and the fields before this one of this record.
@@ -59,7 +61,7 @@ enum NoChance {
     Guard,
     /// The thing named is worked out before a run or for a check, and takes no draws.
     In(&'static str),
-    /// The script has this rule with `choose`.
+    /// The script has this rule with `choose`, and a goal without `expected`.
     Choose(Span),
 }
 
@@ -100,7 +102,7 @@ struct Placement<'a, 'r> {
     script: &'a Script,
     summaries: &'a Summaries<'a>,
     report: &'a mut Report<'r>,
-    /// The name of a rule with `choose`.
+    /// The name of a rule with `choose`, if the goal is one that rules may not draw for.
     choose: Option<Span>,
     /// For each name that a query with `order by` binds, the first key.
     sorted_items: FxHashMap<VarId, Span>,
@@ -117,6 +119,7 @@ pub(super) fn check(script: &Script, summaries: &Summaries, report: &mut Report)
             }
         });
     }
+    let choose = choose.filter(|_| script.goal.as_ref().is_some_and(|goal| !goal.expected));
     let (sorted_items, fields) = Default::default();
     let mut placement = Placement { script, summaries, report, choose, sorted_items, fields };
     placement.records();
@@ -156,6 +159,8 @@ impl Placement<'_, '_> {
         let defaults = script.inputs.iter().filter_map(|input| input.default.as_ref());
         self.exprs(defaults, constant("an input's default"));
         self.exprs(script.functions.iter().map(|function| &function.body), Setting::OPEN);
+        let view = script.view.iter().map(|view| &view.value);
+        self.exprs(view, Setting::OPEN.without_chance(NoChance::In("the `view`")));
         for action in &script.actions {
             self.effects(&action.body, Setting::OPEN);
         }
@@ -178,6 +183,8 @@ impl Placement<'_, '_> {
         self.exprs(script.result.iter().map(|result| &result.value), end);
         let goal = script.goal.iter().map(|goal| &goal.value);
         self.exprs(goal, end.without_chance(NoChance::In("the goal")));
+        let side = Setting::top_level(Names::Unchanging).without_chance(NoChance::In("the goal"));
+        self.exprs(script.goal.iter().flat_map(|goal| &goal.player), side);
         for (claims, setting) in [
             (&script.ensures, end.without_chance(NoChance::In("an `ensure`"))),
             (&script.invariants, Setting::OPEN.without_chance(NoChance::In("an `invariant`"))),
@@ -207,6 +214,9 @@ impl Placement<'_, '_> {
             Node::Rule(Rule { query: Some((Mode::Each, query)), .. }) => {
                 let no_skip = setting.no_skip.or(Some(NoJump::RuleEach(query.span)));
                 self.children(node, Setting { no_skip, ..setting });
+            }
+            Node::Rule(rule @ Rule { query: Some((Mode::Choose, _)), .. }) => {
+                self.choice(rule, setting)
             }
             Node::Effect(effect) => self.effect(effect, setting),
             Node::Query(query) => self.query(query, setting),
@@ -238,6 +248,23 @@ impl Placement<'_, '_> {
             }
             Step::Each(..) | Step::Repeat(..) => self.children(Node::Step(step), stage),
             _ => self.children(Node::Step(step), setting),
+        }
+    }
+
+    fn choice(&mut self, rule: &Rule, setting: Setting) {
+        Node::Rule(rule).children(&mut |child| match (child, &rule.player) {
+            (Node::Expr(part), Some(player)) if std::ptr::eq(part, player) => {
+                self.visit(child, Setting { no_chance: Some(NoChance::In("a `by`")), ..setting })
+            }
+            _ => self.visit(child, setting),
+        });
+        // The view is worked out here, as a `fn` is at its call.
+        let (script, reported) = (self.script, self.report.diagnostics.len());
+        let view = script.view.iter().map(|view| &view.value);
+        self.exprs(view, Setting { no_chance: None, ..setting });
+        for error in &mut self.report.diagnostics[reported..] {
+            let (span, text) = (script[rule.id].span, "the view is shown at this choice".into());
+            error.labels.push(Label { span, text });
         }
     }
 
