@@ -67,7 +67,7 @@ impl<'s> Lowerer<'s> {
     /// Starts a tick by running the blocks that are due, if the timeline can have any.
     pub(super) fn open_schedule(&mut self, body: &[Step]) -> Option<Schedule> {
         let (stages, witnesses) = (self.stages.len(), self.circumstances.witnesses.len());
-        if !self.scope.facts.schedules(body.iter().map(Node::Step)) {
+        if self.scope.summaries.of(body.iter().map(Node::Step)).uses.after.is_none() {
             return None;
         }
         let (phase, [drain, start, next_block]) =
@@ -213,11 +213,11 @@ impl<'s> Lowerer<'s> {
 
     /// The names in `body` that were declared since `mark`: as places if it writes them, else as copies.
     fn capture(&mut self, body: &[Effect], mark: usize) -> Vec<(VarId, Binding)> {
-        let (scope, nodes) = (&self.scope, || body.iter().map(Node::Effect));
-        let from_outside = |var| scope.facts.lineage(var).find(|&var| scope.get(var).is_some());
-        let written: Vec<_> =
-            scope.facts.targets(nodes()).into_iter().filter_map(from_outside).collect();
-        let mut names: Vec<VarId> = scope.facts.reads_of(nodes(), &[]).vars.into_iter().collect();
+        let (scope, summary) =
+            (&self.scope, self.scope.summaries.of(body.iter().map(Node::Effect)));
+        let from_outside = |var| scope.summaries.lineage(var).find(|&var| scope.get(var).is_some());
+        let written: Vec<_> = summary.targets.into_iter().filter_map(from_outside).collect();
+        let mut names: Vec<VarId> = summary.reads.into_iter().collect();
         names.retain(|&var| scope.get(var).is_some() && !scope.is_bound_before(var, mark));
         names.sort_unstable();
         let capture = |var| match self.scope.of(var).clone() {

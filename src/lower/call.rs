@@ -9,8 +9,7 @@ use super::builder::Builder;
 use super::names::Binding;
 use super::place::Place;
 use super::value::Val;
-use crate::check::tree::{Builtin, Expr, ExprKind, FunctionId, Node, VarId, VarKind};
-use crate::plan::Reads;
+use crate::check::tree::{Builtin, Expr, ExprKind, FunctionId, Node, Summary, VarId, VarKind};
 use crate::runtime::Cell;
 use crate::source::Span;
 use crate::ssa::{Block, Exit, Flow, FuncId, Function, Kind, Op};
@@ -56,9 +55,12 @@ impl<'s> Lowerer<'s> {
         let pairs = self.script[id].parameters.iter().zip(arguments);
         let values: Vec<Val> =
             pairs.map(|(&parameter, it)| self.declared_value(parameter, it)).collect();
-        let reads = self.scope.facts.function(id);
-        let may_plan = reads.has_equality && !self.flavour.plain && !self.scope.loops.is_empty();
-        if may_plan && reads.size <= MAX_PLANNED && self.out.function.values.len() < LARGE_FUNCTION
+        let summary = self.scope.summaries.function(id);
+        let may_plan =
+            summary.uses.equality.is_some() && !self.flavour.plain && !self.scope.loops.is_empty();
+        if may_plan
+            && summary.size <= MAX_PLANNED
+            && self.out.function.values.len() < LARGE_FUNCTION
         {
             return self.body_of(Callee::Function(id), values);
         }
@@ -66,13 +68,13 @@ impl<'s> Lowerer<'s> {
     }
 
     pub(super) fn invoke(&mut self, callee: Callee, arguments: &[Val], span: Span) -> Val {
-        let (reads, ty) = match callee {
+        let (summary, ty) = match callee {
             Callee::Function(id) => {
-                (self.scope.facts.function(id), self.script[id].body.ty.clone())
+                (self.scope.summaries.function(id), self.script[id].body.ty.clone())
             }
-            Callee::Completion(id) => (self.scope.facts.record(id), Type::Record(id)),
+            Callee::Completion(id) => (self.scope.summaries.record(id), Type::Record(id)),
         };
-        self.call_body(Body::Of(callee), &reads.clone(), arguments, &ty, span)
+        self.call_body(Body::Of(callee), &summary.clone(), arguments, &ty, span)
     }
 
     /// Whether this is a loop that may give the same in each pass of a loop around it. As a call,
@@ -98,16 +100,16 @@ impl<'s> Lowerer<'s> {
         {
             return false;
         }
-        let (reads, mut has_neighbours) = (self.scope.facts.reads(expr), false);
+        let (summary, mut has_neighbours) = (self.scope.summaries.expr(expr), false);
         Node::Expr(expr).walk(&mut |node| {
             has_neighbours |= matches!(node, Node::Expr(Expr { kind: ExprKind::Neighbour(..), .. }))
         });
         !has_neighbours
             && match (self.scope.loops.len().checked_sub(1), self.captured) {
-                (Some(depth), _) => self.scope.lasts_through(&reads, depth),
+                (Some(depth), _) => self.scope.lasts_through(&summary, depth),
                 (None, Some(mark)) => {
-                    !reads.chance
-                        && reads.vars.iter().all(|&var| self.scope.is_bound_before(var, mark))
+                    !summary.draws()
+                        && summary.reads.iter().all(|&var| self.scope.is_bound_before(var, mark))
                 }
                 (None, None) => false,
             }
@@ -116,7 +118,7 @@ impl<'s> Lowerer<'s> {
     pub(super) fn outline(&mut self, expr: &'s Expr) -> Val {
         self.call_body(
             Body::Outlined(expr),
-            &self.scope.facts.reads(expr),
+            &self.scope.summaries.expr(expr),
             &[],
             &expr.ty,
             expr.span,
@@ -126,13 +128,13 @@ impl<'s> Lowerer<'s> {
     fn call_body(
         &mut self,
         body: Body<'s>,
-        reads: &Reads,
+        summary: &Summary,
         arguments: &[Val],
         ty: &Type,
         span: Span,
     ) -> Val {
-        let mut names: Vec<VarId> = reads
-            .vars
+        let mut names: Vec<VarId> = summary
+            .reads
             .iter()
             .copied()
             .filter(|&it| self.script[it].kind != VarKind::Param)
@@ -148,7 +150,7 @@ impl<'s> Lowerer<'s> {
             captured.push((var, default.is_some()));
             passed.extend(default);
         }
-        passed.extend(reads.now.then(|| self.now().into()));
+        passed.extend(summary.reads_now().then(|| self.now().into()));
         let (is_traced, cells, new) =
             (self.is_traced(), self.cells(ty), FuncId(self.module.functions.len() as u32));
         let id = match body {
@@ -164,7 +166,7 @@ impl<'s> Lowerer<'s> {
                 is_traced,
                 arguments,
                 captured,
-                reads_now: reads.now,
+                reads_now: summary.reads_now(),
             });
         }
         self.perform(Op::Call(id), &Val::joined(&passed).values(), &cells, span, &[])

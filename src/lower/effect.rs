@@ -7,8 +7,7 @@ use super::names::{Binding, is_crowded};
 use super::place::Purpose;
 use super::query::Search;
 use super::{Lowerer, with_stack};
-use crate::check::tree::{ActionId, Effect, EffectKind, Expr, Node, VarKind};
-use crate::plan::Vars;
+use crate::check::tree::{ActionId, Effect, EffectKind, Expr, Node, VarKind, Vars};
 use crate::ssa::{Control, Failure};
 
 impl<'s> Lowerer<'s> {

@@ -34,8 +34,8 @@ mod write;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::tree::Script;
-use crate::plan::{PlanNote, Reads, Scope, Vars, with_stack};
+use crate::check::tree::{Script, Summary, Vars, with_stack};
+use crate::plan::{PlanNote, Scope};
 use crate::runtime::Word;
 use crate::source::Span;
 use crate::ssa::{Block, Flavour, Function, Module, Value};
@@ -75,7 +75,7 @@ struct Lowerer<'s> {
     literals: FxHashMap<(types::Value, Type), Vec<Word>>,
     callees: call::Callees<'s>,
     /// What each invariant reads.
-    invariants: Vec<Reads>,
+    invariants: Vec<Summary>,
     /// The names whose neighbours a rule or action looks at.
     neighboured: Vars,
 

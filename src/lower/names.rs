@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Lowerer;
 use super::place::{Place, Purpose};
 use super::value::{Home, Location, Val};
-use crate::check::tree::{Expr, VarId};
-use crate::plan::{Meaning, Vars};
+use crate::check::tree::{Expr, VarId, Vars};
+use crate::plan::Meaning;
 use crate::ssa::{Class, Value};
 
 /// A body that declares more names than this keeps them in the frame. Each would otherwise be live

@@ -7,8 +7,8 @@ use super::Lowerer;
 use super::names::Binding;
 use super::source::Opened;
 use super::value::{Home, Location, Val};
-use crate::check::tree::{Clause, Comparison, Node, Query, Source, VarId};
-use crate::plan::{Filter, Usage, Vars, filters};
+use crate::check::tree::{Clause, Comparison, Node, Query, Source, VarId, Vars};
+use crate::plan::{Filter, Usage, filters};
 use crate::runtime::{Cell, Operation};
 use crate::ssa::{Block, Condition, Interval, Kind, Miss, Op, Value};
 
@@ -258,7 +258,7 @@ impl<'s> Lowerer<'s> {
         let is_stale = may_change
             && self
                 .scope
-                .is_disturbed(&self.scope.facts.reads_of([Node::Query(query)], &[]), &usage.writes);
+                .is_disturbed(&self.scope.summaries.of([Node::Query(query)]), &usage.writes);
         // 1 from when the body has run until the outer clauses have been tested again.
         let stale = is_stale.then(|| self.flag(0));
         for clauses in groups {

@@ -28,10 +28,9 @@ impl<'s> Lowerer<'s> {
         }
         if self.flavour.checks {
             let reads = |claim: &Claim| {
-                self.scope.facts.reads_of(
-                    [&claim.condition].into_iter().chain(&claim.message).map(Node::Expr),
-                    &[],
-                )
+                self.scope
+                    .summaries
+                    .of([&claim.condition].into_iter().chain(&claim.message).map(Node::Expr))
             };
             self.invariants = script.invariants.iter().map(reads).collect();
         }

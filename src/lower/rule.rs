@@ -3,8 +3,9 @@
 use super::Lowerer;
 use super::query::Search;
 use super::value::Home;
-use crate::check::tree::{Arithmetic, Claim, Effect, ExprKind, Mode, Rule, RuleId, Timing};
-use crate::plan::conjuncts;
+use crate::check::tree::{
+    Arithmetic, Claim, Effect, ExprKind, Mode, Rule, RuleId, Timing, conjuncts,
+};
 use crate::source::Span;
 use crate::ssa::{Block, Condition, Control, Failure, Miss, Trace};
 
@@ -108,9 +109,9 @@ impl<'s> Lowerer<'s> {
     fn end_firing(&mut self, span: Span) {
         self.trace(span, |_| Trace::Ended);
         for at in 0..self.invariants.len() {
-            let reads = &self.invariants[at];
-            if reads.vars.iter().all(|&var| self.scope.get(var).is_some())
-                && (self.now.is_some() || !reads.now)
+            let summary = &self.invariants[at];
+            if summary.reads.iter().all(|&var| self.scope.get(var).is_some())
+                && (self.now.is_some() || !summary.reads_now())
             {
                 self.unobserved(|this| this.claim(&this.script.invariants[at], Failure::Invariant));
             }

@@ -145,7 +145,7 @@ impl<'s> Lowerer<'s> {
 
     fn walked(&mut self, expr: &'s Expr, usage: &Usage) -> Walked {
         let is_volatile = !usage.writes.is_empty()
-            && self.scope.is_disturbed(&self.scope.facts.reads(expr), &usage.writes);
+            && self.scope.is_disturbed(&self.scope.summaries.expr(expr), &usage.writes);
         let place = (is_volatile && self.is_place(expr)).then(|| self.resolve(expr, None));
         let collection = match &place {
             Some(place) => {

@@ -7,8 +7,7 @@ use super::place::{Clamp, Place};
 use super::query::Search;
 use super::value::Home;
 use super::{Lowerer, with_stack};
-use crate::check::tree::{Node, Range, State, Step, VarId};
-use crate::plan::Vars;
+use crate::check::tree::{Node, Range, State, Step, VarId, Vars};
 use crate::runtime::Cell;
 use crate::source::Span;
 use crate::ssa::{Block, Class, Exit, Failure, Flow, Trace, Value};
@@ -160,7 +159,7 @@ impl<'s> Lowerer<'s> {
     }
 
     fn note_skipping(&mut self, range: &Range, body: &[Step]) {
-        let reason = match self.scope.facts.reads_of(body.iter().map(Node::Step), &[]).chance {
+        let reason = match self.scope.summaries.of(body.iter().map(Node::Step)).draws() {
             true => "ticks that repeat are jumped over, but a tick that draws is run for itself",
             false => {
                 "ticks that repeat their branches, and change numbers by steady amounts, are jumped over"

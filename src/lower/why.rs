@@ -41,8 +41,9 @@ impl<'s> Lowerer<'s> {
             });
         }
         parts.retain(|part| {
-            let reads = self.scope.facts.reads(part);
-            self.scope.can_work_ahead(&reads) && !unbound.iter().any(|var| reads.vars.contains(var))
+            let summary = self.scope.summaries.expr(part);
+            self.scope.can_work_ahead(&summary)
+                && !unbound.iter().any(|var| summary.reads.contains(var))
         });
         for part in parts.into_iter().take(MAX_EVIDENCE) {
             let unknown = self.out.label();

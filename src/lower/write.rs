@@ -4,8 +4,7 @@ use super::Lowerer;
 use super::collection::Items;
 use super::place::{Clamp, Doubt, Place, Purpose, Way};
 use super::value::{Home, Location, Val};
-use crate::check::tree::{Arithmetic, Expr, ExprKind, Link};
-use crate::plan::is_same_path;
+use crate::check::tree::{Arithmetic, Expr, ExprKind, Link, is_same_path, root_of};
 use crate::runtime::Operation;
 use crate::source::Span;
 use crate::ssa::{Block, Failure, Op, Trace, Value, Words};
@@ -20,7 +19,7 @@ impl<'s> Lowerer<'s> {
         let done = self.out.label();
         let input = |root| self.script.inputs.iter().position(|input| input.var == root);
         if self.circumstances.in_sample
-            && let Some(index) = crate::plan::root_of(target).and_then(input)
+            && let Some(index) = root_of(target).and_then(input)
         {
             self.jump_if_holds(
                 Home::in_frame(Words::one(self.module.interface.input_pins[index])),

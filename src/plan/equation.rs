@@ -1,6 +1,8 @@
 //! A query's clauses as a list of filters, and its equalities as sums that can be solved.
 
-use crate::check::tree::{Arithmetic, Builtin, Clause, Comparison, Expr, ExprKind, Script, VarId};
+use crate::check::tree::{
+    Arithmetic, Builtin, Clause, Comparison, Expr, ExprKind, Script, VarId, conjuncts,
+};
 use crate::source::{FileId, Span};
 use crate::types::Type;
 
@@ -41,14 +43,6 @@ impl<'s> Filter<'s> {
             }) => Some([left, right]),
             _ => None,
         }
-    }
-}
-
-/// The operands of an `and`, however it is bracketed.
-pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
-    match &condition.kind {
-        ExprKind::And(operands) => operands.iter().flat_map(conjuncts).collect(),
-        _ => vec![condition],
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
-use super::{Equation, Filter, Meaning, Reads, Scope, Term, Vars, filters};
+use super::{Equation, Filter, Meaning, Scope, Term, filters};
 use crate::check::tree::{
-    Clause, Expr, ExprKind, Node, Over, PatternKind, Query, Source, VarId, VarKind,
+    Clause, Expr, ExprKind, Node, Over, PatternKind, Query, Source, Summary, VarId, VarKind, Vars,
 };
 use crate::types::Type;
 
@@ -45,28 +45,29 @@ impl<'s, M: Meaning> Scope<'s, M> {
     /// The error says why there is no join.
     pub fn plan_join(&self, query: &'s Query) -> Result<Join<'s>, &'static str> {
         let (script, sides) =
-            (self.facts.script, joined_sets(query).ok_or("it is not over two named sets")?);
+            (self.summaries.script, joined_sets(query).ok_or("it is not over two named sets")?);
         if self.loops.is_empty() {
             return Err("it runs once, so there is nothing to keep");
         }
         let (sources, depth) = (sides.map(|(source, _)| source), Cell::new(0));
-        let lasts = |mut reads: Reads, own: &Vars| {
-            reads.vars.retain(|var| !own.contains(var));
-            let lasting = self.outermost_lasting(&reads).filter(|_| self.can_work_ahead(&reads));
+        let lasts = |mut summary: Summary, own: &Vars| {
+            summary.reads.retain(|var| !own.contains(var));
+            let lasting =
+                self.outermost_lasting(&summary).filter(|_| self.can_work_ahead(&summary));
             lasting.inspect(|&lasting| depth.set(depth.get().max(lasting))).is_some()
         };
         let names = sources.map(|source| source.item);
         let (members, mut own): (Vars, Vars) =
             (names.into_iter().collect(), names.into_iter().collect());
         for (_, set) in sides.into_iter().filter(|&(_, set)| script[set].kind != VarKind::State) {
-            if !lasts(Reads { vars: [set].into_iter().collect(), ..Reads::default() }, &own) {
+            if !lasts(Summary { reads: [set].into_iter().collect(), ..Summary::default() }, &own) {
                 return Err("one of its sets is made anew on each pass");
             }
         }
         let (mut solved, mut lasting) = (None, Vec::new());
         for filter in filters(&query.clauses) {
             let stays = |own| {
-                !matches!(filter, Filter::At(_)) && lasts(self.facts.reads(filter.expr()), own)
+                !matches!(filter, Filter::At(_)) && lasts(self.summaries.expr(filter.expr()), own)
             };
             if solved.is_none()
                 && let Some(terms) =
@@ -85,7 +86,7 @@ impl<'s, M: Meaning> Scope<'s, M> {
             }
         }
         let (equality, (unknowns, knowns)) = solved.ok_or("no equality pairs its two names")?;
-        if !query.order.iter().all(|key| lasts(self.facts.reads(&key.value), &own)) {
+        if !query.order.iter().all(|key| lasts(self.summaries.expr(&key.value), &own)) {
             return Err("its order reads what changes");
         }
         // A Number may be exact where an equal one is not, so it must come from the set itself.
@@ -110,7 +111,7 @@ impl<'s, M: Meaning> Scope<'s, M> {
         sides: [&'s Expr; 2],
         names: [VarId; 2],
     ) -> Option<([Term<'s>; 2], Vec<Term<'s>>)> {
-        let reads = |expr: &Expr| names.map(|name| self.facts.reads(expr).vars.contains(&name));
+        let reads = |expr: &Expr| names.map(|name| self.summaries.expr(expr).reads.contains(&name));
         let solve = |should_open: &dyn Fn(&Expr) -> bool| {
             let mut equation = Equation::new(sides, should_open)?;
             let unknowns = [

@@ -4,13 +4,11 @@
 //! whatever a plan works out ahead of the plain reading drops to that reading if it fails.
 
 mod equation;
-mod facts;
 mod join;
 mod scope;
 mod source;
 
-pub use equation::{Equation, Filter, SAFE_MAGNITUDE, Term, cannot_fail, conjuncts, filters};
-pub use facts::{Facts, Reads, Vars, is_same_path, root_of, with_stack};
+pub use equation::{Equation, Filter, SAFE_MAGNITUDE, Term, cannot_fail, filters};
 pub use join::{Join, joined_sets};
 pub use scope::{Meaning, Scope};
 pub use source::{IndexPlan, Planned, Probe, Usage};

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Facts, Reads, Vars};
-use crate::check::tree::{Node, Script, VarId};
+use crate::check::tree::{Node, Script, Summaries, Summary, VarId, Vars};
 
 /// In nodes. What a plan works out ahead has its calls written out, so it must be small.
 const MAX_AHEAD: usize = 300;
@@ -21,7 +20,7 @@ pub struct Loop {
 }
 
 pub struct Scope<'s, M> {
-    pub facts: Facts<'s>,
+    pub summaries: Summaries<'s>,
     /// Outermost first.
     pub loops: Vec<Loop>,
     /// Which of the loops is the timeline.
@@ -36,7 +35,7 @@ impl<'s, M: Meaning> Scope<'s, M> {
     pub fn new(script: &'s Script) -> Self {
         let bindings = script.vars.iter().map(|_| None).collect();
         Self {
-            facts: Facts::new(script),
+            summaries: Summaries::new(script),
             loops: Vec::new(),
             timeline: None,
             bindings,
@@ -94,7 +93,7 @@ impl<'s, M: Meaning> Scope<'s, M> {
 
     /// Every name that these parts write through, and the roots of the places that they stand for.
     pub fn writes<'n>(&self, nodes: impl IntoIterator<Item = Node<'n>>) -> Vars {
-        let mut written = self.facts.writes(nodes);
+        let mut written = self.summaries.written(&self.summaries.of(nodes));
         let roots: Vec<VarId> = written.iter().filter_map(|&var| self.place_root(var)).collect();
         written.extend(roots);
         written
@@ -104,30 +103,32 @@ impl<'s, M: Meaning> Scope<'s, M> {
         let reaches = |var| {
             writes.contains(&var) || self.place_root(var).is_some_and(|root| writes.contains(&root))
         };
-        self.facts.lineage(var).any(reaches)
+        self.summaries.lineage(var).any(reaches)
     }
 
-    pub fn is_disturbed(&self, reads: &Reads, writes: &Vars) -> bool {
-        !writes.is_empty() && reads.vars.iter().any(|&var| self.is_written(var, writes))
+    pub fn is_disturbed(&self, summary: &Summary, writes: &Vars) -> bool {
+        !writes.is_empty() && summary.reads.iter().any(|&var| self.is_written(var, writes))
     }
 
     /// Whether what is read stays the same all through the loop at this depth.
-    pub fn lasts_through(&self, reads: &Reads, depth: usize) -> bool {
+    pub fn lasts_through(&self, summary: &Summary, depth: usize) -> bool {
         let (around, sees_ticks) =
             (&self.loops[depth], self.timeline.is_some_and(|it| depth <= it));
-        !(reads.chance || (reads.now && sees_ticks) || self.is_disturbed(reads, &around.writes))
-            && reads.vars.iter().all(|&var| self.is_bound_before(var, around.mark))
+        !(summary.draws()
+            || (summary.reads_now() && sees_ticks)
+            || self.is_disturbed(summary, &around.writes))
+            && summary.reads.iter().all(|&var| self.is_bound_before(var, around.mark))
     }
 
     /// The depth of the outermost loop through which what is read stays the same.
-    pub(super) fn outermost_lasting(&self, reads: &Reads) -> Option<usize> {
-        (0..self.loops.len()).rev().take_while(|&depth| self.lasts_through(reads, depth)).last()
+    pub(super) fn outermost_lasting(&self, summary: &Summary) -> Option<usize> {
+        (0..self.loops.len()).rev().take_while(|&depth| self.lasts_through(summary, depth)).last()
     }
 
     /// Whether a plan may work this out at a time of its own choosing.
-    pub fn can_work_ahead(&self, reads: &Reads) -> bool {
-        reads.size <= MAX_AHEAD
-            && !reads.chance
-            && reads.vars.iter().all(|&var| self.get(var).is_some())
+    pub fn can_work_ahead(&self, summary: &Summary) -> bool {
+        summary.size <= MAX_AHEAD
+            && !summary.draws()
+            && summary.reads.iter().all(|&var| self.get(var).is_some())
     }
 }

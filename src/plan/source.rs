@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Equation, Filter, Meaning, Reads, Scope, Term, Vars, cannot_fail, filters};
-use crate::check::tree::{Clause, Expr, ExprKind, Node, Over, Source};
+use super::{Equation, Filter, Meaning, Scope, Term, cannot_fail, filters};
+use crate::check::tree::{Clause, Expr, ExprKind, Node, Over, Source, Summary, Vars};
 use crate::types::Type;
 
 const UNSOLVED: &str = "its equality cannot be solved for it";
@@ -93,7 +93,7 @@ impl<'s, M: Meaning> Planner<'_, 's, M> {
         earlier: &'s [Clause],
         clauses: &'s [Clause],
     ) -> Result<Planned<'s>, &'static str> {
-        let (own, script) = (filters(clauses), self.scope.facts.script);
+        let (own, script) = (filters(clauses), self.scope.summaries.script);
         if own.iter().all(|filter| filter.sides().is_none()) {
             return Err("no `at` or equality narrows it");
         }
@@ -102,7 +102,7 @@ impl<'s, M: Meaning> Planner<'_, 's, M> {
         };
         let unsettled = filters(earlier)
             .into_iter()
-            .filter(|it| self.is_unsettled(&self.scope.facts.reads(it.expr())));
+            .filter(|it| self.is_unsettled(&self.scope.summaries.expr(it.expr())));
         let unsettled: Vec<Filter<'_>> = unsettled.collect();
         // The plain reading works these out again after each match, even for an item that is none.
         if unsettled.iter().any(|filter| filter.can_fail(script)) {
@@ -135,20 +135,20 @@ impl<'s, M: Meaning> Planner<'_, 's, M> {
         Err(reason)
     }
 
-    fn is_unsettled(&self, reads: &Reads) -> bool {
-        self.usage.interleaves && self.scope.is_disturbed(reads, &self.usage.writes)
+    fn is_unsettled(&self, summary: &Summary) -> bool {
+        self.usage.interleaves && self.scope.is_disturbed(summary, &self.usage.writes)
     }
 
     /// Whether, besides the source's own names and copies, it reads what the body writes.
     fn reads_changing(&self, expr: &Expr) -> bool {
-        let mut reads = self.reads_beside(expr);
-        reads.vars.retain(|&var| self.scope.place_root(var).is_some());
-        self.is_unsettled(&reads)
+        let mut summary = self.reads_beside(expr);
+        summary.reads.retain(|&var| self.scope.place_root(var).is_some());
+        self.is_unsettled(&summary)
     }
 
-    fn reads_beside(&self, expr: &Expr) -> Reads {
+    fn reads_beside(&self, expr: &Expr) -> Summary {
         let own: Vec<_> = self.source.key.into_iter().chain([self.source.item]).collect();
-        self.scope.facts.reads_of([Node::Expr(expr)], &own)
+        self.scope.summaries.beside([Node::Expr(expr)], &own)
     }
 
     fn equality(
@@ -156,14 +156,14 @@ impl<'s, M: Meaning> Planner<'_, 's, M> {
         collection: &'s Expr,
         sides: [&'s Expr; 2],
     ) -> Result<Planned<'s>, &'static str> {
-        let (source, facts) = (self.source, &self.scope.facts);
+        let (source, summaries) = (self.source, &self.scope.summaries);
         if !sides.iter().all(|side| self.scope.can_work_ahead(&self.reads_beside(side))) {
             return Err(
                 "its equality is too large to work out ahead, or reads a name that is bound later",
             );
         }
         let reads_source = |expr: &Expr| {
-            let vars = facts.reads(expr).vars;
+            let vars = summaries.expr(expr).reads;
             vars.contains(&source.item) || source.key.is_some_and(|key| vars.contains(&key))
         };
         let solve = |should_open: &dyn Fn(&Expr) -> bool| {
@@ -181,10 +181,10 @@ impl<'s, M: Meaning> Planner<'_, 's, M> {
         if !matches!(probe.unknown.value.kind, ExprKind::Var(var) if var == key) {
             return Err(UNSOLVED);
         }
-        if facts.script.types.holds_number(&facts.script[key].ty) {
+        if summaries.script.types.holds_number(&summaries.script[key].ty) {
             return Err("a Number may be exact where an equal one is not");
         }
-        if is_map && self.is_unsettled(&facts.reads(collection)) {
+        if is_map && self.is_unsettled(&summaries.expr(collection)) {
             return Err("the body writes the map");
         }
         Ok(Planned::Lookup(probe))
@@ -198,11 +198,11 @@ impl<'s, M: Meaning> Planner<'_, 's, M> {
         if self.is_traced && !cannot_fail(list) {
             return Err("a trace shows how the list is worked out each time");
         }
-        let [of_list, of_key] = [scope.facts.reads(list), self.reads_beside(probe.unknown.value)]
-            .map(|reads| {
+        let [of_list, of_key] =
+            [scope.summaries.expr(list), self.reads_beside(probe.unknown.value)].map(|summary| {
                 scope
-                    .outermost_lasting(&reads)
-                    .filter(|_| !scope.is_disturbed(&reads, &self.usage.writes))
+                    .outermost_lasting(&summary)
+                    .filter(|_| !scope.is_disturbed(&summary, &self.usage.writes))
             });
         let depth = of_list.zip(of_key).map(|(a, b)| a.max(b));
         let depth = depth

@@ -2,8 +2,7 @@
 //! replaces it, so the others no longer go with it.
 
 use crate::analysis::search::Origin;
-use crate::check::tree::{EffectKind, Node, Script, VarId};
-use crate::plan::{Facts, Vars};
+use crate::check::tree::{EffectKind, Node, Script, Summaries, VarId, Vars};
 
 /// Inputs that depend on the same draws.
 #[derive(Clone, Debug)]
@@ -21,22 +20,23 @@ pub(super) fn ties(script: &Script, origins: &[Origin]) -> Vec<Tie> {
     };
     let (given, drawn) =
         (inputs(|it| matches!(it, Origin::Given(_))), inputs(|it| !matches!(it, Origin::Given(_))));
-    let facts = Facts::new(script);
+    let summaries = Summaries::new(script);
     // Each group holds names whose values hang together by chance.
     let by_type = inputs(|it| matches!(it, Origin::FiniteType | Origin::OpenType));
     let mut groups: Vec<Vars> = by_type.into_iter().map(|var| Vars::from_iter([var])).collect();
     for (at, effect) in sample.body.iter().enumerate() {
-        let mut reads = facts.reads_of([Node::Effect(effect)], &[]);
+        let mut summary = summaries.of([Node::Effect(effect)]);
         // What is worked out from a given input's last value does go with it.
-        let unfinished = facts.writes(sample.body[at..].iter().map(Node::Effect));
-        reads.vars.retain(|var| !given.contains(var) || unfinished.contains(var));
-        let mut group = facts.writes([Node::Effect(effect)]);
+        let unfinished =
+            summaries.written(&summaries.of(sample.body[at..].iter().map(Node::Effect)));
+        summary.reads.retain(|var| !given.contains(var) || unfinished.contains(var));
+        let mut group = summaries.written(&summary);
         if let EffectKind::Let(var, _) = effect.kind {
             group.insert(var);
         }
         let touched: Vec<Vars>;
-        (touched, groups) = groups.into_iter().partition(|it| !it.is_disjoint(&reads.vars));
-        if reads.chance || !touched.is_empty() {
+        (touched, groups) = groups.into_iter().partition(|it| !it.is_disjoint(&summary.reads));
+        if summary.draws() || !touched.is_empty() {
             group.extend(touched.into_iter().flatten());
             groups.push(group);
         }

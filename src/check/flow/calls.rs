@@ -1,9 +1,8 @@
-//! An order of the functions, and of the actions, in which each follows all that it calls.
+//! An order of the actions in which each follows all that it calls.
 
-use crate::check::tree::{ActionId, Effect, EffectKind, Expr, ExprKind, Node, Script};
+use crate::check::tree::{ActionId, Effect, EffectKind, Node, Script};
 
 pub(super) struct Calls {
-    pub functions: Vec<usize>,
     pub actions: Vec<usize>,
     /// By action: its position in `actions`.
     ranks: Vec<usize>,
@@ -11,15 +10,6 @@ pub(super) struct Calls {
 
 impl Calls {
     pub fn of(script: &Script) -> Self {
-        let functions = script.functions.iter().map(|function| {
-            let mut called = Vec::new();
-            Node::Expr(&function.body).walk(&mut |node| {
-                if let Node::Expr(Expr { kind: ExprKind::Call(id, _), .. }) = node {
-                    called.push(id.0 as usize);
-                }
-            });
-            called
-        });
         let actions = script.actions.iter().map(|action| {
             let mut called = Vec::new();
             for effect in &action.body {
@@ -36,7 +26,7 @@ impl Calls {
         for (rank, &action) in actions.iter().enumerate() {
             ranks[action] = rank;
         }
-        Self { functions: callees_first(functions.collect()), actions, ranks }
+        Self { actions, ranks }
     }
 
     /// False for the call that closes a cycle, which is an error already and is not followed.

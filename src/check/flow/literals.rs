@@ -1,6 +1,6 @@
 //! Warns of a literal that the language gives a meaning, but hardly the one that was intended.
 
-use super::{Report, deeper, roots};
+use super::{Report, roots, with_stack};
 use crate::check::tree::{
     Arithmetic, Builtin, Clause, EffectKind, Expr, ExprKind, Node, Over, Range, Script, Step,
     Timing,
@@ -58,7 +58,7 @@ impl Report<'_> {
             }
             Node::Step(_) | Node::Pattern(_) => {}
         }
-        deeper(|| node.children(&mut |child| self.literals_in(child)));
+        with_stack(|| node.children(&mut |child| self.literals_in(child)));
     }
 
     fn literals_of_expr(&mut self, expr: &Expr) {

@@ -16,24 +16,24 @@ mod placement;
 mod settle;
 mod shuffles;
 mod skipped_calls;
-mod uses;
 mod writes;
 
 use rustc_hash::FxHashSet;
 
-use super::tree::{Node, Script};
+use super::tree::{Node, Script, Summaries, with_stack};
 use crate::source::{Diagnostic, Sources, Span};
 
 /// Checks a typed tree, and settles which bound names stand for their items.
 pub fn analyse(script: &mut Script, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
     let mut report = Report { sources, diagnostics, seen: FxHashSet::default() };
     let calls = calls::Calls::of(script);
-    placement::check(script, &uses::Summaries::of(script, &calls), &mut report);
+    let summaries = Summaries::new(script);
+    placement::check(script, &summaries, &mut report);
     gaps::check(script, &mut report);
     literals::check(script, &mut report);
     // A draw where none may stand has been told of already.
     if !report.diagnostics.iter().any(Diagnostic::is_error) {
-        late_draws::check(script, &mut report);
+        late_draws::check(script, &summaries, &mut report);
         shuffles::check(script, &mut report);
     }
     skipped_calls::check(script, &calls, &mut report);
@@ -87,12 +87,4 @@ fn roots(script: &Script) -> impl Iterator<Item = Node<'_>> {
         .map(Node::Expr)
         .chain(effects.map(Node::Effect))
         .chain(script.steps.iter().map(Node::Step))
-}
-
-/// Runs one level of a recursion whose depth the script decides.
-fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    /// More than one level takes, even unoptimised.
-    const LEAST_STACK: usize = 256 << 10;
-    const STACK_GROWTH: usize = 2 << 20;
-    stacker::maybe_grow(LEAST_STACK, STACK_GROWTH, level)
 }

@@ -1,6 +1,6 @@
 //! Paths as far as they can be known before a run, and whether two may meet.
 
-use crate::check::tree::{Expr, ExprKind, VarId};
+use crate::check::tree::VarId;
 use crate::types::{RecordId, Value};
 
 /// A `state` or `input` and the way into it, with bound names and parameters written out.
@@ -51,21 +51,5 @@ impl Path {
         let mut pairs = self.steps.iter().zip(&other.steps);
         (self.root == other.root && pairs.all(|(left, right)| left.into.may_be(&right.into)))
             .then(|| self.steps.len().cmp(&other.steps.len()))
-    }
-}
-
-/// What a place, or any other chain, goes on from.
-pub(super) fn base(chain: &Expr) -> Option<&Expr> {
-    match &chain.kind {
-        ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Present(base) => Some(base),
-        _ => None,
-    }
-}
-
-/// The name that a place starts with, as it is written.
-pub(super) fn first_name(place: &Expr) -> Option<VarId> {
-    match std::iter::successors(Some(place), |link| base(link)).last()?.kind {
-        ExprKind::Var(var) | ExprKind::Neighbour(var, _) => Some(var),
-        _ => None,
     }
 }

@@ -155,7 +155,7 @@ impl Settle<'_> {
     }
 
     fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e mut Expr>) {
-        exprs.into_iter().for_each(|expr| super::deeper(|| self.expr(expr)));
+        exprs.into_iter().for_each(|expr| super::with_stack(|| self.expr(expr)));
     }
 
     fn expr(&mut self, expr: &mut Expr) {

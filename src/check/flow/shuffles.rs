@@ -7,11 +7,10 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::paths::first_name;
-use super::{Report, deeper, roots};
+use super::{Report, roots};
 use crate::check::tree::{
     Builtin, Clause, EffectKind, Expr, ExprKind, FunctionId, Mode, Node, Over, Query, RuleId,
-    Script, Step, VarId, VarKind,
+    Script, Step, VarId, VarKind, root_of, with_stack,
 };
 use crate::source::{Diagnostic, Span};
 use crate::types::Type;
@@ -83,7 +82,7 @@ impl Flows {
             Node::Effect(effect) => match &effect.kind {
                 EffectKind::Let(var, value) => self.pass(value, Holder::Name(*var)),
                 EffectKind::Write { place, value, .. } => {
-                    first_name(place).into_iter().for_each(|it| self.pass(value, Holder::Name(it)))
+                    root_of(place).into_iter().for_each(|it| self.pass(value, Holder::Name(it)))
                 }
                 EffectKind::Call(id, arguments) => {
                     for (&parameter, argument) in script[*id].parameters.iter().zip(arguments) {
@@ -119,7 +118,7 @@ impl Flows {
     /// What is written through `name` is written to `place`.
     fn stands_for(&mut self, name: VarId, place: &Expr) {
         let onward = self.onward.entry(Holder::Name(name)).or_default();
-        onward.extend(first_name(place).map(Holder::Name));
+        onward.extend(root_of(place).map(Holder::Name));
     }
 
     fn pass(&mut self, value: &Expr, target: Holder) {
@@ -172,7 +171,7 @@ fn sources(node: Node, visit: &mut dyn FnMut(Holder)) {
             _ => {}
         }
     }
-    deeper(|| node.children(&mut |child| sources(child, visit)));
+    with_stack(|| node.children(&mut |child| sources(child, visit)));
 }
 
 /// The script's run as numbered lines: each `let`, `state`, header and rule's body is one.
@@ -241,7 +240,7 @@ impl Run {
         let start = self.lines;
         // The start of a pass is a line, at which its names get their values.
         self.lines += 1;
-        deeper(|| self.steps(script, body));
+        with_stack(|| self.steps(script, body));
         self.stages.push(start..self.lines);
     }
 

@@ -4,11 +4,10 @@
 use rustc_hash::FxHashMap;
 
 use super::calls::Calls;
-use super::paths::{base, first_name};
-use super::{Report, deeper, roots};
+use super::{Report, roots, with_stack};
 use crate::check::tree::{
     Action, Clause, Comparison, Effect, EffectKind, Expr, ExprKind, Node, Over, PatternKind, Query,
-    Script, Step, VarId, VarKind,
+    Script, Step, VarId, VarKind, base, root_of,
 };
 use crate::source::{Diagnostic, Span};
 use crate::types::Value;
@@ -30,7 +29,7 @@ fn targets_of(action: &Action, script: &Script, known: &[Targets]) -> Targets {
     let mut owners: FxHashMap<_, _> = action.parameters.iter().map(|&var| (var, var)).collect();
     let mut targets = Targets::new();
     let mut note = |node| {
-        let owner = |place| owners.get(&first_name(place)?).copied();
+        let owner = |place| owners.get(&root_of(place)?).copied();
         let mut add = |target, span| {
             if targets.iter().all(|(earlier, _)| *earlier != target) {
                 targets.push((target, span));
@@ -41,7 +40,7 @@ fn targets_of(action: &Action, script: &Script, known: &[Targets]) -> Targets {
                 for clause in clauses {
                     if let Clause::Source(source) = clause
                         && let Over::Collection(collection) = &source.over
-                        && let Some(&owner) = first_name(collection).and_then(|it| owners.get(&it))
+                        && let Some(&owner) = root_of(collection).and_then(|it| owners.get(&it))
                     {
                         owners.insert(source.item, owner);
                     }
@@ -105,12 +104,12 @@ impl<'a> Walk<'a, '_> {
                 _ => {}
             },
         }
-        deeper(|| node.children(&mut |child| self.visit(child)));
+        with_stack(|| node.children(&mut |child| self.visit(child)));
         self.conditions.truncate(outer);
     }
 
     fn effects(&mut self, effects: &'a [Effect]) {
-        deeper(|| effects.iter().for_each(|effect| self.visit(Node::Effect(effect))));
+        with_stack(|| effects.iter().for_each(|effect| self.visit(Node::Effect(effect))));
     }
 
     fn enter(&mut self, query: &'a Query) {

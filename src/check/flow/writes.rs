@@ -162,7 +162,7 @@ fn clamp_ends(script: &Script) -> FxHashMap<(RecordId, usize), Vec<ClampEnd>> {
 impl Writes<'_, '_> {
     fn steps(&mut self, steps: &[Step]) {
         for step in steps {
-            super::deeper(|| self.step(step));
+            super::with_stack(|| self.step(step));
         }
     }
 
@@ -196,7 +196,7 @@ impl Writes<'_, '_> {
 
     fn effects(&mut self, effects: &[Effect]) {
         for effect in effects {
-            super::deeper(|| self.effect(effect));
+            super::with_stack(|| self.effect(effect));
         }
     }
 

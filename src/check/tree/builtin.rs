@@ -74,3 +74,9 @@ pub enum Builtin {
     Chance,
     Shuffle,
 }
+
+impl Builtin {
+    pub fn draws(self) -> bool {
+        matches!(self, Self::Random | Self::Chance | Self::Shuffle)
+    }
+}

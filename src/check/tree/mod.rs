@@ -2,7 +2,9 @@
 
 mod builtin;
 mod expr;
+mod place;
 mod step;
+mod summary;
 mod walk;
 
 use std::ops::Index;
@@ -15,7 +17,9 @@ pub use step::{
     Clause, Effect, EffectKind, Mode, Over, Query, Rule, SortKey, Source, State, Step, Timing,
 };
 
-pub use walk::Node;
+pub use place::{base, is_same_path, root_of};
+pub use summary::{Summaries, Summary, Uses, Vars, with_stack};
+pub use walk::{Node, conjuncts};
 
 use crate::source::Span;
 use crate::types::{Shape, Type, Types};

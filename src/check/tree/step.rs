@@ -18,6 +18,17 @@ pub enum Step {
     Repeat(Span, Vec<Step>),
 }
 
+impl Step {
+    /// The name that it declares, if it is a `let` or `state`.
+    pub fn name(&self) -> Option<VarId> {
+        match self {
+            Step::Let(var, _) => Some(*var),
+            Step::State(state) => Some(state.var),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct State {
     pub var: VarId,

@@ -36,6 +36,14 @@ impl<'a> Node<'a> {
     }
 }
 
+/// The operands of an `and`, however it is bracketed.
+pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    match &condition.kind {
+        ExprKind::And(operands) => operands.iter().flat_map(conjuncts).collect(),
+        _ => vec![condition],
+    }
+}
+
 impl Range {
     /// The ends that it has, low first.
     pub fn ends(&self) -> impl Iterator<Item = &Expr> {

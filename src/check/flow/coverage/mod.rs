@@ -103,7 +103,7 @@ impl<'a> Search<'a> {
         }
         match columns.split_last() {
             Some((column, rest)) if closing != Some(0) => {
-                super::deeper(|| self.split(*column, rest, lines))
+                super::with_stack(|| self.split(*column, rest, lines))
             }
             _ => {
                 lines.iter().for_each(|line| self.can_win[line.row] = true);

@@ -1,8 +1,7 @@
 //! Holds one node's needs against its setting, and words the error.
 
 use super::{Clock, Names, NoChance, NoJump, Placement, Setting};
-use crate::check::flow::uses::Uses;
-use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Node, VarId};
+use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Node, Uses, VarId};
 use crate::source::{Diagnostic, Span};
 
 /// The call through which a need comes, if it is not the node's own.
@@ -25,7 +24,7 @@ impl Through<'_> {
 impl Placement<'_, '_> {
     pub(super) fn judge(&mut self, node: Node, setting: Setting) {
         let script = self.script;
-        let mut uses = self.summaries.own(node);
+        let mut uses = self.summaries.uses(node);
         let mut through = Through(None);
         match node {
             Node::Expr(Expr { kind: ExprKind::Call(id, _), span, .. }) => {
@@ -60,9 +59,8 @@ impl Placement<'_, '_> {
         if let Names::Params(_) | Names::Fields { .. } | Names::Unchanging = setting.names {
             return self.constant(uses, setting.names, through);
         }
-        let (var, origin) = uses.latest?;
-        let (line, name) = (self.summaries.line(var)?, &self.script[var].name);
-        let declared = self.script[var].span;
+        let (line, var, origin) = uses.latest?;
+        let (name, declared) = (&self.script[var].name, self.script[var].span);
         let used = |code, message| through.error(code, message, origin, "used here");
         Some(match setting.names {
             Names::Before(here) if line == here => {
@@ -92,7 +90,7 @@ impl Placement<'_, '_> {
     fn constant(&self, uses: &Uses, names: Names, through: Through) -> Option<Diagnostic> {
         let clock = uses.timeline.map(|(_, span)| span);
         let input = if let Names::Unchanging = names { uses.state } else { uses.input };
-        let origin = uses.latest.map(|(_, span)| span).or(input).or(clock)?;
+        let origin = uses.latest.map(|(.., span)| span).or(input).or(clock)?;
         let name = self.report.quote(origin);
         let (message, help) = match names {
             Names::Params(what) => (

@@ -7,10 +7,9 @@ mod judge;
 use rustc_hash::FxHashMap;
 
 use super::Report;
-use super::uses::Summaries;
 use crate::check::tree::{
     Clause, Effect, EffectKind, Expr, ExprKind, Match, Mode, Node, Over, Query, Rule, Script,
-    State, Step, VarId,
+    State, Step, Summaries, VarId,
 };
 use crate::source::{Label, Span};
 
@@ -175,7 +174,7 @@ impl Placement<'_, '_> {
         for (line, step) in script.steps.iter().enumerate() {
             self.visit(Node::Step(step), Setting::top_level(Names::Before(line)));
             at_the_end = at_the_end.or_else(|| {
-                let finish = self.summaries.within([Node::Step(step)]).finish;
+                let finish = self.summaries.of([Node::Step(step)]).uses.finish;
                 finish.map(|span| Names::BeforeFinish(line, span))
             });
         }
@@ -209,7 +208,7 @@ impl Placement<'_, '_> {
 
     fn visit(&mut self, node: Node, setting: Setting) {
         self.judge(node, setting);
-        super::deeper(|| match node {
+        super::with_stack(|| match node {
             Node::Step(step) => self.step(step, setting),
             Node::Rule(Rule { query: Some((Mode::Each, query)), .. }) => {
                 let no_skip = setting.no_skip.or(Some(NoJump::RuleEach(query.span)));
