@@ -10,7 +10,7 @@ export const RESERVED = words("and as else for if in is let match not or then wh
 export const OPENERS =
   words(`action after each ensure enum finish fn input invariant maximize minimize param
   record reject remove repeat require result rule sample skip state stop table test timeline type use
-  view`);
+  view while`);
 
 export const CLAUSES = words(
   "at by choose clamp default desc each error every expected mean order pick playing when with within",

@@ -114,6 +114,9 @@ impl<'de> Deserializer<'de> for Typed<'_> {
                 visit_items(visitor, entries.map(|(key, value)| vec![key, value]))
             }
             _ if self.is_written_as_text() => visitor.visit_string(self.shown()),
+            Value::Record(items) if self.shape.is_tuple() => {
+                self.deserialize_tuple(items.len(), visitor)
+            }
             Value::Record(_) | Value::Variant(..) => self.deserialize_map(visitor),
         }
     }

@@ -9,6 +9,7 @@ pub enum Group {
     Numbers,
     Collections,
     Neighbours,
+    Grids,
     Grouping,
     Text,
     Enums,
@@ -21,6 +22,7 @@ impl Group {
             Group::Numbers => "Numbers",
             Group::Collections => "Collections",
             Group::Neighbours => "Neighbours",
+            Group::Grids => "Grids",
             Group::Grouping => "Grouping",
             Group::Text => "Text",
             Group::Enums => "Enums",
@@ -96,6 +98,10 @@ pub static BUILTINS: &[BuiltinInfo] = builtins! {
             "The number e to the power `x`, as a double."
         "gcd" F(B::Gcd), 2..=2, ["(a: Int, b: Int) -> Int"]
             "The greatest common divisor, which is never negative."
+        "floor_log" F(B::FloorLog), 2..=2, ["(x: Number, base: Number) -> Int"]
+            "The greatest `k` for which `base ^ k <= x`, exactly. `x` must be above 0, and `base` above 1."
+        "floor_root" F(B::FloorRoot), 2..=2, ["(x: Number, n: Int) -> Int"]
+            "The greatest `r` for which `r ^ n <= x`, exactly. `x` must be at least 0, and `n` at least 1."
     }
     Collections {
         "len" F(B::Len), 1..=1, ["(xs: [T]) -> Int", "(m: Map<K, V>) -> Int", "(t: Text) -> Int"]
@@ -140,6 +146,13 @@ pub static BUILTINS: &[BuiltinInfo] = builtins! {
             "The item before `x`, a name that a query binds from a list. The first has none."
         "next" Neighbour(1), 1..=1, ["(x: T) -> T"]
             "The item after `x`, a name that a query binds from a list. The last has none."
+    }
+    Grids {
+        "cells" F(B::Cells), 1..=1, ["(grid: [[T]]) -> [(Int, Int)]", "(grid: [Text]) -> [(Int, Int)]"]
+            "The `(row, column)` of each cell, in reading order."
+        "neighbours" F(B::Neighbours), 1..=2,
+            ["(p: (Int, Int)) -> [(Int, Int)]", "(p: (Int, Int), 8) -> [(Int, Int)]"]
+            "The four positions beside `p`, or the eight round it, in reading order. They may lie outside a grid."
     }
     Grouping {
         "chunks" F(B::Chunks), 2..=2, ["(xs: [T], n: Int) -> [[T]]"]

@@ -29,6 +29,8 @@ pub struct Facts {
     pub has_neighbours: bool,
     /// Whether it is a map `state` with a `default`.
     pub has_default: bool,
+    /// Whether a pattern in a `let` or a source names it.
+    pub is_unpacked: bool,
     /// For a written parameter: whether some write passes through no `state` field.
     pub needs_place: bool,
 }
@@ -64,9 +66,11 @@ pub struct Checker<'a> {
     /// The tasks under way, outermost first.
     pub under_way: Vec<Symbol>,
     /// Top-level `let`s and `state`s, until their turn among the steps.
-    pub early_steps: FxHashMap<VarId, Step>,
+    pub early_steps: FxHashMap<VarId, Vec<Step>>,
     /// The `Var` of each, by the span of its name.
     pub top_lines: FxHashMap<Span, VarId>,
+    /// While a query's condition is checked: the part of an item that each name of a pattern is.
+    pub projections: FxHashMap<VarId, Expr>,
     pub param_values: FxHashMap<VarId, Result<Value, Stuck>>,
     /// Bare variants that wait to be told their enum.
     pub undecided: FxHashMap<Span, Undecided<'a>>,
@@ -115,6 +119,7 @@ impl<'a> Checker<'a> {
             under_way: Vec::new(),
             early_steps: FxHashMap::default(),
             top_lines: FxHashMap::default(),
+            projections: FxHashMap::default(),
             param_values: FxHashMap::default(),
             undecided: FxHashMap::default(),
             compound_types: Vec::new(),
@@ -211,6 +216,7 @@ impl<'a> Checker<'a> {
         let article = if "AEIOaeio".contains(initial) { "an" } else { "a" };
         match ty {
             Type::Int | Type::Number | Type::Bool | Type::Text => format!("{article} {name}"),
+            Type::Unnamed(_) if ty.is_tuple() => format!("a tuple `{name}`"),
             Type::Unnamed(_) => format!("a record `{name}`"),
             _ => format!("{article} `{name}`"),
         }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::checker::{Checker, with_stack};
 use super::tree::{
-    Arithmetic, Builtin, Comparison, Expr, ExprKind, Match, Pattern, PatternKind, Range, Script,
-    TextPart, VarId, VarKind,
+    Arithmetic, Builtin, Comparison, EffectKind, Expr, ExprKind, Match, Pattern, PatternKind,
+    Range, Script, TextPart, VarId, VarKind,
 };
 use crate::number::{Number, NumberFault, int};
 use crate::source::{Diagnostic, Span};
@@ -144,7 +144,9 @@ impl Evaluator<'_> {
                 }
                 Value::Bool(!decider)
             }
-            ExprKind::Chain(first, links) if matches!(expr.ty, Type::Int | Type::Number) => {
+            ExprKind::Chain(first, links)
+                if matches!(expr.ty, Type::Int | Type::Number) || expr.ty.is_tuple() =>
+            {
                 let mut value = self.value(first)?;
                 for link in links {
                     value = apply(link.operator, &value, &self.value(&link.operand)?, span)?;
@@ -187,8 +189,24 @@ impl Evaluator<'_> {
                 self.value(otherwise)?
             }
             ExprKind::Match(table) => self.look_up(table)?,
-            ExprKind::Block(lets, value) => {
-                for (var, value) in lets {
+            ExprKind::Unpack { value, pattern, .. } => {
+                let value = self.value(value)?;
+                if !self.fits(pattern, &value)? {
+                    return Err(Stuck::Fails(span, "the value does not fit this".into()));
+                }
+                Value::Record(
+                    pattern
+                        .names()
+                        .iter()
+                        .filter_map(|var| self.locals.get(var).cloned())
+                        .collect(),
+                )
+            }
+            ExprKind::Block(effects, value) => {
+                for effect in effects {
+                    let EffectKind::Let(var, value) = &effect.kind else {
+                        return Err(Stuck::NeedsRun(effect.span));
+                    };
                     let known = self.value(value)?;
                     self.bind(*var, known, value.span)?;
                 }
@@ -304,6 +322,7 @@ impl Evaluator<'_> {
                 (values.len() == items.len() || (*open && values.len() > items.len()))
                     && all_fit(items, values)?
             }
+            (PatternKind::Tuple(patterns), Value::Record(items)) => all_fit(patterns, items)?,
             (PatternKind::Anything, _) | (PatternKind::None, Value::None) => true,
             (PatternKind::Bind(var), _) => self.bind(*var, value.clone(), pattern.span).is_ok(),
             (PatternKind::Equal(other, _), _) => self.value(other)? == *value,
@@ -362,6 +381,14 @@ impl Evaluator<'_> {
             (Builtin::Len, [Value::List(items) | Value::Set(items)]) => {
                 Value::Int(items.len() as i64)
             }
+            (Builtin::FloorLog, [x, base]) => Value::Int(
+                number(x)?
+                    .floor_log(number(base)?)
+                    .map_err(|why| Stuck::Fails(span, why.into()))?,
+            ),
+            (Builtin::FloorRoot, [x, Value::Int(n)]) => {
+                Value::Int(number(x)?.floor_root(*n).map_err(|why| Stuck::Fails(span, why.into()))?)
+            }
             (Builtin::Len, [Value::Map(entries)]) => Value::Int(entries.len() as i64),
             (Builtin::Len, [Value::Text(text)]) => Value::Int(text.chars().count() as i64),
             (Builtin::Sum, [Value::List(items) | Value::Set(items)]) => items
@@ -412,6 +439,10 @@ fn failure(fault: NumberFault, span: Span) -> Stuck {
 }
 
 fn apply(operator: Arithmetic, left: &Value, right: &Value, span: Span) -> Outcome {
+    if let (Value::Record(left), Value::Record(right)) = (left, right) {
+        let items = left.iter().zip(right).map(|(a, b)| apply(operator, a, b, span));
+        return items.collect::<Outcome<_>>().map(Value::Record);
+    }
     let (a, b) = (number(left)?, number(right)?);
     let checked = |int: Option<i64>| int.map(Value::Int).ok_or(NumberFault::Overflow);
     let outcome = match (operator, left, right) {

@@ -78,6 +78,8 @@ pub struct Fields {
     pub has_state: bool,
     /// The caller deals with a missing input.
     pub are_inputs: bool,
+    /// It is read only from an array, which has every item.
+    pub is_tuple: bool,
 }
 
 #[derive(Debug)]
@@ -213,7 +215,10 @@ impl Readers {
             }
             Shape::Unnamed(fields) => {
                 let fields = fields.iter().map(|(name, shape)| (name.as_str(), shape, false));
-                Kind::Record(self.fields(&self.types.shape_name(shape), fields), None)
+                let mut fields = self.fields(&self.types.shape_name(shape), fields);
+                fields.is_tuple = shape.is_tuple();
+                fields.all.iter_mut().for_each(|item| item.may_be_missing &= !shape.is_tuple());
+                Kind::Record(fields, None)
             }
             Shape::Enum(id) => Kind::Enum(self.enum_plan(*id)),
         }
@@ -238,7 +243,14 @@ impl Readers {
             });
             offset += self[node].width;
         }
-        Fields { owner: owner.into(), all, record: None, has_state: false, are_inputs: false }
+        Fields {
+            owner: owner.into(),
+            all,
+            record: None,
+            has_state: false,
+            are_inputs: false,
+            is_tuple: false,
+        }
     }
 
     fn declared(&mut self, owner: &str, declared: &[Field]) -> Fields {

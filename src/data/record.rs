@@ -226,6 +226,11 @@ pub fn start_state_from_field(name: &str) -> String {
 
 #[cold]
 fn missing_field(fields: &Fields, name: &str) -> Box<Refusal> {
+    if fields.is_tuple {
+        let message =
+            format!("`{}` needs {} items, but this has {name}", fields.owner, fields.all.len());
+        return Refusal::new("wrong-length", message);
+    }
     Refusal::new("missing-field", format!("`{}` needs a value for `{name}`", fields.owner))
 }
 

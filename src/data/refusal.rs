@@ -117,7 +117,9 @@ impl Refusal {
 
     #[cold]
     pub(super) fn in_field(mut self: Box<Self>, name: &str) -> Box<Self> {
-        self.prefix_path(&format!(".{name}"));
+        // Only a tuple's items have digits for names.
+        let is_item = name.starts_with(|first: char| first.is_ascii_digit());
+        self.prefix_path(&if is_item { format!("[{name}]") } else { format!(".{name}") });
         self
     }
 
@@ -240,6 +242,7 @@ pub fn wanted(node: &Node) -> String {
             format!("`{name}` as an object or an array of pairs")
         }
         Kind::List(_) => format!("`{name}` as an array"),
+        Kind::Record(fields, _) if fields.is_tuple => format!("`{name}` as an array"),
         Kind::Record(_, None) => format!("`{name}` as an object or an array"),
         _ => format!("`{name}`"),
     }

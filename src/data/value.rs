@@ -77,6 +77,11 @@ impl<'a> Reading<'a> {
 
 #[cold]
 pub fn too_many_values(fields: &Fields) -> Box<Refusal> {
+    if fields.is_tuple {
+        let message =
+            format!("`{}` needs {} items, but this has more", fields.owner, fields.all.len());
+        return Refusal::new("wrong-length", message);
+    }
     let names = fields.all.iter().filter(|field| !field.is_state);
     let names: Vec<&str> = names.map(|field| field.name.as_str()).collect();
     Refusal::new("wrong-length", format!("too many values for `{}`", fields.owner))

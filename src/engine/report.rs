@@ -191,6 +191,29 @@ impl Reporter<'_> {
                     "indexes count from 0; in a lookup, `??` gives a value for when there is none",
                 )
             }
+            Failure::NoCell { is_row } => {
+                let (len, index) = (self.operand(0), self.operand(1));
+                let message = match is_row {
+                    true => format!(
+                        "`{quote}`: there is no row {index}, since the grid's length is {len}"
+                    ),
+                    false => format!(
+                        "`{quote}`: there is no column {index}, since the row's length is {len}"
+                    ),
+                };
+                helped(
+                    finding(failed, "missing-item", message),
+                    "rows and columns count from 0; in a lookup, `??` gives a value for when there is none",
+                )
+            }
+            Failure::Misfit => helped(
+                finding(
+                    failed,
+                    "pattern-misfit",
+                    format!("{} does not fit the pattern `{quote}`", self.operand(0)),
+                ),
+                &format!("to pass over such an item, write `x in … where x is {quote}`"),
+            ),
             Failure::NoKey => helped(
                 finding(
                     failed,
@@ -257,6 +280,8 @@ impl Reporter<'_> {
             Failure::Refused => (1, "the input is refused here"),
             Failure::Invariant | Failure::Ensure => (1, "this is false"),
             Failure::NoIndex => (1, "this finds nothing"),
+            Failure::NoCell { .. } => (2, "this finds nothing"),
+            Failure::Misfit => (1, "every item must fit this"),
             _ => (0, "the run failed here"),
         };
         let mut parts = Vec::new();

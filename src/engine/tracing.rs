@@ -28,6 +28,10 @@ pub fn key_text(types: &Types, key: &Value, ty: &Type) -> String {
         (Value::Variant(ordinal, fields), Type::Enum(id)) if fields.is_empty() => {
             types[*id].variants[*ordinal].name.clone()
         }
+        (Value::Record(values), tuple) if let Some(items) = tuple.tuple_items() => {
+            let items = values.iter().zip(items).map(|(value, ty)| key_text(types, value, ty));
+            format!("({})", items.collect::<Vec<_>>().join(", "))
+        }
         _ => types.to_json(key, ty),
     }
 }

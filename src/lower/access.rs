@@ -93,6 +93,9 @@ impl<'s> Lowerer<'s> {
         let (holder, at) = (self.look_up(collection, missing), self.expr(key));
         let spans = [collection.span, key.span];
         match &collection.ty {
+            Type::List(row) if key.ty.is_tuple() => {
+                self.cell_at(holder.first(), row, &at, missing, span)
+            }
             Type::List(item) => {
                 let len = self.out.len(holder.first());
                 self.check_index(len, at.first(), spans, missing, span);

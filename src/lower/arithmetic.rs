@@ -14,10 +14,10 @@ impl<'s> Lowerer<'s> {
         let (mut ty, mut span) = (&first.ty, first.span);
         for Link { operator, operand, ty: outcome } in links {
             let whole = span.to(operand.span);
-            value = if matches!(ty, Type::Int | Type::Number) {
+            value = if matches!(ty, Type::Int | Type::Number) || ty.is_tuple() {
                 let right = self.expr(operand);
                 let shown = [value.shown(span, ty), right.of(operand)];
-                self.arithmetic(*operator, value, right, whole, &shown)
+                self.on_numbers(*operator, value, right, whole, &shown)
             } else {
                 let items = self.operand_items(*operator, ty, operand);
                 self.add_or_take(value.first(), *operator, &items, whole).into()
@@ -25,6 +25,23 @@ impl<'s> Lowerer<'s> {
             (ty, span) = (outcome, whole);
         }
         value
+    }
+
+    /// Two numbers, or two tuples of them item by item.
+    pub(super) fn on_numbers(
+        &mut self,
+        operator: Arithmetic,
+        left: Val,
+        right: Val,
+        span: Span,
+        shown: &[Shown],
+    ) -> Val {
+        let item = |(a, b)| {
+            let (a, b) = (self.val_of(&[a]), self.val_of(&[b]));
+            self.arithmetic(operator, a, b, span, shown)
+        };
+        let items: Vec<Val> = left.values().into_iter().zip(right.values()).map(item).collect();
+        Val::joined(&items)
     }
 
     /// An Int or a Number, as a Number.

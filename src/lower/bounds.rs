@@ -39,10 +39,9 @@ impl<'s> Lowerer<'s> {
                 Shape::Unnamed(fields) => Some(fields[*index].1.clone()),
                 _ => None,
             },
-            ExprKind::Index(collection, _) => match self.declared(collection) {
-                Shape::List(item, _) | Shape::Map(_, item) => Some(Shape::clone(&item)),
-                _ => None,
-            },
+            ExprKind::Index(collection, index) => {
+                self.declared(collection).indexed_by(&index.ty).cloned()
+            }
             ExprKind::Call(id, _) => Some(self.script[*id].returns.clone()),
             _ => None,
         };
@@ -135,6 +134,14 @@ impl<'s> Lowerer<'s> {
             Shape::List(item, length) if !item.has_bounds() => {
                 let len = self.out.len(value.first());
                 self.out.jump_unless_within(len, length.ends(), outside);
+            }
+            Shape::Unnamed(fields) => {
+                for ((_, field), (offset, width, _)) in fields.iter().zip(self.fields(&shape.ty()))
+                {
+                    if field.has_bounds() {
+                        self.jump_unless_fits(&value.part(offset, width), field, outside, span);
+                    }
+                }
             }
             _ => {
                 let fits = Operation::Fits(shape.clone(), self.layout(&shape.ty()));

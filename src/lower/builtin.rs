@@ -28,6 +28,8 @@ impl<'s> Lowerer<'s> {
                 let negated = self.negate(&value, subject, span);
                 self.extreme(Comparison::Greater, &value, &negated, span)
             }
+            (Builtin::Cells, _) => self.cells_of_grid(subject, span),
+            (Builtin::Neighbours, _) => self.neighbours(subject, arguments.get(1), span),
             (Builtin::Sign, _) => self.sign(subject),
             (Builtin::Min | Builtin::Max, [_]) if is_in_order() => {
                 self.end_item(subject, builtin == Builtin::Max, call, missing)
@@ -101,6 +103,8 @@ impl<'s> Lowerer<'s> {
             Builtin::Ln => Operation::Ln,
             Builtin::Exp => Operation::Exp,
             Builtin::Gcd => Operation::Gcd,
+            Builtin::FloorLog => Operation::FloorLog,
+            Builtin::FloorRoot => Operation::FloorRoot,
             Builtin::Len => Operation::TextLen,
             Builtin::Count => Operation::Count(item),
             Builtin::Counts => Operation::Counts(item),

@@ -6,17 +6,30 @@ use std::rc::Rc;
 use super::names::{Binding, is_crowded};
 use super::place::Purpose;
 use super::query::Search;
+use super::value::Val;
 use super::{Lowerer, with_stack};
 use crate::check::tree::{ActionId, Effect, EffectKind, Expr, Node, VarKind, Vars};
 use crate::ssa::{Control, Failure};
 
 impl<'s> Lowerer<'s> {
     pub(super) fn effects(&mut self, effects: &'s [Effect]) {
-        let is_crowded =
-            is_crowded(effects.iter().filter(|it| matches!(it.kind, EffectKind::Let(..))).count());
+        let is_crowded = !self.in_block
+            && is_crowded(
+                effects.iter().filter(|it| matches!(it.kind, EffectKind::Let(..))).count(),
+            );
         self.scoped(|this| {
             effects.iter().for_each(|effect| with_stack(|| this.effect(effect, is_crowded)))
         });
+    }
+
+    /// A function's block.
+    pub(super) fn block(&mut self, effects: &'s [Effect], value: &'s Expr) -> Val {
+        self.scoped(|this| {
+            let outer = std::mem::replace(&mut this.in_block, true);
+            effects.iter().for_each(|effect| with_stack(|| this.effect(effect, false)));
+            this.in_block = outer;
+            this.expr(value)
+        })
     }
 
     pub(super) fn writes_in(&self, effects: &[Effect]) -> Vars {
@@ -48,6 +61,8 @@ impl<'s> Lowerer<'s> {
                 let search = Search::writing(self.writes_in(body));
                 self.each_turn(query, &search, &mut |this, _| this.effects(body));
             }
+            EffectKind::While(condition, body) => self.while_loop(condition, body),
+            EffectKind::State(state) => self.state(state, false),
             EffectKind::Match(table) => self.rows(table, &mut |this, body| this.effects(body)),
             EffectKind::Call(action, arguments) => self.action(*action, arguments),
             EffectKind::Remove { place, index } => self.remove(place, index, span),
@@ -62,6 +77,18 @@ impl<'s> Lowerer<'s> {
                 self.fail_saying(Failure::Refused, Some(message), Vec::new(), span)
             }
         }
+    }
+
+    fn while_loop(&mut self, condition: &'s Expr, body: &'s [Effect]) {
+        self.enter_loop(Rc::new(self.writes_in(body)));
+        let (header, done) = (self.out.here(), self.out.label());
+        self.scoped(|this| {
+            this.jump_unless(condition, done);
+            this.effects(body);
+        });
+        self.loop_back(header, condition.span);
+        self.leave_loop();
+        self.out.place(done);
     }
 
     fn action(&mut self, id: ActionId, arguments: &'s [Expr]) {

@@ -55,10 +55,10 @@ impl<'s> Lowerer<'s> {
             ExprKind::Fallback(options) => self.first_present(options, ty),
             ExprKind::If(branches, otherwise) => self.conditional(branches, otherwise, ty),
             ExprKind::Match(table) => self.match_value(table, ty),
-            ExprKind::Block(lets, value) => self.scoped(|this| {
-                lets.iter().for_each(|(var, value)| this.declare(*var, value, false));
-                this.expr(value)
-            }),
+            ExprKind::Block(effects, value) => self.block(effects, value),
+            ExprKind::With(record, fields) => self.with(record, fields),
+            ExprKind::Unpack { value, pattern, .. } => self.unpack(value, pattern),
+            ExprKind::End { .. } => unreachable!("an end is only the index of a place"),
             ExprKind::Reject(message) => {
                 self.fail_saying(Failure::Refused, Some(message), Vec::new(), expr.span);
                 self.zeros(ty)

@@ -14,6 +14,7 @@ mod collection;
 mod condition;
 mod effect;
 mod expr;
+mod grid;
 mod index;
 mod join;
 mod names;
@@ -58,6 +59,7 @@ pub fn lower(script: &Script, flavour: Flavour) -> Module {
         circumstances: site::Circumstances::default(),
         fallback: None,
         is_observed: false,
+        in_block: false,
         stages: Vec::new(),
         finish: Block::ENTRY,
         firing: None,
@@ -92,6 +94,8 @@ struct Lowerer<'s> {
     fallback: Option<Block>,
     /// Whether what happens here belongs in a trace.
     is_observed: bool,
+    /// Whether this is a function's block, whose writes a trace leaves out.
+    in_block: bool,
     stages: Vec<stage::Stage>,
     /// Where `finish` goes.
     finish: Block,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Lowerer;
 use super::value::{Home, Location, Val};
-use crate::check::tree::{Comparison, Expr, Match, Node, Pattern, PatternKind, VarId};
+use crate::check::tree::{Comparison, Expr, Match, Pattern, PatternKind, VarId};
 use crate::ssa::{self, Block, Failure, Trace};
 use crate::types::{Type, Value};
 
@@ -40,6 +40,17 @@ impl<'s> Lowerer<'s> {
                 self.fit(pattern, &value, &subject.ty, to);
             }
         }
+    }
+
+    /// The values of a pattern's names, side by side.
+    pub(super) fn unpack(&mut self, subject: &'s Expr, pattern: &'s Pattern) -> Val {
+        let value = self.expr(subject);
+        let misfit = self.failure(pattern.span, Failure::Misfit, &[value.of(subject)]);
+        self.scoped(|this| {
+            this.fit(pattern, &value, &subject.ty, misfit);
+            let parts: Vec<Val> = pattern.names().into_iter().map(|var| this.read(var)).collect();
+            Val::joined(&parts)
+        })
     }
 
     /// Goes on where the value fits, with the pattern's names bound.
@@ -83,6 +94,11 @@ impl<'s> Lowerer<'s> {
                     self.fit(pattern, &item, item_ty, misfit);
                 }
             }
+            PatternKind::Tuple(patterns) => {
+                for (pattern, (offset, width, ty)) in patterns.iter().zip(self.fields(ty)) {
+                    self.fit(pattern, &value.part(offset, width), &ty, misfit);
+                }
+            }
             PatternKind::Either(alternatives) => {
                 self.fit_any(pattern, alternatives, value, ty, misfit)
             }
@@ -97,12 +113,8 @@ impl<'s> Lowerer<'s> {
         ty: &Type,
         misfit: Block,
     ) {
-        let mut homes: BTreeMap<VarId, Home> = BTreeMap::new();
-        Node::Pattern(whole).walk(&mut |node| {
-            if let Node::Pattern(Pattern { kind: PatternKind::Bind(var), .. }) = node {
-                homes.entry(*var).or_insert_with(|| self.local_for(&self.script[*var].ty));
-            }
-        });
+        let home = |var: VarId| (var, self.local_for(&self.script[var].ty));
+        let homes: BTreeMap<VarId, Home> = whole.names().into_iter().map(home).collect();
         let fits = self.out.label();
         for alternative in alternatives {
             let next = self.out.label();

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Lowerer;
+use super::builtin::EMPTY;
 use super::names::Binding;
 use super::site::Exhibits;
 use super::value::{Home, Location, Val};
@@ -59,6 +60,10 @@ pub enum Doubt {
     /// With the spans of the list and of the index.
     Written([Span; 2]),
     Neighbour(i64),
+    /// It is one of a pair.
+    Cell {
+        is_row: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -145,7 +150,7 @@ impl<'s> Lowerer<'s> {
             ExprKind::Var(var) | ExprKind::Neighbour(var, _) => {
                 matches!(self.scope.get(*var), Some(Binding::Place(_)))
             }
-            ExprKind::Index(inner, _) => inner.ty != Type::Text && self.is_place(inner),
+            ExprKind::Index(inner, _) => !expr.is_character() && self.is_place(inner),
             ExprKind::Field(inner, _) | ExprKind::Present(inner) => self.is_place(inner),
             _ => false,
         }
@@ -180,6 +185,15 @@ impl<'s> Lowerer<'s> {
                 let holder = self.resolve_chain(record, absent, missing);
                 self.field_place(holder, *index, expr)
             }
+            ExprKind::Index(list, key) if let ExprKind::End { last } = key.kind => {
+                let holder = self.resolve_chain(list, absent, missing);
+                let at = self.locate(&holder, Purpose::Read, missing).at;
+                let (items, empty) =
+                    (self.load(&at, &list.ty).first(), self.on_nothing(missing, span, EMPTY));
+                let last_index = self.last_rank(items, empty);
+                let index = if last { last_index } else { self.out.int(0) };
+                holder.item(index, Doubt::Written([list.span, span]), ty, span)
+            }
             ExprKind::Index(collection, key) => {
                 let holder = self.resolve_chain(collection, absent, missing);
                 if !crate::plan::cannot_fail(key) && !holder.steps.is_empty() {
@@ -187,7 +201,11 @@ impl<'s> Lowerer<'s> {
                     self.locate(&holder, Purpose::Read, missing);
                 }
                 let at = self.expr(key);
-                match collection.ty {
+                match &collection.ty {
+                    Type::List(row) if key.ty.is_tuple() => {
+                        let row = holder.item(at.first(), Doubt::Cell { is_row: true }, row, span);
+                        row.item(at.part(1, 1).first(), Doubt::Cell { is_row: false }, ty, span)
+                    }
                     Type::List(_) => holder.item(
                         at.first(),
                         Doubt::Written([collection.span, key.span]),

@@ -20,6 +20,31 @@ impl<'s> Lowerer<'s> {
         self.invoke(Callee::Completion(id), &[record, Val::joined(&flags)], whole.span)
     }
 
+    /// Every clamp is applied anew, since a changed field may be one of its ends.
+    pub(super) fn with(&mut self, original: &'s Expr, changed: &'s [(usize, Expr)]) -> Val {
+        let (mut record, parts) = (self.expr(original), self.fields(&original.ty));
+        for (index, expr) in changed {
+            let value = self.expr(expr);
+            record.set_part(parts[*index].0, &value);
+        }
+        let Type::Record(id) = original.ty else { return record };
+        let script = self.script;
+        for (index, (offset, width, ty)) in parts.into_iter().enumerate() {
+            let (field, clamp) =
+                (&script.types[id].fields[index], &script.field_values[id.0 as usize][index].clamp);
+            let given = changed.iter().find(|(at, _)| *at == index).map(|(_, expr)| expr.span);
+            let Some(span) = given.or(clamp.as_ref().map(|clamp| clamp.span)) else { continue };
+            let mut value = record.part(offset, width);
+            if let Some(range) = clamp {
+                let ends = self.field_clamp_ends(id, &record, range, &ty);
+                value = self.clamp(value, &ends, span);
+            }
+            self.check_bounds(&value, &field.shape, &format!("`{}`", field.name), span);
+            record.set_part(offset, &value);
+        }
+        record
+    }
+
     pub(super) fn variant(
         &mut self,
         ordinal: usize,

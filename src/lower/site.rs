@@ -216,6 +216,16 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(super) fn traces_writes(&self) -> bool {
+        self.is_traced() && !self.in_block
+    }
+
+    pub(super) fn trace_write(&mut self, span: Span, event: impl FnOnce(&mut Exhibits) -> Trace) {
+        if self.traces_writes() {
+            self.tell(span, event);
+        }
+    }
+
     pub(super) fn tell(&mut self, span: Span, event: impl FnOnce(&mut Exhibits) -> Trace) {
         let (mut exhibits, number) = (Exhibits::default(), self.module.traces.len() as u32);
         self.module.traces.push(event(&mut exhibits));

@@ -67,10 +67,10 @@ impl<'s> Lowerer<'s> {
         (home, exists)
     }
 
-    fn state(&mut self, state: &'s State, is_crowded: bool) {
+    pub(super) fn state(&mut self, state: &'s State, is_crowded: bool) {
         let (declared, span) = (&self.script[state.var], state.value.span);
         let cells = self.cells(&declared.ty);
-        let (home, exists) = match (self.flavour.trace && self.stages.is_empty())
+        let (home, exists) = match (self.flavour.trace && self.stages.is_empty() && !self.in_block)
             .then(|| self.reported(state.var))
         {
             Some((home, exists)) => (home, Some(exists)),
@@ -92,7 +92,7 @@ impl<'s> Lowerer<'s> {
         self.assign(home, &value);
         exists.into_iter().for_each(|exists| self.set(exists, 1));
         self.note_replaced(&place);
-        if self.is_traced() {
+        if self.traces_writes() {
             let value = self.get(home);
             self.trace(span, |shown| Trace::Declared(state.var, shown.typed(&value, &declared.ty)));
         }

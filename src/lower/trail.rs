@@ -81,6 +81,10 @@ impl Lowerer<'_> {
                 let len = self.out.len(list);
                 self.check_index(len, index, spans, missing, span);
             }
+            Doubt::Cell { is_row } => {
+                let len = self.out.len(list);
+                self.check_coordinate(len, index, is_row, missing, span);
+            }
             Doubt::Neighbour(by) => self.check_neighbour(list, index, by, missing, span),
         }
     }

@@ -39,7 +39,7 @@ impl<'s> Lowerer<'s> {
         value: &'s Expr,
         span: Span,
     ) {
-        let is_number = matches!(target.ty, Type::Int | Type::Number);
+        let is_number = matches!(target.ty, Type::Int | Type::Number) || target.ty.is_tuple();
         self.changing(target, |this, place| match (operator, &value.kind) {
             (Some(operator), _) if !is_number => {
                 let items = this.operand_items(operator, &place.ty, value);
@@ -111,9 +111,9 @@ impl<'s> Lowerer<'s> {
         };
         let trail = self.locate(place, Purpose::Write, None);
         let old = self.load_declared(&trail.at, &self.declared(target));
-        self.trace(span, |shown| Trace::Before(shown.typed(&old, &place.ty)));
+        self.trace_write(span, |shown| Trace::Before(shown.typed(&old, &place.ty)));
         let shown = [old.of(target), value.of(expr)];
-        value = self.arithmetic(operator, old, value, span, &shown);
+        value = self.on_numbers(operator, old, value, span, &shown);
         if place.ty == Type::Number {
             value = self.widen(value);
         }
@@ -123,16 +123,16 @@ impl<'s> Lowerer<'s> {
     }
 
     fn report_change(&mut self, place: &Place, value: &Val, span: Span) {
-        self.trace(span, |shown| Trace::Changed {
+        self.trace_write(span, |shown| Trace::Changed {
             place: place.name(shown),
             to: Some(shown.typed(value, &place.ty)),
         });
     }
 
     fn report_before(&mut self, at: &Location, ty: &Type, span: Span) {
-        if self.is_traced() {
+        if self.traces_writes() {
             let old = self.load(at, ty);
-            self.trace(span, |shown| Trace::Before(shown.typed(&old, ty)));
+            self.trace_write(span, |shown| Trace::Before(shown.typed(&old, ty)));
         }
     }
 
@@ -157,7 +157,7 @@ impl<'s> Lowerer<'s> {
         span: Span,
     ) -> Val {
         if let Some(ends) = ends {
-            self.trace(span, |shown| Trace::Unclamped(shown.typed(&value, &place.ty)));
+            self.trace_write(span, |shown| Trace::Unclamped(shown.typed(&value, &place.ty)));
             value = self.clamp(value, &ends, span);
         }
         for shape in place.shapes.iter().filter(|shape| shape.has_bounds()) {
@@ -190,7 +190,7 @@ impl<'s> Lowerer<'s> {
         };
         let holder = place.parent();
         let (trail, cell) = (self.locate(&holder, Purpose::Write, None), self.cell(&holder.ty));
-        if self.is_traced() {
+        if self.traces_writes() {
             let is_new = self.out.label();
             let old = self.locate(place, Purpose::Read, Some(is_new)).at;
             self.report_before(&old, &place.ty, span);
@@ -239,7 +239,7 @@ impl<'s> Lowerer<'s> {
     ) {
         let (trail, cell) = (self.locate(place, Purpose::Write, None), self.cell(&place.ty));
         let is_long =
-            self.is_traced().then(|| self.report_resize(place, &trail.at, adds, span, items));
+            self.traces_writes().then(|| self.report_resize(place, &trail.at, adds, span, items));
         self.rewrite(&trail, cell, span, change);
         let length = |shape: &Shape| match shape {
             Shape::List(item, length) if !length.is_any() => {
@@ -281,13 +281,13 @@ impl<'s> Lowerer<'s> {
             place.ty.item().map_or(Type::Text, |item| Type::list(item.clone())),
             items(self, old.first()),
         );
-        self.trace(span, |shown| {
+        self.trace_write(span, |shown| {
             let (place, items) = (place.name(shown), shown.typed(&items, &ty));
             if adds { Trace::Added { place, items } } else { Trace::Removed { place, items } }
         });
         self.out.jump(done);
         self.out.place(short);
-        self.trace(span, |shown| Trace::Before(shown.typed(&old, &place.ty)));
+        self.trace_write(span, |shown| Trace::Before(shown.typed(&old, &place.ty)));
         self.out.place(done);
         is_long
     }
@@ -311,7 +311,7 @@ impl<'s> Lowerer<'s> {
             let map = this.load(&trail.at, &place.ty).first();
             let found = this.locate_key(map, &place.ty, &entry.steps[place.steps.len()], None);
             this.report_before(&found, value_ty, span);
-            this.trace(span, |shown| Trace::Changed { place: entry.name(shown), to: None });
+            this.trace_write(span, |shown| Trace::Changed { place: entry.name(shown), to: None });
             this.rewrite(&trail, cell, span, |this, map| {
                 this.changed(Op::Apply(Operation::Delete(cell)), map, &at, span)
             });

@@ -63,7 +63,7 @@ pub fn in_a_line(checked: &Checked, script: &Script, symbol: Symbol) -> String {
                 format!("param {} = {}", typed(&var), value.unwrap_or("..."))
             }
             VarKind::Input => format!("input {}", typed(&var)),
-            VarKind::State => format!("state {}", typed(&var)),
+            VarKind::State | VarKind::OwnState => format!("state {}", typed(&var)),
             VarKind::Let => format!("let {}", typed(&var)),
             VarKind::Parameter { written: true } => {
                 format!("{}  # written: it stands for its argument", typed(&var))

@@ -104,8 +104,9 @@ impl Outline<'_> {
 
     fn step(&self, step: &Step) -> Vec<DocumentSymbol> {
         match &step.kind {
-            StepKind::Let(line) if line.name.text != "_" => {
-                vec![self.leaf("let", Kind::VARIABLE, line.name.span, step.span)]
+            StepKind::Let(line) => {
+                let names = line.names().into_iter().filter(|name| name.text != "_");
+                names.map(|name| self.leaf("let", Kind::VARIABLE, name.span, step.span)).collect()
             }
             StepKind::State(line) => {
                 vec![self.leaf("state", Kind::VARIABLE, line.name.span, step.span)]

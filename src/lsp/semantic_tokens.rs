@@ -115,7 +115,7 @@ fn classify(checked: &Checked, script: &Script, found: &Occurrence) -> (Class, u
     let (class, modifiers) = match found.symbol {
         Symbol::Var(var) => match script[var].kind {
             VarKind::Result => return (Class::Keyword, 0),
-            VarKind::State | VarKind::Bound => (Class::Variable, 0),
+            VarKind::State | VarKind::OwnState | VarKind::Bound => (Class::Variable, 0),
             VarKind::Parameter { written } => {
                 (Class::Parameter, if written { 0 } else { READONLY })
             }

@@ -5,6 +5,7 @@ mod decimal;
 mod generator;
 pub mod int;
 mod order;
+mod powers;
 mod rounding;
 #[cfg(test)]
 mod tests;

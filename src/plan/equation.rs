@@ -80,6 +80,9 @@ pub fn cannot_fail(expr: &Expr) -> bool {
         ExprKind::Compare(_, left, right) | ExprKind::In(left, right) => {
             cannot_fail(left) && cannot_fail(right)
         }
+        ExprKind::Record(items) if expr.ty.is_tuple() => {
+            items.iter().all(|(_, item)| cannot_fail(item))
+        }
         ExprKind::InRange(value, range) => cannot_fail(value) && range.ends().all(cannot_fail),
         _ => false,
     }

@@ -129,6 +129,7 @@ impl<'s, M: Meaning> Scope<'s, M> {
     pub fn can_work_ahead(&self, summary: &Summary) -> bool {
         summary.size <= MAX_AHEAD
             && !summary.draws()
+            && summary.uses.open_loop.is_none()
             && summary.reads.iter().all(|&var| self.get(var).is_some())
     }
 }

@@ -244,6 +244,16 @@ pub(super) fn choose(
             heap.charge(prices::NUMBER)?;
             Ok(int::gcd(a, b)?)
         }),
+        Op::FloorLog => function!(|heap, _, words| {
+            let (number, base) = (number_at(&words, 0), number_at(&words, 2));
+            let is_quick = base.as_int().is_some() && number.floor().is_ok_and(|whole| whole > 0);
+            heap.charge(if is_quick { prices::NUMBER } else { prices::LONG_ARITHMETIC })?;
+            number.floor_log(base).map_err(Fault::Argument)
+        }),
+        Op::FloorRoot => function!(|heap, _, words| {
+            heap.charge(if words[2] == 2 { prices::NUMBER } else { prices::LONG_ARITHMETIC })?;
+            number_at(&words, 0).floor_root(words[2]).map_err(Fault::Argument)
+        }),
         Op::ChanceWeights => function!(|heap, _, words| {
             heap.charge(prices::NUMBER)?;
             Ok(heap.pair(chance_weights(number_at(&words, 0))?))

@@ -35,6 +35,10 @@ pub enum Operation {
     /// `(Int, Int) -> Int`
     Gcd,
 
+    /// `(Number, base: Number) -> Int`
+    FloorLog,
+    /// `(Number, degree) -> Int`
+    FloorRoot,
     /// `(a, b) -> -1 | 0 | 1`, for two values of this layout.
     Compare(LayoutId),
     /// `(a, b) -> Bool`

@@ -12,6 +12,9 @@ pub const LOOKUP: usize = 8;
 /// What an operation on Numbers costs at its usual sizes.
 pub const NUMBER: usize = 30;
 
+/// Of an exact logarithm or root that may need more than a word.
+pub const LONG_ARITHMETIC: usize = 300;
+
 /// A table or queue of up to 2 to this power entries stays in the cache.
 const CACHED_DEPTH: usize = 13;
 const CACHE_MISS: usize = 24;

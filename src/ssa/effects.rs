@@ -53,7 +53,7 @@ impl Effects {
         let (cost, can_fail) = match operation {
             NumberNegate | NumberAbs | TextLen => (Cost::Free, false),
             NumberFloorDivide | NumberRemainder | NumberPower | Sqrt | Ln | Exp | Round(_)
-            | RoundTo(_) | Gcd | ChanceWeights => (Cost::Small, true),
+            | RoundTo(_) | Gcd | FloorLog | FloorRoot | ChanceWeights => (Cost::Small, true),
             Chunks(_) | Windows(_) | Combinations(_) | Split | Replace | Weights(_) => {
                 (Cost::Large, true)
             }

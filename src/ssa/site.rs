@@ -71,6 +71,12 @@ pub enum Failure {
     Fault,
     /// Its operands are the list or text's length, and the index.
     NoIndex,
+    /// A pair leads outside a grid. Its operands are the number of rows or columns, and the index.
+    NoCell {
+        is_row: bool,
+    },
+    /// Its operand does not fit the pattern of a source.
+    Misfit,
     /// Its operand is the key.
     NoKey,
     /// A lookup found nothing, for this reason.

@@ -41,7 +41,7 @@ pub const STEPS: &[&str] = &["each", "let", "repeat", "require", "rule", "state"
 
 /// What may start an effect, beside a place or an action's name.
 pub const EFFECTS: &[&str] =
-    &["after", "each", "finish", "if", "let", "match", "reject", "remove", "skip", "stop"];
+    &["after", "each", "finish", "if", "let", "match", "reject", "remove", "skip", "stop", "while"];
 
 /// Keywords that stand within a declaration, and may also be names.
 pub const CLAUSES: &[&str] = &[

@@ -159,6 +159,10 @@ impl Types {
             Shape::Map(key, value) => format!("Map<{}, {}>", name(key), name(value)),
             Shape::Optional(inner) => format!("{}?", name(inner)),
             Shape::Record(id) => self[*id].name.clone(),
+            Shape::Unnamed(items) if shape.is_tuple() => {
+                let items: Vec<String> = items.iter().map(|(_, item)| name(item)).collect();
+                format!("({})", items.join(", "))
+            }
             Shape::Unnamed(fields) => {
                 let fields =
                     fields.iter().map(|(field, shape)| format!("{field}: {}", name(shape)));

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::ty::{is_numbered, numbered};
 use super::{EnumId, RecordId, Type};
 use crate::number::Number;
 
@@ -86,6 +87,23 @@ impl Shape {
             ),
             Type::Enum(id) => Shape::Enum(*id),
             Type::Unknown => Shape::Unknown,
+        }
+    }
+
+    pub fn tuple(items: impl IntoIterator<Item = Shape>) -> Shape {
+        Shape::Unnamed(numbered(items))
+    }
+
+    pub fn is_tuple(&self) -> bool {
+        matches!(self, Shape::Unnamed(fields) if is_numbered(fields))
+    }
+
+    /// That of what an index of this type finds: a list's item, a grid's cell or a map's value.
+    pub fn indexed_by(&self, index: &Type) -> Option<&Shape> {
+        match self {
+            Shape::List(row, _) if index.is_tuple() => row.indexed_by(&Type::Int),
+            Shape::List(item, _) | Shape::Map(_, item) => Some(item),
+            _ => None,
         }
     }
 

@@ -16,10 +16,20 @@ pub enum Type {
     /// Never holds another `Optional`.
     Optional(Arc<Type>),
     Record(RecordId),
+    /// An unnamed record. A tuple is one whose fields are called `0`, `1` and so on.
     Unnamed(Arc<[(String, Type)]>),
     Enum(EnumId),
     /// Stands in after an error, and fits everywhere. A checked script has none.
     Unknown,
+}
+
+/// Gives each item the name of its position, which no field of a script's can have.
+pub(super) fn numbered<T>(items: impl IntoIterator<Item = T>) -> Arc<[(String, T)]> {
+    items.into_iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect()
+}
+
+pub(super) fn is_numbered<T>(fields: &[(String, T)]) -> bool {
+    fields.first().is_some_and(|(name, _)| name == "0")
 }
 
 impl Type {
@@ -37,6 +47,34 @@ impl Type {
 
     pub fn optional(inner: Type) -> Type {
         if inner.is_optional() { inner } else { Type::Optional(Arc::new(inner)) }
+    }
+
+    pub fn tuple(items: impl IntoIterator<Item = Type>) -> Type {
+        Type::Unnamed(numbered(items))
+    }
+
+    pub fn is_tuple(&self) -> bool {
+        matches!(self, Type::Unnamed(fields) if is_numbered(fields))
+    }
+
+    /// A tuple's items.
+    pub fn tuple_items(&self) -> Option<Vec<&Type>> {
+        let Type::Unnamed(fields) = self else { return None };
+        is_numbered(fields).then(|| fields.iter().map(|(_, item)| item).collect())
+    }
+
+    /// `(Int, Int)`: a row and a column.
+    pub fn position() -> Type {
+        Type::tuple([Type::Int, Type::Int])
+    }
+
+    /// What a grid holds. A grid is a list of lists, or of texts.
+    pub fn cell(&self) -> Option<&Type> {
+        match self {
+            Type::List(row) if let Type::List(cell) = &**row => Some(cell),
+            Type::List(row) if **row == Type::Text => Some(row),
+            _ => None,
+        }
     }
 
     pub fn is_optional(&self) -> bool {

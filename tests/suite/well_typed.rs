@@ -44,6 +44,9 @@ fn operand_suits(left: &Type, right: &Type) -> bool {
     match left {
         Type::Int | Type::Number => is_number(right),
         Type::Text => *right == Type::Text,
+        _ if left.is_tuple() => {
+            left.tuple_items().map(|it| it.len()) == right.tuple_items().map(|it| it.len())
+        }
         _ => matches!(right, Type::List(_) | Type::Set(_)) && left.item() == right.item(),
     }
 }
@@ -107,7 +110,8 @@ fn is_sound(script: &Script, expr: &Expr) -> bool {
         (ExprKind::Chain(first, links), _) => {
             let step = |left: &Type, link: &_| {
                 let houserules::internals::check::tree::Link { operand, ty, .. } = link;
-                operand_suits(left, &operand.ty) && (is_number(left) || left == ty)
+                operand_suits(left, &operand.ty)
+                    && (is_number(left) || left.is_tuple() || left == ty)
             };
             links.iter().try_fold(&first.ty, |left, link| step(left, link).then_some(&link.ty))
                 == Some(ty)
@@ -141,8 +145,17 @@ fn is_sound(script: &Script, expr: &Expr) -> bool {
         (ExprKind::Field(record, at), _) => script.types.fields_of(&record.ty)[*at].1 == *ty,
         (ExprKind::Index(whole, index), _) => match &whole.ty {
             Type::Map(key, value) => index.ty == **key && *ty == **value,
+            grid if index.ty == Type::position() => grid.cell() == Some(ty),
             other => index.ty == Type::Int && other.item().unwrap_or(&Type::Text) == ty,
         },
+        (ExprKind::With(record, changed), _) => {
+            let fields = script.types.fields_of(ty);
+            record.ty == *ty && changed.iter().all(|(at, value)| value.ty == fields[*at].1)
+        }
+        (ExprKind::Unpack { value, pattern, .. }, _) => {
+            let names = pattern.names().into_iter().map(|var| script[var].ty.clone());
+            fits(script, pattern, &value.ty) && *ty == Type::tuple(names)
+        }
         (ExprKind::Present(value), _) => value.ty.present() == ty,
         (ExprKind::Catch(chain), _) => Type::optional(chain.ty.clone()) == *ty,
         (ExprKind::Call(id, arguments), _) => {
@@ -151,7 +164,7 @@ fn is_sound(script: &Script, expr: &Expr) -> bool {
                 && parameters.eq(arguments.iter().map(|given| &given.ty))
         }
         (ExprKind::Builtin(builtin, arguments), _) => builtin_is_sound(*builtin, arguments, ty),
-        (ExprKind::Now, Type::Int) | (ExprKind::Text(_), Type::Text) => true,
+        (ExprKind::Now | ExprKind::End { .. }, Type::Int) | (ExprKind::Text(_), Type::Text) => true,
         _ => false,
     }
 }
@@ -208,6 +221,10 @@ fn fits(script: &Script, pattern: &Pattern, subject: &Type) -> bool {
         (PatternKind::Some(inner), Type::Optional(present)) => fits(script, inner, present),
         (PatternKind::List { items, .. }, Type::List(item)) => {
             items.iter().all(|inner| fits(script, inner, item))
+        }
+        (PatternKind::Tuple(parts), Type::Unnamed(items)) => {
+            parts.len() == items.len()
+                && parts.iter().zip(&**items).all(|(part, (_, item))| fits(script, part, item))
         }
         (PatternKind::Either(choices), _) => {
             choices.iter().all(|choice| fits(script, choice, subject))

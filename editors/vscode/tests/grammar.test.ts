@@ -61,6 +61,9 @@ test("every word of the library has a scope, and none is invalid", async () => {
 const CASES: [script: string, text: string, scope: string][] = [
   ["rule r { stop }", "stop", "keyword.control"],
   ["rule r { stop = 1 }", "stop", "variable.other"],
+  ["fn f() { while (a) { b += 1 }; b }", "while", "keyword.control"],
+  ["rule r { while += 1 }", "while", "variable.other"],
+  ["let u = unit with (hp: 3)", "with", "keyword.control"],
   ["rule r { each -= 2 }", "each", "variable.other"],
   ["rule r each x in xs {}", "each", "keyword.control"],
   ["} else rule 회복 {", "회복", "entity.name.section"],

@@ -109,9 +109,11 @@ impl<'a> Words<'a> {
     pub fn parts(self, place: &str, whole: &Shown) -> Vec<(String, Shown)> {
         let part = |value: &Value, ty: &Type| Shown { value: value.clone(), ty: ty.clone() };
         match (&whole.value, whole.ty.present()) {
-            (Value::Record(values), ty) => (self.script.types.fields_of(ty).iter().zip(values))
-                .map(|((name, ty), value)| (format!("{place}.{name}"), part(value, ty)))
-                .collect(),
+            (Value::Record(values), ty) if !ty.is_tuple() => {
+                (self.script.types.fields_of(ty).iter().zip(values))
+                    .map(|((name, ty), value)| (format!("{place}.{name}"), part(value, ty)))
+                    .collect()
+            }
             (Value::List(items), Type::List(ty)) => (items.iter().enumerate())
                 .map(|(index, item)| (format!("{place}[{index}]"), part(item, ty)))
                 .collect(),
@@ -169,6 +171,10 @@ impl<'a> Words<'a> {
                 });
             }
             (Value::Record(values), Type::Record(id)) => self.record(out, values, *id),
+            (Value::Record(values), tuple) if let Some(types) = tuple.tuple_items() => {
+                let items: Vec<_> = values.iter().zip(types).collect();
+                list(out, "()", &items, |out, (value, ty)| self.write(out, value, ty));
+            }
             (Value::Record(values), Type::Unnamed(fields)) => {
                 let fields = fields.iter().zip(values);
                 self.fields(out, fields.map(|((name, ty), value)| (&**name, value, ty.clone())));

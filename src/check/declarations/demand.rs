@@ -3,7 +3,7 @@
 use crate::check::checker::{Checker, MAIN, with_stack};
 use crate::check::index::Symbol;
 use crate::check::names::scope::Body;
-use crate::check::tree::{Step, VarKind};
+use crate::check::tree::{Step, VarId, VarKind};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{MAX_NESTING, ast};
 use crate::types::Type;
@@ -25,6 +25,8 @@ pub enum Work<'a> {
     /// With its position among the inputs.
     Input(&'a ast::Input, usize),
     Let(&'a ast::Let),
+    /// A name in the pattern of this `let`.
+    PartOf(VarId),
     State(&'a ast::State),
     Table(&'a ast::Table),
     Fn(&'a ast::Function),
@@ -35,7 +37,12 @@ impl Work<'_> {
     pub fn may_read_steps(self) -> bool {
         matches!(
             self,
-            Work::Let(_) | Work::State(_) | Work::Table(_) | Work::Fn(_) | Work::Action(_)
+            Work::Let(_)
+                | Work::PartOf(_)
+                | Work::State(_)
+                | Work::Table(_)
+                | Work::Fn(_)
+                | Work::Action(_)
         )
     }
 }
@@ -174,17 +181,19 @@ impl<'a> Checker<'a> {
             (Symbol::Var(var), Work::Param(param)) => self.check_param(var, param),
             (Symbol::Var(var), Work::Input(input, at)) => self.check_input(var, input, at),
             (Symbol::Var(var), Work::Let(line)) => {
-                let (shape, value) =
-                    self.initial_value(&line.name, line.ty.as_ref(), &line.value, true);
-                self.set_shape(var, shape);
-                self.early_steps.insert(var, Step::Let(var, value));
+                let lets = self.top_let(var, line).into_iter();
+                self.early_steps
+                    .insert(var, lets.map(|(var, value)| Step::Let(var, value)).collect());
+            }
+            (Symbol::Var(var), Work::PartOf(whole)) => {
+                self.demand(Symbol::Var(whole), self.script[var].span);
             }
             (Symbol::Var(var), Work::State(line)) => {
-                let step = self.state_step(line, |this, shape| {
+                let state = self.state(line, |this, shape| {
                     this.set_shape(var, shape);
                     var
                 });
-                self.early_steps.insert(var, step);
+                self.early_steps.insert(var, vec![Step::State(state)]);
             }
             (Symbol::Function(id), Work::Table(table)) => self.check_table(id, table),
             (Symbol::Function(id), Work::Fn(function)) => self.check_function(id, function),
@@ -208,7 +217,7 @@ impl<'a> Checker<'a> {
             Symbol::Function(_) | Symbol::Action(_) => (
                 "recursion",
                 format!("`{name}` calls itself"),
-                "nothing recurses; use a query such as `product(1..n)`, or a `repeat` stage",
+                "nothing recurses; use a query such as `product(1..n)`, a `while` loop, or a `repeat` stage",
             ),
             Symbol::Alias(_) => {
                 ("recursive-type", format!("`{name}` is defined by itself"), "write the type out")

@@ -2,24 +2,37 @@
 
 use crate::check::checker::{Checker, with_stack};
 use crate::check::expressions::fit::Role;
+use crate::check::expressions::join::agree;
 use crate::check::expressions::mismatch::or_a_number;
 use crate::check::expressions::operators::arithmetic;
 use crate::check::index::Symbol;
-use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Match};
+use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Match, VarKind};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast;
 use crate::types::Type;
 
 impl<'a> Checker<'a> {
     pub fn block(&mut self, block: &'a ast::Block) -> Vec<Effect> {
-        let check = |this: &mut Self| {
-            let mut effects = Vec::with_capacity(block.effects.len());
-            for effect in &block.effects {
-                effects.extend(this.effect(effect).map(|kind| Effect { kind, span: effect.span }));
+        with_stack(|| self.scoped(|this| this.effects(&block.effects)))
+    }
+
+    /// Leaves their names declared.
+    pub fn effects(&mut self, written: &'a [ast::Effect]) -> Vec<Effect> {
+        let mut effects = Vec::with_capacity(written.len());
+        for effect in written {
+            match &effect.kind {
+                ast::EffectKind::Let(line) => effects.extend(self.let_effects(line)),
+                _ if self.refuse_in_function(effect) => {}
+                _ => effects
+                    .extend(self.effect(effect).map(|kind| Effect { kind, span: effect.span })),
             }
-            effects
-        };
-        with_stack(|| self.scoped(check))
+        }
+        effects
+    }
+
+    pub fn let_effects(&mut self, line: &'a ast::Let) -> Vec<Effect> {
+        let effect = |(var, value)| Effect { kind: EffectKind::Let(var, value), span: line.span };
+        self.local_let(line).into_iter().map(effect).collect()
     }
 
     /// An effect that has an error may be left out.
@@ -28,9 +41,12 @@ impl<'a> Checker<'a> {
             ast::EffectKind::Assign { place, op, op_span, value } => {
                 self.write(place, *op, *op_span, value)?
             }
-            ast::EffectKind::Let(line) => {
-                let (var, value) = self.local_let(line);
-                EffectKind::Let(var, value)
+            ast::EffectKind::Let(_) => unreachable!("a `let` may give several effects"),
+            ast::EffectKind::State(line) => {
+                EffectKind::State(self.local_state(line, VarKind::OwnState))
+            }
+            ast::EffectKind::While { condition, body } => {
+                self.scoped(|this| EffectKind::While(this.condition(condition), this.block(body)))
             }
             ast::EffectKind::If { branches, otherwise } => {
                 let branches = branches
@@ -72,7 +88,7 @@ impl<'a> Checker<'a> {
         op_span: Span,
         value: &'a ast::Expr,
     ) -> Option<EffectKind> {
-        let place = self.chain(place);
+        let place = self.place(place);
         let is_place = self.check_writable(&place, false);
         let target = self.quote(place.span);
         let Some(op) = op else {
@@ -100,6 +116,20 @@ impl<'a> Checker<'a> {
                     .label(value.span, "this is a Number")
                     .help(format!("write `{target} = floor({target} {symbol} {operand})`, or `round` in place of `floor`")),
             });
+        }
+        if outcome.is_tuple() && !agree(&outcome, &place.ty) {
+            let message = format!(
+                "`{target}` is {}, but this makes it {}",
+                self.a(&place.ty),
+                self.a(&outcome)
+            );
+            let help = format!(
+                "round the items that may have a fraction, or declare `{target}` as `{}`",
+                self.script.types.type_name(&outcome)
+            );
+            self.report(
+                Diagnostic::error("type-mismatch", message).label(value.span, "").help(help),
+            );
         }
         is_place.then_some(EffectKind::Write { place, operator: Some(operator), value })
     }
@@ -140,11 +170,15 @@ impl<'a> Checker<'a> {
                 counts.first().map(|count| &count.value),
             );
         }
-        let target = self.chain(target);
+        let target = self.place(target);
         match target.kind {
-            ExprKind::Index(place, index) if place.ty != Type::Text => self
-                .check_writable(&place, false)
-                .then_some(EffectKind::Remove { place: *place, index: *index }),
+            ExprKind::Index(place, index)
+                if matches!(place.ty, Type::Map(..))
+                    || (place.ty != Type::Text && !index.ty.is_tuple()) =>
+            {
+                self.check_writable(&place, false)
+                    .then_some(EffectKind::Remove { place: *place, index: *index })
+            }
             _ if target.ty == Type::Unknown => None,
             _ => self.bad_removal(target.span),
         }
@@ -157,7 +191,7 @@ impl<'a> Checker<'a> {
         count: Option<&'a ast::Expr>,
     ) -> Option<EffectKind> {
         self.find_builtin(end);
-        let place: Expr = self.chain(from);
+        let place: Expr = self.place(from);
         let count =
             count.map(|count| self.expect(count, &Type::Int, Role::Part("the number of items")));
         match place.ty {

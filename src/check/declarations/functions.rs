@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::check::checker::Checker;
 use crate::check::expressions::fit::Role;
+use crate::check::index::Symbol;
 use crate::check::tree::{ActionId, Expr, ExprKind, FunctionId, VarId, VarKind};
 use crate::source::Diagnostic;
 use crate::syntax::ast;
@@ -22,8 +23,8 @@ impl<'a> Checker<'a> {
         let parameters = self.parameters(&function.parameters);
         let returns = function.returns.as_ref().map(|ty| self.shape(ty));
         let (reported, unresolved) = (self.diagnostics.len(), self.unresolved);
-        let lets: Vec<(VarId, Expr)> =
-            function.lets.iter().map(|line| self.local_let(line)).collect();
+        self.body.is_function = true;
+        let effects = self.effects(&function.effects);
         let mut body = match &returns {
             Some(shape) => {
                 self.expect(&function.value, &shape.ty(), Role::Returned(&function.name.text))
@@ -35,11 +36,45 @@ impl<'a> Checker<'a> {
         if !has_errors && self.unresolved == unresolved {
             self.warn_of_unused_lets(function);
         }
-        if !lets.is_empty() {
+        if !effects.is_empty() {
             let (ty, span) = (body.ty.clone(), body.span);
-            body = Expr { kind: ExprKind::Block(lets, Box::new(body)), ty, span };
+            body = Expr { kind: ExprKind::Block(effects, Box::new(body)), ty, span };
         }
         self.finish_function(id, parameters, returns, body);
+    }
+
+    /// Reports an effect in a `fn` that would be seen outside it, and says whether it did.
+    pub fn refuse_in_function(&mut self, effect: &'a ast::Effect) -> bool {
+        use ast::EffectKind::*;
+        let is_action = |call: &ast::Call| {
+            matches!(self.global(&call.name.text).and_then(|it| it.symbol), Some(Symbol::Action(_)))
+        };
+        let help = match &effect.kind {
+            _ if !self.body.is_function => return false,
+            Assign { .. }
+            | Let(_)
+            | State(_)
+            | If { .. }
+            | Each { .. }
+            | While { .. }
+            | Match { .. }
+            | Remove(_)
+            | Reject(_) => return false,
+            Call(call) if !is_action(call) => return false,
+            Skip | Stop | Finish => {
+                "a `fn` always runs to its last line; end a loop by its `while` condition, or narrow it with `where`"
+            }
+            _ => "make this `fn` an `action`, or move the effect to the rule that calls it",
+        };
+        let text = self.loaded.sources.text(effect.span);
+        let word =
+            text.split(|it| !crate::syntax::words::continues_name(it)).next().unwrap_or(text);
+        self.unresolved += 1;
+        let error = Diagnostic::error("effect-in-fn", format!("`{word}` cannot stand in a `fn`"));
+        self.report(
+            error.label(effect.span, "a `fn` changes nothing but its own `state`s").help(help),
+        );
+        true
     }
 
     fn warn_of_unused_lets(&mut self, function: &ast::Function) {
@@ -47,15 +82,21 @@ impl<'a> Checker<'a> {
             self.body.locals.iter().filter(|local| !local.used).map(|local| local.name).collect();
         let value = function.value.span;
         let starts_with_minus = self.loaded.sources.text(value).starts_with('-');
-        for (index, line) in function.lets.iter().enumerate() {
-            let name = &line.name;
+        let lets =
+            function.effects.iter().enumerate().filter_map(|(index, effect)| match &effect.kind {
+                ast::EffectKind::Let(line) => {
+                    Some(line.names().into_iter().map(move |name| (index, name)))
+                }
+                _ => None,
+            });
+        for (index, name) in lets.flatten() {
             if !unused.contains(name.text.as_str()) {
                 continue;
             }
             let warning =
                 Diagnostic::warning("unused-let", format!("nothing uses `{}`", name.text))
                     .label(name.span, "");
-            self.report(match starts_with_minus && index + 1 == function.lets.len() {
+            self.report(match starts_with_minus && index + 1 == function.effects.len() {
                 true => warning
                     .label(value, format!("this alone is the value of `{}`", function.name.text))
                     .help("to go on from the line above, end that line with the `-`"),

@@ -154,8 +154,7 @@ impl<'a> Checker<'a> {
         for step in steps {
             let (name, value) = match step {
                 SampleStep::Let(line) => {
-                    let (var, value) = self.local_let(line);
-                    sample.body.push(Effect { kind: EffectKind::Let(var, value), span: line.span });
+                    sample.body.extend(self.let_effects(line));
                     continue;
                 }
                 SampleStep::Set { input, value } => (input, value),

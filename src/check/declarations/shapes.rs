@@ -35,6 +35,9 @@ impl<'a> Checker<'a> {
                 shape @ (Shape::Optional(_) | Shape::Unknown) => shape,
                 shape => Shape::Optional(Arc::new(shape)),
             },
+            TypeKind::Tuple(items) => {
+                Shape::tuple(items.iter().map(|item| self.unmeasured_shape(item)))
+            }
             TypeKind::Record(fields) => {
                 self.check_distinct(fields.iter().map(|field| &field.name));
                 let fields = fields

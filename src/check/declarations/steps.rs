@@ -9,17 +9,14 @@ use crate::syntax::ast::{self, SelectionMode, StageKind, StepKind};
 use crate::types::{Shape, Type};
 
 impl<'a> Checker<'a> {
-    pub fn step(&mut self, step: &'a ast::Step) -> Option<Step> {
-        Some(match &step.kind {
+    /// A `let` with a pattern gives several, and what did not parse gives none.
+    pub fn step(&mut self, step: &'a ast::Step) -> Vec<Step> {
+        vec![match &step.kind {
             StepKind::Let(line) => {
-                let (var, value) = self.local_let(line);
-                Step::Let(var, value)
+                let lets = self.local_let(line).into_iter();
+                return lets.map(|(var, value)| Step::Let(var, value)).collect();
             }
-            StepKind::State(line) => self.state_step(line, |this, shape| {
-                let var = this.declare_local(&line.name, VarKind::State, shape);
-                this.var_mut(var).doc = line.doc.clone();
-                var
-            }),
+            StepKind::State(line) => Step::State(self.local_state(line, VarKind::State)),
             StepKind::Require(assertion) => Step::Require(self.claim(assertion)),
             StepKind::Stage(stage) => with_stack(|| self.scoped(|this| this.stage(stage))),
             StepKind::Rules(rules) => {
@@ -34,9 +31,9 @@ impl<'a> Checker<'a> {
                     _ => self.doubtful.extend(broken.words.iter().map(String::as_str)),
                 }
                 self.unresolved += 1;
-                return None;
+                return Vec::new();
             }
-        })
+        }]
     }
 
     pub fn claim(&mut self, assertion: &'a ast::Assertion) -> Claim {
@@ -46,8 +43,7 @@ impl<'a> Checker<'a> {
     }
 
     fn stage(&mut self, stage: &'a ast::Stage) -> Step {
-        let steps =
-            |this: &mut Self| stage.steps.iter().filter_map(|step| this.step(step)).collect();
+        let steps = |this: &mut Self| stage.steps.iter().flat_map(|step| this.step(step)).collect();
         match &stage.kind {
             StageKind::Each(query) => Step::Each(self.query(query), steps(self)),
             StageKind::Timeline(ticks) => Step::Timeline(self.ticks(ticks), steps(self)),

@@ -3,6 +3,7 @@
 use crate::check::checker::Checker;
 use crate::check::constant::Stuck;
 use crate::check::expressions::fit::Role;
+use crate::check::expressions::patterns::Binder;
 use crate::check::index::Symbol;
 use crate::check::tree::{self, Expr, ExprKind, Range, Step, VarId, VarKind};
 use crate::source::{Diagnostic, closest};
@@ -111,12 +112,26 @@ impl<'a> Checker<'a> {
         self.set_shape(var, shape);
     }
 
-    /// Checks a `let` that is not at the top level, and declares its name.
-    pub fn local_let(&mut self, line: &'a ast::Let) -> (VarId, Expr) {
+    /// Checks a `let` that is not at the top level, and declares its names. It gives their values.
+    pub fn local_let(&mut self, line: &'a ast::Let) -> Vec<(VarId, Expr)> {
         let (shape, value) = self.initial_value(&line.name, line.ty.as_ref(), &line.value, true);
+        if let Some(pattern) = &line.pattern {
+            let whole = self.new_var(&line.name.text, line.name.span, VarKind::Let, shape);
+            return self.unpack_let(whole, value, pattern, Binder::Let);
+        }
         let var = self.declare_local(&line.name, VarKind::Let, shape);
         self.var_mut(var).doc = line.doc.clone();
-        (var, value)
+        vec![(var, value)]
+    }
+
+    /// The same for one at the top level, whose names are declared already.
+    pub fn top_let(&mut self, var: VarId, line: &'a ast::Let) -> Vec<(VarId, Expr)> {
+        let (shape, value) = self.initial_value(&line.name, line.ty.as_ref(), &line.value, true);
+        self.set_shape(var, shape);
+        match &line.pattern {
+            Some(pattern) => self.unpack_let(var, value, pattern, Binder::TopLet),
+            None => vec![(var, value)],
+        }
     }
 
     pub fn clamped_value(&mut self, state: &'a ast::State) -> (Shape, Expr, Option<Range>) {
@@ -166,11 +181,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a `state`, whose name `declare` makes once its shape is known.
-    pub fn state_step(
+    pub fn state(
         &mut self,
         line: &'a ast::State,
         declare: impl FnOnce(&mut Self, Shape) -> VarId,
-    ) -> Step {
+    ) -> Box<tree::State> {
         let (shape, value, clamp) = self.clamped_value(line);
         let default = line.default.as_ref().and_then(|default| match &shape {
             Shape::Map(_, item) => {
@@ -197,14 +212,23 @@ impl<'a> Checker<'a> {
         });
         let var = declare(self, shape);
         self.facts(var).has_default = default.is_some();
-        Step::State(Box::new(tree::State { var, value, clamp, default }))
+        Box::new(tree::State { var, value, clamp, default })
+    }
+
+    /// A `state` that is not at the top level.
+    pub fn local_state(&mut self, line: &'a ast::State, kind: VarKind) -> Box<tree::State> {
+        self.state(line, |this, shape| {
+            let var = this.declare_local(&line.name, kind, shape);
+            this.var_mut(var).doc = line.doc.clone();
+            var
+        })
     }
 
     /// A top-level `let` or `state`, which something above it may already have needed.
-    pub fn top_line(&mut self, name: &Name) -> Option<Step> {
-        let var = *self.top_lines.get(&name.span)?;
+    pub fn top_line(&mut self, name: &Name) -> Vec<Step> {
+        let Some(&var) = self.top_lines.get(&name.span) else { return Vec::new() };
         self.demand(Symbol::Var(var), name.span);
-        self.early_steps.remove(&var)
+        self.early_steps.remove(&var).unwrap_or_default()
     }
 }
 
@@ -215,6 +239,11 @@ fn literal_value(expr: &Expr) -> Option<Value> {
         (ExprKind::Items(items), Type::List(_)) => {
             items.iter().map(literal_value).collect::<Option<_>>().map(Value::List)
         }
+        (ExprKind::Record(items), Type::Unnamed(_)) if expr.ty.is_tuple() => items
+            .iter()
+            .map(|(_, item)| literal_value(item))
+            .collect::<Option<_>>()
+            .map(Value::Record),
         _ => None,
     }
 }

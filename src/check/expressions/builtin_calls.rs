@@ -59,6 +59,26 @@ impl<'a> Checker<'a> {
             }
             Sqrt | Ln | Exp => fixed(&[Number], Number),
             Gcd => fixed(&[Int, Int], Int),
+            FloorLog => fixed(&[Number, Number], Int),
+            FloorRoot => fixed(&[Number, Int], Int),
+            Neighbours => fixed(&[Type::position(), Int], Type::list(Type::position())),
+            Cells => {
+                let mut grid = self.value(written[0]);
+                if grid.ty.cell().is_none() && !is_open(&grid.ty) {
+                    let message = format!(
+                        "`cells` takes a list of lists or of texts, but this is {}",
+                        self.a(&grid.ty)
+                    );
+                    let error = Diagnostic::error("type-mismatch", message).label(grid.span, "");
+                    grid = self.fail(
+                        grid.span,
+                        error.help(
+                            "for a list's indexes, write `i, x in xs`; for a map's keys, `keys(m)`",
+                        ),
+                    );
+                }
+                (vec![grid], Type::list(Type::position()))
+            }
             Chance => fixed(&[Number], Bool),
             Chars | Split => fixed(&[Text, Text], Type::list(Text)),
             Upper | Lower | Trim | Replace => fixed(&[Text, Text, Text], Text),

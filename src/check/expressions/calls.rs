@@ -207,7 +207,7 @@ impl<'a> Checker<'a> {
             self.check_literal_bounds(&value, &shape, name);
             return Some(value);
         }
-        let place = self.chain(value);
+        let place = self.place(value);
         let (only_state_fields, before) =
             (!self.facts(parameter).needs_place, self.diagnostics.len());
         if !agree(&place.ty, &ty) {

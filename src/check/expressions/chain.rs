@@ -24,12 +24,13 @@ fn base_of(expr: &Expr) -> Option<&Expr> {
     }
 }
 
-fn base_of_mut(expr: &mut Expr) -> Option<&mut Expr> {
+pub fn base_of_mut(expr: &mut Expr) -> Option<&mut Expr> {
     match &mut expr.kind {
         ExprKind::Field(base, _)
         | ExprKind::Index(base, _)
         | ExprKind::Slice(base, _)
-        | ExprKind::Read(base, _) => Some(base),
+        | ExprKind::Read(base, _)
+        | ExprKind::Present(base) => Some(base),
         _ => None,
     }
 }
@@ -146,6 +147,14 @@ impl<'a> Checker<'a> {
             let (ty, span) = (base.ty.present().clone(), base.span);
             base = typed(ExprKind::Present(Box::new(base)), ty, span);
         }
+        match self.find_field(&base, name) {
+            Some((at, ty)) => typed(ExprKind::Field(Box::new(base), at), ty, span),
+            None => invalid(span),
+        }
+    }
+
+    /// The position and type of a record's field. If it has none of this name, that is reported.
+    pub fn find_field(&mut self, base: &Expr, name: &'a Name) -> Option<(usize, Type)> {
         let found = match &base.ty {
             Type::Record(id) => {
                 self.fields.get(&(*id, name.text.as_str())).map(|&at| (Symbol::Field(*id, at), at))
@@ -159,8 +168,8 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         let Some((symbol, at)) = found else {
-            self.no_such_field(&base, name);
-            return invalid(span);
+            self.no_such_field(base, name);
+            return None;
         };
         self.mention(name.span, symbol);
         let ty = match symbol {
@@ -168,9 +177,9 @@ impl<'a> Checker<'a> {
                 self.script[self.script.field_values[id.0 as usize][at].var].ty.clone()
             }
             Symbol::Member(member) => self.index.members[member].1.clone(),
-            _ => return invalid(span),
+            _ => return None,
         };
-        typed(ExprKind::Field(Box::new(base), at), ty, span)
+        Some((at, ty))
     }
 
     fn no_such_field(&mut self, base: &Expr, name: &Name) {
@@ -182,6 +191,7 @@ impl<'a> Checker<'a> {
         let function = builtin_named(function_counterpart(field).unwrap_or(field));
         let error = match (&base.ty, function) {
             (Type::Unknown, _) => return,
+            (ty, _) if ty.is_tuple() => error.label(name.span, "").help(self.how_to_unpack(base)),
             (Type::Record(_) | Type::Unnamed(_), _) => {
                 let (owner, fields) = (
                     format!("`{}`", self.script.types.type_name(&base.ty)),
@@ -239,7 +249,7 @@ impl<'a> Checker<'a> {
                 let (range, ty) = (self.range_of(range, &Type::Int, role), base.ty.clone());
                 return typed(ExprKind::Slice(Box::new(base), range), ty, span);
             }
-            (Type::List(item), None) => (self.expect(index, &Type::Int, role), (**item).clone()),
+            (Type::List(_), None) => self.list_index(&base, index),
             (Type::Text, None) => (self.expect(index, &Type::Int, role), Type::Text),
             (Type::Map(key, value), None) => {
                 (self.expect(index, key, Role::Part("this map's key")), (**value).clone())
@@ -269,6 +279,7 @@ impl<'a> Checker<'a> {
             Type::Map(..) => format!(
                 "a map is looked up by one key; for several, write `[k: v for k, v in {text} where ...]`"
             ),
+            _ if base.ty.is_tuple() => self.how_to_unpack(base),
             Type::Record(_) | Type::Unnamed(_) => format!("name a field, as in `{text}.name`"),
             _ => "only a list, a map or a text can be indexed".into(),
         };

@@ -88,6 +88,8 @@ impl<'a> Checker<'a> {
             Syntax::List(items) => self.list(items, span),
             Syntax::Map(entries) => self.map(entries, span),
             Syntax::Record(fields) => self.unnamed_record(fields, span),
+            Syntax::Tuple(items) => self.tuple(items, span),
+            Syntax::With { base, fields } => self.with(base, fields, span),
             Syntax::Comprehension(comprehension) => {
                 self.scoped(|this| this.comprehension(comprehension, span))
             }
@@ -148,7 +150,10 @@ impl<'a> Checker<'a> {
         let (symbol, var) = match self.resolve(&name.text) {
             Meaning::Local(var) => {
                 self.mention(span, Symbol::Var(var));
-                return self.read_var(var, span);
+                return match self.projections.get(&var) {
+                    Some(part) => Expr { span, ..part.clone() },
+                    None => self.read_var(var, span),
+                };
             }
             Meaning::Field(record, at) => {
                 (Symbol::Field(record, at), self.script.field_values[record.0 as usize][at].var)

@@ -115,7 +115,13 @@ impl Checker<'_> {
             {
                 format!("only a literal's items widen; write `[x for x in {text}]`")
             }
-            (Type::Unnamed(a), Type::Unnamed(b)) if !same_names(a, b) => {
+            (has, needs) if let (Some(a), Some(b)) = (has.tuple_items(), needs.tuple_items()) => match a.len() == b.len() {
+true => "take it apart with a pattern, and make a tuple of the parts: only a literal's items widen".into(),
+false => format!("write {} items, not {}", b.len(), a.len()),
+},
+(Type::List(_), needs) if needs.is_tuple() => "a tuple is written in round brackets, as in `(1, 2)`".into(),
+(has, Type::List(_) | Type::Set(_)) if has.is_tuple() => "a list is written in square brackets, as in `[1, 2]`".into(),
+(Type::Unnamed(a), Type::Unnamed(b)) if !same_names(a, b) => {
                 "unnamed records agree only if their fields have the same names in the same order"
                     .into()
             }

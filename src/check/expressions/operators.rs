@@ -4,6 +4,7 @@ use super::chain::can_miss;
 use super::fit::{Role, is_literal, with_item};
 use super::infer::{typed, unbracketed};
 use super::join::{is_open, join};
+use super::tuples::item_by_item;
 use crate::check::checker::{Checker, invalid};
 use crate::check::tree::{Arithmetic, Comparison, Expr, ExprKind, Link};
 use crate::source::{Diagnostic, Span};
@@ -135,6 +136,7 @@ impl<'a> Checker<'a> {
                     _ => right.ty.clone(),
                 }
             }
+            (_, Add | Subtract, _) if let Some(outcome) = item_by_item(left, &right.ty) => outcome,
             (Type::Text, Add, _) => {
                 self.require(right, &Type::Text, Role::Part("what is added to a Text"));
                 Type::Text
@@ -206,7 +208,8 @@ impl<'a> Checker<'a> {
             (Type::Enum(_), _) => {
                 format!("write `ordinal({text})`, or give the variants values in a `table`")
             }
-            _ => "work on one of its fields".into(),
+            _ if culprit.is_tuple() => "`+` and `-` take two tuples of numbers with as many items; for anything else, name the items with `let (a, b) = ...`".into(),
+_ => "work on one of its fields".into(),
         };
         let label = format!("this is {}", self.a(culprit));
         self.report(Diagnostic::error("bad-operands", message).label(span, label).help(help));

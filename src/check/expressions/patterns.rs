@@ -14,9 +14,22 @@ pub fn broken_pattern(span: Span) -> Pattern {
     Pattern { kind: PatternKind::Equal(invalid(span), None), span }
 }
 
+/// Where a pattern stands. In a `let` or a source a bare name is declared, as it is on its own.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Binder {
+    /// A row, or `is`.
+    #[default]
+    Test,
+    Source,
+    Let,
+    /// A `let` at the top level, whose names are declared before anything is checked.
+    TopLet,
+}
+
 /// The names that a pattern binds.
 #[derive(Default)]
 struct Bindings<'a> {
+    binder: Binder,
     bound: Vec<(&'a str, VarId)>,
     /// Inside a later alternative of `|`: those of the first that are still to come.
     expected: Option<Vec<(&'a str, VarId)>>,
@@ -25,7 +38,16 @@ struct Bindings<'a> {
 impl<'a> Checker<'a> {
     /// Checks a pattern, whose names are declared in the current scope.
     pub fn pattern(&mut self, pattern: &'a ast::Pattern, subject: &Type) -> Pattern {
-        self.subpattern(pattern, subject, &mut Bindings::default())
+        self.pattern_in(Binder::Test, pattern, subject)
+    }
+
+    pub fn pattern_in(
+        &mut self,
+        binder: Binder,
+        pattern: &'a ast::Pattern,
+        subject: &Type,
+    ) -> Pattern {
+        self.subpattern(pattern, subject, &mut Bindings { binder, ..Bindings::default() })
     }
 
     fn subpattern(
@@ -57,6 +79,9 @@ impl<'a> Checker<'a> {
                 subject,
                 span,
             ),
+            Syntax::Tuple(items) => {
+                present(self.tuple_pattern(items, subject.present(), span, names), subject, span)
+            }
             Syntax::Variant { qualifier, name, fields } => {
                 let variant = self.pattern_variant(qualifier.as_ref(), name, subject.present());
                 present(
@@ -153,11 +178,48 @@ impl<'a> Checker<'a> {
                 span,
                 "a list",
                 subject,
-                "match a list, such as `list(members)` or `chars(text)`",
+                if subject.is_tuple() {
+                    "a tuple's pattern has round brackets, as in `(a, b)`"
+                } else {
+                    "match a list, such as `list(members)` or `chars(text)`"
+                },
             );
             return None;
         }
         Some(PatternKind::List { items, open })
+    }
+
+    fn tuple_pattern(
+        &mut self,
+        items: &'a [ast::Pattern],
+        subject: &Type,
+        span: Span,
+        names: &mut Bindings<'a>,
+    ) -> Option<PatternKind> {
+        let types = subject.tuple_items().filter(|types| types.len() == items.len());
+        let type_at = |at: usize| types.as_ref().map_or(&Type::Unknown, |types| types[at]);
+        let patterns = items
+            .iter()
+            .enumerate()
+            .map(|(at, item)| self.subpattern(item, type_at(at), names))
+            .collect();
+        if types.is_some() {
+            return Some(PatternKind::Tuple(patterns));
+        }
+        let help = match subject {
+            Type::List(_) => "a list's pattern has square brackets, as in `[a, b]`",
+            _ if subject.is_tuple() => {
+                "write a pattern for each item, with `_` for those that do not matter"
+            }
+            Type::Record(_) | Type::Unnamed(_) => {
+                "a record has no pattern; name it, and read its fields"
+            }
+            _ => {
+                "name the value; an index or a key stands before the item with no brackets, as in `i, x in xs`"
+            }
+        };
+        self.report_pattern(span, &format!("a tuple of {}", items.len()), subject, help);
+        None
     }
 
     fn name_pattern(
@@ -174,6 +236,12 @@ impl<'a> Checker<'a> {
             .filter(|_| !self.is_local(&name.text))
             .map(|global| global.symbol);
         match global {
+            // In a source a variant keeps its meaning: to hide it would look like a filter.
+            _ if names.binder != Binder::Test
+                && !(names.binder == Binder::Source && is_own_variant) =>
+            {
+                self.bind(name, subject, names)
+            }
             Some(Some(Symbol::Var(var)))
                 if !is_own_variant && self.script[var].kind == VarKind::Param =>
             {
@@ -196,6 +264,11 @@ impl<'a> Checker<'a> {
         subject: &Type,
         names: &mut Bindings<'a>,
     ) -> Option<PatternKind> {
+        if names.binder != Binder::Test && names.expected.is_none() {
+            let var = self.declare_unpacked(name, subject, names.binder);
+            names.bound.push((&name.text, var));
+            return Some(PatternKind::Bind(var));
+        }
         let Some(expected) = &mut names.expected else {
             let var = self.declare_local(name, VarKind::Matched, Shape::of(subject));
             let is_doubtful = *subject == Type::Unknown
@@ -249,7 +322,8 @@ impl<'a> Checker<'a> {
         // A bare name fits everything, so before a `|` it is a misspelling, and is reported as unused.
         let is_misspelt = matches!(first.kind, Syntax::Name(_)) && !bound.is_empty();
         for choice in later {
-            let mut again = Bindings { bound: Vec::new(), expected: Some(bound.clone()) };
+            let mut again =
+                Bindings { binder: names.binder, bound: Vec::new(), expected: Some(bound.clone()) };
             let before = self.diagnostics.len();
             patterns.push(self.subpattern(choice, subject, &mut again));
             let missing = again.expected.unwrap_or_default().first().copied();

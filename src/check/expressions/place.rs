@@ -1,8 +1,11 @@
 //! Paths and places: what a rule may write, and which of an action's parameters it writes.
 
+use super::chain::base_of_mut;
+use super::infer::typed;
 use crate::check::checker::Checker;
-use crate::check::tree::{Expr, ExprKind, VarId, VarKind};
+use crate::check::tree::{Builtin, Expr, ExprKind, VarId, VarKind};
 use crate::source::Diagnostic;
+use crate::syntax::ast;
 use crate::types::Type;
 
 /// A state, an input or a parameter, or a part of one.
@@ -13,7 +16,25 @@ pub struct Path {
     pub through_state: bool,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    /// An expression that is to be written, in which `first(xs)` and `last(xs)` index a list.
+    pub fn place(&mut self, written: &'a ast::Expr) -> Expr {
+        let mut place = self.chain(written);
+        let mut link = Some(&mut place);
+        while let Some(expr) = link {
+            if let ExprKind::Builtin(end @ (Builtin::First | Builtin::Last), arguments) =
+                &mut expr.kind
+                && let [Expr { ty: Type::List(_), .. }] = arguments[..]
+            {
+                let index =
+                    typed(ExprKind::End { last: *end == Builtin::Last }, Type::Int, expr.span);
+                expr.kind = ExprKind::Index(Box::new(arguments.remove(0)), Box::new(index));
+            }
+            link = base_of_mut(expr);
+        }
+        place
+    }
+
     /// The path that an expression is, or else the part of it that is only a value.
     pub fn path<'e>(&self, expr: &'e Expr) -> Result<Path, &'e Expr> {
         let (mut link, mut through_state) = (expr, false);
@@ -24,15 +45,16 @@ impl Checker<'_> {
                     through_state |= matches!(base.ty, Type::Record(id) if self.script.types[id].fields[*at].is_state);
                     base
                 }
-                ExprKind::Index(base, _) if base.ty != Type::Text => base,
+                ExprKind::Index(base, _) if !link.is_character() => base,
                 ExprKind::Present(base) => base,
                 _ => return Err(link),
             };
         };
         match (self.script[var].kind, self.facts[var.0 as usize].origin) {
-            (VarKind::State | VarKind::Input | VarKind::Parameter { .. }, _) => {
-                Ok(Path { root: var, through_state })
-            }
+            (
+                VarKind::State | VarKind::OwnState | VarKind::Input | VarKind::Parameter { .. },
+                _,
+            ) => Ok(Path { root: var, through_state }),
             (_, Some(origin)) => {
                 Ok(Path { through_state: through_state || origin.through_state, ..origin })
             }
@@ -54,6 +76,11 @@ impl Checker<'_> {
         };
         let is_state = path.through_state || only_state_fields;
         match self.script[path.root].kind {
+            VarKind::OwnState => {}
+            _ if self.body.is_function => {
+                self.report_outside(place, path.root);
+                return false;
+            }
             VarKind::Parameter { .. } => {
                 self.var_mut(path.root).kind = VarKind::Parameter { written: true };
                 self.facts(path.root).needs_place |= !is_state;
@@ -70,6 +97,15 @@ impl Checker<'_> {
     fn not_a_place(&self, place: &Expr, label: &str) -> Diagnostic {
         Diagnostic::error("not-a-place", format!("`{}` cannot be written", self.quote(place.span)))
             .label(place.span, label)
+    }
+
+    fn report_outside(&mut self, place: &Expr, root: VarId) {
+        let name = &self.script[root].name;
+        let help = format!(
+            "change a copy, as in `state own_{name} = {name}`, and give that back; or make this `fn` an `action`"
+        );
+        let error = self.not_a_place(place, "a `fn` writes only the `state`s that it declares");
+        self.report(error.help(help));
     }
 
     fn report_input(&mut self, place: &Expr, input: VarId) {
@@ -98,6 +134,9 @@ impl Checker<'_> {
                     "make a new text from slices, as in `t = t[..<i] + \"x\" + t[i + 1..]`"
                 }
                 ExprKind::Slice(..) => "write the items one by one, or the whole list",
+                ExprKind::Builtin(Builtin::First | Builtin::Last, _) => {
+                    "`first(xs)` and `last(xs)` are places only for one item of a list"
+                }
                 ExprKind::Builtin(..) => {
                     "a function gives a copy; write through an index, as in `xs[0]`, or a name from `pick`"
                 }
@@ -105,9 +144,11 @@ impl Checker<'_> {
             };
             return self.report(self.not_a_place(place, "this is a value, not a place").help(help));
         };
-        let var = &self.script[var];
+        let (is_unpacked, var) = (self.facts(var).is_unpacked, &self.script[var]);
         let name = &var.name;
         let (label, help) = match var.kind {
+_ if is_unpacked => ("a pattern's name is a copy", "write to the place that was taken apart, or copy the name into a `state`".into()),
+VarKind::Let if self.body.is_function => ("a `let` is a copy that never changes", "declare it with `state`".into()),
             VarKind::Param => ("a param is constant", format!("copy it into a state, as in `state current_{name} = {name}`")),
             VarKind::Let => (
                 "a `let` is a copy that never changes",

@@ -1,9 +1,10 @@
 //! Queries: their sources, clauses and order.
 
 use super::fit::Role;
+use super::patterns::Binder;
 use super::ranges::as_range;
 use crate::check::checker::{Checker, invalid};
-use crate::check::tree::{Clause, Over, Query, SortKey, Source, VarKind};
+use crate::check::tree::{Clause, Expr, ExprKind, Over, Query, SortKey, Source, VarId, VarKind};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{MAX_NESTING, ast};
 use crate::types::{Shape, Type};
@@ -24,16 +25,28 @@ impl<'a> Checker<'a> {
                 .help("work out some of the matches first, with a `let`"),
             );
         }
-        let clauses = query.clauses.iter().map(|clause| match clause {
-            ast::Clause::Source(source) => Clause::Source(self.source(source)),
-            ast::Clause::Where(condition) => Clause::Where(self.condition(condition)),
-            ast::Clause::Let(line) => {
-                let (var, value) = self.local_let(line);
-                Clause::Let(var, value)
+        let (mut clauses, mut parts) = (Vec::new(), Vec::new());
+        let as_clause = |(var, value)| Clause::Let(var, value);
+        for clause in &query.clauses {
+            match clause {
+                ast::Clause::Source(written) => {
+                    let (source, lets) = self.source(written);
+                    parts.extend(
+                        lets.iter().filter(|(_, value)| is_part_of(value, &source)).cloned(),
+                    );
+                    clauses.push(Clause::Source(source));
+                    clauses.extend(lets.into_iter().map(as_clause));
+                }
+                ast::Clause::Let(line) => {
+                    clauses.extend(self.local_let(line).into_iter().map(as_clause))
+                }
+                ast::Clause::Where(condition) => clauses
+                    .push(self.projecting(&parts, |this| Clause::Where(this.condition(condition)))),
+                ast::Clause::At(tick) => clauses.push(self.projecting(&parts, |this| {
+                    Clause::At(this.expect(tick, &Type::Int, Role::Taken("at")))
+                })),
             }
-            ast::Clause::At(tick) => Clause::At(self.expect(tick, &Type::Int, Role::Taken("at"))),
-        });
-        let clauses = clauses.collect();
+        }
         let order = query
             .order
             .iter()
@@ -41,7 +54,21 @@ impl<'a> Checker<'a> {
         Query { clauses, order: order.collect(), span: query.span }
     }
 
-    fn source(&mut self, source: &'a ast::Source) -> Source {
+    /// Checks a clause in which a pattern's names are read as the parts of their item, so that a
+    /// plan sees an equality on that item.
+    fn projecting(
+        &mut self,
+        parts: &[(VarId, Expr)],
+        check: impl FnOnce(&mut Self) -> Clause,
+    ) -> Clause {
+        self.projections.extend(parts.iter().cloned());
+        let clause = check(self);
+        parts.iter().for_each(|(var, _)| drop(self.projections.remove(var)));
+        clause
+    }
+
+    /// A source, and the `let`s that give its patterns' names their values.
+    fn source(&mut self, source: &'a ast::Source) -> (Source, Vec<(VarId, Expr)>) {
         let over = self.over(&source.collection);
         let (key_type, mut item_type) = match &over {
             Over::Range(_) => (None, Type::Int),
@@ -76,15 +103,29 @@ impl<'a> Checker<'a> {
             _ => {}
         }
         let key_shape = Shape::of(&key_type.unwrap_or(Type::Unknown));
-        let key = source.key.as_ref().map(|key| self.declare_local(key, VarKind::Bound, key_shape));
-        let item = self.declare_local(&source.item, VarKind::Bound, Shape::of(&item_type));
+        let (mut names, mut lets) = (Vec::new(), Vec::new());
+        let mut declare = |name: &'a ast::Name, pattern: &'a Option<ast::Pattern>, shape| {
+            let Some(pattern) = pattern else {
+                names.push(self.declare_local(name, VarKind::Bound, shape));
+                return names[names.len() - 1];
+            };
+            let whole = self.new_var(&name.text, name.span, VarKind::Bound, shape);
+            let parts = self.unpack(self.read_var(whole, name.span), pattern, Binder::Source);
+            names.extend(
+                parts.iter().map(|(var, _)| *var).filter(|&var| self.facts(var).is_unpacked),
+            );
+            lets.extend(parts);
+            whole
+        };
+        let key = source.key.as_ref().map(|key| declare(key, &source.key_pattern, key_shape));
+        let item = declare(&source.item, &source.item_pattern, Shape::of(&item_type));
         if let Over::Collection(collection) = &over
             && !matches!(collection.ty, Type::Set(_))
         {
             self.facts(item).origin = self.path(collection).ok();
             self.facts(item).has_neighbours = !is_map;
         }
-        Source { key, item, over, stands_for_item: false, span: source.span }
+        (Source { key, item, names, over, stands_for_item: false, span: source.span }, lets)
     }
 
     fn over(&mut self, collection: &'a ast::Expr) -> Over {
@@ -132,5 +173,14 @@ impl<'a> Checker<'a> {
             self.report(error);
         }
         Over::Enum(id)
+    }
+}
+
+/// Whether this is a source's key or item, or a field of one at any depth.
+fn is_part_of(value: &Expr, source: &Source) -> bool {
+    match &value.kind {
+        ExprKind::Var(var) => *var == source.item || Some(*var) == source.key,
+        ExprKind::Field(whole, _) => is_part_of(whole, source),
+        _ => false,
     }
 }

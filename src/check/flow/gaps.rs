@@ -2,7 +2,7 @@
 
 use super::Report;
 use super::coverage::{Cell, Reader, TableRow, cover};
-use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Match, Node, Script};
+use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Match, Node, Pattern, Script};
 use crate::source::{Diagnostic, Span};
 use crate::types::{Shape, Type};
 
@@ -18,6 +18,9 @@ pub(super) fn check(script: &Script, report: &mut Report) {
     for root in super::roots(script) {
         root.walk(&mut |node| match node {
             Node::Expr(Expr { kind: ExprKind::Match(table), .. }) => gaps.table(table),
+            Node::Expr(Expr {
+                kind: ExprKind::Unpack { value, pattern, must_fit: true }, ..
+            }) => gaps.binding(value, pattern),
             Node::Effect(Effect { kind: EffectKind::Match(table), .. }) => gaps.table(table),
             _ => {}
         });
@@ -81,6 +84,24 @@ impl Gaps<'_, '_> {
         }
     }
 
+    /// The pattern of a `let`, which has no other row to fall back on.
+    fn binding(&mut self, value: &Expr, pattern: &Pattern) {
+        let (types, shapes) = (&self.script.types, [self.declared(value)]);
+        let mut reader = Reader { types, unsure: false };
+        let Some(cell) = reader.cell(pattern, &shapes[0]) else { return };
+        let rows = [TableRow { cells: vec![cell], guarded: reader.unsure }];
+        self.budget += BUDGET_PER_PATTERN * pattern.span.range().len();
+        let example = match cover(types, &shapes, &rows, &mut self.budget).map(|it| it.gap) {
+            Some(None) => return,
+            Some(Some(gap)) => format!("it does not fit `{}`", gap.join(", ")),
+            None => "it has too many cases to check".into(),
+        };
+        let (value, written) = (self.report.quote(value.span), self.report.quote(pattern.span));
+        self.report.add(Diagnostic::error("uncovered-value", "the pattern of a `let` must always fit")
+.label(pattern.span, example)
+.help(format!("test it with `{value} is {written}`, or use `match`; a list whose type gives its length, like `[Int; 2]`, needs no test")));
+    }
+
     /// None if an earlier error has damaged the table.
     fn rows<Body>(&self, table: &Match<Body>, shapes: &[Shape]) -> Option<Vec<TableRow>> {
         shapes.iter().all(|shape| *shape != Shape::Unknown).then_some(())?;
@@ -106,10 +127,12 @@ impl Gaps<'_, '_> {
                 Shape::Unnamed(fields) => fields.get(*index).map(|(_, shape)| shape.clone()),
                 _ => None,
             },
-            ExprKind::Index(list, _) => match self.declared(list) {
-                Shape::List(item, _) => Some((*item).clone()),
-                _ => None,
-            },
+            ExprKind::Index(list, index) if matches!(list.ty, Type::List(_)) => {
+                self.declared(list).indexed_by(&index.ty).cloned()
+            }
+            ExprKind::Record(items) if subject.ty.is_tuple() => {
+                Some(Shape::tuple(items.iter().map(|(_, item)| self.declared(item))))
+            }
             _ => None,
         };
         let agrees = |shape: &Shape| subject.ty != Type::Unknown && shape.ty() == subject.ty;

@@ -81,6 +81,9 @@ impl Report<'_> {
             EffectKind::Write { place, operator: Some(operator), value } => {
                 self.operand(*operator, value, &place.ty)
             }
+            EffectKind::State(state) => {
+                state.clamp.iter().for_each(|clamp| self.empty_range(clamp, false))
+            }
             EffectKind::After(delay, _) if from_the_end(delay).is_some() => {
                 self.always_fails(delay, "`after` cannot go back in time", "write 0 or more")
             }
@@ -158,6 +161,31 @@ impl Report<'_> {
             }
             (Builtin::Ln, [x]) if literal(x).is_some_and(|x| x <= Number::ZERO) => {
                 self.always_fails(x, "only a positive number has a logarithm", "write more than 0")
+            }
+            (Builtin::Neighbours, [_, count])
+                if literal(count).is_some_and(|it| !matches!(it.as_int(), Some(4 | 8))) =>
+            {
+                self.always_fails(
+                    count,
+                    "a position has 4 or 8 neighbours",
+                    "write 8 to count the diagonals",
+                )
+            }
+            (Builtin::FloorLog, [_, base]) if literal(base).is_some_and(|it| it <= Number::ONE) => {
+                self.always_fails(
+                    base,
+                    "a logarithm's base must be above 1",
+                    "the order is `floor_log(x, base)`",
+                )
+            }
+            (Builtin::FloorRoot, [_, degree])
+                if literal(degree).is_some_and(|it| it < Number::ONE) =>
+            {
+                self.always_fails(
+                    degree,
+                    "a root's degree must be at least 1",
+                    "write 2 for a square root",
+                )
             }
             (Builtin::Chunks | Builtin::Windows, [_, size]) => self.size(size, 1),
             (Builtin::Combinations | Builtin::First | Builtin::Last, [_, size]) => {

@@ -13,6 +13,7 @@ mod late_draws;
 mod literals;
 mod paths;
 mod placement;
+mod rounding;
 mod settle;
 mod shuffles;
 mod skipped_calls;
@@ -31,6 +32,7 @@ pub fn analyse(script: &mut Script, sources: &Sources, diagnostics: &mut Vec<Dia
     placement::check(script, &summaries, &mut report);
     gaps::check(script, &mut report);
     literals::check(script, &mut report);
+    rounding::check(script, &mut report);
     // A draw where none may stand has been told of already.
     if !report.diagnostics.iter().any(Diagnostic::is_error) {
         late_draws::check(script, &summaries, &mut report);

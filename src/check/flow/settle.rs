@@ -3,13 +3,16 @@
 use rustc_hash::FxHashSet;
 
 use crate::check::tree::{
-    Clause, Effect, EffectKind, Expr, ExprKind, Match, Over, Query, Range, Script, Step, TextPart,
-    Timing, VarId, VarKind,
+    Clause, Effect, EffectKind, Expr, ExprKind, Match, Over, Query, Range, Script, State, Step,
+    TextPart, Timing, VarId, VarKind,
 };
 use crate::types::Type;
 
 pub(super) fn starts_a_path(kind: VarKind) -> bool {
-    matches!(kind, VarKind::State | VarKind::Input | VarKind::Parameter { written: true })
+    matches!(
+        kind,
+        VarKind::State | VarKind::OwnState | VarKind::Input | VarKind::Parameter { written: true }
+    )
 }
 
 /// `copies` are the names whose collection can be resized or replaced in their scope.
@@ -79,10 +82,7 @@ impl Settle<'_> {
         for step in steps {
             match step {
                 Step::Let(_, value) => self.expr(value),
-                Step::State(state) => {
-                    self.exprs([&mut state.value].into_iter().chain(&mut state.default));
-                    state.clamp.iter_mut().for_each(|clamp| self.range(clamp));
-                }
+                Step::State(state) => self.state(state),
                 Step::Require(claim) => {
                     self.exprs([&mut claim.condition].into_iter().chain(&mut claim.message));
                 }
@@ -109,6 +109,11 @@ impl Settle<'_> {
         }
     }
 
+    fn state(&mut self, state: &mut State) {
+        self.exprs([&mut state.value].into_iter().chain(&mut state.default));
+        state.clamp.iter_mut().for_each(|clamp| self.range(clamp));
+    }
+
     fn effects(&mut self, effects: &mut [Effect]) {
         for effect in effects {
             match &mut effect.kind {
@@ -128,6 +133,11 @@ impl Settle<'_> {
                     self.query(query);
                     self.effects(body);
                 }
+                EffectKind::While(condition, body) => {
+                    self.expr(condition);
+                    self.effects(body);
+                }
+                EffectKind::State(state) => self.state(state),
                 EffectKind::Match(table) => self.table(table, |it, body| it.effects(body)),
                 EffectKind::Call(_, arguments) => self.exprs(arguments),
                 EffectKind::RemoveEnd { place, count, .. } => {
@@ -164,6 +174,7 @@ impl Settle<'_> {
             | ExprKind::Var(_)
             | ExprKind::Now
             | ExprKind::Neighbour(..)
+            | ExprKind::End { .. }
             | ExprKind::Invalid => {}
             ExprKind::Text(parts) => self.exprs(parts.iter_mut().filter_map(|part| match part {
                 TextPart::Hole(value, _) => Some(value),
@@ -194,6 +205,7 @@ impl Settle<'_> {
             | ExprKind::Not(inner)
             | ExprKind::Reject(inner)
             | ExprKind::Is(inner, _)
+            | ExprKind::Unpack { value: inner, .. }
             | ExprKind::Field(inner, _)
             | ExprKind::Read(inner, _)
             | ExprKind::Present(inner)
@@ -214,8 +226,12 @@ impl Settle<'_> {
                 self.expr(otherwise);
             }
             ExprKind::Match(table) => self.table(table, Self::expr),
-            ExprKind::Block(lets, value) => {
-                self.exprs(lets.iter_mut().map(|(_, value)| value));
+            ExprKind::With(record, fields) => {
+                self.expr(record);
+                self.exprs(fields.iter_mut().map(|(_, value)| value));
+            }
+            ExprKind::Block(effects, value) => {
+                self.effects(effects);
                 self.expr(value);
             }
         }

@@ -110,6 +110,11 @@ pub(super) fn check(script: &Script, calls: &Calls, report: &mut Report) -> FxHa
     if let Some(sample) = &script.sample {
         writes.effects(&sample.body);
     }
+    for function in &script.functions {
+        if let ExprKind::Block(effects, _) = &function.body.kind {
+            writes.effects(effects);
+        }
+    }
     for id in super::inlining::uncalled(script) {
         writes.action = Some(id);
         writes.effects(&script[id].body);
@@ -241,6 +246,9 @@ impl Writes<'_, '_> {
                 Type::Record(id) => then(record, Part::Field(Some(id), *index)),
                 _ => then(record, Part::Field(None, *index)),
             },
+            ExprKind::Index(grid, key) if matches!(grid.ty, Type::List(_)) && key.ty.is_tuple() => {
+                Some(then(grid, Part::Item(None))?.then(Part::Item(None), self.delays))
+            }
             ExprKind::Index(collection, key) => match &key.kind {
                 ExprKind::Constant(key) => then(collection, Part::Item(Some(key.clone()))),
                 _ => then(collection, Part::Item(None)),

@@ -14,8 +14,10 @@ use crate::types::{self, EnumId, RecordId, Shape};
 impl<'a> Checker<'a> {
     pub fn declare_file(&mut self, file: FileId, left_out: &FxHashSet<Span>) {
         for decl in &self.loaded.modules[file.0 as usize].syntax.decls {
-            match unshared_name(decl, left_out) {
-                Some(name) if file != MAIN => drop(self.unshared.insert((file, &name.text))),
+            match unshared_names(decl, left_out) {
+                Some(names) if file != MAIN => {
+                    self.unshared.extend(names.into_iter().map(|name| (file, name.text.as_str())))
+                }
                 _ => self.declare(decl),
             }
         }
@@ -63,7 +65,7 @@ impl<'a> Checker<'a> {
                 self.add_task(symbol, action.name.span, Work::Action(action));
             }
             DeclKind::Step(ast::Step { kind: StepKind::Let(line), span }) => {
-                self.declare_var(&line.name, &line.doc, VarKind::Let, span.end, Work::Let(line));
+                self.declare_let(line, span.end)
             }
             DeclKind::Step(ast::Step { kind: StepKind::State(line), span }) => {
                 self.declare_var(
@@ -127,6 +129,19 @@ impl<'a> Checker<'a> {
         self.add_global(name, Symbol::Var(var), from);
         self.add_task(Symbol::Var(var), name.span, work);
         var
+    }
+
+    fn declare_let(&mut self, line: &'a ast::Let, from: u32) {
+        let Some(pattern) = &line.pattern else {
+            self.declare_var(&line.name, &line.doc, VarKind::Let, from, Work::Let(line));
+            return;
+        };
+        let whole = self.new_var(&line.name.text, line.name.span, VarKind::Let, Shape::Unknown);
+        self.top_lines.insert(line.name.span, whole);
+        self.add_task(Symbol::Var(whole), line.name.span, Work::Let(line));
+        for name in pattern.names() {
+            self.declare_var(name, &line.doc, VarKind::Let, from, Work::PartOf(whole));
+        }
     }
 
     fn declare_function(&mut self, name: &'a Name, doc: &ast::Doc, work: Work<'a>) {
@@ -240,17 +255,17 @@ fn blank_field(name: &Name, doc: &ast::Doc) -> types::Field {
     }
 }
 
-/// The name that a declaration has, if `use` does not pass it on.
-fn unshared_name<'a>(decl: &'a ast::Decl, left_out: &FxHashSet<Span>) -> Option<&'a Name> {
+/// The names that a declaration has, if `use` does not pass it on.
+fn unshared_names<'a>(decl: &'a ast::Decl, left_out: &FxHashSet<Span>) -> Option<Vec<&'a Name>> {
     match &decl.kind {
+        DeclKind::Step(ast::Step { kind: StepKind::Let(line), .. }) => Some(line.names()),
         DeclKind::Input(ast::Input { name, .. })
         | DeclKind::Action(ast::Action { name, .. })
-        | DeclKind::Step(ast::Step {
-            kind: StepKind::Let(ast::Let { name, .. }) | StepKind::State(ast::State { name, .. }),
-            ..
-        }) => Some(name),
+        | DeclKind::Step(ast::Step { kind: StepKind::State(ast::State { name, .. }), .. }) => {
+            Some(vec![name])
+        }
         DeclKind::Fn(ast::Function { name, .. }) | DeclKind::Table(ast::Table { name, .. }) => {
-            left_out.contains(&name.span).then_some(name)
+            left_out.contains(&name.span).then(|| vec![name])
         }
         _ => None,
     }

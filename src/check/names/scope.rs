@@ -36,6 +36,8 @@ pub struct Body<'a> {
     pub may_hide: bool,
     /// For a field's default or clamp: the record, and the field's position.
     pub field: Option<(RecordId, usize)>,
+    /// Whether it is a `fn`, which writes only its own states.
+    pub is_function: bool,
     /// Whether `result` names the result.
     pub sees_result: bool,
     /// The longest chain of calls that starts here.

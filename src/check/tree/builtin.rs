@@ -24,6 +24,14 @@ pub enum Builtin {
     /// Two Ints.
     Gcd,
 
+    /// Two Numbers.
+    FloorLog,
+    /// A Number and an Int.
+    FloorRoot,
+    /// A list of lists, or of texts.
+    Cells,
+    /// A pair of Ints, and perhaps how many.
+    Neighbours,
     /// A collection, map or text.
     Len,
     Sum,

@@ -2,7 +2,7 @@
 //!
 //! Every part has exactly the type that its place needs: widening is a node of its own.
 
-use super::{Builtin, FunctionId, Query, RowId, VarId};
+use super::{Builtin, Effect, FunctionId, Node, Query, RowId, VarId};
 use crate::source::Span;
 use crate::types::{Format, Shape, Type, Value};
 
@@ -23,8 +23,8 @@ pub enum ExprKind {
     /// A list, or a set if that is its type.
     Items(Vec<Expr>),
     Entries(Vec<(Expr, Expr)>),
-    /// A named or unnamed record: the fields given, by index, in written order. The others take
-    /// their defaults, or else are `none`.
+    /// A record or tuple: the fields given, by index, in written order. The others take their
+    /// defaults, or else are `none`.
     Record(Vec<(usize, Expr)>),
     /// A variant's ordinal, and all of its fields, by index, in written order.
     Variant(usize, Vec<(usize, Expr)>),
@@ -59,14 +59,27 @@ pub enum ExprKind {
     /// Conditions with their values, and then the `else`.
     If(Vec<(Expr, Expr)>, Box<Expr>),
     Match(Box<Match<Expr>>),
-    /// The `let`s of a function's block, and then its value.
-    Block(Vec<(VarId, Expr)>, Box<Expr>),
+    /// The effects of a function's block, which write only its own states, and then its value.
+    Block(Vec<Effect>, Box<Expr>),
+    /// A copy of a record with these fields changed, by index, in written order.
+    With(Box<Expr>, Vec<(usize, Expr)>),
+    /// The values of a pattern's `names`, as a tuple. It is an error if the value does not fit;
+    /// with `must_fit` the script does not compile if it might not.
+    Unpack {
+        value: Box<Expr>,
+        pattern: Box<Pattern>,
+        must_fit: bool,
+    },
     /// Its type is whatever its place needs.
     Reject(Box<Expr>),
 
     Field(Box<Expr>, usize),
-    /// A list's item, a map's value, or a text's character. A lookup.
+    /// A list's item, a map's value, a text's character, or by a pair a grid's cell. A lookup.
     Index(Box<Expr>, Box<Expr>),
+    /// As the index of a list in a written place: that of its first item, or of its last.
+    End {
+        last: bool,
+    },
     Slice(Box<Expr>, Range),
     /// `previous(x)` is -1 and `next(x)` is 1. A lookup.
     Neighbour(VarId, i64),
@@ -96,8 +109,9 @@ pub enum TextPart {
 
 /// One step of a chain: what stands so far, `operator`, `operand`.
 ///
-/// On numbers either side may be an `Int` or a `Number`, with no `ToNumber` round it. On
-/// collections the operand is a list or set of exactly the left side's items, members or keys.
+/// On numbers either side may be an `Int` or a `Number`, with no `ToNumber` round it, and so
+/// may each item of two tuples. On collections the operand is a list or set of exactly the left
+/// side's items, members or keys.
 #[derive(Clone, Debug)]
 pub struct Link {
     pub operator: Arithmetic,
@@ -179,6 +193,32 @@ pub enum PatternKind {
         items: Vec<Pattern>,
         open: bool,
     },
+    /// A pattern for each item.
+    Tuple(Vec<Pattern>),
     /// Each alternative binds the same `Var`s.
     Either(Vec<Pattern>),
+}
+
+impl Expr {
+    /// Whether this indexes a text, whose characters are no places.
+    pub fn is_character(&self) -> bool {
+        let ExprKind::Index(base, index) = &self.kind else { return false };
+        match &base.ty {
+            Type::List(row) => **row == Type::Text && index.ty.is_tuple(),
+            other => *other == Type::Text,
+        }
+    }
+}
+
+impl Pattern {
+    /// The names that it binds, each once, in the order in which they were declared.
+    pub fn names(&self) -> Vec<VarId> {
+        let mut names = std::collections::BTreeSet::new();
+        Node::Pattern(self).walk(&mut |node| {
+            if let Node::Pattern(Pattern { kind: PatternKind::Bind(var), .. }) = node {
+                names.insert(*var);
+            }
+        });
+        names.into_iter().collect()
+    }
 }

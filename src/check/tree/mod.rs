@@ -84,6 +84,8 @@ pub enum VarKind {
     Param,
     Input,
     State,
+    /// A `state` in a function's block, which nothing outside it can see.
+    OwnState,
     Let,
     /// Named by a query's source.
     Bound,

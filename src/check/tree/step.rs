@@ -94,6 +94,9 @@ pub struct Source {
     pub key: Option<VarId>,
     /// `_` is a `Var` too.
     pub item: VarId,
+    /// What the script calls them. Where it has a pattern these are the pattern's names, which the
+    /// `Let` clauses after the source work out.
+    pub names: Vec<VarId>,
     pub over: Over,
     /// Whether `item` stands for the item itself: the list or map is a path, and nothing in the
     /// name's scope can resize or replace it. The flow pass settles this.
@@ -138,6 +141,9 @@ pub enum EffectKind {
     /// Conditions with their effects, and then the `else`.
     If(Vec<(Expr, Vec<Effect>)>, Vec<Effect>),
     Each(Query, Vec<Effect>),
+    While(Expr, Vec<Effect>),
+    /// Only in a function's block.
+    State(Box<State>),
     Match(Match<Vec<Effect>>),
     /// With the arguments in the parameters' order; a written parameter's is a place.
     Call(ActionId, Vec<Expr>),

@@ -45,6 +45,8 @@ pub struct Uses {
     pub reject: Option<Span>,
     /// A query with an equality, which may be planned.
     pub equality: Option<Span>,
+    /// A `while`, which may never end.
+    pub open_loop: Option<Span>,
 }
 
 impl Uses {
@@ -63,6 +65,7 @@ impl Uses {
             finish: self.finish.or(later.finish),
             reject: self.reject.or(later.reject),
             equality: self.equality.or(later.equality),
+            open_loop: self.open_loop.or(later.open_loop),
         }
     }
 }
@@ -106,7 +109,8 @@ impl<'s> Summaries<'s> {
     pub fn new(script: &'s Script) -> Self {
         let mut origins = FxHashMap::default();
         let effects = script.actions.iter().flat_map(|action| &action.body).map(Node::Effect);
-        for top in script.steps.iter().map(Node::Step).chain(effects) {
+        let functions = script.functions.iter().map(|function| Node::Expr(&function.body));
+        for top in script.steps.iter().map(Node::Step).chain(effects).chain(functions) {
             top.walk(&mut |node| {
                 let Node::Query(query) = node else { return };
                 for clause in &query.clauses {
@@ -172,7 +176,9 @@ impl<'s> Summaries<'s> {
     pub fn function(&self, id: FunctionId) -> &Summary {
         let function = &self.script[id];
         self.remembered(&self.functions[id.0 as usize], || {
-            self.beside([Node::Expr(&function.body)], &function.parameters)
+            let summary = self.beside([Node::Expr(&function.body)], &function.parameters);
+            // It writes only its own states.
+            Summary { targets: Vars::default(), ..summary }
         })
     }
 
@@ -211,9 +217,11 @@ impl<'s> Summaries<'s> {
     fn callee(&self, node: Node) -> Option<&Summary> {
         match node {
             Node::Expr(Expr { kind: ExprKind::Call(id, _), .. }) => Some(self.function(*id)),
-            Node::Expr(Expr { kind: ExprKind::Record(_), ty: Type::Record(id), .. }) => {
-                Some(self.record(*id))
-            }
+            Node::Expr(Expr {
+                kind: ExprKind::Record(_) | ExprKind::With(..),
+                ty: Type::Record(id),
+                ..
+            }) => Some(self.record(*id)),
             Node::Effect(Effect { kind: EffectKind::Call(id, _), .. }) => Some(self.action(*id)),
             _ => None,
         }
@@ -238,13 +246,14 @@ impl<'s> Summaries<'s> {
                     declared.push(var);
                 }
             }
-            Node::Expr(expr) => match &expr.kind {
-                ExprKind::Var(var) | ExprKind::Neighbour(var, _) => _ = summary.reads.insert(*var),
-                ExprKind::Block(lets, _) => declared.extend(lets.iter().map(|(var, _)| var)),
-                _ => {}
-            },
+            Node::Expr(expr) => {
+                if let ExprKind::Var(var) | ExprKind::Neighbour(var, _) = expr.kind {
+                    summary.reads.insert(var);
+                }
+            }
             Node::Effect(effect) => match &effect.kind {
                 EffectKind::Let(var, _) => declared.push(*var),
+                EffectKind::State(state) => declared.push(state.var),
                 EffectKind::Write { place, .. }
                 | EffectKind::Remove { place, .. }
                 | EffectKind::RemoveEnd { place, .. } => summary.targets.extend(root_of(place)),
@@ -323,6 +332,7 @@ fn note_effect(effect: &Effect, uses: &mut Uses) {
             let header = Span { end: delay.span.end, ..effect.span };
             (uses.after, uses.timeline) = (Some(header), Some(("after", header)));
         }
+        EffectKind::While(..) => uses.open_loop = here,
         EffectKind::Skip => uses.skip = here,
         EffectKind::Stop => uses.stop = here,
         EffectKind::Finish => uses.finish = here,

@@ -1,7 +1,7 @@
 //! One way to visit any part of the typed tree.
 
 use super::{Clause, Effect, EffectKind, Expr, ExprKind, Match, Over, Pattern, PatternKind};
-use super::{Query, Range, Rule, Step, TextPart, Timing};
+use super::{Query, Range, Rule, State, Step, TextPart, Timing};
 
 /// A part of the tree that may hold others.
 #[derive(Clone, Copy, Debug)]
@@ -66,10 +66,7 @@ fn steps<'a>(all: &'a [Step], visit: Visit<'_, 'a>) {
 fn step_children<'a>(step: &'a Step, visit: Visit<'_, 'a>) {
     match step {
         Step::Let(_, value) => visit(Node::Expr(value)),
-        Step::State(state) => {
-            visit(Node::Expr(&state.value));
-            exprs(state.clamp.iter().flat_map(Range::ends).chain(&state.default), visit);
-        }
+        Step::State(state) => state_children(state, visit),
         Step::Require(claim) => exprs([&claim.condition].into_iter().chain(&claim.message), visit),
         Step::Rules(rules) => rules.iter().map(Node::Rule).for_each(visit),
         Step::Each(query, body) => {
@@ -82,6 +79,11 @@ fn step_children<'a>(step: &'a Step, visit: Visit<'_, 'a>) {
         }
         Step::Repeat(_, body) => steps(body, visit),
     }
+}
+
+fn state_children<'a>(state: &'a State, visit: Visit<'_, 'a>) {
+    visit(Node::Expr(&state.value));
+    exprs(state.clamp.iter().flat_map(Range::ends).chain(&state.default), visit);
 }
 
 fn rule_children<'a>(rule: &'a Rule, visit: Visit<'_, 'a>) {
@@ -110,6 +112,11 @@ fn effect_children<'a>(effect: &'a Effect, visit: Visit<'_, 'a>) {
             visit(Node::Query(query));
             effects(body, visit);
         }
+        EffectKind::While(condition, body) => {
+            visit(Node::Expr(condition));
+            effects(body, visit);
+        }
+        EffectKind::State(state) => state_children(state, visit),
         EffectKind::Match(table) => {
             match_children(table, visit, |body, visit| effects(body, visit))
         }
@@ -145,6 +152,7 @@ fn expr_children<'a>(expr: &'a Expr, visit: Visit<'_, 'a>) {
         | ExprKind::Var(_)
         | ExprKind::Now
         | ExprKind::Neighbour(..)
+        | ExprKind::End { .. }
         | ExprKind::Invalid => {}
         ExprKind::Text(parts) => {
             for part in parts {
@@ -192,7 +200,7 @@ fn expr_children<'a>(expr: &'a Expr, visit: Visit<'_, 'a>) {
             visit(Node::Expr(value));
             exprs(range.ends(), visit);
         }
-        ExprKind::Is(value, pattern) => {
+        ExprKind::Is(value, pattern) | ExprKind::Unpack { value, pattern, .. } => {
             visit(Node::Expr(value));
             visit(Node::Pattern(pattern));
         }
@@ -203,8 +211,12 @@ fn expr_children<'a>(expr: &'a Expr, visit: Visit<'_, 'a>) {
         ExprKind::Match(table) => {
             match_children(table, visit, |body, visit| visit(Node::Expr(body)))
         }
-        ExprKind::Block(lets, value) => {
-            exprs(lets.iter().map(|(_, value)| value), visit);
+        ExprKind::With(record, fields) => {
+            visit(Node::Expr(record));
+            exprs(fields.iter().map(|(_, value)| value), visit);
+        }
+        ExprKind::Block(body, value) => {
+            effects(body, visit);
             visit(Node::Expr(value));
         }
     }
@@ -220,6 +232,7 @@ fn pattern_children<'a>(pattern: &'a Pattern, visit: Visit<'_, 'a>) {
         PatternKind::Some(inner) => visit(Node::Pattern(inner)),
         PatternKind::Variant(_, parts)
         | PatternKind::List { items: parts, .. }
+        | PatternKind::Tuple(parts)
         | PatternKind::Either(parts) => parts.iter().map(Node::Pattern).for_each(visit),
     }
 }

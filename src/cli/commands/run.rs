@@ -68,7 +68,7 @@ fn as_table(types: &Types, result: &Value, ty: &Type) -> Option<String> {
     // A record that is written in its notation reads best in it.
     let is_text = matches!(item, Type::Record(id) if types[*id].notation.is_some() && !types[*id].has_state());
     let fields = types.fields_of(item);
-    if items.is_empty() || fields.is_empty() || is_text {
+    if items.is_empty() || fields.is_empty() || is_text || item.is_tuple() {
         return None;
     }
     let align = |ty: &Type| match ty.present() {

@@ -134,7 +134,7 @@ impl Wanted {
             Shape::Record(id) => {
                 Inside::Fields(self.fields(prefix, &types[*id].fields, types, depth))
             }
-            Shape::Unnamed(fields) => {
+            Shape::Unnamed(fields) if !present(shape).is_tuple() => {
                 let part =
                     |(name, shape): &(String, Shape)| self.field(prefix, name, shape, types, depth);
                 Inside::Fields(fields.iter().map(part).collect())

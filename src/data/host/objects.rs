@@ -122,7 +122,7 @@ impl<'a> Target<'a> {
     fn open(reading: &mut Reading<'a>, slot: Slot) -> Read<Self> {
         let (node, slot) = reading.enter(slot);
         Ok(match &node.kind {
-            Kind::Record(fields, _) => {
+            Kind::Record(fields, _) if !fields.is_tuple => {
                 Self::record(reading, OpenRecord::new(fields, slot.at), None)
             }
             Kind::Enum(plan) => Self::Enum { node, plan, slot, is_late: false },

@@ -107,7 +107,9 @@ impl<'a> Reading<'a> {
         match (&node.kind, first) {
             (Kind::List(plan), b'[') => self.json_list(node, plan, json, at),
             (Kind::Record(fields, _), b'[') => self.json_array(fields, json, at),
-            (Kind::Record(fields, _), b'{') => self.json_object(fields, json, at, None),
+            (Kind::Record(fields, _), b'{') if !fields.is_tuple => {
+                self.json_object(fields, json, at, None)
+            }
             (_, b'"') => {
                 let string = json.string()?;
                 self.json_string(id, json, &string, at)

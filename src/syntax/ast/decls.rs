@@ -1,6 +1,6 @@
 //! Declarations and checks.
 
-use super::{Block, Doc, Expr, Let, Name, Notation, Pattern, PlainText, State, Step, Type};
+use super::{Block, Doc, Effect, Expr, Let, Name, Notation, Pattern, PlainText, State, Step, Type};
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,13 +127,13 @@ pub struct Row<Body> {
     pub span: Span,
 }
 
-/// `fn f(…) = VALUE`, or `fn f(…) { LETS; VALUE }`.
+/// `fn f(…) = VALUE`, or `fn f(…) { EFFECTS; VALUE }`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     pub name: Name,
     pub parameters: Vec<Parameter>,
     pub returns: Option<Type>,
-    pub lets: Vec<Let>,
+    pub effects: Vec<Effect>,
     pub value: Expr,
 }
 

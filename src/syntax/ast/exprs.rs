@@ -25,6 +25,13 @@ pub enum ExprKind {
     Map(Vec<(Expr, Expr)>),
     /// `(team: t, points: 3)`.
     Record(Vec<(Name, Expr)>),
+    /// `(a, b)`: two or more.
+    Tuple(Vec<Expr>),
+    /// `base with (hp: 3, armor: 1)`. `fields` is never empty.
+    With {
+        base: Box<Expr>,
+        fields: Vec<(Name, Expr)>,
+    },
     /// `[item for QUERY]` or `[key: item for QUERY]`, also as a call's only argument.
     Comprehension(Box<Comprehension>),
     Call(Box<Call>),

@@ -35,6 +35,26 @@ pub enum PatternKind {
     },
     /// `p | q`: two or more.
     Or(Vec<Pattern>),
+    /// `(p, q)`: two or more.
+    Tuple(Vec<Pattern>),
+}
+
+impl Pattern {
+    /// Its bare names, in written order. Each alternative has the same, so only the first is read.
+    pub fn names(&self) -> Vec<&Name> {
+        match &self.kind {
+            PatternKind::Name(name) => vec![name],
+            PatternKind::Some(inner) => inner.names(),
+            PatternKind::Or(choices) => choices[0].names(),
+            PatternKind::List { items, .. } | PatternKind::Tuple(items) => {
+                items.iter().flat_map(Pattern::names).collect()
+            }
+            PatternKind::Variant { fields, .. } => {
+                fields.iter().flatten().flat_map(|field| field.pattern.names()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,4 +84,6 @@ pub enum TypeKind {
     Optional(Box<Type>),
     /// `(team: Text, points: Int)`.
     Record(Vec<Parameter>),
+    /// `(Int, Text)`: two or more.
+    Tuple(Vec<Type>),
 }

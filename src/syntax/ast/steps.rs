@@ -1,6 +1,6 @@
 //! What runs from top to bottom: stages, rules, their effects and their queries.
 
-use super::{ArithmeticOp, Assertion, Broken, Call, Doc, Expr, Name, Row, Type};
+use super::{ArithmeticOp, Assertion, Broken, Call, Doc, Expr, Name, Pattern, Row, Type};
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,10 +23,19 @@ pub enum StepKind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Let {
     pub doc: Doc,
+    /// Where there is a pattern, this is its text, which names the whole value.
     pub name: Name,
+    pub pattern: Option<Pattern>,
     pub ty: Option<Type>,
     pub value: Expr,
     pub span: Span,
+}
+
+impl Let {
+    /// The names that it declares.
+    pub fn names(&self) -> Vec<&Name> {
+        self.pattern.as_ref().map_or_else(|| vec![&self.name], Pattern::names)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,6 +136,12 @@ pub enum EffectKind {
         query: Query,
         body: Block,
     },
+    While {
+        condition: Expr,
+        body: Block,
+    },
+    /// Only in a `fn`.
+    State(Box<State>),
     Call(Call),
     Match {
         subjects: Vec<Expr>,
@@ -166,6 +181,9 @@ pub enum Clause {
 pub struct Source {
     pub key: Option<Name>,
     pub item: Name,
+    /// What takes the key apart, and the item. As in a `Let`, the name is then the pattern's text.
+    pub key_pattern: Option<Pattern>,
+    pub item_pattern: Option<Pattern>,
     pub collection: Expr,
     pub span: Span,
 }

@@ -113,8 +113,22 @@ impl Builder<'_> {
         let parameters = self.parameters(parts.expect())?;
         let returns = self.optional(parts, Rule::ty, Self::ty)?;
         let body = &mut parts.next_if(Rule::function_body).map_or(parts.clone(), Node::children);
-        let lets = self.many(body, Rule::binding, Self::binding)?;
-        Ok(Function { name, parameters, returns, lets, value: self.expr(body.expect())? })
+        self.in_function = true;
+        let effects = std::iter::from_fn(|| (!body.at(Rule::expr)).then(|| body.next())?);
+        let effects: Built<Vec<_>> = effects.map(|effect| self.effect(effect)).collect();
+        self.in_function = false;
+        let effects = effects?;
+        let Some(value) = body.next() else {
+            let last = effects.last().map_or(name.span, |effect| effect.span);
+            return Err(error(
+                "expected-value",
+                format!("`{}` ends without a value", name.text),
+                last,
+            )
+            .help("a `fn`'s last line is its value: add one after this, or make it an `action`")
+            .into());
+        };
+        Ok(Function { name, parameters, returns, effects, value: self.expr(value)? })
     }
 
     fn assertion(&mut self, parts: &mut Children) -> Built<Assertion> {
@@ -208,16 +222,18 @@ impl Builder<'_> {
 
     pub(super) fn binding(&mut self, node: Node) -> Built<Let> {
         let parts = &mut node.children();
+        let (name, pattern) = self.binder(parts.expect())?;
         Ok(Let {
             doc: self.doc(node.start()),
-            name: self.name(parts.expect()),
+            name,
+            pattern,
             ty: self.optional(parts, Rule::ty, Self::ty)?,
             value: self.expr(parts.expect())?,
             span: self.span(node),
         })
     }
 
-    fn state(&mut self, node: Node) -> Built<State> {
+    pub(super) fn state(&mut self, node: Node) -> Built<State> {
         let parts = &mut node.children();
         let name = self.name(parts.expect());
         let ty = self.optional(parts, Rule::ty, Self::ty)?;

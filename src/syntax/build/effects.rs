@@ -19,7 +19,7 @@ impl Builder<'_> {
         Ok(Block { effects, span: self.span(node) })
     }
 
-    fn effect(&mut self, node: Node) -> Built<Effect> {
+    pub(super) fn effect(&mut self, node: Node) -> Built<Effect> {
         let parts = &mut node.children();
         let kind = match node.rule() {
             Rule::write => self.write(parts)?,
@@ -36,6 +36,16 @@ impl Builder<'_> {
                 query: self.query(parts.expect())?,
                 body: self.block(parts.expect())?,
             },
+            Rule::while_effect => EffectKind::While {
+                condition: self.expr(parts.expect())?,
+                body: self.block(parts.expect())?,
+            },
+            Rule::state if self.in_function => EffectKind::State(Box::new(self.state(node)?)),
+            Rule::state => {
+                let keyword = self.span_of(node.start()..node.start() + "state".len());
+                return Err(error("misplaced-declaration", "`state` cannot stand among the effects of a rule or an action", keyword)
+.help("declare it before the rule, name a value with `let`, or move the work into a `fn`, which may have a `state` of its own").into());
+            }
             Rule::match_effect => EffectKind::Match {
                 subjects: self.many(parts, Rule::expr, Self::expr)?,
                 rows: self.many(parts, Rule::effect_row, |this, row| this.row(row, Self::block))?,
@@ -105,12 +115,13 @@ impl Builder<'_> {
 
     fn query_source(&mut self, node: Node) -> Built<Source> {
         let parts = &mut node.children();
-        let first = self.name(parts.expect());
-        let (key, item) = match parts.next_if(Rule::name) {
-            Some(second) => (Some(first), self.name(second)),
-            None => (None, first),
-        };
-        Ok(Source { key, item, collection: self.expr(parts.expect())?, span: self.span(node) })
+        let (mut key, mut item) = (None, self.binder(parts.expect())?);
+        if !parts.at(Rule::expr) {
+            key = Some(std::mem::replace(&mut item, self.binder(parts.expect())?));
+        }
+        let ((key, key_pattern), (item, item_pattern)) = (key.unzip(), item);
+        let (collection, span) = (self.expr(parts.expect())?, self.span(node));
+        Ok(Source { key, item, key_pattern: key_pattern.flatten(), item_pattern, collection, span })
     }
 }
 

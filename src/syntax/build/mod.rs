@@ -32,13 +32,23 @@ pub struct Builder<'s> {
     depth: usize,
     /// The greatest depth within the operand just built, which each later `.x` or `as` deepens.
     peak: usize,
+    /// Whether the effects being built are a `fn`'s, which may declare a `state`.
+    in_function: bool,
     /// The names of the script's actions, looked for only if one might hide an effect.
     actions: OnceCell<Vec<&'s str>>,
 }
 
 impl<'s> Builder<'s> {
     pub fn new(file: FileId, text: &'s str) -> Self {
-        Self { file, text, errors: Vec::new(), depth: 0, peak: 0, actions: OnceCell::new() }
+        Self {
+            file,
+            text,
+            errors: Vec::new(),
+            depth: 0,
+            peak: 0,
+            in_function: false,
+            actions: OnceCell::new(),
+        }
     }
 
     pub fn span_of(&self, range: Range<usize>) -> Span {

@@ -16,8 +16,9 @@ impl Builder<'_> {
     /// Builds the atom `node`, and each call, field and index that follows it in `run`.
     pub(super) fn operand(&mut self, node: Node, run: &mut Children) -> Built<Expr> {
         let mut operand = self.atom(node)?;
-        let is_postfix =
-            |node: &Node| matches!(node.rule(), Rule::access | Rule::parens | Rule::brackets);
+        let is_postfix = |node: &Node| {
+            matches!(node.rule(), Rule::access | Rule::parens | Rule::brackets | Rule::with)
+        };
         while let Some(postfix) = run.peek().filter(is_postfix) {
             run.next();
             let span = operand.span.to(self.span(postfix));
@@ -29,6 +30,7 @@ impl Builder<'_> {
                     optional: self.source(postfix).starts_with('?'),
                 },
                 Rule::parens => self.under(postfix, |this| this.call(operand, postfix, span))?,
+                Rule::with => self.under(postfix, |this| this.with(operand, postfix.first()))?,
                 _ => self.under(postfix, |this| this.index(operand, postfix))?,
             };
             operand = Expr { kind, span };
@@ -88,15 +90,31 @@ impl Builder<'_> {
                 .help("an empty list is `[]`, and no value is `none`")
                 .into()),
             [(None, _)] => Ok(ExprKind::Brackets(Box::new(entries.remove(0).1))),
+            all if all.iter().all(|(key, _)| key.is_none()) => {
+                Ok(ExprKind::Tuple(entries.into_iter().map(|(_, item)| item).collect()))
+            }
             _ => {
                 let field = |(key, value): (Option<Expr>, Expr)| match key {
                     Some(key) => Ok((label(key)?, value)),
                     None => Err(error("bad-brackets", "a record's field needs a name", value.span)
-                        .help("write `(x: 1, y: 2)` for a record, or `[1, 2]` for a list")
+                        .help("name every one, as in `(x: 1, y: 2)`, or none, for a tuple")
                         .into()),
                 };
                 entries.into_iter().map(field).collect::<Built<_>>().map(ExprKind::Record)
             }
+        }
+    }
+
+    fn with(&mut self, base: Expr, node: Node) -> Built<ExprKind> {
+        match self.parenthesized(node)? {
+            ExprKind::Record(fields) => Ok(ExprKind::With { base: Box::new(base), fields }),
+            _ => Err(error(
+                "bad-brackets",
+                "`with` names the fields that it changes",
+                self.span(node),
+            )
+            .help("write it like `unit with (hp: 3)`")
+            .into()),
         }
     }
 
@@ -161,7 +179,7 @@ impl Builder<'_> {
             }
             (_, Some(Rule::entry_value)) => "a slice is written `xs[a..<b]`",
             (_, Some(Rule::expr)) => {
-                "write `grid[r][c]`; or, if this is a new list, put `,` before it"
+                "write `grid[r][c]` or `grid[(r, c)]`; or, if this is a new list, put `,` before it"
             }
             _ => "write `xs[0]` for an item, or `xs[1..3]` for a slice",
         };

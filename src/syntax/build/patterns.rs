@@ -1,7 +1,8 @@
 //! Patterns, and the rows that hold them.
 
 use super::{Builder, Built, error};
-use crate::syntax::ast::{Expr, ExprKind, FieldPattern, Pattern, PatternKind, Range, Row};
+use crate::syntax::ast::{Expr, ExprKind, FieldPattern, Name, Pattern, PatternKind, Range, Row};
+use crate::syntax::tokens::{TokenKind, scan};
 use crate::syntax::tree::{Children, Node, Rule};
 
 impl Builder<'_> {
@@ -28,6 +29,18 @@ impl Builder<'_> {
         Ok(Pattern { kind, span: self.span(node) })
     }
 
+    /// A name, or a pattern with its own text as a name.
+    pub(super) fn binder(&mut self, node: Node) -> Built<(Name, Option<Pattern>)> {
+        if node.rule() == Rule::name {
+            return Ok((self.name(node), None));
+        }
+
+        Ok((
+            Name { text: on_one_line(self.source(node)), span: self.span(node) },
+            Some(self.alternative(node)?),
+        ))
+    }
+
     fn alternative(&mut self, node: Node) -> Built<Pattern> {
         let parts = &mut node.children();
         let kind = match node.rule() {
@@ -42,6 +55,10 @@ impl Builder<'_> {
                 }
                 PatternKind::List { items, open: rest.is_some() }
             }
+            Rule::tuple_pattern => match self.many(parts, Rule::pattern, Self::pattern)? {
+                mut only if only.len() == 1 => only.remove(0).kind,
+                items => PatternKind::Tuple(items),
+            },
             Rule::variant_pattern => self.variant_pattern(parts)?,
             _ if parts.any(|part| matches!(part.rule(), Rule::dots | Rule::open_dots)) => {
                 PatternKind::Range(self.simple_range(node)?)
@@ -111,4 +128,21 @@ impl Builder<'_> {
             None => value,
         })
     }
+}
+
+/// A pattern's text, the same however it is laid out.
+fn on_one_line(pattern: &str) -> String {
+    let mut line = String::new();
+    for token in scan(pattern).into_iter().filter(|token| token.kind != TokenKind::Comment) {
+        if token.is_closer() {
+            line.truncate(line.trim_end_matches(", ").len());
+        }
+        line += match token.text {
+            "," => ", ",
+            ":" => ": ",
+            "|" => " | ",
+            other => other,
+        };
+    }
+    line
 }

@@ -27,7 +27,10 @@ impl Builder<'_> {
                 length: self.optional(parts, Rule::expr, Self::expr)?.map(Box::new),
             },
             Rule::record_type => TypeKind::Record(self.parameters(parts.expect())?),
-            Rule::bracketed_type => return self.ty(parts.expect()),
+            Rule::bracketed_type => match self.many(parts, Rule::ty, Self::ty)? {
+                mut only if only.len() == 1 => return Ok(only.remove(0)),
+                items => TypeKind::Tuple(items),
+            },
             Rule::cast_bounds => TypeKind::Bounded(self.simple_range(node)?),
             _ => match self.expr(node).map(|bounds| bounds.kind) {
                 Ok(ExprKind::Range(range)) => TypeKind::Bounded(range),

@@ -7,8 +7,29 @@ use crate::syntax::tokens::TokenKind;
 use crate::syntax::tree::Rule;
 
 pub fn explain(scene: &Scene) -> Option<Diagnostic> {
-    let explainers = [repeat, stride, lambda, unpacking, percent, text_prefix, hyphenated_name];
+    let explainers =
+        [inner_state, repeat, stride, lambda, unpacking, percent, text_prefix, hyphenated_name];
     explainers.iter().find_map(|explain| explain(scene))
+}
+
+fn inner_state(scene: &Scene) -> Option<Diagnostic> {
+    let declares = |at| {
+        scene.word(at) == "state"
+            && scene.is(at + 1, TokenKind::Word)
+            && matches!(scene.word(at + 2), "=" | ":")
+    };
+    let at = match scene.word(0) {
+        "{" if scene.wants_value() && declares(1) => 1,
+        _ if scene.missed(Rule::operator) && !scene.at_line_end() && declares(-1) => -1,
+        _ => return None,
+    };
+    let name = scene.word(at + 1);
+    let help = format!(
+        "put it in a `fn` with a block and no `=`, and call that: `fn NAME(…) {{ state {name} = …; while … {{ … }}; {name} }}`"
+    );
+    let error =
+        Diagnostic::error("misplaced-declaration", "a `state` cannot stand in an expression");
+    Some(error.label(scene.span(at, at), "").help(help))
 }
 
 fn repeat(scene: &Scene) -> Option<Diagnostic> {
@@ -85,11 +106,23 @@ fn lambda(scene: &Scene) -> Option<Diagnostic> {
 }
 
 fn unpacking(scene: &Scene) -> Option<Diagnostic> {
-    let is_binder = |at| matches!(scene.word(at), "let" | "state");
-    let unpacks = (is_binder(-1) && matches!(scene.word(0), "(" | "[") && scene.missed(Rule::name))
-        || (is_binder(-2) && scene.word(0) == "," && scene.missed(Rule::no_equals));
-    let help = "give each its own line, as in `let a = pair.a` or `let a = xs[0]`";
-    unpacks.then(|| advise(scene, 0, 0, "a declaration names one value", help))
+    const ONE_STATE: (&str, &str) = (
+        "a `state` names one value",
+        "give each its own line, or keep a tuple in one, as in `state at = (0, 0)`",
+    );
+    let (message, help) = match (scene.word(-2), scene.word(-1), scene.word(0)) {
+        ("let", _, ",") if scene.missed(Rule::no_equals) => {
+            ("several names need brackets round them", "write `let (a, b) = pair`")
+        }
+        ("state", _, ",") if scene.missed(Rule::no_equals) => ONE_STATE,
+        (_, "state", "(" | "[") if scene.missed(Rule::name) => ONE_STATE,
+        (_, _, "(") if scene.missed(Rule::no_effect) && scene.word(2) == "," => (
+            "an assignment writes one place",
+            "name the values with `let (x, y) = …`, and write each place on a line of its own",
+        ),
+        _ => return None,
+    };
+    Some(advise(scene, 0, 0, message, help))
 }
 
 fn percent(scene: &Scene) -> Option<Diagnostic> {

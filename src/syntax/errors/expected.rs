@@ -47,7 +47,7 @@ const WANTED: &[Wanted] = &[
         "expected-effect",
         "an effect",
         "an effect is an assignment like `x += 1`, an action's call, or starts with `let`, \
-         `if`, `each`, `match`, `remove` or `after`",
+         `if`, `each`, `while`, `match`, `remove` or `after`",
     ),
     Wanted(Rule::one_rule, KEYWORD, "`rule`", "after a rule, write `else rule NAME { … }`"),
     Wanted(

@@ -157,11 +157,16 @@ fn lone_bar_or_ampersand(scene: &Scene) -> Diagnostic {
 /// An assignment where only a value may stand.
 fn assignment(scene: &Scene) -> Option<Diagnostic> {
     let error = |message: &str| scene.error("misplaced-assignment", message);
-    let in_fn_body = scene.declaration() == "fn" && scene.innermost_bracket() == "{";
-    let starts_statement = matches!(scene.word(-2), "{" | ";")
-        || scene.token(-1).is_some_and(|token| token.starts_line());
-    if scene.word(0) != "=" || (in_fn_body && starts_statement) {
+    if scene.word(0) != "=" {
         return Some(match scene.declaration() {
+            "fn" if scene
+                .open_brackets()
+                .first()
+                .is_some_and(|&at| scene.tokens[at].text == "{") =>
+            {
+                error("an assignment is an effect, and has no value")
+                    .help("put it on a line of its own, before the `fn`'s last")
+            }
             "fn" | "table" => error(&format!("a `{}` writes nothing", scene.declaration()))
                 .help("name a value with `let`, or make this an `action`"),
             _ => error("an assignment is an effect, and has no value")
@@ -266,9 +271,10 @@ fn phrase(scene: &Scene) -> Option<Diagnostic> {
             return Some(advise(scene, -2, -1, "a number's point needs a digit after it", help));
         }
         (".", _) if scene.word(-2) == ".." => return Some(respell(scene, -2, -1, "..")),
-        (".", _) if scene.is(0, TokenKind::Number) => {
-            ("a field has a name, not a number", "for an item of a list, write `xs[0]`")
-        }
+        (".", _) if scene.is(0, TokenKind::Number) => (
+            "a field has a name, not a number",
+            "for an item of a list write `xs[0]`, and take a tuple apart with `let (a, b) = pair`",
+        ),
         _ => return None,
     };
     Some(advise(scene, 0, 0, message, help))

@@ -47,7 +47,7 @@ fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
     let meant = meant_declaration(word).filter(|meant| *meant != word);
     // `reslut [1]` is a misspelt keyword, but `rest[0] = 1` and `rest = 1` write.
     let is_keyword = meant.is_some() && !scene.touches(0) && !next.ends_with('=');
-    let is_effect = EFFECTS.contains(&word) || (is_write && !is_keyword);
+    let is_effect = (EFFECTS.contains(&word) && word != "while") || (is_write && !is_keyword);
     if is_effect && meant != Some("result") {
         let help = match next {
             "=" => format!(
@@ -68,7 +68,8 @@ fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
     let error = scene.error("expected-declaration", format!("expected {what}, found {found}"));
     match (meant, word) {
         (Some(meant), _) => error.did_you_mean(scene.here(), meant),
-        (_, "while") => error.help("write `repeat { rule NAME when COND { … } }`"),
+        (_, "while") => error
+            .help("write `repeat { rule NAME when COND { … } }`, or move it into a rule or a `fn`"),
         (_, "until") => error.help("end the `repeat` with `rule done when COND { stop }`"),
         (_, "else") => error.help("`else rule` follows the `}` of another rule"),
         (_, "clamp" | "default" | "within") => error.help("move it to the end of the line above"),
@@ -104,9 +105,7 @@ fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
         "when" => unknown().did_you_mean(span, "if"),
         "del" | "delete" => unknown().did_you_mean(span, "remove"),
         "throw" | "raise" | "error" => unknown().did_you_mean(span, "reject"),
-        "while" | "loop" => {
-            unknown().help("to go on until nothing changes, put the rule in `repeat { … }`")
-        }
+        "loop" | "until" => unknown().help("write `while COND { … }`"),
         "return" => unknown().help("write the value to a `state`; `finish` then goes to `result`"),
         "pick" | "choose" => unknown()
             .help(format!("it belongs in a rule's header: `rule NAME {word} x in xs {{ … }}`")),
@@ -116,7 +115,7 @@ fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
         _ if DECLARATIONS.contains(&word) => {
             let help = match word {
                 "require" => "write `if not COND { reject \"why\" }`, or move it out of the rule",
-                "state" => "declare it before the rule, or name a value with `let`",
+                "state" => return None,
                 "rule" => "close the rule before it with `}`, or write `if COND { … }`",
                 _ => "move it outside these braces",
             };

@@ -96,7 +96,7 @@ impl Writer<'_> {
                 }
             }
             Rule::if_effect => self.if_effect(parts),
-            Rule::each_effect | Rule::after => {
+            Rule::each_effect | Rule::while_effect | Rule::after => {
                 self.header(|this| {
                     this.keyword();
                     this.node(parts.expect());
@@ -115,7 +115,7 @@ impl Writer<'_> {
 
     /// `name: Type = value clamp … default …`, of which all but the name is optional.
     fn definition(&mut self, parts: &mut Children) {
-        self.leaf(parts.expect());
+        self.node(parts.expect());
         for part in parts {
             match part.rule() {
                 Rule::ty => {

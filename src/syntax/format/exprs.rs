@@ -31,7 +31,10 @@ impl Writer<'_> {
                 }
                 parts.for_each(|fields| self.node(fields));
             }
-            Rule::list_pattern | Rule::field_patterns | Rule::bracketed_type => {
+            Rule::list_pattern
+            | Rule::tuple_pattern
+            | Rule::field_patterns
+            | Rule::bracketed_type => {
                 self.take(1);
                 self.inline_list(parts);
                 self.take(1);
@@ -72,7 +75,7 @@ impl Writer<'_> {
         let has_operator =
             run.iter().any(|part| self.level(*part).is_some() || part.rule() == Rule::condition);
         let ends_in_bracket = run.last().is_some_and(|last| {
-            matches!(last.rule(), Rule::parens | Rule::brackets | Rule::match_value)
+            matches!(last.rule(), Rule::parens | Rule::brackets | Rule::match_value | Rule::with)
                 && last.children().peek().is_some()
         });
         if ends_in_bracket && !has_operator && !self.has_comments() {
@@ -157,6 +160,11 @@ impl Writer<'_> {
                     return self.run(&run[index + 1..], true);
                 }
                 Rule::not => self.keyword(),
+                Rule::with => {
+                    self.space();
+                    self.keyword();
+                    self.entries(part.first(), true);
+                }
                 Rule::parens | Rule::brackets => {
                     let is_prefix = |rule| matches!(rule, Rule::minus | Rule::not);
                     self.entries(part, index > 0 && !is_prefix(run[index - 1].rule()));
@@ -270,7 +278,7 @@ impl Writer<'_> {
 
     fn source(&mut self, node: Node) {
         let parts = &mut node.children();
-        self.inline_list(std::iter::from_fn(|| parts.next_if(Rule::name)));
+        self.inline_list(std::iter::from_fn(|| (!parts.at(Rule::expr)).then(|| parts.expect())));
         self.spaced("in");
         self.node(parts.expect());
     }

@@ -252,7 +252,7 @@ impl<'a> Writer<'a> {
                 enclose(out, ['[', ']'], items, |out, item| self.json(out, item, item_type));
             }
             (Value::Map(entries), Type::Map(key, value)) => self.map(out, entries, key, value),
-            (Value::Record(_), ty) if self.records_as_arrays => {
+            (Value::Record(_), ty) if self.records_as_arrays || ty.is_tuple() => {
                 let fields = self.parts(value, ty);
                 enclose(out, ['[', ']'], fields, |out, (field, ty)| self.json(out, field, &ty));
             }

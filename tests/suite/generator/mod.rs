@@ -6,6 +6,7 @@
 
 mod exprs;
 mod families;
+mod grids;
 mod notations;
 mod optimised;
 mod steps;
@@ -28,6 +29,7 @@ pub fn case(seed: u64) -> Case {
     let mut writer = Writer::new(seed);
     match seed % 10 {
         0 => writer.general(),
+        2 if writer.one_in(2) => writer.grid(),
         1 | 2 => writer.copies(),
         3..=5 => writer.long_timeline(),
         6 => writer.events(),

@@ -105,6 +105,10 @@ pub fn operate(left: Value, operator: Arithmetic, right: Value) -> Outcome<Value
             items(right).iter().for_each(|key| left.retain(|it| it.0 != *key));
             Value::Map(left)
         }
+        (Value::Record(left), Value::Record(right)) => {
+            let items = left.into_iter().zip(right).map(|(a, b)| operate(a, operator, b));
+            Value::Record(items.collect::<Outcome<_>>()?)
+        }
         (Value::Int(left), Value::Int(right)) if operator != Arithmetic::Divide => {
             narrow(on_ints(left.into(), operator, right.into()))?
         }
@@ -150,6 +154,30 @@ pub fn call(builtin: Builtin, arguments: &[Value], ty: &Type) -> Outcome<Option<
         (Builtin::IndexOf, [_, item]) => {
             all().position(|it| it == *item).map(|at| Value::Int(at as i64))
         }
+        (Builtin::Cells, _) => {
+            let row = |(r, row)| (0..items(row).len() as i64).map(move |c| pair(r, c));
+            Some(Value::List((0..).zip(all()).flat_map(row).collect()))
+        }
+        (Builtin::Neighbours, [centre, count @ ..]) => {
+            Some(neighbours(centre, count.first().map_or(4, as_int))?)
+        }
+        (Builtin::FloorRoot, [x, degree]) if as_int(degree) > 0 && as_number(x) >= Number::ZERO => {
+            let whole = as_number(x).floor().map_err(|_| Halt::Undecided)?;
+            let fits = |root: i64| {
+                on_ints(root.into(), Arithmetic::Power, as_int(degree).into())
+                    .is_some_and(|it| it <= whole.into())
+            };
+            let bits = (0..63).rev().map(|bit| 1i64 << bit);
+            Some(Value::Int(
+                bits.fold(0, |root, bit| if fits(root + bit) { root + bit } else { root }),
+            ))
+        }
+        (Builtin::FloorLog, [x, base])
+            if as_number(x) > Number::ZERO && as_number(base) > Number::ONE =>
+        {
+            Some(floor_log(as_number(x), as_number(base)).ok_or(Halt::Undecided)?)
+        }
+        (Builtin::FloorLog | Builtin::FloorRoot, _) => return Err(Halt::Failed),
         (_, [Value::Int(_) | Value::Number(_), ..]) => Some(on_numbers(builtin, arguments)?),
         (Builtin::Ordinal, [Value::Variant(ordinal, _)]) => Some(Value::Int(*ordinal as i64)),
         (Builtin::Values, [Value::Map(map)]) => {
@@ -160,6 +188,35 @@ pub fn call(builtin: Builtin, arguments: &[Value], ty: &Type) -> Outcome<Option<
         }
         _ => Some(on_items(builtin, all().collect(), arguments.get(1), ty)?),
     })
+}
+
+fn pair(row: i64, column: i64) -> Value {
+    Value::Record(vec![Value::Int(row), Value::Int(column)])
+}
+
+fn neighbours(centre: &Value, count: i64) -> Outcome<Value> {
+    let farthest = match count {
+        4 => 1,
+        8 => 2,
+        _ => return Err(Halt::Failed),
+    };
+    let steps = (-1..=1i64).flat_map(|r| (-1..=1i64).map(move |c| (r, c)));
+    let steps = steps.filter(|(r, c)| (1..=farthest).contains(&(r.abs() + c.abs())));
+    let moved = steps.map(|(r, c)| operate(centre.clone(), Arithmetic::Add, pair(r, c)));
+    moved.collect::<Outcome<_>>().map(Value::List)
+}
+
+/// By one power after another, for as long as they are exact.
+fn floor_log(x: Number, base: Number) -> Option<Value> {
+    let power = |k: i64| base.power(k.into()).ok().filter(|it| it.as_fraction().is_some());
+    let mut k = 0;
+    while power(k)? > x {
+        k -= 1;
+    }
+    while power(k + 1)? <= x {
+        k += 1;
+    }
+    Some(Value::Int(k))
 }
 
 fn on_numbers(builtin: Builtin, arguments: &[Value]) -> Outcome<Value> {

@@ -42,7 +42,7 @@ impl<'a> Walker<'a> {
         can
     }
 
-    fn effects(&mut self, effects: &'a [Effect]) -> Outcome<()> {
+    pub(super) fn effects(&mut self, effects: &'a [Effect]) -> Outcome<()> {
         self.burn(1)?;
         effects.iter().try_for_each(|effect| self.effect(effect))
     }
@@ -93,6 +93,13 @@ impl<'a> Walker<'a> {
             EffectKind::Each(query, body) => {
                 self.each(query, &mut |it| it.effects(body).map(|()| true))
             }
+            EffectKind::While(condition, body) => {
+                while self.holds(condition)? {
+                    self.effects(body)?;
+                }
+                Ok(())
+            }
+            EffectKind::State(state) => self.declare_state(state),
             EffectKind::Match(table) => self.winner(table).and_then(|body| self.effects(body)),
             EffectKind::Call(action, arguments) => {
                 let action = &self.script[*action];

@@ -69,6 +69,12 @@ impl<'a> Walker<'a> {
                 let index = usize::try_from(self.int(index)?).ok();
                 index.and_then(|index| text.chars().nth(index)).map(|it| Value::Text(it.into()))
             }
+            (ExprKind::Index(_, pair), Value::List(rows)) if pair.ty.is_tuple() => {
+                let Value::Record(pair) = self.value(pair)? else { panic!("a position is a pair") };
+                let nth =
+                    |all: Vec<Value>, at| all.into_iter().nth(usize::try_from(as_int(at)).ok()?);
+                nth(rows, &pair[0]).and_then(|row| nth(builtins::items(row), &pair[1]))
+            }
             (ExprKind::Index(inner, key), whole) => {
                 match (builtins::position(&whole, &self.value(key)?), whole) {
                     (Some(at), Value::List(mut items)) => Some(items.swap_remove(at)),
@@ -214,9 +220,31 @@ impl<'a> Walker<'a> {
                 self.value(otherwise)?
             }
             ExprKind::Match(table) => self.winner(table).and_then(|value| self.value(value))?,
-            ExprKind::Block(lets, value) => {
-                lets.iter().try_for_each(|(var, value)| self.define(*var, value))?;
+            ExprKind::Block(effects, value) => {
+                self.effects(effects)?;
                 self.value(value)?
+            }
+            ExprKind::With(record, changed) => {
+                let Value::Record(mut fields) = self.value(record)? else {
+                    panic!("`with` copies a record")
+                };
+                for (index, value) in changed {
+                    fields[*index] = self.value(value)?;
+                }
+                if let Type::Record(id) = expr.ty {
+                    for index in 0..fields.len() {
+                        fields[index] =
+                            self.settle_field(id, &fields, index, fields[index].clone())?;
+                    }
+                }
+                Value::Record(fields)
+            }
+            ExprKind::Unpack { value, pattern, .. } => {
+                let value = self.value(value)?;
+                if !self.fits(&value, pattern)? {
+                    return Err(Halt::Failed);
+                }
+                Value::Record(pattern.names().into_iter().filter_map(|var| self.get(var)).collect())
             }
             ExprKind::Reject(reason) => self.value(reason).and(Err(Halt::Refused))?,
             ExprKind::Catch(chain) => self.look(chain)?.unwrap_or(Value::None),
@@ -331,6 +359,7 @@ impl<'a> Walker<'a> {
             (PatternKind::Variant(wanted, parts), Value::Variant(ordinal, fields)) => {
                 wanted == ordinal && self.all_fit(fields, parts)?
             }
+            (PatternKind::Tuple(parts), Value::Record(items)) => self.all_fit(items, parts)?,
             (PatternKind::Some(inner), _) => *value != Value::None && self.fits(value, inner)?,
             (PatternKind::None, _) => *value == Value::None,
             (PatternKind::List { items: parts, open }, Value::List(items)) => {

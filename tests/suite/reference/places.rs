@@ -112,8 +112,10 @@ impl<'a> Walker<'a> {
     pub(super) fn is_path(&self, expr: &Expr) -> bool {
         match &expr.kind {
             ExprKind::Var(var) | ExprKind::Neighbour(var, _) => {
-                matches!(self.script[*var].kind, VarKind::State | VarKind::Input)
-                    || matches!(self.slots[var.0 as usize], Slot::Alias(_))
+                matches!(
+                    self.script[*var].kind,
+                    VarKind::State | VarKind::OwnState | VarKind::Input
+                ) || matches!(self.slots[var.0 as usize], Slot::Alias(_))
             }
             ExprKind::Field(inner, _) | ExprKind::Index(inner, _) => self.is_path(inner),
             _ => false,
@@ -133,7 +135,16 @@ impl<'a> Walker<'a> {
                 self.place(record)?.map(|place| place.then(Key::Field(id, *index)))
             }
             ExprKind::Index(collection, key) => match self.place(collection)? {
-                Some(place) => Some(place.then(Key::Item(self.value(key)?))),
+                Some(place) if let ExprKind::End { last } = key.kind => {
+                    let len = self.read(&place).map_or(0, |list| builtins::items(list).len());
+                    Some(place.then(Key::Item(Value::Int(if last { len as i64 - 1 } else { 0 }))))
+                }
+                Some(place) => Some(match (self.value(key)?, &collection.ty) {
+                    (Value::Record(pair), Type::List(_)) => {
+                        pair.into_iter().map(Key::Item).fold(place, Place::then)
+                    }
+                    (key, _) => place.then(Key::Item(key)),
+                }),
                 None => None,
             },
             ExprKind::Present(inner) => self

@@ -11,7 +11,7 @@ pub enum Cell {
     Between(Cut, Cut),
     /// A text, set, map or record, equal to this.
     Exactly(Value),
-    /// A variant by its ordinal, `false` or `none` as 0, and `true` or `some` as 1.
+    /// A variant by its ordinal, `false` or `none` as 0, and `true` or `some` as 1. A tuple is 0.
     Case(usize, Vec<Cell>),
     List {
         items: Vec<Cell>,
@@ -87,6 +87,11 @@ impl Reader<'_> {
                     parts.iter().zip(fields).map(|(part, field)| self.cell(part, &field.shape));
                 Cell::Case(*ordinal, cells.collect::<Option<_>>()?)
             }
+            (PatternKind::Tuple(parts), Shape::Unnamed(items)) if parts.len() == items.len() => {
+                let cells =
+                    parts.iter().zip(&**items).map(|(part, (_, item))| self.cell(part, item));
+                Cell::Case(0, cells.collect::<Option<_>>()?)
+            }
             (PatternKind::List { items, open }, Shape::List(item, _)) => {
                 let items = items.iter().map(|it| self.cell(it, item)).collect::<Option<_>>()?;
                 Cell::List { items, open: *open }
@@ -109,6 +114,11 @@ impl Reader<'_> {
                 let cells =
                     parts.iter().zip(fields).map(|(part, field)| self.equal(part, &field.shape));
                 Cell::Case(*ordinal, cells.collect::<Option<_>>()?)
+            }
+            (Value::Record(parts), Shape::Unnamed(items)) if shape.is_tuple() => {
+                let cells =
+                    parts.iter().zip(&**items).map(|(part, (_, item))| self.equal(part, item));
+                Cell::Case(0, cells.collect::<Option<_>>()?)
             }
             (Value::List(items), Shape::List(item, _)) => {
                 let items = items.iter().map(|it| self.equal(it, item)).collect::<Option<_>>()?;

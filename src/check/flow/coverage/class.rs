@@ -23,6 +23,7 @@ impl<'a> Classes<'a> {
             Shape::Int(bounds) => stretches(int_cuts(bounds), cells),
             Shape::Number(bounds) => stretches(number_cuts(bounds), cells),
             Shape::Bool | Shape::Optional(_) => Classes::Cases(2),
+            _ if shape.is_tuple() => Classes::Cases(1),
             Shape::Enum(id) => Classes::Cases(types[*id].variants.len()),
             Shape::List(_, bounds) => {
                 let (low, high) = bounds.ends();
@@ -89,6 +90,9 @@ impl<'a> Classes<'a> {
                 vec![item; lengths[class].min(longest)]
             }
             (_, Shape::Optional(inner)) if class == 1 => vec![inner],
+            (Classes::Cases(_), Shape::Unnamed(items)) => {
+                items.iter().map(|(_, item)| item).collect()
+            }
             (_, Shape::Enum(id)) => {
                 types[*id].variants[class].fields.iter().map(|it: &Field| &it.shape).collect()
             }
@@ -123,6 +127,7 @@ impl<'a> Classes<'a> {
                 }
                 format!("[{}]", parts.join(", "))
             }
+            (Classes::Cases(_), Shape::Unnamed(_)) => format!("({})", parts.join(", ")),
             (_, Shape::Bool) => (class == 1).to_string(),
             (_, Shape::Optional(_)) => match parts.pop() {
                 Some(inner) if inner == "_" => "some(_)".into(),

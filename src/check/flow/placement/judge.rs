@@ -1,7 +1,7 @@
 //! Holds one node's needs against its setting, and words the error.
 
 use super::{Clock, Names, NoChance, NoJump, Placement, Setting};
-use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Node, Uses, VarId};
+use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Node, Uses, VarId, VarKind};
 use crate::source::{Diagnostic, Span};
 
 /// The call through which a need comes, if it is not the node's own.
@@ -37,6 +37,9 @@ impl Placement<'_, '_> {
                 self.neighbour(*var, *side, *span);
             }
             Node::Expr(Expr { kind: ExprKind::Var(var), span, .. }) => {
+                if script[*var].kind == VarKind::OwnState {
+                    uses.state = Some(*span);
+                }
                 if let Some(&(index, is_state)) = self.fields.get(var) {
                     uses.state = is_state.then_some(*span);
                     if matches!(setting.names, Names::Fields { field, .. } if index >= field) {
@@ -204,6 +207,11 @@ fn jump(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnostic> {
         NoJump::EffectEach(query) => misplaced("an effect's `each`", "it would act on the stage")
             .label(query, "and not on this loop")
             .help("narrow the loop with `where`, or make it a stage with rules of its own"),
+        NoJump::While(header) => misplaced("a `while`", "it would act on the stage")
+            .label(header, "and not on this loop")
+            .help(
+                "end the loop by its condition, or make it a `repeat` stage with rules of its own",
+            ),
         NoJump::RuleEach(query) => misplaced("a rule with `each`", "it would end the stage's pass")
             .label(query, "and not go on to the next of these")
             .help("pass over a match with `where`, or write `pick` to end the pass at the first"),

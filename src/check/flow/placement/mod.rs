@@ -68,6 +68,7 @@ enum NoChance {
 enum NoJump {
     NoStage,
     EffectEach(Span),
+    While(Span),
     RuleEach(Span),
     After(Span),
 }
@@ -280,6 +281,12 @@ impl Placement<'_, '_> {
                 setting.no_skip = setting.no_skip.or(inside);
                 setting.no_stop = setting.no_stop.or(inside);
             }
+            EffectKind::While(condition, _) => {
+                let inside = Some(NoJump::While(Span { end: condition.span.end, ..effect.span }));
+                setting.no_skip = setting.no_skip.or(inside);
+                setting.no_stop = setting.no_stop.or(inside);
+            }
+            EffectKind::State(state) => return self.state(state, setting),
             EffectKind::After(delay, _) => {
                 let header = Span { end: delay.span.end, ..effect.span };
                 setting.no_skip = setting.no_skip.or(Some(NoJump::After(header)));
