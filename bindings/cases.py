@@ -71,10 +71,18 @@ def read_test(line: str) -> tuple[list[object], dict[str, object]]:
     return values, settings
 
 
+def input_names(path: Path) -> list[str]:
+    """A variant has its base's inputs, and then its own."""
+    text = path.read_text(encoding="utf-8")
+    base = re.search(r'^extends "(.*)"', text, re.MULTILINE)
+    inherited = input_names(path.parent / base[1]) if base else []
+    return inherited + re.findall(r"^input (\w+)", text, re.MULTILINE)
+
+
 def library_cases() -> Iterator[Case]:
     for path in sorted(ROOT.glob("rules/*.rules")):
         text = path.read_text(encoding="utf-8")
-        names = re.findall(r"^input (\w+)", text, re.MULTILINE)
+        names = input_names(path)
         has_chance = re.search(r"\b(chance|random|shuffle)\(", text.split("\nsample")[0])
         for test in re.finditer(r'^test "([^"]*)":?', text, re.MULTILINE):
             values, params = read_test(text[test.end() :])

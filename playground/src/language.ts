@@ -37,9 +37,12 @@ function word(name: string, stream: StringStream, { previous, depth }: State): s
   if (LITERALS.has(name)) return "number";
   if (RESERVED.has(name)) return "keyword";
   if (NAMING.has(previous)) return "labelName";
-  if (name === "view" && previous === "" && depth === 0) return "keyword";
+  if (name === "view" && ["", "override"].includes(previous) && depth === 0) return "keyword";
+  if (name === "after" && /^\s*rule\s+\S+\s+$/.test(stream.string.slice(0, stream.start))) {
+    return "keyword";
+  }
   if (previous !== "." && !stream.match(AFTER_A_NAME, false)) {
-    if (OPENERS.has(name) && ["", "{", ";", "else", "=>"].includes(previous)) return "keyword";
+    if (OPENERS.has(name) && ["", "{", ";", "else", "=>", "override"].includes(previous)) return "keyword";
     if (CLAUSES.has(name) && !stream.match(/^\(/, false)) return "keyword";
   }
   return /^\p{Lu}/u.test(name) ? "typeName" : null;

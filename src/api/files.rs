@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use crate::check::Loader;
 use crate::source::FileId;
-use crate::syntax::{self, ast::DeclKind};
+use crate::syntax;
 
 /// More than the checker takes, so that it is the one to report a script with too many.
 const MAX_READS: usize = 1024;
@@ -43,15 +43,11 @@ impl Loader for Files {
 }
 
 fn uses(name: &str, text: &str) -> Vec<String> {
-    if !text.contains("use") {
+    if !text.contains("use") && !text.contains("extends") {
         return Vec::new();
     }
     let (file, _) = syntax::parse(FileId(0), text);
-    let paths = file.decls.iter().filter_map(|decl| match &decl.kind {
-        DeclKind::Use(path) => Some(resolve(name, &path.text)),
-        _ => None,
-    });
-    paths.collect()
+    file.decls.iter().filter_map(|decl| Some(resolve(name, &decl.path()?.text))).collect()
 }
 
 /// `path` as seen from the folder of `from`, with `.` and `..` worked out.

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::assembly::Assembly;
 use super::constant::Stuck;
 use super::declarations::demand::Task;
 use super::expressions::place::Path;
@@ -37,6 +38,7 @@ pub struct Facts {
 
 pub struct Checker<'a> {
     pub loaded: &'a Loaded,
+    pub assembly: &'a Assembly<'a>,
     pub overrides: &'a [(String, Value)],
     pub cursor: Option<u32>,
 
@@ -96,9 +98,15 @@ pub struct Findings {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(loaded: &'a Loaded, overrides: &'a [(String, Value)], cursor: Option<u32>) -> Self {
+    pub fn new(
+        loaded: &'a Loaded,
+        assembly: &'a Assembly<'a>,
+        overrides: &'a [(String, Value)],
+        cursor: Option<u32>,
+    ) -> Self {
         Self {
             loaded,
+            assembly,
             overrides,
             cursor,
             script: empty_script(),
@@ -133,8 +141,9 @@ impl<'a> Checker<'a> {
 
     /// Checks everything but the functions whose names are at the `left_out` spans.
     pub fn run(mut self, left_out: &FxHashSet<Span>) -> Findings {
-        for &file in &self.loaded.order {
-            self.declare_file(file, left_out);
+        self.script.is_variant = self.assembly.own().files.len() > 1;
+        for part in &self.assembly.parts {
+            self.declare_part(part, left_out);
         }
         // Bodies wait for the steps, so that each `let` is checked in its turn and not from afar.
         self.demand_all(|work| !work.may_read_steps());
@@ -142,6 +151,7 @@ impl<'a> Checker<'a> {
         self.demand_all(|_| true);
         self.check_claims();
         self.check_players();
+        self.mention_originals();
         self.check_overrides();
         self.check_type_sizes();
         let Self { script, index, diagnostics, unusable, is_finite, .. } = self;
@@ -267,5 +277,6 @@ fn empty_script() -> Script {
         ensures: Vec::new(),
         sample: None,
         tests: Vec::new(),
+        is_variant: false,
     }
 }

@@ -12,6 +12,8 @@ pub enum Symbol {
     Function(FunctionId),
     Action(ActionId),
     Rule(RuleId),
+    /// A rule that a variant drops, by its position in `Index::dropped`.
+    Dropped(usize),
     Record(RecordId),
     Enum(EnumId),
     /// By its position in `Index::aliases`.
@@ -47,8 +49,11 @@ pub struct Index {
     pub occurrences: Vec<Occurrence>,
     pub aliases: Vec<Alias>,
     pub members: Vec<(String, Type)>,
-    /// The path of each `use`, and the file that it names.
+    /// The path of each `use` and `extends`, and the file that it names.
     pub links: Vec<(Span, FileId)>,
+    /// Each name that overrides, drops or stands beside one of a base's, and that one.
+    pub originals: Vec<(Span, Span)>,
+    pub dropped: Vec<(String, Span)>,
     /// What could stand at the cursor of `check_at`.
     pub candidates: Vec<Symbol>,
 }
@@ -86,6 +91,10 @@ impl Index {
             Symbol::Function(id) => declared!(script[id]),
             Symbol::Action(id) => declared!(script[id]),
             Symbol::Rule(id) => declared!(script[id]),
+            Symbol::Dropped(at) => {
+                let (name, span) = &self.dropped[at];
+                Declaration { name, span: Some(*span), doc: None }
+            }
             Symbol::Record(id) => declared!(types[id]),
             Symbol::Enum(id) => declared!(types[id]),
             Symbol::Alias(at) => declared!(self.aliases[at]),

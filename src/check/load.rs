@@ -25,21 +25,36 @@ impl Loader for NoFiles {
     }
 }
 
-pub(super) struct Module {
+pub struct Module {
     pub syntax: ast::File,
-    /// By file: whether this one uses it, directly or not. A file sees itself.
-    pub sees: Vec<bool>,
+    /// By file: whether this one uses or extends it, directly or not. A file sees itself.
+    sees: Vec<bool>,
+    /// The file that it extends, if that could be read.
+    pub base: Option<FileId>,
     finished: bool,
 }
 
+/// How one file names another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Link {
+    Use,
+    Extends,
+}
+
+impl Link {
+    fn of(decl: &ast::Decl) -> Self {
+        if matches!(decl.kind, ast::DeclKind::Extends(_)) { Self::Extends } else { Self::Use }
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Loaded {
+pub struct Loaded {
     pub sources: Sources,
     /// By `FileId`.
     pub modules: Vec<Module>,
     /// Each file after those that it uses.
     pub order: Vec<FileId>,
-    /// The path of each `use`, and the file that it names.
+    /// The path of each `use` and `extends`, and the file that it names.
     pub links: Vec<(crate::source::Span, FileId)>,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether some file could not be read, so that any unknown name may be one of its own.
@@ -47,7 +62,20 @@ pub(super) struct Loaded {
     by_name: FxHashMap<String, FileId>,
 }
 
+impl std::ops::Index<FileId> for Loaded {
+    type Output = Module;
+
+    fn index(&self, file: FileId) -> &Module {
+        &self.modules[file.0 as usize]
+    }
+}
+
 impl Loaded {
+    /// Whether the text of `file` can name what `other` declares.
+    pub fn sees(&self, file: FileId, other: FileId) -> bool {
+        self[file].sees[other.0 as usize]
+    }
+
     pub fn new(name: &str, text: &str, loader: &dyn Loader) -> Self {
         Self::with_parser(name, text, loader, syntax::parse)
     }
@@ -75,19 +103,21 @@ impl Loaded {
         let (syntax, diagnostics) = parse(file, &self.sources.file(file).text);
         self.diagnostics.extend(diagnostics);
         self.by_name.insert(name.clone(), file);
-        let paths: Vec<ast::PlainText> = (syntax.decls.iter())
-            .filter_map(|decl| match &decl.kind {
-                ast::DeclKind::Use(path) => Some(path.clone()),
-                _ => None,
-            })
-            .collect();
-        self.modules.push(Module { syntax, sees: Vec::new(), finished: false });
+        let paths = syntax.decls.iter().filter_map(|it| Some((Link::of(it), it.path()?.clone())));
+        let mut paths: Vec<(Link, ast::PlainText)> = paths.collect();
+        // A second base is an error, and is not read.
+        let mut bases = 0..;
+        paths.retain(|(link, _)| *link != Link::Extends || bases.next() == Some(0));
+        self.modules.push(Module { syntax, sees: Vec::new(), base: None, finished: false });
 
         let mut sees = vec![false; MAX_FILES];
         sees[file.0 as usize] = true;
-        for path in &paths {
-            match self.follow(&name, path, loader) {
+        for (link, path) in &paths {
+            match self.follow(&name, *link, path, loader) {
                 Ok(used) => {
+                    if *link == Link::Extends {
+                        self.modules[file.0 as usize].base = Some(used);
+                    }
                     self.links.push((path.span, used));
                     let theirs = &self.modules[used.0 as usize].sees;
                     sees.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours |= theirs);
@@ -107,26 +137,38 @@ impl Loaded {
     fn follow(
         &mut self,
         from: &str,
+        link: Link,
         path: &ast::PlainText,
         loader: &dyn Loader,
     ) -> Result<FileId, Box<Diagnostic>> {
+        let (keyword, verb, verbs, cure) = match link {
+            Link::Extends => (
+                "extends",
+                "extend",
+                "extends",
+                "make one of these files the base, which extends none",
+            ),
+            Link::Use => {
+                ("use", "use", "uses", "move what the files share into a file that uses neither")
+            }
+        };
         let (name, text) = loader.load(from, &path.text).map_err(|reason| {
-            Diagnostic::error("unreadable-use", format!("cannot use `{}`: {reason}", path.text))
+            Diagnostic::error("unreadable-use", format!("cannot {verb} `{}`: {reason}", path.text))
                 .label(path.span, "this file")
-                .help("a path is relative to the file that holds the `use`")
+                .help(format!("a path is relative to the file that holds the `{keyword}`"))
         })?;
         let problem = match self.by_name.get(&name) {
             Some(&known) if self.modules[known.0 as usize].finished => return Ok(known),
-            Some(_) => Diagnostic::error("circular-use", format!("`{}` uses itself", path.text))
+            Some(_) => Diagnostic::error("circular-use", format!("`{}` {verbs} itself", path.text))
                 .label(path.span, "this closes the circle")
-                .help("move what the files share into a file that uses neither"),
+                .help(cure),
             None if self.modules.len() < MAX_FILES => {
                 let parsed = syntax::parse(FileId(self.modules.len() as u32), &text);
                 if may_be_script(&name) || !parsed.1.iter().any(Diagnostic::is_error) {
                     return Ok(self.add(name, text, loader, |_, _| parsed));
                 }
                 Diagnostic::error("not-a-script", format!("`{}` is not a script", path.text))
-                    .label(path.span, "`use` takes only a `.rules` file")
+                    .label(path.span, format!("`{keyword}` takes only a `.rules` file"))
                     .help(format!("to read data, declare an `input` and give the file to the command, as in `houserules run SCRIPT '@{}'`", path.text))
             }
             None => Diagnostic::error(

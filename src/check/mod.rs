@@ -1,5 +1,6 @@
 //! From the syntax tree to the typed tree: names, types, places, effects, order and table gaps.
 
+mod assembly;
 pub mod builtins;
 mod checker;
 mod constant;
@@ -19,7 +20,8 @@ use rustc_hash::FxHashSet;
 use crate::source::{Diagnostic, Sources};
 use crate::syntax::{Reparser, ast};
 use crate::types::Value;
-use checker::Checker;
+use assembly::Assembly;
+use checker::{Checker, MAIN};
 use load::Loaded;
 use tree::Script;
 
@@ -72,11 +74,14 @@ pub fn check_at(
 }
 
 fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Checked {
-    let mut findings = Checker::new(&loaded, overrides, cursor).run(&FxHashSet::default());
+    let assembly = Assembly::of(&loaded, MAIN);
+    let mut findings =
+        Checker::new(&loaded, &assembly, overrides, cursor).run(&FxHashSet::default());
     // A used file's functions that need its inputs or state are left out. Only checking tells which.
     if !findings.unusable.is_empty() && !findings.diagnostics.iter().any(Diagnostic::is_error) {
-        findings = Checker::new(&loaded, overrides, cursor).run(&findings.unusable);
+        findings = Checker::new(&loaded, &assembly, overrides, cursor).run(&findings.unusable);
     }
+    findings.diagnostics.extend(assembly.diagnostics);
     let (mut script, mut index) = (findings.script, findings.index);
     let Loaded { sources, mut diagnostics, links, modules, .. } = loaded;
     let syntax = modules.into_iter().next().map(|module| module.syntax).unwrap_or_default();

@@ -92,7 +92,9 @@ fn kind_and_rank(script: &Script, symbol: Symbol) -> (Kind, u8) {
         Symbol::Var(_) => (Kind::VARIABLE, 0),
         Symbol::Field(..) | Symbol::VariantField(..) | Symbol::Member(_) => (Kind::FIELD, 0),
         Symbol::Variant(..) => (Kind::ENUM_MEMBER, 1),
-        Symbol::Function(_) | Symbol::Action(_) | Symbol::Rule(_) => (Kind::FUNCTION, 1),
+        Symbol::Function(_) | Symbol::Action(_) | Symbol::Rule(_) | Symbol::Dropped(_) => {
+            (Kind::FUNCTION, 1)
+        }
         Symbol::Enum(_) => (Kind::ENUM, 1),
         Symbol::Record(_) | Symbol::Alias(_) => (Kind::STRUCT, 1),
         Symbol::Builtin(_) => (Kind::FUNCTION, 2),

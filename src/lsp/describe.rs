@@ -80,7 +80,7 @@ pub fn in_a_line(checked: &Checked, script: &Script, symbol: Symbol) -> String {
             )
         }
         Symbol::Action(id) => format!("action {name}({})", parameters(&script[id].parameters)),
-        Symbol::Rule(_) => format!("rule {name}"),
+        Symbol::Rule(_) | Symbol::Dropped(_) => format!("rule {name}"),
         Symbol::Record(id) => match &types[id].notation {
             Some(written) => format!("record {name} {}", notation(written, &types[id].fields)),
             None => format!("record {name}"),

@@ -1,6 +1,6 @@
 //! From a name to its declaration, and to its other uses in every script that may have some.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use houserules::internals::check::tree::VarKind;
@@ -39,7 +39,14 @@ pub fn definition(cursor: Cursor<'_>) -> Option<Location> {
     let is_here = |path: &Span| path.file == SCRIPT && path.range().contains(&cursor.offset);
     let span = match checked.index.links.iter().find(|(path, _)| is_here(path)) {
         Some(&(_, used)) => Span::new(used, 0, 0),
-        None => declared_at(checked, name_at(cursor)?.1.symbol)?,
+        None => {
+            let found = name_at(cursor)?.1;
+            let declared = declared_at(checked, found.symbol)?;
+            // From an `override`, on to what it overrides.
+            let originals = checked.index.originals.iter();
+            let mut overridden = originals.filter(|it| it.0 == declared && declared == found.span);
+            overridden.next().map_or(declared, |it| it.1)
+        }
     };
     cursor.workspace.location(&checked.sources, span)
 }
@@ -78,35 +85,51 @@ pub fn range_of(file: &SourceFile, (start, end): (u32, u32)) -> Range {
     positions::range(file, Span { start, end, file: SCRIPT })
 }
 
+/// One script's `override` can tie together what are two declarations in others, so the search
+/// goes on from every place that it finds.
 pub fn uses(cursor: Cursor<'_>, checked: &Checked, symbol: Symbol) -> Uses {
     let mut uses = Uses::default();
     uses.add(checked, symbol);
+    let Some(declared) = declared_at(checked, symbol) else { return uses };
     let is_private = match (symbol, checked.tree()) {
         (Symbol::Var(var), Some(script)) => {
-            !matches!(script[var].kind, VarKind::Param | VarKind::Parameter { .. })
+            !matches!(script[var].kind, VarKind::Param | VarKind::Parameter { .. } | VarKind::Input)
         }
         _ => matches!(symbol, Symbol::Rule(_) | Symbol::Action(_)),
     };
-    let Some(declared) = declared_at(checked, symbol).filter(|_| !is_private) else { return uses };
-    let home = &checked.sources.file(declared.file).name;
     let overlay = &cursor.workspace.overlay;
-    let mut scripts = cursor.workspace.scripts_around(home);
+    let may_name_it =
+        |text: String| text.contains("extends") || !is_private && text.contains("use");
+    let mut scripts = cursor.workspace.scripts_around(&checked.sources.file(declared.file).name);
+    scripts.extend(checked.sources.files().map(|(_, file)| file.name.clone()));
+    scripts.sort();
+    scripts.dedup();
     scripts.retain(|name| *name != cursor.document.file.name);
-    scripts
-        .retain(|name| name == home || overlay.read(name).is_ok_and(|text| text.contains("use")));
-    for other in scripts.iter().filter_map(|name| overlay.check(name)) {
-        let is_declaration = |found: &&Occurrence| {
-            found.span.range() == declared.range()
-                && other.sources.file(found.span.file).name == *home
-        };
-        if let Some(found) = other.index.occurrences.iter().find(is_declaration) {
-            uses.add(&other, found.symbol);
+    let is_read = |name: &str| checked.sources.files().any(|(_, file)| file.name == name);
+    scripts.retain(|name| is_read(name) || overlay.read(name).is_ok_and(may_name_it));
+    let others: Vec<Checked> = scripts.iter().filter_map(|name| overlay.check(name)).collect();
+    let mut added = HashSet::new();
+    loop {
+        let before = added.len();
+        for (index, other) in others.iter().chain([checked]).enumerate() {
+            for found in &other.index.occurrences {
+                if uses.holds(other, found.span) && added.insert((index, found.symbol)) {
+                    uses.add(other, found.symbol);
+                }
+            }
+        }
+        if added.len() == before {
+            return uses;
         }
     }
-    uses
 }
 
 impl Uses {
+    fn holds(&self, checked: &Checked, span: Span) -> bool {
+        let file = self.files.get(&checked.sources.file(span.file).name);
+        file.is_some_and(|(_, places)| places.contains(&(span.start, span.end)))
+    }
+
     fn add(&mut self, checked: &Checked, symbol: Symbol) {
         self.scripts.insert(checked.sources.file(SCRIPT).name.clone());
         for found in checked.index.occurrences.iter().filter(|found| found.symbol == symbol) {

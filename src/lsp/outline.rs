@@ -73,6 +73,7 @@ impl Outline<'_> {
         let keyword = |word: &str| Span { end: decl.span.start + word.len() as u32, ..decl.span };
         vec![match &decl.kind {
             DeclKind::Step(step) => return self.step(step),
+            DeclKind::Override(new) => return self.declaration(new),
             DeclKind::Type(alias) => leaf("type", Kind::STRUCT, alias.name.span),
             DeclKind::Param(param) => leaf("param", Kind::CONSTANT, param.name.span),
             DeclKind::Input(input) => leaf("input", Kind::VARIABLE, input.name.span),

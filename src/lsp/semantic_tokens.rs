@@ -124,7 +124,7 @@ fn classify(checked: &Checked, script: &Script, found: &Occurrence) -> (Class, u
         Symbol::Field(..) | Symbol::VariantField(..) | Symbol::Member(_) => (Class::Property, 0),
         Symbol::Function(_) | Symbol::Action(_) => (Class::Function, 0),
         Symbol::Builtin(_) => (Class::Function, BUILT_IN),
-        Symbol::Rule(_) => (Class::Event, 0),
+        Symbol::Rule(_) | Symbol::Dropped(_) => (Class::Event, 0),
         Symbol::Record(_) => (Class::Struct, 0),
         Symbol::Enum(_) => (Class::Enum, 0),
         Symbol::Variant(..) => (Class::EnumMember, 0),

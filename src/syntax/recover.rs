@@ -64,7 +64,7 @@ fn starts_statement(tokens: &[Token], at: usize) -> bool {
     if !token.starts_line() || token.indent > tokens[0].indent || token.kind != TokenKind::Word {
         return false;
     }
-    let in_header = matches!(tokens[0].text, "rule" | "each") && before.text != "}";
+    let in_header = matches!(tokens[0].text, "rule" | "each" | "override") && before.text != "}";
     if in_header && matches!(token.text, "let" | "each") {
         return false;
     }
@@ -86,6 +86,9 @@ pub fn looks_like_declaration(tokens: &[Token]) -> bool {
 pub fn broken(span: Span, text: &str) -> Broken {
     let mut tokens = scan(&text[span.range()]);
     tokens.retain(|token| token.kind != TokenKind::Comment);
+    if tokens.len() > 1 && meant_declaration(tokens[0].text) == Some("override") {
+        tokens.remove(0);
+    }
     let keyword = tokens.first().and_then(|first| meant_declaration(first.text));
     let name_at = if tokens.get(1).is_some_and(|token| token.text == "mut") { 2 } else { 1 };
     let name = tokens

@@ -14,12 +14,14 @@ pub const DECLARATIONS: &[&str] = &[
     "each",
     "ensure",
     "enum",
+    "extends",
     "fn",
     "input",
     "invariant",
     "let",
     "maximize",
     "minimize",
+    "override",
     "param",
     "record",
     "repeat",
@@ -34,6 +36,7 @@ pub const DECLARATIONS: &[&str] = &[
     "type",
     "use",
     "view",
+    "without",
 ];
 
 /// What may start a line in a stage.
@@ -45,8 +48,8 @@ pub const EFFECTS: &[&str] =
 
 /// Keywords that stand within a declaration, and may also be names.
 pub const CLAUSES: &[&str] = &[
-    "at", "by", "choose", "clamp", "default", "desc", "each", "error", "every", "expected", "mean",
-    "order", "pick", "playing", "when", "with", "within",
+    "at", "before", "by", "choose", "clamp", "default", "desc", "each", "error", "every",
+    "expected", "mean", "order", "pick", "playing", "when", "with", "within",
 ];
 
 /// A name as it is compared.

@@ -42,4 +42,5 @@ mod solutions;
 mod syntax;
 mod syntax_samples;
 mod tables;
+mod variants;
 mod well_typed;

@@ -164,9 +164,12 @@ fn parting(
     let options = Options { trace: true, checks: false, cancel: None, ..settings.options.clone() };
     let (mut first, mut second) = (pairing.left.runner(options.clone()), right.runner(options));
     load(&mut first, &example.inputs).and(pairing.load_right(&mut second, &example.inputs)).ok()?;
+    let has_rule =
+        |it: &Program, name: &str| it.script().rules.iter().any(|rule| rule.name == name);
     first_difference(
         &Trace::record(pairing.left, &mut first, seed).0,
         &Trace::record(right, &mut second, seed).0,
+        |old, new| !has_rule(right, old) && has_rule(pairing.left, new),
     )
 }
 

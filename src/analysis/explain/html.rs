@@ -81,8 +81,9 @@ impl Page<'_> {
         for (index, row) in self.rows.iter().enumerate() {
             let bindings = row.bindings.iter().map(|it| format!("<div>{}</div>", escape(it)));
             let rules = row.rules.iter().map(|(rule, name)| {
-                let line = words.line(words.script[*rule].span);
-                format!("<div><a href=\"#line-{line}\">{}</a></div>", escape(name))
+                let span = words.script[*rule].span;
+                let line = line_id(span.file, words.line(span));
+                format!("<div><a href=\"#{line}\">{}</a></div>", escape(name))
             });
             let rules = match row.rules[..] {
                 [] => format!("<div class=\"note\">{}</div>", Row::BETWEEN_RULES),
@@ -115,13 +116,29 @@ impl Page<'_> {
         opening + &html
     }
 
+    /// The script's own text, and that of each base that has some of its rules.
     fn script(&self) -> String {
-        let file = self.program.sources().file(FileId(0));
+        let has_rules = |id| self.program.script().rules.iter().any(|rule| rule.span.file == id);
+        let bases = self.program.sources().files().skip(1).filter(|(id, _)| has_rules(*id));
+        let bases = bases
+            .map(|(id, file)| format!("\n<h2>{}</h2>\n{}", escape(&file.name), self.listing(id)));
+        self.listing(FileId(0)) + &bases.collect::<String>()
+    }
+
+    fn listing(&self, id: FileId) -> String {
+        let file = self.program.sources().file(id);
         let lines = (0..file.line_count()).map(|line| {
             let text = escape(&file.text[file.line_range(line)]);
-            format!("<li id=\"line-{}\">{text}</li>\n", line + 1)
+            format!("<li id=\"{}\">{text}</li>\n", line_id(id, line + 1))
         });
         format!("<ol class=\"script scroll\">\n{}</ol>", lines.collect::<String>())
+    }
+}
+
+fn line_id(file: FileId, line: usize) -> String {
+    match file {
+        FileId(0) => format!("line-{line}"),
+        FileId(file) => format!("file-{file}-line-{line}"),
     }
 }
 

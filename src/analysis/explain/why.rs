@@ -315,6 +315,7 @@ impl<'a> Why<'a> {
                 .maybe("condition", other.is_none().then(|| string(&words.code(obstacle.span))))
                 .maybe("rule", other.map(|rule| string(&words.script[rule].name)))
                 .raw("line", words.line(obstacle.span))
+                .maybe("file", words.other_file(obstacle.span).map(string))
                 .raw("count", obstacle.count)
                 .raw("examples", array(obstacle.examples.iter().map(example)))
         };

@@ -6,7 +6,7 @@ use crate::analysis::json;
 use crate::check::tree::{ExprKind, RowId, Script, VarId, VarKind};
 use crate::engine::{Program, Shown, key_text};
 use crate::number::Number;
-use crate::source::{Sources, Span};
+use crate::source::{FileId, Sources, Span};
 use crate::types::{Field, RecordId, Type, Value};
 
 /// After this many bytes of a value, its remaining items are only counted.
@@ -82,6 +82,11 @@ impl<'a> Words<'a> {
     /// Counting from 1.
     pub fn line(self, span: Span) -> usize {
         self.sources.file(span.file).position(span.start as usize).line + 1
+    }
+
+    /// The name of the file that holds this, unless that is the script's own.
+    pub fn other_file(self, span: Span) -> Option<&'a str> {
+        (span.file != FileId(0)).then(|| self.sources.file(span.file).name.as_str())
     }
 
     /// The name of the table that a row is in, or `match`.

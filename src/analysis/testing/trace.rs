@@ -202,7 +202,13 @@ pub struct Difference {
     pub message: String,
 }
 
-pub fn first_difference(old: &Trace, new: &Trace) -> Option<Difference> {
+/// `is_dropped` tells, of an old rule and the one that fires in its place, whether the first is known
+/// to have gone and left the second.
+pub fn first_difference(
+    old: &Trace,
+    new: &Trace,
+    is_dropped: impl Fn(&str, &str) -> bool,
+) -> Option<Difference> {
     let (old, new) = (old.blocks(), new.blocks());
     let at = (0..old.len().max(new.len())).find(|at| old.get(*at) != new.get(*at))?;
     let [was, is] = [&old, &new].map(|blocks| blocks.get(at).map_or("", |block| block[0]));
@@ -219,7 +225,10 @@ pub fn first_difference(old: &Trace, new: &Trace) -> Option<Difference> {
             (new_name, format!("at step {step} it fires for another item or tick"))
         }
         // Of two rules, the one at fault is likelier to be the one that came or went.
-        ("rule", "rule") if old.get(at + 1).is_some_and(|next| next[0] == is) => {
+        ("rule", "rule")
+            if is_dropped(old_name, new_name)
+                || old.get(at + 1).is_some_and(|next| next[0] == is) =>
+        {
             (old_name, format!("it no longer fires at step {step}, before `{new_name}`"))
         }
         ("rule", "rule") => (new_name, format!("it fires at step {step}, where `{old_name}` did")),

@@ -1,6 +1,6 @@
 //! Checks each top-level declaration once, when it is first needed. That finds recursion too.
 
-use crate::check::checker::{Checker, MAIN, with_stack};
+use crate::check::checker::{Checker, with_stack};
 use crate::check::index::Symbol;
 use crate::check::names::scope::Body;
 use crate::check::tree::{Step, VarId, VarKind};
@@ -149,7 +149,7 @@ impl<'a> Checker<'a> {
         let is_function = matches!(task.work, Work::Table(_) | Work::Fn(_));
         let is_called = is_function || matches!(task.work, Work::Action(_) | Work::Member(_));
         let mut body = Body::new(task.name.file, is_called);
-        body.is_optional = is_function && task.name.file != MAIN;
+        body.is_optional = is_function && !self.assembly.own().files.contains(&task.name.file);
         let outer = std::mem::replace(&mut self.body, body);
         self.set_status(symbol, Status::UnderWay { reported: false });
         self.under_way.push(symbol);

@@ -1,6 +1,6 @@
 //! The script as a whole: its steps, its result, and the checks that it carries.
 
-use crate::check::checker::{Checker, MAIN, counted, listed};
+use crate::check::checker::{Checker, counted, listed};
 use crate::check::expressions::fit::Role;
 use crate::check::index::Symbol;
 use crate::check::names::scope::Body;
@@ -12,11 +12,11 @@ use crate::types::Shape;
 
 impl<'a> Checker<'a> {
     pub fn check_steps(&mut self) {
-        let decls = &self.loaded.modules[MAIN.0 as usize].syntax.decls;
-        self.body = Body::new(MAIN, false);
+        let decls = &self.assembly.own().decls[..];
         let mut result: Option<Span> = None;
         let mut is_last = true;
         for decl in decls {
+            self.body = Body::new(decl.span.file, false);
             match &decl.kind {
                 DeclKind::Step(step) => {
                     if let Some(result) = result.filter(|_| std::mem::take(&mut is_last)) {
@@ -100,12 +100,14 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check_claims(&mut self) {
-        let decls = &self.loaded.modules[MAIN.0 as usize].syntax.decls;
+        let decls = &self.assembly.own().decls[..];
         let (mut goal, mut view, mut sample) = (None, None, None);
         let inputs_are_known = !may_hold(decls, &["input"]);
         for decl in decls {
-            self.body =
-                Body::new(MAIN, matches!(decl.kind, DeclKind::Sample(_) | DeclKind::View(_)));
+            self.body = Body::new(
+                decl.span.file,
+                matches!(decl.kind, DeclKind::Sample(_) | DeclKind::View(_)),
+            );
             self.body.sees_result = matches!(decl.kind, DeclKind::Ensure(_) | DeclKind::Goal(_));
             match &decl.kind {
                 DeclKind::Invariant(assertion) => {
@@ -304,13 +306,14 @@ fn first_word(span: Span, word: &str) -> Span {
     Span { end: span.end.min(span.start + word.len() as u32), ..span }
 }
 
-/// Whether something that did not parse may be, or have swallowed, a declaration with such a keyword.
+/// Whether something that has an error may be, or have swallowed, a declaration with such a keyword.
 fn may_hold(decls: &[Decl], keywords: &[&str]) -> bool {
     decls.iter().any(|decl| match &decl.kind {
         DeclKind::Broken(broken) => {
             broken.keyword.is_none_or(|keyword| keywords.contains(&keyword))
                 || broken.words.iter().any(|word| keywords.contains(&word.as_str()))
         }
+        DeclKind::Override(_) | DeclKind::Without(_) => true,
         _ => false,
     })
 }

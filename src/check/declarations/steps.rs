@@ -11,6 +11,10 @@ use crate::types::{Shape, Type};
 impl<'a> Checker<'a> {
     /// A `let` with a pattern gives several, and what did not parse gives none.
     pub fn step(&mut self, step: &'a ast::Step) -> Vec<Step> {
+        self.written_in(step.span.file, |this| this.step_kind(step))
+    }
+
+    fn step_kind(&mut self, step: &'a ast::Step) -> Vec<Step> {
         vec![match &step.kind {
             StepKind::Let(line) => {
                 let lets = self.local_let(line).into_iter();
@@ -20,7 +24,10 @@ impl<'a> Checker<'a> {
             StepKind::Require(assertion) => Step::Require(self.claim(assertion)),
             StepKind::Stage(stage) => with_stack(|| self.scoped(|this| this.stage(stage))),
             StepKind::Rules(rules) => {
-                Step::Rules(rules.iter().map(|rule| self.scoped(|this| this.rule(rule))).collect())
+                let check = |rule: &'a ast::Rule| {
+                    self.written_in(rule.span.file, |this| this.scoped(|this| this.rule(rule)))
+                };
+                Step::Rules(rules.iter().map(check).collect())
             }
             StepKind::Broken(broken) => {
                 match (&broken.name, broken.keyword) {
@@ -102,6 +109,7 @@ impl<'a> Checker<'a> {
                 ),
             );
         }
+        rule.anchor.iter().for_each(|anchor| self.report_anchor(anchor));
         let timing = rule.timing.as_ref().map(|timing| match timing {
             ast::Timing::At(tick) => Timing::At(self.expect(tick, &Type::Int, Role::Taken("at"))),
             ast::Timing::Every(ticks) => {

@@ -228,7 +228,9 @@ impl<'a> Checker<'a> {
     pub fn top_line(&mut self, name: &Name) -> Vec<Step> {
         let Some(&var) = self.top_lines.get(&name.span) else { return Vec::new() };
         self.demand(Symbol::Var(var), name.span);
-        self.early_steps.remove(&var).unwrap_or_default()
+        let steps = self.early_steps.remove(&var).unwrap_or_default();
+        steps.first().into_iter().for_each(|step| self.check_hoisted(name, step));
+        steps
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Undecided<'a> {
 impl<'a> Checker<'a> {
     pub fn variants_named(&self, name: &str) -> smallvec::SmallVec<[(EnumId, usize); 2]> {
         let namesakes = self.variants.get(name).into_iter().flatten().copied();
-        namesakes.filter(|(id, _)| self.sees(self.script.types[*id].span.file)).collect()
+        namesakes.filter(|(id, _)| self.sees(self.script.types[*id].span)).collect()
     }
 
     /// The enum that a name stands for, or `Unknown` if its declaration has an error.

@@ -3,20 +3,24 @@
 use rustc_hash::FxHashSet;
 
 use super::scope::Global;
-use crate::check::checker::{Checker, MAIN, invalid};
+use crate::check::assembly::Part;
+use crate::check::checker::{Checker, invalid};
 use crate::check::declarations::demand::{Task, Work};
 use crate::check::index::{Alias, Symbol};
 use crate::check::tree::{self, ActionId, FieldValue, FunctionId, VarId, VarKind};
-use crate::source::{Diagnostic, FileId, Span};
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, DeclKind, Member, Name, StepKind};
 use crate::types::{self, EnumId, RecordId, Shape};
 
 impl<'a> Checker<'a> {
-    pub fn declare_file(&mut self, file: FileId, left_out: &FxHashSet<Span>) {
-        for decl in &self.loaded.modules[file.0 as usize].syntax.decls {
+    pub fn declare_part(&mut self, part: &'a Part<'a>, left_out: &FxHashSet<Span>) {
+        let is_used = !std::ptr::eq(part, self.assembly.own());
+        for decl in part.decls.iter() {
             match unshared_names(decl, left_out) {
-                Some(names) if file != MAIN => {
-                    self.unshared.extend(names.into_iter().map(|name| (file, name.text.as_str())))
+                Some(names) if is_used => {
+                    for name in names {
+                        self.unshared.extend(part.files.iter().map(|&file| (file, &*name.text)))
+                    }
                 }
                 _ => self.declare(decl),
             }
@@ -76,13 +80,15 @@ impl<'a> Checker<'a> {
                     Work::State(line),
                 );
             }
+            // With no base, which is reported, any name may be meant to be the base's.
+            DeclKind::Override(_) | DeclKind::Without(_) => self.incomplete = true,
             DeclKind::Broken(broken) => self.declare_broken(broken),
             _ => {}
         }
     }
 
     fn declare_broken(&mut self, broken: &'a ast::Broken) {
-        self.incomplete |= broken.keyword == Some("use");
+        self.incomplete |= matches!(broken.keyword, Some("use" | "extends"));
         if let Some(name) = &broken.name
             && broken.keyword != Some("rule")
         {

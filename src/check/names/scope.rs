@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
         }
         if let Some(global) = self.global(&name.text)
             && !self.body.may_hide
-            && global.from <= name.span.start
+            && self.is_declared_by(global, name.span)
         {
             self.report_duplicate(name, global.span, kind == VarKind::Matched);
         }
@@ -128,12 +128,14 @@ impl<'a> Checker<'a> {
         );
     }
 
-    pub fn sees(&self, file: FileId) -> bool {
-        self.loaded.modules[self.body.file.0 as usize].sees[file.0 as usize]
+    /// Whether the text at hand can use the name declared here. A base sees what overrides its own
+    /// names, and nothing else of a variant's.
+    pub fn sees(&self, name: Span) -> bool {
+        self.loaded.sees(self.body.file, self.assembly.original(name).file)
     }
 
     pub fn global(&self, name: &str) -> Option<Global> {
-        self.globals.get(name).copied().filter(|global| self.sees(global.span.file))
+        self.globals.get(name).copied().filter(|global| self.sees(global.span))
     }
 
     pub fn is_local(&self, name: &str) -> bool {

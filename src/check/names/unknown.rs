@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
     }
 
     fn globals_where(&self, keep: impl Fn(Symbol) -> bool) -> Vec<Symbol> {
-        let visible = self.globals.values().filter(|global| self.sees(global.span.file));
+        let visible = self.globals.values().filter(|global| self.sees(global.span));
         visible.filter_map(|global| global.symbol).filter(|&symbol| keep(symbol)).collect()
     }
 
@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
 
     fn visible_variants(&self) -> impl Iterator<Item = Symbol> {
         let all = self.variants.values().flatten();
-        let visible = all.filter(|(id, _)| self.sees(self.script.types[*id].span.file));
+        let visible = all.filter(|(id, _)| self.sees(self.script.types[*id].span));
         visible.map(|&(id, ordinal)| Symbol::Variant(id, ordinal))
     }
 

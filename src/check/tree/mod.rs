@@ -65,6 +65,8 @@ pub struct Script {
     pub ensures: Vec<Claim>,
     pub sample: Option<Sample>,
     pub tests: Vec<Test>,
+    /// Whether it extends another, so that its lines may not run in their written order.
+    pub is_variant: bool,
 }
 
 /// Anything that has a name and a value. Each declaration is its own `Var`.

@@ -14,6 +14,11 @@ pub struct Decl {
 #[derive(Clone, Debug, PartialEq)]
 pub enum DeclKind {
     Use(PlainText),
+    Extends(PlainText),
+    /// What it holds has a `name` or a `role`.
+    Override(Box<Decl>),
+    /// The name of a rule.
+    Without(Name),
     Type(TypeAlias),
     Enum(Enum),
     Record(Record),
@@ -33,6 +38,48 @@ pub enum DeclKind {
     Goal(Goal),
     View(View),
     Broken(Broken),
+}
+
+impl Decl {
+    /// Its keyword and the name that it declares, which for a chain of rules is the first's.
+    pub fn name(&self) -> Option<(&'static str, &Name)> {
+        Some(match &self.kind {
+            DeclKind::Type(alias) => ("type", &alias.name),
+            DeclKind::Enum(definition) => ("enum", &definition.name),
+            DeclKind::Record(definition) => ("record", &definition.name),
+            DeclKind::Param(param) => ("param", &param.name),
+            DeclKind::Input(input) => ("input", &input.name),
+            DeclKind::Table(table) => ("table", &table.name),
+            DeclKind::Fn(function) => ("fn", &function.name),
+            DeclKind::Action(action) => ("action", &action.name),
+            DeclKind::Step(step) => return step.name(),
+            _ => return None,
+        })
+    }
+
+    /// What it is, if it is something that a script has one of.
+    pub fn role(&self) -> Option<&'static str> {
+        Some(match self.kind {
+            DeclKind::Result(_) => "result",
+            DeclKind::Goal(_) => "goal",
+            DeclKind::View(_) => "view",
+            DeclKind::Sample(_) => "sample",
+            _ => return None,
+        })
+    }
+
+    /// Whether it is of a kind that `use` passes on.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.name(), Some(("type" | "enum" | "record" | "param" | "table" | "fn", _)))
+    }
+
+    /// The path of the file that it reads.
+    pub fn path(&self) -> Option<&PlainText> {
+        match &self.kind {
+            DeclKind::Use(path) | DeclKind::Extends(path) => Some(path),
+            _ => None,
+        }
+    }
 }
 
 /// Something that did not parse. Its error is reported, and what it might have declared should

@@ -20,6 +20,18 @@ pub enum StepKind {
     Broken(Broken),
 }
 
+impl Step {
+    /// Its keyword and the name that it declares, which for a chain of rules is the first's.
+    pub fn name(&self) -> Option<(&'static str, &Name)> {
+        match &self.kind {
+            StepKind::Let(line) => Some(("let", &line.name)),
+            StepKind::State(line) => Some(("state", &line.name)),
+            StepKind::Rules(rules) => rules.first().map(|rule| ("rule", &rule.name)),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Let {
     pub doc: Doc,
@@ -71,6 +83,7 @@ pub enum StageKind {
 pub struct Rule {
     pub doc: Doc,
     pub name: Name,
+    pub anchor: Option<Anchor>,
     pub timing: Option<Timing>,
     pub when: Option<Expr>,
     /// `by PLAYER`, which only a `choose` has.
@@ -78,6 +91,14 @@ pub struct Rule {
     pub selection: Option<Selection>,
     pub body: Block,
     /// From `rule` to `}`.
+    pub span: Span,
+}
+
+/// `before RULE` or `after RULE`: where a variant's new rule stands in its base.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Anchor {
+    pub is_before: bool,
+    pub rule: Name,
     pub span: Span,
 }
 

@@ -24,6 +24,9 @@ impl Builder<'_> {
         let parts = &mut node.children();
         Ok(match node.rule() {
             Rule::import => DeclKind::Use(self.plain_text(parts.expect())?),
+            Rule::extends => DeclKind::Extends(self.plain_text(parts.expect())?),
+            Rule::replacement => self.replacement(node)?,
+            Rule::without => DeclKind::Without(self.name(parts.expect())),
             Rule::alias => DeclKind::Type(TypeAlias {
                 name: self.name(parts.expect()),
                 ty: self.ty(parts.expect())?,
@@ -262,6 +265,7 @@ impl Builder<'_> {
         let before = self.text[..node.start()].trim_end_matches([' ', '\t']);
         let line_start = before.strip_suffix("else").map_or(node.start(), str::len);
         let name = self.name(parts.expect());
+        let anchor = self.optional(parts, Rule::anchor, Self::anchor)?;
         let timing = self.optional(parts, Rule::timing, |this, timing| {
             let make = if this.keyword(timing) == "at" { Timing::At } else { Timing::Every };
             this.expr(timing.first()).map(make)
@@ -272,6 +276,7 @@ impl Builder<'_> {
         Ok(ast::Rule {
             doc: self.doc(line_start),
             name,
+            anchor,
             timing,
             when,
             player: player.map(|player| self.player(player, selection.as_ref())).transpose()?,

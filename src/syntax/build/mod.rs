@@ -9,6 +9,7 @@ mod operators;
 mod patterns;
 mod texts;
 mod types;
+mod variants;
 
 pub use operators::Level;
 
@@ -77,6 +78,7 @@ impl<'s> Builder<'s> {
     fn doc(&self, start: usize) -> Doc {
         let mut above =
             self.text[tokens::after_bom(self.text)..start].trim_end_matches([' ', '\t']);
+        above = above.strip_suffix("override").unwrap_or(above).trim_end_matches([' ', '\t']);
         let mut lines = Vec::new();
         while let Some(rest) = above.strip_suffix("\r\n").or(above.strip_suffix(['\n', '\r'])) {
             let line_start = rest.bytes().rposition(|byte| byte == b'\n' || byte == b'\r');

@@ -140,7 +140,7 @@ impl<'a> Scene<'a> {
 
     /// The keyword of the declaration.
     fn declaration(&self) -> &'a str {
-        self.tokens.first().map_or("", |token| token.text)
+        self.tokens.iter().map(|token| token.text).find(|word| *word != "override").unwrap_or("")
     }
 
     fn error(&self, code: &'static str, message: impl Into<String>) -> Diagnostic {

@@ -16,6 +16,8 @@ pub fn meant_declaration(word: &str) -> Option<&'static str> {
         "const" | "val" => "let",
         "struct" | "class" => "record",
         "import" | "include" => "use",
+        "replace" | "redefine" => "override",
+        "drop" | "disable" => "without",
         "return" | "output" | "print" => "result",
         "for" | "foreach" => "each",
         "loop" => "repeat",
@@ -36,7 +38,29 @@ pub fn explain(scene: &Scene) -> Option<Diagnostic> {
         let place = if scene.at == 0 { scene.place } else { Place::Stage };
         return scene.token(0).map(|_| bad_start(scene, place));
     }
-    bad_effect(scene).or_else(|| header_order(scene)).or_else(|| misspelt_clause(scene))
+    (bad_change(scene).or_else(|| bad_effect(scene)))
+        .or_else(|| header_order(scene))
+        .or_else(|| misspelt_clause(scene))
+}
+
+/// An `override`, `without` or `extends` that does not go on as it must.
+fn bad_change(scene: &Scene) -> Option<Diagnostic> {
+    let first = scene.tokens.first()?.text;
+    let (message, help) = match (first, scene.at) {
+        ("override", 1) => (
+            "`override` is followed by a whole declaration, on the same line",
+            "write it like `override param lives = 5` or `override rule NAME { … }`",
+        ),
+        ("without", _) => (
+            "`without` is followed by one rule's name",
+            "write `without NAME`, a line for each rule",
+        ),
+        ("extends", _) => {
+            ("`extends` is followed by one file's path", "write it like `extends \"dart.rules\"`")
+        }
+        _ => return None,
+    };
+    Some(scene.error("bad-change", message).help(help))
 }
 
 fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
@@ -155,6 +179,9 @@ fn header_order(scene: &Scene) -> Option<Diagnostic> {
         "when" if scene.missed(Rule::filter) => {
             "after a source, write `where`; `when` comes before `each`"
         }
+        "before" | "after" if wants_body && !scene.at_line_end() => {
+            "it follows the rule's name: `rule NAME after OTHER when COND { … }`"
+        }
         word if is_clause(word) && wants_body && !scene.at_line_end() => {
             "a header goes `rule NAME [at E | every E] [when COND] [each | pick | choose QUERY]`"
         }
@@ -171,6 +198,7 @@ fn header_order(scene: &Scene) -> Option<Diagnostic> {
 const STARTS: &[(Rule, &[&str])] = &[
     (Rule::timing, &["at", "every"]),
     (Rule::when, &["when"]),
+    (Rule::anchor, &["before", "after"]),
     (Rule::selection, &["each", "pick", "choose"]),
     (Rule::filter, &["where"]),
     (Rule::order, &["order"]),

@@ -10,6 +10,10 @@ impl Writer<'_> {
         match node.rule() {
             Rule::step => self.node(parts.expect()),
             Rule::import
+            | Rule::extends
+            | Rule::replacement
+            | Rule::without
+            | Rule::anchor
             | Rule::result
             | Rule::goal
             | Rule::side
@@ -254,7 +258,7 @@ impl Writer<'_> {
                 this.leaf(parts.expect());
                 let mut is_first = true;
                 while let Some(clause) = parts.peek().filter(|part| part.rule() != Rule::block) {
-                    if std::mem::take(&mut is_first) {
+                    if clause.rule() == Rule::anchor || std::mem::take(&mut is_first) {
                         this.space();
                     } else {
                         this.indented(|this| this.line(" "));

@@ -12,6 +12,7 @@ mod optimised;
 mod steps;
 mod timelines;
 mod types;
+pub mod variants;
 
 use houserules::internals::number::Generator;
 

@@ -71,9 +71,17 @@ impl Placement<'_, '_> {
                     .help(format!("work out its first value without `{name}`"))
             }
             Names::Before(here) if line > here => {
-                used("used-before-its-line", format!("`{name}` is used before its line has run"))
-                    .label(declared, "it gets its value here")
-                    .help(format!("move the declaration of `{name}` above its first use"))
+                let error = used(
+                    "used-before-its-line",
+                    format!("`{name}` is used before its line has run"),
+                )
+                .label(declared, "it gets its value here");
+                match self.script.is_variant {
+                    true => error
+                        .note("a variant's new `let` or `state` runs just before the base's first stage or rule, and an override in the place of what it replaces")
+                        .help(format!("make `{name}` a `fn` or a `param`, which have no place in that order")),
+                    false => error.help(format!("move the declaration of `{name}` above its first use")),
+                }
             }
             Names::BeforeFinish(here, finish) if line > here => {
                 used("declared-after-finish", format!("`{name}` may have no value at the end"))

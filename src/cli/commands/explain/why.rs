@@ -82,7 +82,9 @@ fn in_words(why: &Why, words: Words, at: Option<i64>, mishap: Option<ErrorKind>)
         let when: Vec<String> =
             times.into_iter().chain(ticks.map(|it| format!("at {it}"))).collect();
         let when = if when.is_empty() { String::new() } else { format!(" ({})", when.join(", ")) };
-        let line = palette.dim(&format!("line {}:", words.line(obstacle.span)));
+        let file = words.other_file(obstacle.span).map(|name| format!(" of {}", safe(name)));
+        let line = format!("line {}{}:", words.line(obstacle.span), file.unwrap_or_default());
+        let line = palette.dim(&line);
         text += &format!("\n{line} {}{when}\n", safe(&why.reason(obstacle)));
         let examples: Vec<_> =
             obstacle.examples.iter().map(|it| describe(it, obstacle.span, words)).collect();

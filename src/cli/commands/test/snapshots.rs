@@ -78,7 +78,7 @@ impl Snapshots {
         self.unrecorded += usize::from(self.old.is_some() && accepted.or(old).is_none());
         let (old, new) = old.zip(new).filter(|_| accepted.is_none())?;
         Some(Changed {
-            difference: first_difference(old, new)?,
+            difference: first_difference(old, new, |_, _| false)?,
             old: old.clone(),
             new: new.clone(),
         })
