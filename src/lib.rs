@@ -37,8 +37,8 @@ mod types;
 mod vm;
 
 pub use api::{
-    Change, Declaration, Error, ErrorKind, Exactly, Explanation, Json, Place, Problem, Rules,
-    Runner, Step, Value,
+    Cause, Change, Declaration, Error, ErrorKind, Exactly, Explanation, Json, Place, Problem,
+    Rules, Runner, Step, Value,
 };
 
 /// The stages, for this repository's own tools. Nothing here is stable.

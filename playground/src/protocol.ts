@@ -110,6 +110,8 @@ export interface Row {
   tick?: number;
   ticks: string;
   rules: { name: string; range?: Range }[];
+  /** How far it is nested under the rule whose event set it off. */
+  depth: number;
   bindings: string[];
   phrases: { kind: "rose" | "fell" | "changed" | "note"; text: string }[];
 }

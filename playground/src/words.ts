@@ -8,10 +8,10 @@ export const RESERVED = words("and as else for if in is let match not or then wh
 
 /** Keywords only where a statement starts. */
 export const OPENERS =
-  words(`action after each ensure enum extends finish fn input invariant maximize minimize
+  words(`action after cancel each emit ensure enum extends finish fn input invariant maximize minimize
   override param record reject remove repeat require result rule sample skip state stop table test
   timeline type use view while without`);
 
 export const CLAUSES = words(
-  "at before by choose clamp default desc each error every expected mean order pick playing when with within",
+  "at before by choose clamp default desc each error every expected mean named on order pick playing when with within",
 );

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use super::Error;
 use super::deserialize::Typed;
 use super::error::Mismatch;
+use crate::check::tree::ActionId;
 use crate::engine::{Event, Program, Shown, Tracer};
 use crate::types;
 
@@ -43,6 +44,17 @@ pub struct Step {
     /// The last tick of a stretch. A single firing has none.
     pub until: Option<i64>,
     pub changes: Vec<Change>,
+    /// For an `on` rule, what set it off.
+    pub cause: Option<Cause>,
+}
+
+/// An event, and where it came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cause {
+    pub event: Value,
+    /// The index of the step that emitted it.
+    pub step: usize,
 }
 
 /// One write.
@@ -58,6 +70,8 @@ pub struct Change {
     /// Whether the place is a collection too large to show whole. Then there is only `before`, a
     /// list of the items that went, or only `after`, a list of those that came.
     pub partial: bool,
+    /// The action that made it, if the rule did not make it itself.
+    pub action: Option<String>,
 }
 
 /// A value of a script. `Display` gives its JSON, by which two are also compared.
@@ -107,10 +121,14 @@ impl fmt::Display for Explanation {
                 (Some(tick), None) => format!("{rules} at {tick}"),
                 _ => rules,
             };
+            let rule = match &step.cause {
+                Some(cause) => format!("{rule} on {}", cause.event),
+                None => rule,
+            };
             if step.changes.is_empty() {
                 writeln!(out, "{rule}")?;
             }
-            for Change { place, before, after, partial } in &step.changes {
+            for Change { place, before, after, partial, .. } in &step.changes {
                 match (partial, after) {
                     (false, _) => {
                         writeln!(out, "{rule}: {place} {} → {}", show(before), show(after))
@@ -151,16 +169,23 @@ impl<'a> Recorder<'a> {
 
     fn step(&mut self, rules: Vec<String>, tick: Option<i64>, until: Option<i64>) {
         self.parts += rules.len();
-        self.steps.push(Step { rules, tick, until, changes: Vec::new() });
+        self.steps.push(Step { rules, tick, until, changes: Vec::new(), cause: None });
     }
 
-    fn change(&mut self, place: String, sides: [Option<Shown>; 2], partial: bool) {
+    fn change(
+        &mut self,
+        place: String,
+        sides: [Option<Shown>; 2],
+        partial: bool,
+        action: Option<ActionId>,
+    ) {
         let [before, after] = sides.map(|shown| {
             self.parts += shown.as_ref().map_or(1, |shown| parts_of(&shown.value));
             shown.map(|shown| Value { shown, program: self.program.clone() })
         });
         if let Some(step) = self.steps.last_mut() {
-            step.changes.push(Change { place, before, after, partial });
+            let action = action.map(|id| self.program.script()[id].name.clone());
+            step.changes.push(Change { place, before, after, partial, action });
         }
     }
 }
@@ -170,17 +195,29 @@ impl Tracer for Recorder<'_> {
         let script = self.program.script();
         match event {
             _ if !self.wants_detail() => {}
-            Event::Fired { rule, tick, .. } => {
-                self.step(vec![script[rule].name.clone()], tick, None)
+            Event::Fired { rule, tick, origin, .. } => {
+                let own = self.steps.len();
+                self.step(vec![script[rule].name.clone()], tick, None);
+                self.steps[own].cause = origin.map(|origin| {
+                    self.parts += parts_of(&origin.event.value);
+                    let event = Value { shown: origin.event, program: self.program.clone() };
+                    Cause { event, step: own.saturating_sub(origin.firings_ago) }
+                });
             }
-            Event::Changed { place, from, to, .. } => self.change(place, [from, to], false),
-            Event::Added { place, items, .. } => self.change(place, [None, Some(items)], true),
-            Event::Removed { place, items, .. } => self.change(place, [Some(items), None], true),
+            Event::Changed { place, from, to, action, .. } => {
+                self.change(place, [from, to], false, action)
+            }
+            Event::Added { place, items, action, .. } => {
+                self.change(place, [None, Some(items)], true, action)
+            }
+            Event::Removed { place, items, action, .. } => {
+                self.change(place, [Some(items), None], true, action)
+            }
             Event::Skipped { first, last, firings, changes } if !firings.is_empty() => {
                 let rules = firings.iter().map(|(rule, _)| script[*rule].name.clone());
                 self.step(rules.collect(), Some(first), Some(last));
                 for (var, from, to) in changes {
-                    self.change(script[var].name.clone(), [Some(from), Some(to)], false);
+                    self.change(script[var].name.clone(), [Some(from), Some(to)], false, None);
                 }
             }
             _ => {}

@@ -14,7 +14,7 @@ mod runner;
 
 pub use error::{Error, ErrorKind, Place, Problem};
 pub use exactly::Exactly;
-pub use explain::{Change, Explanation, Step, Value};
+pub use explain::{Cause, Change, Explanation, Step, Value};
 pub use json::Json;
 pub use rules::{Declaration, Rules};
 pub use runner::{Runner, use_engine};

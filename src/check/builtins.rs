@@ -13,6 +13,7 @@ pub enum Group {
     Grouping,
     Text,
     Enums,
+    Timers,
     Chance,
 }
 
@@ -26,6 +27,7 @@ impl Group {
             Group::Grouping => "Grouping",
             Group::Text => "Text",
             Group::Enums => "Enums",
+            Group::Timers => "Timers",
             Group::Chance => "Chance",
         }
     }
@@ -191,6 +193,10 @@ pub static BUILTINS: &[BuiltinInfo] = builtins! {
     Enums {
         "ordinal" F(B::Ordinal), 1..=1, ["(variant: E) -> Int"]
             "A variant's position in its enum, from 0."
+    }
+    Timers {
+        "ticks_left" F(B::TicksLeft), 1..=1, ["(key: K) -> Int"]
+            "How long until the `after` block with this name runs. A lookup."
     }
     Chance {
         "random" F(B::Random), 1..=1, ["(xs: [T]) -> T", "(weights: Map<K, Number>) -> K"]

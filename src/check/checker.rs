@@ -80,6 +80,8 @@ pub struct Checker<'a> {
     pub compound_types: Vec<(Type, Span)>,
     /// Records whose defaults, and those of all that they hold, are checked.
     pub complete_types: FxHashSet<Type>,
+    /// By the type of its keys, each `VarKind::Timers`.
+    pub timers: FxHashMap<Type, VarId>,
     pub unusable: FxHashSet<Span>,
     pub is_finite: bool,
     pub reported_depth: bool,
@@ -132,6 +134,7 @@ impl<'a> Checker<'a> {
             undecided: FxHashMap::default(),
             compound_types: Vec::new(),
             complete_types: FxHashSet::default(),
+            timers: FxHashMap::default(),
             unusable: FxHashSet::default(),
             is_finite: true,
             reported_depth: false,

@@ -1,6 +1,6 @@
 //! What a traced run tells.
 
-use crate::check::tree::{RowId, RuleId, VarId};
+use crate::check::tree::{ActionId, RowId, RuleId, VarId};
 use crate::source::Span;
 use crate::ssa::{Control, Miss};
 use crate::types::{Type, Value};
@@ -33,6 +33,25 @@ pub struct Shown {
 /// The names of the enclosing stages and of the rule's own query, outermost first.
 pub type Bindings = Vec<(VarId, Shown)>;
 
+/// What set an `on` rule off.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    pub event: Shown,
+    /// The rule that emitted it, and how many firings ago.
+    pub rule: RuleId,
+    pub firings_ago: usize,
+    /// 1 if that was not an `on` rule itself, and else 1 more than its own.
+    pub depth: usize,
+}
+
+/// An `after` block's name, with the ticks at which the old block and the new one are due.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TimerChange {
+    pub key: Shown,
+    pub from: Option<i64>,
+    pub to: Option<i64>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// A rule's effects begin, or with `delayed` those of one of its `after` blocks.
@@ -41,6 +60,7 @@ pub enum Event {
         tick: Option<i64>,
         bindings: Bindings,
         delayed: bool,
+        origin: Option<Origin>,
     },
     /// There is no `from` for a new key, and no `to` for a removed one.
     Changed {
@@ -49,18 +69,23 @@ pub enum Event {
         from: Option<Shown>,
         to: Option<Shown>,
         unclamped: Option<Shown>,
+        action: Option<ActionId>,
     },
     /// What came to a collection too long to show whole.
     Added {
         root: VarId,
         place: String,
         items: Shown,
+        action: Option<ActionId>,
     },
     Removed {
         root: VarId,
         place: String,
         items: Shown,
+        action: Option<ActionId>,
     },
+    Emitted(Shown),
+    Timer(TimerChange),
     Ended,
     /// An input as it was read, or a state's first value.
     Declared {

@@ -1,5 +1,6 @@
 //! A compiled program, and the runner that gives it inputs, runs it, traces it and searches it.
 
+mod cascade;
 mod compiled;
 mod draw;
 mod endless;
@@ -21,7 +22,7 @@ mod tracing;
 
 pub use draw::Draw;
 pub use error::{Error, ErrorDetails, ErrorKind};
-pub use event::{Bindings, Event, Shown, Tracer};
+pub use event::{Bindings, Event, Origin, Shown, TimerChange, Tracer};
 pub use options::{Engine, Limits, Options};
 pub use program::Program;
 pub use runner::{Entry, Pause, Runner, Saved};

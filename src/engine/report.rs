@@ -90,11 +90,19 @@ pub fn report(
     let mut reporter = Reporter { run: Inspector { compiled, machine }, site };
     let rule = reporter.rule(outermost);
     let (mut kind, diagnostic) = match trouble {
-        Trouble::Fault(fault) if fault.is_limit() => limit_reached(
-            limits,
-            fault,
-            &rule.as_ref().map_or("the run".into(), |rule| format!("rule `{rule}`")),
-        ),
+        Trouble::Fault(fault) if fault.is_limit() => {
+            match super::cascade::endless_cycle(&reporter.run, outermost.context.rule, limits) {
+                Some(cycle) => helped(
+                    limit_reached(limits, fault, &format!("the cascade {cycle}")),
+                    "these rules keep setting one another off; give one a `when` that ends it",
+                ),
+                None => limit_reached(
+                    limits,
+                    fault,
+                    &rule.as_ref().map_or("the run".into(), |rule| format!("rule `{rule}`")),
+                ),
+            }
+        }
         Trouble::Fault(fault) => reporter.fault(fault),
         Trouble::Failure => reporter.failure(),
         Trouble::Stuck => {

@@ -1,7 +1,10 @@
 //! Turns what traced code says, in registers, into events with values.
 
+use std::collections::VecDeque;
+
 use super::compiled::Compiled;
-use super::{Bindings, Event, Shown, Tracer};
+use super::{Bindings, Event, Origin, Shown, TimerChange, Tracer};
+use crate::check::tree::{RuleId, VarId, VarKind};
 use crate::ir::{Reg, Site};
 use crate::runtime::{Call, Cell, Fault, HEADER, Operation, Word};
 use crate::source::Span;
@@ -20,6 +23,18 @@ pub struct Recorder {
     waiting: Vec<Event>,
     /// What the tracer last said to `wants_state_of_items`.
     with_state: bool,
+    /// The firing at hand, and those that emitted the event on offer and the ones that wait.
+    firing: Option<Emitter>,
+    offered: Option<Emitter>,
+    queued: VecDeque<Emitter>,
+}
+
+#[derive(Clone, Copy)]
+struct Emitter {
+    rule: RuleId,
+    /// How many firings came before it.
+    number: usize,
+    depth: usize,
 }
 
 /// An index or key as it stands between the brackets of a place's name.
@@ -177,6 +192,20 @@ impl Recorder {
         Ok(())
     }
 
+    /// Gives what set the firing off, if it is for an event.
+    fn start_firing(&mut self, rule: RuleId, event: Option<Shown>) -> Option<Origin> {
+        let number = self.firing.map_or(0, |last| last.number + 1);
+        let origin = event.zip(self.offered).map(|(event, by)| Origin {
+            event,
+            rule: by.rule,
+            firings_ago: number - by.number,
+            depth: by.depth + 1,
+        });
+        let depth = origin.as_ref().map_or(0, |origin| origin.depth);
+        self.firing = Some(Emitter { rule, number, depth });
+        origin
+    }
+
     fn event(
         &mut self,
         run: &mut Inspector<'_>,
@@ -200,12 +229,27 @@ impl Recorder {
             }
             Trace::Fired { delayed } => {
                 let Some(rule) = site.context.rule else { return Ok(None) };
-                Event::Fired {
-                    rule,
-                    tick: run.tick(site),
-                    bindings: run.bindings(site, self.with_state)?,
-                    delayed: *delayed,
-                }
+                let mut bindings = run.bindings(site, self.with_state)?;
+                let is_event =
+                    |it: &mut (VarId, _)| run.compiled.script[it.0].kind == VarKind::Event;
+                let event = bindings.extract_if(.., is_event).next().map(|(_, event)| event);
+                let origin = self.start_firing(rule, event);
+                Event::Fired { rule, tick: run.tick(site), bindings, delayed: *delayed, origin }
+            }
+            Trace::Emitted { event, is_queued } => {
+                self.queued.extend(self.firing.filter(|_| *is_queued));
+                Event::Emitted(run.shown(shown, event)?)
+            }
+            Trace::Offered => {
+                self.offered = self.queued.pop_front();
+                return Ok(None);
+            }
+            Trace::Timer { key, ticks_left } => {
+                let [from, to] = ticks_left.map(|word| {
+                    let left = Some(run.word(shown, word)).filter(|&left| left >= 0)?;
+                    Some(run.tick(site)?.saturating_add(left))
+                });
+                Event::Timer(TimerChange { key: run.shown(shown, key)?, from, to })
             }
             Trace::Ended => Event::Ended,
             Trace::Declared(var, value) => {
@@ -221,17 +265,20 @@ impl Recorder {
                     from: self.before.take(),
                     to,
                     unclamped,
+                    action: site.context.action,
                 }
             }
             Trace::Added { place, items } => Event::Added {
                 root: place.root,
                 place: run.place(shown, place)?,
                 items: run.shown(shown, items)?,
+                action: site.context.action,
             },
             Trace::Removed { place, items } => Event::Removed {
                 root: place.root,
                 place: run.place(shown, place)?,
                 items: run.shown(shown, items)?,
+                action: site.context.action,
             },
             Trace::Row(row, subjects) => Event::Row {
                 row: *row,

@@ -1,30 +1,53 @@
 //! `after` blocks: each timeline keeps a queue of those that are waiting, with what they captured.
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use super::names::Binding;
 use super::place::{Purpose, Way};
 use super::site::Circumstances;
+use super::stage::Stage;
 use super::value::{Home, Location, Val};
-use crate::check::tree::{Arithmetic, Effect, Expr, Node, Step, VarId};
-use crate::runtime::{Cell, Layouts, Operation};
+use crate::check::tree::{Arithmetic, Cascade, Effect, Expr, Node, Step, Timer, VarId};
+use crate::runtime::{Cell, LayoutId, Layouts, Operation};
 use crate::source::Span;
 use crate::ssa::{
     Block, Condition, Control, Exit, Failure, Flow, Inst, Interval, Kind, Op, Site, Trace, Value,
 };
 
 /// A waiting block starts with its tick, 1 if it runs at that tick's end, and its place in line.
-/// Its number follows, and then what it has captured.
+/// Its number follows, and then its name and what it has captured.
 const KEY_WORDS: usize = 3;
 
+/// A queue of fewer blocks than this is not swept.
+const MAX_DROPPED: i32 = 64;
+
 pub struct Timeline {
-    /// How many stages and witnesses are around it.
+    /// How many stages are around it, and their names.
     stages: usize,
-    witnesses: usize,
+    witnesses: Vec<VarId>,
     blocks: Vec<Delayed>,
+    /// How many have been scheduled.
+    scheduled: Home,
     /// Where a block goes when it has run.
     next_block: Block,
+    /// What its blocks set off, and where their `stop` and `finish` lead once that is over.
+    pub cascade: Option<Rc<Cascade>>,
+    pub ways_out: BTreeSet<Block>,
+}
+
+/// A timeline's queue.
+struct Waiting {
+    home: Home,
+    layout: LayoutId,
+    cells: Vec<Cell>,
+}
+
+fn order() -> Vec<(LayoutId, bool)> {
+    vec![(Layouts::INT, false); KEY_WORDS]
 }
 
 struct Delayed {
@@ -32,10 +55,19 @@ struct Delayed {
     schedule: Block,
     resume: Block,
     entry: Block,
-    when: [Value; 2],
+    when: [Value; KEY_WORDS],
+    /// Its timers, and its key among them.
+    name: Option<(VarId, Val)>,
     /// Each value, and the variable in which the block finds it.
     captured: Vec<(Value, Home)>,
     site: Box<Site<Value>>,
+}
+
+impl Delayed {
+    fn values(&self) -> impl Iterator<Item = Value> {
+        let key = self.name.iter().flat_map(|(_, key)| key.values());
+        key.chain(self.captured.iter().map(|&(value, _)| value))
+    }
 }
 
 pub struct Schedule {
@@ -43,11 +75,12 @@ pub struct Schedule {
     phase: Home,
     drain: Block,
     start: Block,
+    next_block: Block,
 }
 
-/// Gives each block's captures a place in one layout, sharing words of one kind between blocks.
-fn overlay(kinds: impl Iterator<Item = Vec<Kind>>) -> (Vec<Cell>, Vec<Vec<u32>>) {
-    let (mut cells, mut places) = (vec![Cell::Int; KEY_WORDS + 1], FxHashMap::default());
+/// Gives each list of values a place in one layout, after so many Ints. Lists share words of one kind.
+pub fn overlay(head: usize, kinds: impl Iterator<Item = Vec<Kind>>) -> (Vec<Cell>, Vec<Vec<u32>>) {
+    let (mut cells, mut places) = (vec![Cell::Int; head], FxHashMap::default());
     let offsets = kinds.map(|kinds| {
         let mut seen: FxHashMap<Kind, usize> = FxHashMap::default();
         let place = |kind: Kind| {
@@ -65,48 +98,68 @@ fn overlay(kinds: impl Iterator<Item = Vec<Kind>>) -> (Vec<Cell>, Vec<Vec<u32>>)
 
 impl<'s> Lowerer<'s> {
     /// Starts a tick by running the blocks that are due, if the timeline can have any.
-    pub(super) fn open_schedule(&mut self, body: &[Step]) -> Option<Schedule> {
-        let (stages, witnesses) = (self.stages.len(), self.circumstances.witnesses.len());
-        if self.scope.summaries.of(body.iter().map(Node::Step)).uses.after.is_none() {
+    pub(super) fn open_schedule(&mut self, timeline: &Step) -> Option<Schedule> {
+        if self.scope.summaries.of([Node::Step(timeline)]).uses.after.is_none() {
             return None;
         }
         let (phase, [drain, start, next_block]) =
             (self.flag(0), [(); 3].map(|()| self.out.label()));
-        self.timeline = Some(Timeline { stages, witnesses, blocks: Vec::new(), next_block });
+        self.timeline = Some(Timeline {
+            stages: self.stages.len(),
+            witnesses: self.circumstances.witnesses.clone(),
+            blocks: Vec::new(),
+            scheduled: self.timeline_variable(Cell::Int),
+            next_block,
+            cascade: self.scope.summaries.cascades.of_timeline(timeline).cloned(),
+            ways_out: BTreeSet::new(),
+        });
         self.out.end(Exit::jump(drain, Vec::new()), start);
-        Some(Schedule { phase, drain, start })
+        Some(Schedule { phase, drain, start, next_block })
+    }
+
+    /// One that is zero or empty when the innermost loop, which is the timeline, starts.
+    fn timeline_variable(&mut self, cell: Cell) -> Home {
+        let home = self.local(&[cell], None);
+        self.clear_in(self.preheaders[self.preheaders.len() - 1], home, &[cell]);
+        home
+    }
+
+    /// Offers the events of a block that has run. Their handlers may have blocks of their own.
+    fn offer_delayed_events(&mut self, stage: Stage, span: Span) {
+        let Some(cascade) = self.timeline.as_ref().and_then(|it| it.cascade.clone()) else {
+            return;
+        };
+        self.stages.push(stage);
+        self.offer_events(&cascade, span);
+        self.stages.pop();
+        let ways_out = self.timeline.as_mut().map(|it| std::mem::take(&mut it.ways_out));
+        self.take_way_out(ways_out.unwrap_or_default());
     }
 
     /// Ends a tick likewise. Only now is it known how wide the queue's entries are.
-    pub(super) fn close_schedule(
-        &mut self,
-        Schedule { phase, drain, start }: Schedule,
-        span: Span,
-    ) {
-        let Some(Timeline { blocks, next_block, .. }) = self.timeline.take() else { return };
-        let kinds = |block: &Delayed| {
-            block.captured.iter().map(|it| self.out.function.kind(it.0)).collect()
-        };
-        let (cells, offsets) = overlay(blocks.iter().map(kinds));
-        let layout = self.module.layouts_mut().intern(cells.clone());
-        let (order, before) =
-            (vec![(Layouts::INT, false); KEY_WORDS], self.preheaders[self.preheaders.len() - 1]);
-        let [queue, scheduled] = [Cell::List(layout), Cell::Int].map(|cell| {
-            let home = self.local(&[cell], None);
-            self.clear_in(before, home, &[cell]);
-            home
-        });
-        self.set(phase, 1);
+    pub(super) fn close_schedule(&mut self, schedule: Schedule, stage: Stage, span: Span) {
+        let Schedule { phase, drain, start, next_block } = schedule;
+        let end_of_tick = self.out.enter(next_block);
+        self.offer_delayed_events(stage, span);
         self.loop_back(drain, span);
-        self.out.enter(next_block);
+
+        self.out.enter(end_of_tick);
+        let Some(Timeline { blocks, .. }) = self.timeline.take() else { return };
+        let kinds = |block: &Delayed| block.values().map(|it| self.out.function.kind(it)).collect();
+        let (cells, offsets) = overlay(KEY_WORDS + 1, blocks.iter().map(kinds));
+        let layout = self.module.layouts_mut().intern(cells.clone());
+        let queue = Waiting { home: self.timeline_variable(Cell::List(layout)), layout, cells };
+        self.sweep(&queue, &blocks, &offsets, span);
+        self.set(phase, 1);
         self.loop_back(drain, span);
 
         self.out.enter(drain);
-        let (waiting, zero, idle) = (self.get(queue).first(), self.out.int(0), self.out.label());
+        let (waiting, zero, idle) =
+            (self.get(queue.home).first(), self.out.int(0), self.out.label());
         self.last_rank(waiting, idle);
-        let front = Location::item(waiting, zero, cells.len() as u32);
+        let front = Location::item(waiting, zero, queue.cells.len() as u32);
         let (head, at_end) =
-            (self.load_cells(&front, &cells[..=KEY_WORDS]).values(), self.get(phase).first());
+            (self.load_cells(&front, &queue.cells[..=KEY_WORDS]).values(), self.get(phase).first());
         self.out.jump_if_less(self.now(), head[0], idle);
         self.out.jump_if_less(at_end, head[1], idle);
         let stubs: Vec<Block> = blocks.iter().map(|_| self.out.label()).collect();
@@ -117,49 +170,106 @@ impl<'s> Lowerer<'s> {
         }
         for (((number, block), offsets), stub) in (0..).zip(blocks).zip(offsets).zip(stubs) {
             self.out.enter(stub);
-            for (&(value, home), &offset) in block.captured.iter().zip(&offsets) {
+            let key = self.key_of(&block, &front, &offsets);
+            let key_values = offsets.len() - block.captured.len();
+            for (&(value, home), &offset) in block.captured.iter().zip(&offsets[key_values..]) {
                 let loaded =
                     self.load_cells(&front.part(offset, 0), &self.out.function.kind(value).cells());
                 self.assign(home, &loaded);
             }
-            self.update(
-                queue,
-                Op::Apply(Operation::QueuePop(layout, order.clone())),
-                &Val::default(),
-                span,
-            );
-            self.out.jump(block.entry);
-
-            self.out.enter(block.schedule);
-            self.increment(scheduled);
-            let mut entry = self.each_part(&cells, |this, _, kind| this.out.function.zero(kind));
-            let head =
-                [block.when[0], block.when[1], self.get(scheduled).first(), self.out.int(number)];
-            entry.set_part(0, &self.val_of(&head));
-            block
-                .captured
-                .iter()
-                .zip(offsets)
-                .for_each(|(it, at)| entry.set_part(at, &self.val_of(&[it.0])));
-            let args = Val::joined([&self.get(queue), &entry]).values();
-            let longer = self.out.function.new_value(Kind::Handle(Cell::List(layout)));
-            let push =
-                Inst::new(Op::Apply(Operation::QueuePush(layout, order.clone())), &args, &[longer]);
-            self.out.add(Inst { site: Some(block.site), ..push });
-            self.assign(queue, &longer.into());
-            self.out.jump(block.resume);
+            let pop = Operation::QueuePop(layout, order());
+            self.update(queue.home, Op::Apply(pop), &Val::default(), span);
+            let dropped = self.out.label();
+            if let Some((table, key)) = key {
+                self.jump_if_dropped(table, &key, head[2], dropped, span);
+                self.end_timer(table, &key, span);
+            }
+            self.out.end(Exit::jump(block.entry, Vec::new()), dropped);
+            self.loop_back(drain, span);
+            self.enqueue_block(&queue, number, block, offsets);
         }
         self.out.enter(idle);
         self.jump_if_holds(phase, 0, start);
     }
 
-    pub(super) fn after(&mut self, delay: &'s Expr, body: &'s [Effect], span: Span) {
+    fn enqueue_block(&mut self, queue: &Waiting, number: i64, block: Delayed, offsets: Vec<u32>) {
+        self.out.enter(block.schedule);
+        let mut entry = self.each_part(&queue.cells, |this, _, kind| this.out.function.zero(kind));
+        let head = [block.when[0], block.when[1], block.when[2], self.out.int(number)];
+        entry.set_part(0, &self.val_of(&head));
+        block.values().zip(offsets).for_each(|(it, at)| entry.set_part(at, &self.val_of(&[it])));
+        let args = Val::joined([&self.get(queue.home), &entry]).values();
+        let longer = self.out.function.new_value(Kind::Handle(Cell::List(queue.layout)));
+        let push =
+            Inst::new(Op::Apply(Operation::QueuePush(queue.layout, order())), &args, &[longer]);
+        self.out.add(Inst { site: Some(block.site), ..push });
+        self.assign(queue.home, &longer.into());
+        self.out.jump(block.resume);
+    }
+
+    /// The timers and the key of a named block, from its entry in the queue.
+    fn key_of(
+        &mut self,
+        block: &Delayed,
+        entry: &Location,
+        offsets: &[u32],
+    ) -> Option<(VarId, Val)> {
+        let (table, key) = block.name.as_ref()?;
+        let parts = key.values().into_iter().zip(offsets).map(|(value, &offset)| {
+            self.load_cells(&entry.part(offset, 0), &self.out.function.kind(value).cells())
+        });
+        Some((*table, Val::joined(&parts.collect::<Vec<_>>())))
+    }
+
+    /// Takes the blocks that have lost their names out of a queue that has doubled, so that a timer
+    /// which is started again and again takes no more memory than one that is left alone.
+    fn sweep(&mut self, queue: &Waiting, blocks: &[Delayed], offsets: &[Vec<u32>], span: Span) {
+        if blocks.iter().all(|block| block.name.is_none()) {
+            return;
+        }
+        let (kept, done) = (self.timeline_variable(Cell::Int), self.out.label());
+        let (old, before) = (self.get(queue.home).first(), self.get(kept).first());
+        let (len, twice) = (self.out.len(old), self.on_ints(Arithmetic::Add, before, before, span));
+        let most = self.out.offset(twice, MAX_DROPPED);
+        self.out.jump_if_less(len, most, done);
+        self.clear_in(self.out.block(), queue.home, &[Cell::List(queue.layout)]);
+        self.each_rank(old, span, &mut |this, index| {
+            let at = Location::item(old, index, queue.cells.len() as u32);
+            let (entry, dropped) = (this.load_cells(&at, &queue.cells), this.out.label());
+            let (head, keep) = (entry.values(), this.out.label());
+            for ((number, block), offsets) in (0..).zip(blocks).zip(offsets) {
+                let other = this.out.label();
+                this.out.jump_unless_is(head[KEY_WORDS], number, other);
+                if let Some((table, key)) = this.key_of(block, &at, offsets) {
+                    this.jump_if_dropped(table, &key, head[2], dropped, span);
+                }
+                this.out.end(Exit::jump(keep, Vec::new()), other);
+            }
+            this.out.place(keep);
+            let push = Operation::QueuePush(queue.layout, order());
+            this.update(queue.home, Op::Apply(push), &entry, span);
+            this.out.place(dropped);
+        });
+        let swept = self.get(queue.home).first();
+        let len = self.out.len(swept);
+        self.assign(kept, &len.into());
+        self.out.place(done);
+    }
+
+    pub(super) fn after(
+        &mut self,
+        delay: &'s Expr,
+        timer: Option<&'s Timer>,
+        body: &'s [Effect],
+        span: Span,
+    ) {
         let (Some(timeline), Some(depth), Some(rule)) =
             (&self.timeline, self.scope.timeline, self.circumstances.rule)
         else {
             unreachable!("the checker allows `after` only in a timeline's rules")
         };
-        let Timeline { stages, witnesses, next_block, .. } = *timeline;
+        let Timeline { stages, scheduled, next_block, .. } = *timeline;
+        let witnesses = timeline.witnesses.clone();
         let (wait, [schedule, resume, entry]) =
             (self.expr(delay), [(); 3].map(|()| self.out.label()));
         let past = self.failure(
@@ -168,11 +278,16 @@ impl<'s> Lowerer<'s> {
             &[wait.of(delay)],
         );
         self.out.jump_unless_within(wait.first(), (0, i64::MAX), past);
+        self.increment(scheduled);
+        let place = self.get(scheduled).first();
+        let name = timer.map(|it| (it.table, self.start_timer(it, wait.first(), place, span)));
         // What is due past the last Int never runs, like anything due past the timeline's end.
         let due = self.speculate(resume, |this| {
             this.on_ints(Arithmetic::Add, this.now(), wait.first(), span)
         });
-        self.trace(span, |shown| Trace::Control(Control::Scheduled { due: shown.word(due) }));
+        if timer.is_none() {
+            self.trace(span, |shown| Trace::Control(Control::Scheduled { due: shown.word(due) }));
+        }
         let at_end = self.out.test(Condition::Within(Interval::point(0)), true, &[wait.first()]);
         let (site, names) = (self.metered(span), self.capture(body, self.scope.loops[depth].mark));
         self.out.end(Exit::jump(schedule, Vec::new()), entry);
@@ -185,7 +300,7 @@ impl<'s> Lowerer<'s> {
             self.preheaders.split_off(depth + 1),
             self.stages.split_off(stages + 1),
         );
-        self.circumstances.witnesses.truncate(witnesses);
+        self.circumstances.witnesses = witnesses;
         self.scoped(|this| {
             for (var, mut binding) in names {
                 binding.map_values(&mut |value| {
@@ -205,7 +320,8 @@ impl<'s> Lowerer<'s> {
         self.preheaders.extend(inner.1);
         self.stages.extend(inner.2);
         self.circumstances = outer;
-        let block = Delayed { schedule, resume, entry, when: [due, at_end], captured, site };
+        let block =
+            Delayed { schedule, resume, entry, when: [due, at_end, place], name, captured, site };
         if let Some(timeline) = &mut self.timeline {
             timeline.blocks.push(block);
         }

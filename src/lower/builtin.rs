@@ -64,6 +64,7 @@ impl<'s> Lowerer<'s> {
             (Builtin::Random | Builtin::Chance | Builtin::Shuffle, _) => {
                 self.draw(builtin, subject, call)
             }
+            (Builtin::TicksLeft, [key, table, _]) => self.ticks_left([key, table], missing, span),
             (Builtin::IndexOf, _) => {
                 let index = self.by_runtime(builtin, arguments, call);
                 let absent = self.on_nothing(missing, span, "no item is equal to this");

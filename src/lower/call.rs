@@ -201,7 +201,9 @@ impl<'s> Lowerer<'s> {
         let exit = self.scoped(body);
         self.out.leave(exit);
         (self.now, self.captured) = (None, None);
-        std::mem::take(&mut self.out.function)
+        let mut function = std::mem::take(&mut self.out.function);
+        self.link_shared_handlers(&mut function);
+        function
     }
 
     fn parameter(&mut self, cells: &[Cell]) -> Val {

@@ -69,7 +69,11 @@ impl<'s> Lowerer<'s> {
             EffectKind::RemoveEnd { place, last, count } => {
                 self.remove_end(place, *last, count.as_ref(), span)
             }
-            EffectKind::After(delay, body) => self.after(delay, body, span),
+            EffectKind::After(delay, timer, body) => {
+                self.after(delay, timer.as_deref(), body, span)
+            }
+            EffectKind::Cancel(timer) => self.cancel(timer, span),
+            EffectKind::Emit(event) => self.emit(event, span),
             EffectKind::Skip => self.leave(Control::Skip, span),
             EffectKind::Stop => self.leave(Control::Stop, span),
             EffectKind::Finish => self.leave(Control::Finish, span),
@@ -111,7 +115,9 @@ impl<'s> Lowerer<'s> {
                 .iter()
                 .zip(bindings)
                 .for_each(|(&var, it)| this.scope.bind(var, it));
+            let outer = this.circumstances.action.replace(id);
             this.effects(&script[id].body);
+            this.circumstances.action = outer;
         });
         self.out.place(done);
     }

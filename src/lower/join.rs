@@ -60,7 +60,10 @@ impl<'s> Lowerer<'s> {
         for step in script.steps.iter().filter(|_| !self.flavour.plain).collect::<Vec<_>>() {
             Node::Step(step).walk(&mut |node| {
                 let Node::Rule(rule) = node else { return };
-                let Some((Mode::Pick, query)) = &rule.query else { return };
+                // An `on` rule may be written out more than once, and one join cannot serve them all.
+                let (Some((Mode::Pick, query)), None) = (&rule.query, rule.trigger()) else {
+                    return;
+                };
                 let Some(sides) = joined_sets(query) else { return };
                 let [first, second] =
                     sides.map(|(source, _)| Cell::List(self.layout(&script[source.item].ty)));

@@ -13,6 +13,7 @@ mod chance;
 mod collection;
 mod condition;
 mod effect;
+mod events;
 mod expr;
 mod grid;
 mod index;
@@ -25,9 +26,11 @@ mod record;
 mod routines;
 mod rule;
 mod sequence;
+mod shared_handlers;
 mod site;
 mod source;
 mod stage;
+mod timers;
 mod trail;
 mod value;
 mod why;
@@ -43,6 +46,7 @@ use crate::ssa::{Block, Flavour, Function, Module, Value};
 use crate::types::{self, Type};
 
 pub fn lower(script: &Script, flavour: Flavour) -> Module {
+    let scope = Scope::new(script);
     let mut lowerer = Lowerer {
         script,
         flavour,
@@ -52,7 +56,8 @@ pub fn lower(script: &Script, flavour: Flavour) -> Module {
         invariants: Vec::new(),
         neighboured: Vars::default(),
         out: builder::Builder::new(Function::default()),
-        scope: Scope::new(script),
+        events: events::Events::new(script, &scope.summaries.cascades),
+        scope,
         preheaders: Vec::new(),
         now: None,
         captured: None,
@@ -101,6 +106,7 @@ struct Lowerer<'s> {
     finish: Block,
     firing: Option<rule::Firing>,
     timeline: Option<after::Timeline>,
+    events: events::Events,
     joins: Vec<join::KeptJoin>,
 }
 

@@ -54,7 +54,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// Goes on where the value fits, with the pattern's names bound.
-    fn fit(&mut self, pattern: &'s Pattern, value: &Val, ty: &Type, misfit: Block) {
+    pub(super) fn fit(&mut self, pattern: &'s Pattern, value: &Val, ty: &Type, misfit: Block) {
         let (span, first) = (pattern.span, value.first());
         match &pattern.kind {
             PatternKind::Anything => {}

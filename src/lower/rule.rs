@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::query::Search;
 use super::value::Home;
 use crate::check::tree::{
-    Arithmetic, Claim, Effect, ExprKind, Mode, Rule, RuleId, Timing, conjuncts,
+    Arithmetic, Claim, Effect, ExprKind, Mode, Node, Rule, RuleId, Timing, conjuncts,
 };
 use crate::source::Span;
 use crate::ssa::{Block, Condition, Control, Failure, Miss, Trace};
@@ -17,7 +17,7 @@ pub struct Firing {
 }
 
 impl<'s> Lowerer<'s> {
-    pub(super) fn chain_of_rules(&mut self, rules: &'s [Rule]) {
+    pub(super) fn chain_of_rules(&mut self, rules: &[&'s Rule]) {
         let done = self.out.label();
         let asked_about = rules.iter().position(|rule| Some(rule.id) == self.flavour.why);
         if let Some(at) = asked_about {
@@ -51,13 +51,17 @@ impl<'s> Lowerer<'s> {
             }
         }
         let Some((mode, query)) = &rule.query else { return self.fire(rule.id, &rule.body, false) };
-        let search =
-            Search { is_witnessed: true, explains, ..Search::writing(self.writes_in(&rule.body)) };
+        // Only an `each` is still at its matches when the handlers of its events run.
+        let writes = match mode {
+            Mode::Each => self.scope.writes([Node::Rule(rule)]),
+            _ => self.writes_in(&rule.body),
+        };
+        let search = Search { is_witnessed: true, explains, ..Search::writing(writes) };
         match mode {
             Mode::Pick => self.pick(query, &search, unfired),
             Mode::Choose => self.chosen_match(query, &search, unfired),
             Mode::Each => {
-                let fired = self.flag(0);
+                let fired = self.has_fired(rule.id);
                 self.each_turn(query, &search, &mut |this, _| {
                     this.set(fired, 1);
                     this.fire(rule.id, &rule.body, false);
@@ -69,8 +73,11 @@ impl<'s> Lowerer<'s> {
     }
 
     fn timing(&mut self, timing: &'s Timing, unfired: Block, explains: bool) {
+        let expr = match timing {
+            Timing::At(expr) | Timing::Every(expr) => expr,
+            Timing::On(trigger) => return self.hear(trigger, unfired, explains),
+        };
         let fails = if explains { self.out.label() } else { unfired };
-        let (Timing::At(expr) | Timing::Every(expr)) = timing;
         let (value, now) = (self.expr(expr), self.now());
         if let Timing::At(_) = timing {
             self.out.branch(Condition::Equal, false, &[value.first(), now], fails);
@@ -92,18 +99,42 @@ impl<'s> Lowerer<'s> {
             self.increment(Home::in_frame(self.module.interface.firings).part(rule.0, 1));
             self.trace(span, |_| Trace::Fired { delayed: is_delayed });
         }
+        let starts = match (is_delayed, &self.timeline) {
+            (true, Some(timeline)) => timeline.cascade.clone(),
+            _ => self.scope.summaries.cascades.of_rule(rule).cloned(),
+        };
+        let outer_cascade = self.events.cascade.clone();
+        if starts.is_some() || is_delayed {
+            self.events.cascade = starts.clone();
+        }
+        if starts.is_some() {
+            self.start_cascade();
+        }
         let outer = self.firing.replace(Firing { is_delayed, exits: Vec::new() });
         self.effects(body);
-        let exits = std::mem::replace(&mut self.firing, outer).map(|firing| firing.exits);
+        self.events.cascade = outer_cascade;
+        let exits = std::mem::replace(&mut self.firing, outer).map_or(Vec::new(), |it| it.exits);
         let done = self.out.label();
-        self.end_firing(span);
-        self.out.jump(done);
-        for (exit, target) in exits.into_iter().flatten() {
-            self.out.place(exit);
+        for exit in [None].into_iter().chain(exits.iter().copied().map(Some)) {
+            let target = exit.map(|(_, target)| target);
+            exit.into_iter().for_each(|(exit, _)| self.out.place(exit));
             self.end_firing(span);
-            self.out.jump(target);
+            // Its events are heard before its `skip`, `stop` or `finish` takes effect.
+            if starts.is_some() {
+                self.note_way_out(target);
+            }
+            self.out.jump(target.filter(|_| starts.is_none()).unwrap_or(done));
         }
         self.out.place(done);
+        let targets = exits.into_iter().map(|(_, target)| target);
+        match (starts, &mut self.timeline) {
+            (None, _) => {}
+            (Some(_), Some(timeline)) if is_delayed => timeline.ways_out.extend(targets),
+            (Some(cascade), _) => {
+                self.offer_events_of_rule(&cascade, span);
+                self.take_way_out(targets);
+            }
+        }
     }
 
     fn end_firing(&mut self, span: Span) {

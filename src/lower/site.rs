@@ -6,7 +6,7 @@ use super::Lowerer;
 use super::names::Binding;
 use super::place::{Place, Way};
 use super::value::{Home, Shown, Val};
-use crate::check::tree::{RuleId, VarId};
+use crate::check::tree::{ActionId, RuleId, VarId};
 use crate::runtime::{Cell, Operation};
 use crate::source::Span;
 use crate::ssa::{
@@ -18,6 +18,7 @@ use crate::types::Type;
 #[derive(Clone, Default)]
 pub struct Circumstances {
     pub rule: Option<RuleId>,
+    pub action: Option<ActionId>,
     pub tick: Option<Value>,
     /// The names of the enclosing stages and rule, outermost first.
     pub witnesses: Vec<VarId>,
@@ -63,10 +64,15 @@ impl Lowerer<'_> {
     ) -> Box<Site<Value>> {
         let (mut operands, mut witnessed) = (Exhibits::default(), Exhibits::default());
         let shown = if self.fallback.is_some() { &[] } else { shown };
-        let Circumstances { rule, tick, witnesses, last_rule, in_sample, .. } =
+        let Circumstances { rule, action, tick, witnesses, last_rule, in_sample, .. } =
             self.circumstances.clone();
-        let mut context =
-            Context { rule, in_sample, ends_pass: last_rule.is_some(), ..Context::default() };
+        let mut context = Context {
+            rule,
+            action,
+            in_sample,
+            ends_pass: last_rule.is_some(),
+            ..Context::default()
+        };
         // A slice shows no item or tick, since it may not work them out.
         if self.flavour.aim.is_none() {
             context.tick = tick.map(|tick| witnessed.word(tick));

@@ -18,6 +18,8 @@ pub struct Stage {
     pub exit: Block,
     /// For a `repeat`, the last rule fired in this pass, plus 1, or else 0.
     pub last_fired: Option<Home>,
+    /// How many there are inside it, outside its rules.
+    pub witnesses: usize,
 }
 
 impl<'s> Lowerer<'s> {
@@ -26,7 +28,19 @@ impl<'s> Lowerer<'s> {
         let is_crowded = is_crowded(
             steps.iter().filter(|it| matches!(it, Step::Let(..) | Step::State(_))).count(),
         );
-        steps.iter().for_each(|step| with_stack(|| self.step(step, is_crowded)));
+        let is_region = self.is_region(steps);
+        if is_region {
+            self.open_region();
+        }
+        for step in steps.iter().filter(|step| !step.is_handler()) {
+            if is_region {
+                self.split_region_at(step);
+            }
+            with_stack(|| self.step(step, is_crowded));
+        }
+        if is_region {
+            self.close_region();
+        }
     }
 
     fn writes_by(&self, steps: &[Step]) -> Vars {
@@ -38,18 +52,22 @@ impl<'s> Lowerer<'s> {
             Step::Let(var, expr) => self.declare(*var, expr, is_crowded),
             Step::State(state) => self.state(state, is_crowded),
             Step::Require(claim) => self.claim(claim, Failure::Refused),
-            Step::Rules(rules) => self.chain_of_rules(rules),
+            Step::Rules(rules) => self.chain_of_rules(&Vec::from_iter(rules)),
             Step::Each(query, body) => {
                 let exit = self.out.label();
                 let search = Search { is_witnessed: true, ..Search::writing(self.writes_by(body)) };
                 self.each_turn(query, &search, &mut |this, next| {
-                    this.pass(body, Stage { next, exit, last_fired: None })
+                    this.pass(body, this.stage(next, exit, None))
                 });
                 self.out.place(exit);
             }
-            Step::Timeline(range, body) => self.timeline(range, body),
+            Step::Timeline(range, body) => self.scoped(|this| this.timeline(step, range, body)),
             Step::Repeat(span, body) => self.repeat(*span, body),
         }
+    }
+
+    fn stage(&self, next: Block, exit: Block, last_fired: Option<Home>) -> Stage {
+        Stage { next, exit, last_fired, witnesses: self.circumstances.witnesses.len() }
     }
 
     fn pass(&mut self, body: &'s [Step], stage: Stage) {
@@ -104,7 +122,7 @@ impl<'s> Lowerer<'s> {
         let written = Rc::new(self.writes_by(body));
         self.enter_loop(written.clone());
         let (header, last_fired) = (self.out.here(), self.flag(0));
-        self.pass(body, Stage { next, exit, last_fired: Some(last_fired) });
+        self.pass(body, self.stage(next, exit, Some(last_fired)));
         self.out.place(next);
         let last_rule = self.get(last_fired).first();
         self.out.jump_if_is(last_rule, 0, exit);
@@ -133,18 +151,19 @@ impl<'s> Lowerer<'s> {
         names.into_iter().filter_map(values).flatten().collect()
     }
 
-    fn timeline(&mut self, range: &'s Range, body: &'s [Step]) {
+    fn timeline(&mut self, whole: &'s Step, range: &'s Range, body: &'s [Step]) {
         let (next, exit) = (self.out.label(), self.out.label());
         let (first, last) = self.range_ends(range, exit);
+        self.clear_timers();
         self.scope.timeline = Some(self.scope.loops.len());
-        self.enter_loop(Rc::new(self.writes_by(body)));
+        self.enter_loop(Rc::new(self.scope.writes([Node::Step(whole)])));
         let ticks = self.out.count(first, last);
         (self.now, self.circumstances.tick) = (Some(ticks.counter), Some(ticks.counter));
-        let schedule = self.open_schedule(body);
-        self.pass(body, Stage { next, exit, last_fired: None });
+        let schedule = self.open_schedule(whole);
+        self.pass(body, self.stage(next, exit, None));
         self.out.place(next);
         if let Some(schedule) = schedule {
-            self.close_schedule(schedule, range.span);
+            self.close_schedule(schedule, self.stage(next, exit, None), range.span);
         }
         let site = self.metered(range.span);
         self.out.next(ticks, true, site);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::check::tree::{Node, Script, Summaries, Summary, VarId, Vars};
+use crate::check::tree::{Cascade, Node, Script, Summaries, Summary, VarId, Vars};
 
 /// In nodes. What a plan works out ahead has its calls written out, so it must be small.
 const MAX_AHEAD: usize = 300;
@@ -93,7 +93,16 @@ impl<'s, M: Meaning> Scope<'s, M> {
 
     /// Every name that these parts write through, and the roots of the places that they stand for.
     pub fn writes<'n>(&self, nodes: impl IntoIterator<Item = Node<'n>>) -> Vars {
-        let mut written = self.summaries.written(&self.summaries.of(nodes));
+        self.with_roots(self.summaries.written(&self.summaries.of(nodes)))
+    }
+
+    /// The same for the handlers of a cascade.
+    pub fn writes_of_handlers(&self, cascade: &Cascade) -> Vars {
+        let handlers = cascade.handlers.keys().map(|&id| self.summaries.handler(id));
+        self.with_roots(handlers.flat_map(|it| self.summaries.written(it)).collect())
+    }
+
+    fn with_roots(&self, mut written: Vars) -> Vars {
         let roots: Vec<VarId> = written.iter().filter_map(|&var| self.place_root(var)).collect();
         written.extend(roots);
         written

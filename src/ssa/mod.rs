@@ -9,6 +9,7 @@ mod effects;
 mod function;
 mod interval;
 mod liveness;
+mod local_subroutines;
 mod module;
 mod op;
 pub mod passes;
@@ -24,6 +25,7 @@ pub use function::{
 };
 pub use interval::Interval;
 pub use liveness::Liveness;
+pub use local_subroutines::{LocalSubroutine, link_local_subroutines};
 pub use module::{
     Aim, Allowances, Cache, Class, Completion, Flavour, FuncId, Interface, Module, Routines, Slot,
 };

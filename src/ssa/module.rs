@@ -125,6 +125,9 @@ pub struct Interface {
     pub firings: Words,
     /// In a traced program, 1 for each row that has won.
     pub rows_used: Words,
+    /// Where handlers can set one another off: how many events those have emitted in the cascade
+    /// at hand, and by handler what that count was at its last.
+    pub cycle: Words,
     /// The names that are kept in the frame, because their scope has too many for SSA values.
     pub spilled: Vec<Words>,
     /// In a sliced program.

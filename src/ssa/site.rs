@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::check::tree::{RuleId, VarId};
+use crate::check::tree::{ActionId, RuleId, VarId};
 use crate::runtime::Cell;
 use crate::source::Span;
 use crate::types::{Shape, Type};
@@ -102,6 +102,8 @@ pub enum Failure {
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     pub rule: Option<RuleId>,
+    /// The innermost.
+    pub action: Option<ActionId>,
     /// The word of `now`, inside a timeline.
     pub tick: Option<u32>,
     /// The names of the enclosing stages and rule, outermost first.

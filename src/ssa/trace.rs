@@ -31,6 +31,18 @@ pub enum Trace {
     Row(RowId, Vec<Typed>),
     Drew(Span, Typed),
     Control(Control<u32>),
+    /// An event that nothing can hear joins no queue.
+    Emitted {
+        event: Typed,
+        is_queued: bool,
+    },
+    /// The first event in the queue is taken out, for its handlers.
+    Offered,
+    /// The ticks left to the block with this name, before and after, are -1 where there is none.
+    Timer {
+        key: Typed,
+        ticks_left: [u32; 2],
+    },
     Tried,
     /// A value that the next `Missed` shows.
     Evidence(Operand),
@@ -53,6 +65,8 @@ pub enum Control<Tick = i64> {
 pub enum Miss {
     EarlierRule(RuleId),
     Timing,
+    /// The event does not fit.
+    Pattern,
     Condition,
     NoItems,
 }

@@ -43,13 +43,15 @@ pub const DECLARATIONS: &[&str] = &[
 pub const STEPS: &[&str] = &["each", "let", "repeat", "require", "rule", "state", "timeline"];
 
 /// What may start an effect, beside a place or an action's name.
-pub const EFFECTS: &[&str] =
-    &["after", "each", "finish", "if", "let", "match", "reject", "remove", "skip", "stop", "while"];
+pub const EFFECTS: &[&str] = &[
+    "after", "cancel", "each", "emit", "finish", "if", "let", "match", "reject", "remove", "skip",
+    "stop", "while",
+];
 
 /// Keywords that stand within a declaration, and may also be names.
 pub const CLAUSES: &[&str] = &[
     "at", "before", "by", "choose", "clamp", "default", "desc", "each", "error", "every",
-    "expected", "mean", "order", "pick", "playing", "when", "with", "within",
+    "expected", "mean", "named", "on", "order", "pick", "playing", "when", "with", "within",
 ];
 
 /// A name as it is compared.

@@ -22,6 +22,7 @@ mod editor_contracts;
 mod endless;
 mod engines;
 mod errors;
+mod events;
 mod flow;
 mod format;
 mod format_command;

@@ -4,4 +4,4 @@ export { RulesError } from "./errors.js";
 export type { ErrorKind, Place, Problem } from "./errors.js";
 export { compile } from "./rules.js";
 export type { CompileOptions, Declaration, Rules, RunOptions } from "./rules.js";
-export type { Change, Explanation, Step, Value } from "./steps.js";
+export type { Cause, Change, Explanation, Step, Value } from "./steps.js";

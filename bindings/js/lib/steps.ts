@@ -13,6 +13,14 @@ export interface Change {
    * that went, or `after` only those that came.
    */
   partial: boolean;
+  /** The action that made it, if the rule did not make it itself. */
+  action?: string;
+}
+
+/** The event that set an `on` rule off, and the index of the step that emitted it. */
+export interface Cause {
+  event: Value;
+  step: number;
 }
 
 /** One rule's firing or, with `until`, a stretch of ticks that was jumped over and its rules. */
@@ -21,6 +29,7 @@ export interface Step {
   tick?: number | bigint;
   until?: number | bigint;
   changes: Change[];
+  cause?: Cause;
 }
 
 export interface Explanation {

@@ -159,19 +159,26 @@ fn value(value: Option<&Value>) -> JsValue {
 
 fn step(step: &Step) -> JsValue {
     let changes = step.changes.iter().map(|change| {
-        object([
+        let members = [
             ("place", change.place.as_str().into()),
             ("before", value(change.before.as_ref())),
             ("after", value(change.after.as_ref())),
             ("partial", change.partial.into()),
-        ])
+        ];
+        let action = change.action.as_ref().map(|action| ("action", action.as_str().into()));
+        object(members.into_iter().chain(action))
     });
-    object([
+    let cause = step.cause.as_ref().map(|cause| {
+        let members = [("event", value(Some(&cause.event))), ("step", (cause.step as f64).into())];
+        ("cause", object(members))
+    });
+    let members = [
         ("rules", array(step.rules.iter().map(JsValue::from))),
         ("tick", step.tick.map(integer).into()),
         ("until", step.until.map(integer).into()),
         ("changes", array(changes)),
-    ])
+    ];
+    object(members.into_iter().chain(cause))
 }
 
 fn explanation(explanation: &Explanation) -> JsValue {

@@ -17,9 +17,10 @@ from ._errors import (
     UsageError,
 )
 from ._rules import Declaration, Explanation, Rules, compile, load
-from ._steps import Change, Step
+from ._steps import Cause, Change, Step
 
 __all__ = [
+    "Cause",
     "Change",
     "Declaration",
     "Error",

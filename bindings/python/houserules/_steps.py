@@ -1,9 +1,12 @@
 """What a run did, firing by firing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-StepFields: TypeAlias = tuple[list[str], int | None, int | None, list[tuple[str, Any, Any, bool]]]
+ChangeFields: TypeAlias = tuple[str, Any, Any, bool, str | None]
+StepFields: TypeAlias = tuple[
+    list[str], int | None, int | None, list[ChangeFields], tuple[Any, int] | None
+]
 
 
 @dataclass(frozen=True)
@@ -11,13 +14,22 @@ class Change:
     """One write. `before` is `None` for a new key, and `after` for something removed.
 
     If `partial`, the place is a collection too large to show whole: `before` lists only the items
-    that went, or `after` only those that came.
+    that went, or `after` only those that came. `action` made it, if the rule did not itself.
     """
 
     place: str
     before: Any
     after: Any
     partial: bool = False
+    action: str | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The event that set an `on` rule off, and the index of the step that emitted it."""
+
+    event: Any
+    step: int
 
 
 @dataclass(frozen=True)
@@ -28,8 +40,10 @@ class Step:
     tick: int | None
     until: int | None
     changes: list[Change]
+    cause: Cause | None = None
 
 
 def step(fields: StepFields) -> Step:
-    rules, tick, until, changes = fields
-    return Step(rules, tick, until, [Change(*change) for change in changes])
+    rules, tick, until, changes, cause = fields
+    writes = [Change(*change) for change in changes]
+    return Step(rules, tick, until, writes, None if cause is None else Cause(*cause))

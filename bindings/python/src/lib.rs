@@ -193,8 +193,10 @@ fn problem(problem: &Problem) -> ProblemFields {
     (code, message, place, notes, help)
 }
 
-type ChangeFields<'a> = (&'a str, Option<Native>, Option<Native>, bool);
-type StepFields<'a> = (Vec<String>, Option<i64>, Option<i64>, Vec<ChangeFields<'a>>);
+type ChangeFields<'a> = (&'a str, Option<Native>, Option<Native>, bool, Option<&'a str>);
+type CauseFields = (Option<Native>, usize);
+type StepFields<'a> =
+    (Vec<String>, Option<i64>, Option<i64>, Vec<ChangeFields<'a>>, Option<CauseFields>);
 
 fn value(value: Option<&Value>) -> Option<Native> {
     value.and_then(|value| value.read().ok())
@@ -207,9 +209,11 @@ fn step(step: &Step) -> StepFields<'_> {
             value(change.before.as_ref()),
             value(change.after.as_ref()),
             change.partial,
+            change.action.as_deref(),
         )
     });
-    (step.rules.clone(), step.tick, step.until, changes.collect())
+    let cause = step.cause.as_ref().map(|cause| (value(Some(&cause.event)), cause.step));
+    (step.rules.clone(), step.tick, step.until, changes.collect(), cause)
 }
 
 fn explanation<'py>(py: Python<'py>, explanation: &Explanation) -> PyResult<Bound<'py, PyTuple>> {

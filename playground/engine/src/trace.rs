@@ -73,6 +73,7 @@ fn row(program: &Program, entry: &Entry, step: u64) -> Object {
         .maybe("tick", tick)
         .text("ticks", &row.ticks)
         .raw("rules", array(rules))
+        .raw("depth", row.depth)
         .raw("bindings", array(row.bindings.iter().map(|binding| string(binding))))
         .raw("phrases", array(phrases))
 }

@@ -24,7 +24,8 @@ const MOVES = new Map([
 const EMPTY: Trace = { rows: [], steps: 0, isCut: false, series: [] };
 
 function rowView(row: Row, index: number, hasTicks: boolean): HTMLElement {
-  const rules = row.rules.map(({ name }) => h("b", {}, name));
+  const rules = row.rules.map(({ name }) => h("b", {}, row.depth > 0 ? `↳ ${name}` : name));
+  for (const rule of rules) rule.style.paddingLeft = `${Math.max(0, row.depth - 1)}ch`;
   return h(
     "div",
     {

@@ -1,7 +1,7 @@
 //! What an explanation is made of.
 
-use crate::check::tree::{RowId, RuleId, VarId};
-use crate::engine::{Control, Shown};
+use crate::check::tree::{ActionId, RowId, RuleId, VarId};
+use crate::engine::{Control, Origin, Shown, TimerChange};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -21,6 +21,7 @@ pub struct Firing {
     pub bindings: Vec<(VarId, Shown)>,
     /// It is one of the rule's `after` blocks.
     pub delayed: bool,
+    pub origin: Option<Origin>,
     pub details: Vec<Detail>,
 }
 
@@ -36,11 +37,15 @@ pub enum Detail {
     Added {
         place: String,
         items: Shown,
+        action: Option<ActionId>,
     },
     Removed {
         place: String,
         items: Shown,
+        action: Option<ActionId>,
     },
+    Emitted(Shown),
+    Timer(TimerChange),
     Row {
         row: RowId,
         subjects: Vec<Shown>,
@@ -65,6 +70,8 @@ pub struct Change {
     pub to: Option<Shown>,
     /// What would have been written, if a clamp bit.
     pub unclamped: Option<Shown>,
+    /// The innermost action in which it was made.
+    pub action: Option<ActionId>,
 }
 
 /// Many ticks as one entry.
@@ -95,6 +102,18 @@ pub struct NetChange {
     pub from: Option<Shown>,
     pub to: Option<Shown>,
     pub clamped: bool,
+}
+
+impl Detail {
+    /// The action that made this change.
+    pub fn action(&self) -> Option<ActionId> {
+        match self {
+            Detail::Changed(Change { action, .. })
+            | Detail::Added { action, .. }
+            | Detail::Removed { action, .. } => *action,
+            _ => None,
+        }
+    }
 }
 
 impl Entry {

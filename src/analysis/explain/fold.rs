@@ -302,7 +302,7 @@ fn absorb(sum: &mut Stretch, block: &Block) {
         }
         for detail in entry.details() {
             if let Detail::Changed(change) = detail {
-                let Change { place, from, to, unclamped } = change.clone();
+                let Change { place, from, to, unclamped, .. } = change.clone();
                 extend(sum, NetChange { place, from, to, clamped: unclamped.is_some() });
             }
         }

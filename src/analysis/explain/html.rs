@@ -80,10 +80,11 @@ impl Page<'_> {
         let mut opening = String::new();
         for (index, row) in self.rows.iter().enumerate() {
             let bindings = row.bindings.iter().map(|it| format!("<div>{}</div>", escape(it)));
+            let indent = row.indent().replace(' ', "&nbsp;");
             let rules = row.rules.iter().map(|(rule, name)| {
                 let span = words.script[*rule].span;
                 let line = line_id(span.file, words.line(span));
-                format!("<div><a href=\"#{line}\">{}</a></div>", escape(name))
+                format!("<div>{indent}<a href=\"#{line}\">{}</a></div>", escape(name))
             });
             let rules = match row.rules[..] {
                 [] => format!("<div class=\"note\">{}</div>", Row::BETWEEN_RULES),

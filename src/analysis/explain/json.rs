@@ -3,7 +3,7 @@
 use super::entry::{Detail, Entry, Firing, Stretch};
 use super::words::Words;
 use crate::analysis::json::{Object, array, safe, string};
-use crate::engine::{Control, Error, Program, Shown};
+use crate::engine::{Control, Error, Program, Shown, TimerChange};
 use crate::types::Value;
 
 /// Writes one step for each firing or stretch. What lies between two goes under `before`.
@@ -11,11 +11,13 @@ pub struct JsonSteps<'a> {
     program: &'a Program,
     words: Words<'a>,
     between: Option<Object>,
+    /// How many steps it has written.
+    count: usize,
 }
 
 impl<'a> JsonSteps<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, words: Words::new(program), between: None }
+        Self { program, words: Words::new(program), between: None, count: 0 }
     }
 
     pub fn step(&mut self, entry: &Entry) -> Option<Object> {
@@ -27,6 +29,7 @@ impl<'a> JsonSteps<'a> {
             Entry::Fired(firing) => self.firing(firing),
             Entry::Stretch(stretch) => self.stretch(stretch),
         };
+        self.count += 1;
         Some(step.maybe("before", self.between.take()))
     }
 
@@ -45,18 +48,29 @@ impl<'a> JsonSteps<'a> {
     fn firing(&self, firing: &Firing) -> Object {
         let (words, rule) = (self.words, &self.words.script[firing.rule]);
         let named = firing.bindings.iter().map(|(var, value)| (&*words.script[*var].name, value));
-        let changes = firing.details.iter().filter_map(|detail| match detail {
+        let change = |detail: &Detail| match detail {
             Detail::Changed(change) => Some(
                 self.change(&change.place, &change.from, &change.to)
                     .maybe("unclamped", change.unclamped.as_ref().map(|it| words.json(it))),
             ),
-            Detail::Added { place, items } => {
+            Detail::Added { place, items, .. } => {
                 Some(self.change(place, &None, &None).raw("added", words.json(items)))
             }
-            Detail::Removed { place, items } => {
+            Detail::Removed { place, items, .. } => {
                 Some(self.change(place, &None, &None).raw("removed", words.json(items)))
             }
             _ => None,
+        };
+        let changes = firing.details.iter().filter_map(|detail| {
+            let action = detail.action().map(|id| string(&words.script[id].name));
+            Some(change(detail)?.maybe("action", action))
+        });
+        let origin = firing.origin.as_ref().map(|origin| {
+            Object::new()
+                .raw("event", words.json(&origin.event))
+                .text("rule", &words.script[origin.rule].name)
+                .maybe("step", self.count.checked_sub(origin.firings_ago))
+                .raw("depth", origin.depth)
         });
         let step = Object::new()
             .text("rule", &rule.name)
@@ -65,6 +79,7 @@ impl<'a> JsonSteps<'a> {
             .maybe("tick", firing.tick)
             .maybe("bindings", values(words, named))
             .maybe("delayed", firing.delayed.then_some(true))
+            .maybe("cause", origin)
             .raw("changes", array(changes));
         self.circumstances(step, &firing.details)
     }
@@ -95,6 +110,7 @@ impl<'a> JsonSteps<'a> {
         let words = self.words;
         let (mut declared, mut rows, mut draws) = (Vec::new(), Vec::new(), Vec::new());
         let (mut scheduled, mut control, mut omitted) = (Vec::new(), None, None);
+        let (mut emitted, mut timers) = (Vec::new(), Vec::new());
         for detail in details {
             match detail {
                 Detail::Declared { var, value } => {
@@ -111,6 +127,12 @@ impl<'a> JsonSteps<'a> {
                     Object::new().text("draw", &words.code(*span)).raw("value", words.json(value)),
                 ),
                 Detail::Control(Control::Scheduled { due }) => scheduled.push(due),
+                Detail::Emitted(event) => emitted.push(words.json(event)),
+                Detail::Timer(TimerChange { key, from, to }) => {
+                    scheduled.extend(to);
+                    let timer = Object::new().raw("key", words.json(key));
+                    timers.push(timer.nullable("from", *from).nullable("to", *to));
+                }
                 Detail::Control(Control::Skip) => control = Some("skip"),
                 Detail::Control(Control::Stop) => control = Some("stop"),
                 Detail::Control(Control::Finish) => control = Some("finish"),
@@ -123,7 +145,9 @@ impl<'a> JsonSteps<'a> {
             .maybe("values", values(words, declared.into_iter()))
             .any("rows", rows)
             .any("draws", draws)
+            .any("emitted", emitted)
             .any("scheduled", scheduled)
+            .any("timers", timers)
             .maybe("control", control.map(string))
             .maybe("omitted", omitted)
     }

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::entry::{Detail, Entry};
 use super::words::Words;
-use crate::engine::{Control, Shown};
+use crate::engine::{Control, Shown, TimerChange};
 use crate::types::Value;
 
 pub fn hash(value: impl Hash) -> u64 {
@@ -33,6 +33,11 @@ pub fn likeness(entries: &[Entry], now: i64, words: Words) -> u64 {
                     }
                 }
                 Detail::Declared { var, value } => (var, &value.value).hash(hasher),
+                Detail::Emitted(event) => event.value.hash(hasher),
+                Detail::Timer(TimerChange { key, from, to }) => {
+                    (&key.value, [from, to].map(|it| it.map(|due| due.wrapping_sub(now))))
+                        .hash(hasher)
+                }
                 Detail::Row { row, .. } => row.hash(hasher),
                 Detail::Drew { span, value } => (span, &value.value).hash(hasher),
                 Detail::Control(Control::Scheduled { due }) => due.wrapping_sub(now).hash(hasher),

@@ -91,8 +91,8 @@ impl<'a> Plot<'a> {
         for detail in entry.details() {
             match detail {
                 Detail::Changed(it) => self.change(&it.place, it.from.as_ref(), it.to.as_ref()),
-                Detail::Added { place, items } => self.grow(place, size(&items.value)),
-                Detail::Removed { place, items } => {
+                Detail::Added { place, items, .. } => self.grow(place, size(&items.value)),
+                Detail::Removed { place, items, .. } => {
                     self.grow(place, size(&items.value).map(|n| -n))
                 }
                 Detail::Declared { var, value } => {

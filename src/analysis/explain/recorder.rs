@@ -81,17 +81,24 @@ impl Recorder<'_> {
 impl Tracer for Recorder<'_> {
     fn event(&mut self, event: Event) {
         match event {
-            Event::Fired { rule, tick, bindings, delayed } => {
+            Event::Fired { rule, tick, bindings, delayed, origin } => {
                 self.end_entry();
                 self.firings += 1;
-                self.firing = Some(Firing { rule, tick, bindings, delayed, details: Vec::new() });
+                self.firing =
+                    Some(Firing { rule, tick, bindings, delayed, origin, details: Vec::new() });
             }
             Event::Ended => self.end_entry(),
-            Event::Changed { place, from, to, unclamped, .. } => {
-                self.add(Detail::Changed(Change { place, from, to, unclamped }));
+            Event::Changed { place, from, to, unclamped, action, .. } => {
+                self.add(Detail::Changed(Change { place, from, to, unclamped, action }));
             }
-            Event::Added { place, items, .. } => self.add(Detail::Added { place, items }),
-            Event::Removed { place, items, .. } => self.add(Detail::Removed { place, items }),
+            Event::Added { place, items, action, .. } => {
+                self.add(Detail::Added { place, items, action })
+            }
+            Event::Removed { place, items, action, .. } => {
+                self.add(Detail::Removed { place, items, action })
+            }
+            Event::Emitted(event) => self.add(Detail::Emitted(event)),
+            Event::Timer(change) => self.add(Detail::Timer(change)),
             Event::Declared { var, value } => self.add(Detail::Declared { var, value }),
             Event::Row { row, subjects } => self.add(Detail::Row { row, subjects }),
             Event::Drew { span, value } => self.add(Detail::Drew { span, value }),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::entry::{Change, Detail, Entry, Repeats, Stretch};
 use super::words::{Words, thousands};
 use crate::check::tree::RuleId;
-use crate::engine::{Control, Shown};
+use crate::engine::{Control, Shown, TimerChange};
 use crate::types::{Type, Value};
 
 /// A row lists this many things, and counts the rest. `--json` has them all.
@@ -13,6 +13,9 @@ const MAX_PHRASES: usize = 40;
 
 /// A collection that takes more bytes than this, before and after, shows only what came and went.
 const MAX_WHOLE_BYTES: usize = 40;
+
+/// A longer cascade is nested no further. Each row still says what set it off.
+const MAX_DEPTH: usize = 6;
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -25,6 +28,8 @@ pub struct Row {
     pub phrases: Vec<Phrase>,
     /// It stands for many ticks.
     pub is_stretch: bool,
+    /// How far it is nested under the rule that started its cascade.
+    pub depth: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,6 +63,11 @@ impl Row {
                 if phrases.is_empty() {
                     phrases.push(note("changes nothing".into()));
                 }
+                if let Some(origin) = &firing.origin {
+                    let (event, rule) =
+                        (words.value(&origin.event), &words.script[origin.rule].name);
+                    phrases.insert(0, note(format!("on {event} from {rule}")));
+                }
                 let name = &words.script[firing.rule].name;
                 let name = if firing.delayed { format!("{name} (delayed)") } else { name.clone() };
                 Row {
@@ -66,10 +76,16 @@ impl Row {
                     rules: vec![(firing.rule, name)],
                     phrases,
                     is_stretch: false,
+                    depth: firing.origin.as_ref().map_or(0, |it| it.depth.min(MAX_DEPTH)),
                 }
             }
             Entry::Stretch(stretch) => Self::of_stretch(stretch, words),
         }
+    }
+
+    /// What stands before the rule's name in plain text.
+    pub fn indent(&self) -> String {
+        self.depth.checked_sub(1).map_or(String::new(), |outer| "  ".repeat(outer) + "↳ ")
     }
 
     fn of_stretch(stretch: &Stretch, words: Words) -> Row {
@@ -100,6 +116,7 @@ impl Row {
             rules: stretch.firings.iter().map(counted).collect(),
             phrases: limited(phrases, 0),
             is_stretch: true,
+            depth: 0,
         }
     }
 }
@@ -115,7 +132,10 @@ fn phrases(details: &[Detail], words: Words) -> Vec<Phrase> {
             omitted += more;
             continue;
         }
-        let phrase = phrase(detail, words);
+        let mut phrase = phrase(detail, words);
+        if let Some(action) = detail.action() {
+            phrase.text += &format!(" (by {})", words.script[action].name);
+        }
         // The same row says nothing new however often it is used; draws keep their order.
         let earlier = match detail {
             Detail::Row { .. } => counted.iter_mut().take(MAX_PHRASES).find(|it| it.0 == phrase),
@@ -150,7 +170,7 @@ fn phrase(detail: &Detail, words: Words) -> Phrase {
             let verb = if words.is_input(*var) { "=" } else { "starts at" };
             note(format!("{} {verb} {}", words.script[*var].name, words.value(value)))
         }
-        Detail::Changed(Change { place, from, to, unclamped }) => {
+        Detail::Changed(Change { place, from, to, unclamped, .. }) => {
             let mut phrase = change(place, from.as_ref(), to.as_ref(), words);
             if unclamped.is_none() && from == to {
                 phrase.kind = PhraseKind::Note;
@@ -160,10 +180,10 @@ fn phrase(detail: &Detail, words: Words) -> Phrase {
             }
             phrase
         }
-        Detail::Added { place, items } => {
+        Detail::Added { place, items, .. } => {
             Phrase { kind: PhraseKind::Rose, text: format!("{place} gains {}", words.value(items)) }
         }
-        Detail::Removed { place, items } => {
+        Detail::Removed { place, items, .. } => {
             Phrase { kind: PhraseKind::Fell, text: format!("{place} loses {}", words.value(items)) }
         }
         Detail::Row { row, subjects } => {
@@ -174,6 +194,18 @@ fn phrase(detail: &Detail, words: Words) -> Phrase {
                 subjects.join(", "),
                 words.row(*row)
             ))
+        }
+        Detail::Emitted(event) => note(format!("emits {}", words.value(event))),
+        Detail::Timer(TimerChange { key, from, to }) => {
+            let key = words.value(key);
+            note(match (from, to) {
+                (None, Some(to)) => format!("schedules {key} for tick {to}"),
+                (Some(from), Some(to)) => {
+                    format!("schedules {key} for tick {to}, in place of {from}")
+                }
+                (Some(from), None) => format!("cancels {key}, which was due at tick {from}"),
+                (None, None) => format!("finds no {key} to cancel"),
+            })
         }
         Detail::Drew { span, value } => {
             note(format!("{} drew {}", words.code(*span), words.value(value)))

@@ -49,6 +49,8 @@ pub struct Why<'a> {
 
 struct Firing {
     rule: RuleId,
+    /// The rule that started its cascade, or else its own. `delayed` is of that one too.
+    root: RuleId,
     tick: Option<i64>,
     bindings: Bindings,
     delayed: bool,
@@ -165,7 +167,7 @@ impl<'a> Why<'a> {
     /// Runs a runner whose inputs are set, and leaves the obstacles in the order that they are met.
     /// Asked about one tick, it runs no further than it must, and gives no result.
     pub fn run(&mut self, runner: &mut Runner, seed: u64) -> Result<Option<Value>, Error> {
-        if self.only.is_some() && self.timeline_depth().is_none() {
+        if self.only.is_some() && self.timeline_depth().is_none() && !self.is_handler() {
             return Ok(None);
         }
         let outcome = runner.run_traced(seed, self);
@@ -185,6 +187,11 @@ impl<'a> Why<'a> {
         }
     }
 
+    /// An `on` rule has a turn for each event of a variant that it names, wherever it stands.
+    fn is_handler(&self) -> bool {
+        matches!(self.timing, Some(Timing::On(_)))
+    }
+
     fn timeline_depth(&self) -> Option<usize> {
         self.positions.get(&self.rule)?.timeline_depth()
     }
@@ -193,6 +200,7 @@ impl<'a> Why<'a> {
     pub fn absence(&self) -> &'static str {
         let depth = self.positions.get(&self.rule).map(Position::depth);
         match (self.only, self.timeline_depth()) {
+            _ if self.is_handler() => "no event that it hears was offered to it",
             (None, _) => "the stage that holds it made no pass: it had no items or no ticks",
             (_, None) => "it is in no timeline",
             (_, timeline) if timeline == depth => "its timeline has no such tick",
@@ -202,12 +210,15 @@ impl<'a> Why<'a> {
 
     /// Notes that the run has come to this rule, which may be past all that was asked about.
     fn reach(&mut self, rule: RuleId, tick: Option<i64>) {
+        // The `after` block of an `on` rule may run before or after the place where that stands.
+        let other = self.positions.get(&rule).filter(|it| it.rule.trigger().is_none());
         let (Some(only), Some(own), Some(other)) =
-            (self.only, self.positions.get(&self.rule), self.positions.get(&rule))
+            (self.only, self.positions.get(&self.rule), other)
         else {
             return;
         };
         let is_past = match own.shared_depth(other) {
+            _ if self.is_handler() && own.timeline_depth().is_none() => false,
             0 => own.is_before(other),
             // A timeline inside another stage may start again.
             _ => own.timeline_depth() == Some(1) && tick > Some(only),
@@ -217,8 +228,10 @@ impl<'a> Why<'a> {
 
     /// What the firing rule's `skip`, `stop` or `finish` means for the turns that were asked about.
     fn interruption(&self, control: Control) -> Option<Obstacle> {
-        let Firing { rule, tick, bindings, delayed } = self.firing.as_ref()?;
-        let (own, other) = (self.positions.get(&self.rule)?, self.positions.get(rule)?);
+        let Firing { rule, root, tick, bindings, delayed } = self.firing.as_ref()?;
+        let (own, other) = (self.positions.get(&self.rule)?, self.positions.get(root)?);
+        // A block that an `on` rule outside the timeline scheduled runs inside it all the same.
+        let other = if *delayed && other.timeline_depth().is_none() { own } else { other };
         let stage = if *delayed { other.timeline_depth()? } else { other.depth() };
         // The depth of the stage that is cut short, where the whole script has depth 0.
         let (word, depth) = match control {
@@ -227,6 +240,16 @@ impl<'a> Why<'a> {
             Control::Finish => ("finish", 0),
             Control::Scheduled { .. } => return None,
         };
+        if self.is_handler() {
+            // Only another handler's `finish` keeps an event that was emitted from being heard.
+            let is_asked = self.only.is_none() || self.only == *tick;
+            return (rule != root && *rule != self.rule && is_asked).then(|| {
+                let example =
+                    Example { tick: *tick, bindings: bindings.clone(), values: Vec::new() };
+                let cause = Cause::Interrupted { rule: *rule, word, is_first: false };
+                Obstacle::once(cause, self.words.script[*rule].span, example)
+            });
+        }
         let shared = own.shared_depth(other);
         if shared < depth {
             return None;
@@ -273,7 +296,11 @@ impl<'a> Why<'a> {
         let miss = match obstacle.reason {
             Cause::Missed(miss) => miss,
             Cause::Interrupted { rule, word, is_first } => {
-                let effect = if is_first { " first" } else { ", so no later pass came" };
+                let effect = match is_first {
+                    true => " first",
+                    false if self.is_handler() => ", so no more events were heard",
+                    false => ", so no later pass came",
+                };
                 return format!("`{}` ran a `{word}`{effect}", self.words.script[rule].name);
             }
         };
@@ -285,6 +312,7 @@ impl<'a> Why<'a> {
                 format!("the tick was no multiple of `{code}`")
             }
             (Miss::Timing, _) => format!("the tick was not `{code}`"),
+            (Miss::Pattern, _) => format!("the event did not fit `{code}`"),
             (Miss::Condition, _) => format!("`{code}` was false"),
             (Miss::NoItems, _) => format!("`{code}` had no items"),
         }
@@ -307,6 +335,7 @@ impl<'a> Why<'a> {
                 Cause::Interrupted { rule, word, .. } => (word, Some(rule)),
                 Cause::Missed(Miss::EarlierRule(rule)) => ("earlier-rule", Some(rule)),
                 Cause::Missed(Miss::Timing) => ("timing", None),
+                Cause::Missed(Miss::Pattern) => ("pattern", None),
                 Cause::Missed(Miss::Condition) => ("condition", None),
                 Cause::Missed(Miss::NoItems) => ("no-items", None),
             };
@@ -346,9 +375,12 @@ impl Tracer for Why<'_> {
                     );
                 }
             }
-            Event::Fired { rule, tick, bindings, delayed } => {
-                self.reach(rule, tick);
-                self.firing = Some(Firing { rule, tick, bindings, delayed });
+            Event::Fired { rule, tick, bindings, delayed, origin } => {
+                let started = self.firing.as_ref().filter(|_| origin.is_some());
+                let (root, is_root_delayed) =
+                    started.map_or((rule, delayed), |it| (it.root, it.delayed));
+                self.firing = Some(Firing { rule, root, tick, bindings, delayed: is_root_delayed });
+                self.reach(root, tick);
                 if let Some(turn) = &mut self.turn {
                     turn.fired |= rule == self.rule && !delayed;
                 }

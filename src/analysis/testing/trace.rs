@@ -102,7 +102,7 @@ impl Tracer for Recording<'_> {
     fn event(&mut self, event: Event) {
         match event {
             _ if !self.wants_detail() => {}
-            Event::Fired { rule, tick, bindings, delayed } => {
+            Event::Fired { rule, tick, bindings, delayed, origin } => {
                 self.end_firing();
                 self.firings += 1;
                 if self.firings > MAX_FIRINGS {
@@ -114,12 +114,14 @@ impl Tracer for Recording<'_> {
                     .map(|(_, item)| script.types.input_json(&item.value, &item.ty))
                     .map(|json| stored(crate::analysis::json::safe(json), MAX_ITEM_CHARACTERS))
                     .collect();
+                let event = origin.map(|it| self.value(Some(&it.event)));
                 let _ = writeln!(
                     self.text,
-                    "rule {}{}{}{}",
+                    "rule {}{}{}{}{}",
                     script[rule].name,
                     if delayed { " delayed" } else { "" },
                     tick.map(|tick| format!(" at {tick}")).unwrap_or_default(),
+                    event.map(|event| format!(" on {event}")).unwrap_or_default(),
                     if items.is_empty() {
                         String::new()
                     } else {

@@ -6,6 +6,7 @@ use crate::check::expressions::join::agree;
 use crate::check::expressions::mismatch::or_a_number;
 use crate::check::expressions::operators::arithmetic;
 use crate::check::index::Symbol;
+use crate::check::names::scope::Global;
 use crate::check::tree::{Effect, EffectKind, Expr, ExprKind, Match, VarKind};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast;
@@ -23,8 +24,10 @@ impl<'a> Checker<'a> {
             match &effect.kind {
                 ast::EffectKind::Let(line) => effects.extend(self.let_effects(line)),
                 _ if self.refuse_in_function(effect) => {}
-                _ => effects
-                    .extend(self.effect(effect).map(|kind| Effect { kind, span: effect.span })),
+                _ => effects.extend(
+                    self.effect(&effect.kind, effect.span)
+                        .map(|kind| Effect { kind, span: effect.span }),
+                ),
             }
         }
         effects
@@ -36,8 +39,14 @@ impl<'a> Checker<'a> {
     }
 
     /// An effect that has an error may be left out.
-    fn effect(&mut self, effect: &'a ast::Effect) -> Option<EffectKind> {
-        Some(match &effect.kind {
+    fn effect(&mut self, kind: &'a ast::EffectKind, span: Span) -> Option<EffectKind> {
+        Some(match kind {
+            ast::EffectKind::CallOr(call, effect) => match self.global(&call.name.text) {
+                Some(Global { symbol: Some(Symbol::Action(_)) | None, .. }) => {
+                    self.action_call(call)?
+                }
+                _ => self.effect(effect, span)?,
+            },
             ast::EffectKind::Assign { place, op, op_span, value } => {
                 self.write(place, *op, *op_span, value)?
             }
@@ -65,15 +74,18 @@ impl<'a> Checker<'a> {
             }
             ast::EffectKind::Call(call) => self.action_call(call)?,
             ast::EffectKind::Match { subjects, rows } => {
-                let (subjects, span) = self.subjects(subjects, effect.span);
+                let (subjects, span) = self.subjects(subjects, span);
                 let rows = self.rows(&subjects, rows, None, Self::block);
                 EffectKind::Match(Match { subjects, rows, span })
             }
             ast::EffectKind::Remove(target) => self.removal(target)?,
-            ast::EffectKind::After { delay, body } => {
+            ast::EffectKind::After { delay, key, body } => {
                 let delay = self.expect(delay, &Type::Int, Role::Taken("after"));
-                EffectKind::After(delay, self.block(body))
+                let timer = key.as_ref().map(|key| Box::new(self.timer(key)));
+                EffectKind::After(delay, timer, self.block(body))
             }
+            ast::EffectKind::Cancel(key) => EffectKind::Cancel(self.timer(key)),
+            ast::EffectKind::Emit(event) => EffectKind::Emit(self.event(event)),
             ast::EffectKind::Skip => EffectKind::Skip,
             ast::EffectKind::Stop => EffectKind::Stop,
             ast::EffectKind::Finish => EffectKind::Finish,

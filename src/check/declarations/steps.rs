@@ -24,10 +24,8 @@ impl<'a> Checker<'a> {
             StepKind::Require(assertion) => Step::Require(self.claim(assertion)),
             StepKind::Stage(stage) => with_stack(|| self.scoped(|this| this.stage(stage))),
             StepKind::Rules(rules) => {
-                let check = |rule: &'a ast::Rule| {
-                    self.written_in(rule.span.file, |this| this.scoped(|this| this.rule(rule)))
-                };
-                Step::Rules(rules.iter().map(check).collect())
+                let ids = self.declare_rules(rules);
+                self.rule_chain(rules, ids)
             }
             StepKind::Broken(broken) => {
                 match (&broken.name, broken.keyword) {
@@ -50,7 +48,7 @@ impl<'a> Checker<'a> {
     }
 
     fn stage(&mut self, stage: &'a ast::Stage) -> Step {
-        let steps = |this: &mut Self| stage.steps.iter().flat_map(|step| this.step(step)).collect();
+        let steps = |this: &mut Self| this.stage_steps(&stage.steps);
         match &stage.kind {
             StageKind::Each(query) => Step::Each(self.query(query), steps(self)),
             StageKind::Timeline(ticks) => Step::Timeline(self.ticks(ticks), steps(self)),
@@ -60,6 +58,31 @@ impl<'a> Checker<'a> {
                 Step::Repeat(keyword, steps(self))
             }
         }
+    }
+
+    /// An `on` rule is checked last, since it sees all of its stage's names wherever it stands.
+    fn stage_steps(&mut self, written: &'a [ast::Step]) -> Vec<Step> {
+        let (mut steps, mut handlers) = (Vec::new(), Vec::new());
+        for step in written {
+            match &step.kind {
+                StepKind::Rules(rules) if matches!(rules[0].timing, Some(ast::Timing::On(_))) => {
+                    handlers.push((
+                        steps.len(),
+                        self.body.locals.len(),
+                        rules,
+                        self.declare_rules(rules),
+                    ));
+                    steps.push(Step::Rules(Vec::new()));
+                }
+                _ => steps.extend(self.step(step)),
+            }
+        }
+        for (at, above, rules, ids) in handlers {
+            self.body.below = above..self.body.locals.len();
+            steps[at] = self.rule_chain(rules, ids);
+        }
+        self.body.below = 0..0;
+        steps
     }
 
     fn ticks(&mut self, ticks: &'a ast::Expr) -> Range {
@@ -85,7 +108,19 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn rule(&mut self, rule: &'a ast::Rule) -> Rule {
+    fn declare_rules(&mut self, rules: &'a [ast::Rule]) -> Vec<RuleId> {
+        rules.iter().map(|rule| self.declare_rule(rule)).collect()
+    }
+
+    fn rule_chain(&mut self, rules: &'a [ast::Rule], ids: Vec<RuleId>) -> Step {
+        self.check_chain_is_uniform(rules);
+        let check = |(rule, id): (&'a ast::Rule, _)| {
+            self.written_in(rule.span.file, |this| this.scoped(|this| this.rule(rule, id)))
+        };
+        Step::Rules(rules.iter().zip(ids).map(check).collect())
+    }
+
+    fn declare_rule(&mut self, rule: &'a ast::Rule) -> RuleId {
         let id = RuleId(self.script.rules.len() as u32);
         let name = &rule.name;
         self.script.rules.push(RuleInfo {
@@ -109,9 +144,14 @@ impl<'a> Checker<'a> {
                 ),
             );
         }
+        id
+    }
+
+    fn rule(&mut self, rule: &'a ast::Rule, id: RuleId) -> Rule {
         rule.anchor.iter().for_each(|anchor| self.report_anchor(anchor));
         let timing = rule.timing.as_ref().map(|timing| match timing {
             ast::Timing::At(tick) => Timing::At(self.expect(tick, &Type::Int, Role::Taken("at"))),
+            ast::Timing::On(pattern) => Timing::On(self.trigger(pattern)),
             ast::Timing::Every(ticks) => {
                 Timing::Every(self.expect(ticks, &Type::Int, Role::Taken("every")))
             }

@@ -27,6 +27,7 @@ impl<'a> Checker<'a> {
             call.arguments.iter().map(|argument| &argument.value).collect();
         match info.meaning {
             Meaning::Neighbour(offset) => self.neighbour(info, offset, written[0], call.span),
+            Meaning::Function(Builtin::TicksLeft) => self.ticks_left(written[0], call.span),
             Meaning::Function(builtin) => {
                 let (arguments, ty) = self.builtin(builtin, info, &written);
                 self.built(ExprKind::Builtin(builtin, arguments), ty, call.span)
@@ -299,7 +300,11 @@ impl<'a> Checker<'a> {
             ExprKind::Var(var) if self.facts(var).has_neighbours => {
                 typed(ExprKind::Neighbour(var, offset), item.ty, span)
             }
-            _ if item.ty == Type::Unknown && !self.undecided.contains_key(&item.span) => {
+            // `first([])` has no type either, but that has not been told.
+            _ if item.ty == Type::Unknown
+                && !self.undecided.contains_key(&item.span)
+                && self.diagnostics.iter().any(Diagnostic::is_error) =>
+            {
                 invalid(span)
             }
             _ => {

@@ -49,7 +49,7 @@ fn is_lookup(link: &Expr) -> bool {
         ExprKind::Index(..)
         | ExprKind::Read(..)
         | ExprKind::Neighbour(..)
-        | ExprKind::Builtin(Builtin::IndexOf, _) => true,
+        | ExprKind::Builtin(Builtin::IndexOf | Builtin::TicksLeft, _) => true,
         ExprKind::Builtin(
             Builtin::Min | Builtin::Max | Builtin::First | Builtin::Last,
             arguments,

@@ -6,6 +6,7 @@
 mod builtin_calls;
 mod calls;
 mod chain;
+mod events;
 mod fallback;
 pub mod fit;
 mod infer;

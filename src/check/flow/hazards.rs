@@ -17,6 +17,8 @@ impl Change {
 impl Report<'_> {
     fn start(&self, code: &'static str, message: String, site: Site, label: &str) -> Diagnostic {
         let error = Diagnostic::error(code, message).label(site.effect, label);
+        let error =
+            site.emit.into_iter().fold(error, |error, emit| error.label(emit, "this sets it off"));
         site.call.into_iter().fold(error, |error, call| error.label(call, "through this call"))
     }
 
@@ -35,6 +37,9 @@ impl Report<'_> {
             .help("write the items in one rule, and add or remove them in another");
         if let Some(call) = resize.call.filter(|&call| Some(call) != write.call) {
             error = error.label(call, format!("it is {how} through this call"));
+        }
+        if let Some(emit) = resize.emit.filter(|&emit| Some(emit) != write.emit) {
+            error = error.label(emit, format!("it is {how} by a rule that this sets off"));
         }
         self.add(error);
     }

@@ -2,7 +2,7 @@
 
 use super::Report;
 use super::calls::Calls;
-use crate::check::tree::{ActionId, Effect, EffectKind, Node, Script};
+use crate::check::tree::{ActionId, Cascades, Effect, EffectKind, Node, Script};
 use crate::source::{Diagnostic, Span};
 
 /// Thirty actions that each call the next twice make a billion effects. This many parts of the
@@ -54,6 +54,24 @@ pub(super) fn fits(script: &Script, calls: &Calls, report: &mut Report) -> bool 
         }
         _ => true,
     }
+}
+
+/// Likewise for `on` rules, which each timeline, and each stage with some of its own, has a copy of.
+pub(super) fn handlers_fit(script: &Script, cascades: &Cascades, report: &mut Report) -> bool {
+    let copied = |handler: &&crate::check::tree::Handler| {
+        (handler.size as u64).saturating_mul(handler.hosts.saturating_sub(1) as u64)
+    };
+    let total = cascades.handlers().iter().map(|it| copied(&it)).fold(0, u64::saturating_add);
+    let largest = cascades.handlers().iter().max_by_key(copied);
+    let Some(handler) = largest.filter(|_| total > MOST_INLINED_PARTS) else { return true };
+    let rule = &script[handler.rule.id];
+    report.add(
+        Diagnostic::error("handlers-too-large", "the script is too large with its `on` rules written out")
+            .label(rule.span, format!("`{}` adds the most", rule.name))
+            .note("each timeline, and each stage with `on` rules of its own, has a copy of those that it can set off")
+            .help("move the stages' own `on` rules out to the stage or file that holds the others"),
+    );
+    false
 }
 
 /// The actions that nothing calls. They are checked too, each as if called once.

@@ -8,7 +8,8 @@ use crate::source::{Diagnostic, Span};
 
 pub(super) fn check(script: &Script, summaries: &Summaries, report: &mut Report) {
     let Some(goal) = script.goal.as_ref().filter(|goal| !goal.expected) else { return };
-    let steps = script.steps.iter().map(|step| (summaries.of([Node::Step(step)]), step.name()));
+    let steps = script.steps.iter().filter(|step| !step.is_handler());
+    let steps = steps.map(|step| (summaries.of([Node::Step(step)]), step.name()));
     let result = script.result.iter().map(|it| (summaries.expr(&it.value), Some(it.var)));
     let mut goal_line = summaries.expr(&goal.value);
     goal_line.uses.finish = Some(goal.value.span);

@@ -84,7 +84,7 @@ impl Report<'_> {
             EffectKind::State(state) => {
                 state.clamp.iter().for_each(|clamp| self.empty_range(clamp, false))
             }
-            EffectKind::After(delay, _) if from_the_end(delay).is_some() => {
+            EffectKind::After(delay, ..) if from_the_end(delay).is_some() => {
                 self.always_fails(delay, "`after` cannot go back in time", "write 0 or more")
             }
             _ => {}

@@ -8,6 +8,7 @@ mod calls;
 mod coverage;
 mod gaps;
 mod hazards;
+mod hearing;
 mod inlining;
 mod late_draws;
 mod literals;
@@ -17,6 +18,7 @@ mod rounding;
 mod settle;
 mod shuffles;
 mod skipped_calls;
+mod timers;
 mod writes;
 
 use rustc_hash::FxHashSet;
@@ -30,17 +32,21 @@ pub fn analyse(script: &mut Script, sources: &Sources, diagnostics: &mut Vec<Dia
     let calls = calls::Calls::of(script);
     let summaries = Summaries::new(script);
     placement::check(script, &summaries, &mut report);
+    hearing::check(script, &summaries, &mut report);
     gaps::check(script, &mut report);
     literals::check(script, &mut report);
     rounding::check(script, &mut report);
     // A draw where none may stand has been told of already.
     if !report.diagnostics.iter().any(Diagnostic::is_error) {
         late_draws::check(script, &summaries, &mut report);
-        shuffles::check(script, &mut report);
+        shuffles::check(script, &summaries.cascades, &mut report);
+        timers::check(script, &mut report);
     }
     skipped_calls::check(script, &calls, &mut report);
-    if inlining::fits(script, &calls, &mut report) {
-        let copies = writes::check(script, &calls, &mut report);
+    if inlining::fits(script, &calls, &mut report)
+        && inlining::handlers_fit(script, &summaries.cascades, &mut report)
+    {
+        let copies = writes::check(script, &calls, &summaries.cascades, &mut report);
         settle::bound_names(script, &copies);
     }
 }

@@ -121,7 +121,9 @@ impl Settle<'_> {
                 | EffectKind::Remove { place, index: value } => {
                     self.exprs([place, value]);
                 }
-                EffectKind::Let(_, value) | EffectKind::Reject(value) => self.expr(value),
+                EffectKind::Let(_, value) | EffectKind::Reject(value) | EffectKind::Emit(value) => {
+                    self.expr(value)
+                }
                 EffectKind::If(branches, otherwise) => {
                     for (condition, body) in branches {
                         self.expr(condition);
@@ -143,8 +145,10 @@ impl Settle<'_> {
                 EffectKind::RemoveEnd { place, count, .. } => {
                     self.exprs([place].into_iter().chain(count))
                 }
-                EffectKind::After(delay, body) => {
+                EffectKind::Cancel(timer) => self.expr(&mut timer.key),
+                EffectKind::After(delay, timer, body) => {
                     self.expr(delay);
+                    self.exprs(timer.iter_mut().map(|timer| &mut timer.key));
                     self.effects(body);
                 }
                 EffectKind::Skip | EffectKind::Stop | EffectKind::Finish => {}

@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Report, roots};
 use crate::check::tree::{
-    Builtin, Clause, EffectKind, Expr, ExprKind, FunctionId, Mode, Node, Over, Query, RuleId,
-    Script, Step, VarId, VarKind, root_of, with_stack,
+    Builtin, Cascades, Clause, EffectKind, Expr, ExprKind, FunctionId, Mode, Node, Over, Query,
+    Rule, RuleId, Script, Step, VarId, VarKind, root_of, with_stack,
 };
 use crate::source::{Diagnostic, Span};
 use crate::types::Type;
@@ -25,7 +25,7 @@ enum Holder {
     Passes(VarId),
 }
 
-pub(super) fn check(script: &Script, report: &mut Report) {
+pub(super) fn check(script: &Script, cascades: &Cascades, report: &mut Report) {
     if !script.goal.as_ref().is_some_and(|goal| goal.expected) {
         return;
     }
@@ -33,7 +33,7 @@ pub(super) fn check(script: &Script, report: &mut Report) {
     if flows.shuffles.is_empty() {
         return;
     }
-    let run = Run::of(script);
+    let run = Run::of(script, cascades);
     for &shuffle in &flows.shuffles {
         let shuffle_holder = Holder::Shuffle(shuffle);
         let mut holders = flows.reached_from(shuffle_holder).into_iter();
@@ -189,28 +189,40 @@ struct Run {
 }
 
 impl Run {
-    fn of(script: &Script) -> Self {
+    fn of(script: &Script, cascades: &Cascades) -> Self {
         let mut run = Self::default();
         run.declared.extend(script.inputs.iter().map(|input| (Holder::Name(input.var), 0)));
-        run.steps(script, &script.steps);
+        run.steps(script, cascades, &script.steps);
         let ends = script.result.iter().map(|it| &it.value);
         run.line(script, ends.chain(script.goal.iter().map(|it| &it.value)).map(Node::Expr));
         run
     }
 
-    fn steps(&mut self, script: &Script, steps: &[Step]) {
-        for step in steps {
+    fn rule(&mut self, script: &Script, rule: &Rule) {
+        if let Some((Mode::Choose, query)) = &rule.query {
+            let header = rule.when.iter().map(Node::Expr);
+            self.line(script, header.chain([Node::Query(query)]));
+            self.choices.push((rule.id, self.lines));
+            self.line(script, rule.body.iter().map(Node::Effect));
+        } else {
+            self.line(script, [Node::Rule(rule)]);
+        }
+    }
+
+    /// The `on` rules that a node sets off may run in any order, as the passes of a stage do.
+    fn cascade(&mut self, script: &Script, cascades: &Cascades, node: Node) {
+        let start = self.lines;
+        cascades.set_off_by(node).for_each(|id| self.rule(script, cascades[id].rule));
+        self.stages.push(start..self.lines);
+    }
+
+    fn steps(&mut self, script: &Script, cascades: &Cascades, steps: &[Step]) {
+        for step in steps.iter().filter(|step| !step.is_handler()) {
             match step {
                 Step::Rules(rules) => {
                     for rule in rules {
-                        if let Some((Mode::Choose, query)) = &rule.query {
-                            let header = rule.when.iter().map(Node::Expr);
-                            self.line(script, header.chain([Node::Query(query)]));
-                            self.choices.push((rule.id, self.lines));
-                            self.line(script, rule.body.iter().map(Node::Effect));
-                        } else {
-                            self.line(script, [Node::Rule(rule)]);
-                        }
+                        self.rule(script, rule);
+                        self.cascade(script, cascades, Node::Rule(rule));
                     }
                 }
                 Step::Each(query, body) => {
@@ -219,10 +231,12 @@ impl Run {
                     let passes = || items().map(Holder::Passes);
                     self.declared.extend(passes().map(|it| (it, self.lines)));
                     self.declared.extend(items().map(|it| (Holder::Name(it), self.lines + 1)));
-                    self.stage(script, body);
+                    self.stage(script, cascades, step, body);
                     passes().for_each(|it| self.uses.entry(it).or_default().push(self.lines - 1));
                 }
-                Step::Timeline(_, body) | Step::Repeat(_, body) => self.stage(script, body),
+                Step::Timeline(_, body) | Step::Repeat(_, body) => {
+                    self.stage(script, cascades, step, body)
+                }
                 _ => {
                     self.line(script, [Node::Step(step)]);
                     let var = match step {
@@ -236,11 +250,12 @@ impl Run {
         }
     }
 
-    fn stage(&mut self, script: &Script, body: &[Step]) {
+    fn stage(&mut self, script: &Script, cascades: &Cascades, stage: &Step, body: &[Step]) {
         let start = self.lines;
         // The start of a pass is a line, at which its names get their values.
         self.lines += 1;
-        with_stack(|| self.steps(script, body));
+        with_stack(|| self.steps(script, cascades, body));
+        self.cascade(script, cascades, Node::Step(stage));
         self.stages.push(start..self.lines);
     }
 

@@ -60,6 +60,9 @@ fn targets_of(action: &Action, script: &Script, known: &[Targets]) -> Targets {
                 EffectKind::Skip
                 | EffectKind::Stop
                 | EffectKind::Finish
+                | EffectKind::Emit(_)
+                | EffectKind::Cancel(_)
+                | EffectKind::After(_, Some(_), _)
                 | EffectKind::Reject(_) => add(None, *span),
                 _ => {}
             },

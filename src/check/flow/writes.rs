@@ -11,8 +11,8 @@ use super::Report;
 use super::calls::Calls;
 use super::paths::{Part, Path};
 use crate::check::tree::{
-    ActionId, Arithmetic, Clause, Effect, EffectKind, Expr, ExprKind, Mode, Node, Over, Query,
-    Script, Step, VarId, VarKind,
+    ActionId, Arithmetic, Cascade, Cascades, Clause, Effect, EffectKind, Expr, ExprKind, Mode,
+    Node, Over, Query, Rule, RuleId, Script, Step, VarId, VarKind,
 };
 use crate::source::Span;
 use crate::types::{RecordId, Type};
@@ -35,6 +35,8 @@ pub(super) struct Site {
     pub place: Span,
     /// The outermost call that leads to it.
     pub call: Option<Span>,
+    /// The `emit` that sets off the rule in which it stands.
+    pub emit: Option<Span>,
 }
 
 /// Something in scope that a write may disturb.
@@ -79,6 +81,10 @@ type ClampEnd = (Vec<usize>, Span);
 struct Writes<'a, 'r> {
     script: &'a Script,
     calls: &'a Calls,
+    cascades: &'a Cascades<'a>,
+    /// What each `on` rule writes when it fires, and not in an `after` block.
+    answers: FxHashMap<RuleId, FxHashMap<(Path, Change), Site>>,
+    handler: Option<RuleId>,
     report: &'a mut Report<'r>,
     clamp_ends: FxHashMap<(RecordId, usize), Vec<ClampEnd>>,
     /// What bound names and written parameters stand for.
@@ -92,10 +98,18 @@ struct Writes<'a, 'r> {
 }
 
 /// Gives the bound names that are copies because their collection can be resized or replaced.
-pub(super) fn check(script: &Script, calls: &Calls, report: &mut Report) -> FxHashSet<VarId> {
+pub(super) fn check(
+    script: &Script,
+    calls: &Calls,
+    cascades: &Cascades,
+    report: &mut Report,
+) -> FxHashSet<VarId> {
     let mut writes = Writes {
         script,
         calls,
+        cascades,
+        answers: FxHashMap::default(),
+        handler: None,
         report,
         clamp_ends: clamp_ends(script),
         aliases: FxHashMap::default(),
@@ -166,37 +180,74 @@ fn clamp_ends(script: &Script) -> FxHashMap<(RecordId, usize), Vec<ClampEnd>> {
 
 impl Writes<'_, '_> {
     fn steps(&mut self, steps: &[Step]) {
-        for step in steps {
+        if let Some(timeline) = &mut self.timeline {
+            timeline.states.extend(steps.iter().filter_map(|step| match step {
+                Step::State(state) => Some(state.var),
+                _ => None,
+            }));
+        }
+        // The `on` rules come first, so that what they write is known wherever they are set off.
+        let (handlers, others): (Vec<_>, Vec<_>) = steps.iter().partition(|it| it.is_handler());
+        for step in handlers.into_iter().chain(others) {
             super::with_stack(|| self.step(step));
         }
     }
 
     fn step(&mut self, step: &Step) {
         match step {
-            Step::Let(..) | Step::Require(_) => {}
-            Step::State(state) => {
-                if let Some(timeline) = &mut self.timeline {
-                    timeline.states.insert(state.var);
-                }
-            }
-            Step::Rules(rules) => {
-                for rule in rules {
-                    match &rule.query {
-                        Some((mode, query)) => self.bind(query, *mode, |it| it.effects(&rule.body)),
-                        None => self.effects(&rule.body),
-                    }
-                }
-            }
+            Step::Let(..) | Step::State(_) | Step::Require(_) => {}
+            Step::Rules(rules) => rules.iter().for_each(|rule| self.rule(rule)),
             Step::Each(query, body) => self.bind(query, Mode::Each, |it| it.steps(body)),
             Step::Repeat(_, body) => self.steps(body),
             Step::Timeline(_, body) => {
                 let outer = self.timeline.replace(Timeline::default());
+                let cascades = self.cascades;
+                let outer_handlers = cascades.reached_in(step).into_iter().map(|id| &cascades[id]);
+                outer_handlers.filter(|it| !it.is_in_timeline).for_each(|it| self.rule(it.rule));
                 self.steps(body);
                 if let Some(timeline) = std::mem::replace(&mut self.timeline, outer) {
                     self.check_delayed(&timeline);
                 }
             }
         }
+    }
+
+    fn rule(&mut self, rule: &Rule) {
+        self.handler = rule.trigger().map(|_| rule.id);
+        let cascade = self.cascades.of_rule(rule.id).map(|it| &**it);
+        match &rule.query {
+            // Only an `each` has more use for its names once the events have been heard.
+            Some((Mode::Each, query)) => self.bind(query, Mode::Each, |it| {
+                it.effects(&rule.body);
+                it.set_off(cascade);
+            }),
+            Some((mode, query)) => {
+                self.bind(query, *mode, |it| it.effects(&rule.body));
+                self.set_off(cascade);
+            }
+            None => {
+                self.effects(&rule.body);
+                self.set_off(cascade);
+            }
+        }
+        self.handler = None;
+    }
+
+    /// Holds what the handlers write against the names that are in scope where they are set off.
+    fn set_off(&mut self, cascade: Option<&Cascade>) {
+        let Some(cascade) = cascade.filter(|_| self.watches.values().any(|it| !it.is_empty()))
+        else {
+            return;
+        };
+        let answers = std::mem::take(&mut self.answers);
+        for (&handler, &emit) in &cascade.handlers {
+            for ((path, _), site) in
+                answers.get(&self.cascades[handler].rule.id).into_iter().flatten()
+            {
+                self.check_watches(path, Site { emit: Some(emit), ..*site });
+            }
+        }
+        self.answers = answers;
     }
 
     fn effects(&mut self, effects: &[Effect]) {
@@ -220,7 +271,7 @@ impl Writes<'_, '_> {
             }
             EffectKind::Each(query, body) => self.bind(query, Mode::Each, |it| it.effects(body)),
             EffectKind::Call(id, arguments) => self.enter(*id, arguments, effect.span),
-            EffectKind::After(_, body) => {
+            EffectKind::After(_, _, body) => {
                 self.delays += 1;
                 self.effects(body);
                 self.delays -= 1;
@@ -321,7 +372,10 @@ impl Writes<'_, '_> {
 
     fn write(&mut self, place: &Expr, change: Change, effect: Span) {
         let Some(path) = self.path(place).filter(|_| place.ty != Type::Unknown) else { return };
-        let site = Site { change, effect, place: place.span, call: self.call };
+        let site = Site { change, effect, place: place.span, call: self.call, emit: None };
+        if let Some(handler) = self.handler.filter(|_| self.delays == 0) {
+            self.answers.entry(handler).or_default().entry((path.clone(), change)).or_insert(site);
+        }
         self.check_clamps(&path, site);
         self.check_watches(&path, site);
         let Some(timeline) = &mut self.timeline else { return };

@@ -23,6 +23,8 @@ pub struct Local<'a> {
     pub name: &'a str,
     pub var: VarId,
     pub used: bool,
+    /// The one of `Body::below` that it hides.
+    hides: Option<usize>,
     /// For a pattern's name: the count of unresolved names when it was bound, and the variant or
     /// param that it may be a misspelling of.
     pub pattern: Option<(usize, crate::types::Type)>,
@@ -46,6 +48,8 @@ pub struct Body<'a> {
     pub is_optional: bool,
     pub reads_unshared: bool,
     pub locals: Vec<Local<'a>>,
+    /// In an `on` rule, the locals that its stage declares below it. Its own names may hide these.
+    pub below: std::ops::Range<usize>,
     by_name: FxHashMap<&'a str, usize>,
 }
 
@@ -72,7 +76,10 @@ impl<'a> Checker<'a> {
         let outcome = work(self);
         while self.body.locals.len() > start {
             let Some(local) = self.body.locals.pop() else { break };
-            self.body.by_name.remove(local.name);
+            match local.hides {
+                Some(hidden) => self.body.by_name.insert(local.name, hidden),
+                None => self.body.by_name.remove(local.name),
+            };
             // A name that was not understood may have been meant as this one.
             if let Some((unresolved, subject)) = &local.pattern
                 && !local.used
@@ -91,8 +98,10 @@ impl<'a> Checker<'a> {
             return var;
         }
         self.mention(name.span, Symbol::Var(var));
-        let local = Local { name: &name.text, var, used: false, pattern: None };
-        if let Some(&at) = self.body.by_name.get(name.text.as_str()) {
+        let namesake = self.body.by_name.get(name.text.as_str()).copied();
+        let hides = namesake.filter(|at| self.body.below.contains(at));
+        let local = Local { name: &name.text, var, used: false, hides, pattern: None };
+        if let Some(at) = namesake.filter(|_| hides.is_none()) {
             let earlier = self.script[self.body.locals[at].var].span;
             self.report_duplicate(name, earlier, kind == VarKind::Matched);
             self.body.locals[at] = local;

@@ -76,6 +76,9 @@ pub enum Builtin {
 
     Ordinal,
 
+    /// A lookup: a key, the `VarKind::Timers` for its type, and `now`.
+    TicksLeft,
+
     /// A collection, or a map to Ints or Numbers.
     Random,
     /// A Number.

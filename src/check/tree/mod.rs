@@ -1,6 +1,7 @@
 //! The typed tree: a script with every name resolved and every conversion written out.
 
 mod builtin;
+mod cascades;
 mod expr;
 mod place;
 mod step;
@@ -10,11 +11,13 @@ mod walk;
 use std::ops::Index;
 
 pub use builtin::Builtin;
+pub use cascades::{Cascade, Cascades, Handler, HandlerId, Variant};
 pub use expr::{
     Arithmetic, Comparison, Expr, ExprKind, Link, Match, Pattern, PatternKind, Range, Row, TextPart,
 };
 pub use step::{
-    Clause, Effect, EffectKind, Mode, Over, Query, Rule, SortKey, Source, State, Step, Timing,
+    Clause, Effect, EffectKind, Mode, Over, Query, Rule, SortKey, Source, State, Step, Timer,
+    Timing, Trigger,
 };
 
 pub use place::{base, is_same_path, root_of};
@@ -101,6 +104,10 @@ pub enum VarKind {
     Field,
     /// `result`, as an `ensure` or the goal reads it.
     Result,
+    /// The event that an `on` rule hears. The script cannot name it, nor the next.
+    Event,
+    /// A map from the keys of one type to their pending `after` blocks. Each timeline starts it anew.
+    Timers,
 }
 
 #[derive(Clone, Debug)]

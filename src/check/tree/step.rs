@@ -1,6 +1,6 @@
 //! Typed stages, rules, queries and effects.
 
-use super::{ActionId, Arithmetic, Claim, Expr, Match, Range, RuleId, VarId};
+use super::{ActionId, Arithmetic, Claim, Expr, Match, Pattern, Range, RuleId, VarId};
 use crate::source::Span;
 use crate::types::EnumId;
 
@@ -54,6 +54,39 @@ pub struct Rule {
 pub enum Timing {
     At(Expr),
     Every(Expr),
+    /// The rule is a *handler*: it is tried for each event that it hears, and not where it stands.
+    On(Trigger),
+}
+
+#[derive(Clone, Debug)]
+pub struct Trigger {
+    /// Holds the event. Its type is an enum.
+    pub event: VarId,
+    pub pattern: Pattern,
+}
+
+impl Rule {
+    pub fn trigger(&self) -> Option<&Trigger> {
+        match &self.timing {
+            Some(Timing::On(trigger)) => Some(trigger),
+            _ => None,
+        }
+    }
+}
+
+impl Step {
+    /// Whether it is a chain of `on` rules. A chain never mixes them with others.
+    pub fn is_handler(&self) -> bool {
+        matches!(self, Step::Rules(chain) if chain.iter().any(|rule| rule.trigger().is_some()))
+    }
+}
+
+/// The name of an `after` block.
+#[derive(Clone, Debug)]
+pub struct Timer {
+    pub key: Expr,
+    /// The `VarKind::Timers` for keys of its type.
+    pub table: VarId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,7 +191,10 @@ pub enum EffectKind {
         last: bool,
         count: Option<Expr>,
     },
-    After(Expr, Vec<Effect>),
+    After(Expr, Option<Box<Timer>>, Vec<Effect>),
+    Cancel(Timer),
+    /// Of a value of an enum.
+    Emit(Expr),
     Skip,
     Stop,
     Finish,

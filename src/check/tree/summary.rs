@@ -1,13 +1,16 @@
-//! The summary of effects: what a part of the tree reads, writes and needs, looking through calls.
+//! The summary of effects: what a part of the tree reads, writes and needs, looking through calls
+//! and into the `on` rules that it sets off.
 //! The checker, the planner and the lowering all ask here.
 
 use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    ActionId, Clause, Comparison, Effect, EffectKind, Expr, ExprKind, FunctionId, Mode, Node, Over,
-    PatternKind, RuleId, Script, Step, Timing, VarId, VarKind, conjuncts, root_of,
+    ActionId, Builtin, Cascades, Clause, Comparison, Effect, EffectKind, Expr, ExprKind,
+    FunctionId, HandlerId, Mode, Node, Over, PatternKind, RuleId, Script, Step, Timing, VarId,
+    VarKind, conjuncts, root_of,
 };
 use crate::source::Span;
 use crate::types::{RecordId, Type};
@@ -33,7 +36,7 @@ pub struct Uses {
     pub input: Option<Span>,
     /// A `state`, or a `state` field.
     pub state: Option<Span>,
-    /// With the word that needs it: `now`, `at`, `every` or `after`.
+    /// With the word that needs it: `now`, `at`, `every`, `after`, `cancel` or `ticks_left`.
     pub timeline: Option<(&'static str, Span)>,
     pub after: Option<Span>,
     pub chance: Option<Span>,
@@ -89,6 +92,8 @@ struct Memo {
 
 pub struct Summaries<'s> {
     pub script: &'s Script,
+    pub cascades: Rc<Cascades<'s>>,
+    handlers: Vec<Memo>,
     functions: Vec<Memo>,
     records: Vec<Memo>,
     actions: Vec<Memo>,
@@ -123,8 +128,11 @@ impl<'s> Summaries<'s> {
             });
         }
         let lines = script.steps.iter().zip(0..).filter_map(|(it, line)| Some((it.name()?, line)));
+        let cascades = Rc::new(Cascades::of(script));
         Self {
             script,
+            handlers: vec![Memo::default(); cascades.handlers().len()],
+            cascades,
             functions: vec![Memo::default(); script.functions.len()],
             records: vec![Memo::default(); script.types.records.len()],
             actions: vec![Memo::default(); script.actions.len()],
@@ -165,6 +173,11 @@ impl<'s> Summaries<'s> {
                     summary.targets.extend(&callee.targets);
                     summary.size = summary.size.saturating_add(callee.size);
                 }
+                for handler in self.cascades.set_off_by(node).map(|id| self.handler(id)) {
+                    summary.reads.extend(&handler.reads);
+                    summary.targets.extend(&handler.targets);
+                    summary.uses = summary.uses.and(handler.uses);
+                }
             });
         }
         for var in &declared {
@@ -180,6 +193,10 @@ impl<'s> Summaries<'s> {
             // It writes only its own states.
             Summary { targets: Vars::default(), ..summary }
         })
+    }
+
+    pub fn handler(&self, id: HandlerId) -> &Summary {
+        self.remembered(&self.handlers[id.0], || self.of([Node::Rule(self.cascades[id].rule)]))
     }
 
     /// Of a record's defaults, first values and clamps.
@@ -202,7 +219,9 @@ impl<'s> Summaries<'s> {
         self.remembered(&self.actions[id.0 as usize], || {
             let summary = self.beside(action.body.iter().map(Node::Effect), &action.parameters);
             let mut targets = self.written(&summary);
-            targets.retain(|var| matches!(self.script[*var].kind, VarKind::State | VarKind::Input));
+            targets.retain(|var| {
+                matches!(self.script[*var].kind, VarKind::State | VarKind::Input | VarKind::Timers)
+            });
             Summary { targets, ..summary }
         })
     }
@@ -257,6 +276,8 @@ impl<'s> Summaries<'s> {
                 EffectKind::Write { place, .. }
                 | EffectKind::Remove { place, .. }
                 | EffectKind::RemoveEnd { place, .. } => summary.targets.extend(root_of(place)),
+                EffectKind::After(_, Some(timer), _) => _ = summary.targets.insert(timer.table),
+                EffectKind::Cancel(timer) => _ = summary.targets.insert(timer.table),
                 EffectKind::Call(action, arguments) => {
                     for (&var, argument) in self.script[*action].parameters.iter().zip(arguments) {
                         if self.script[var].kind == (VarKind::Parameter { written: true }) {
@@ -278,9 +299,10 @@ impl<'s> Summaries<'s> {
             Node::Effect(effect) => note_effect(effect, &mut uses),
             Node::Rule(rule) => {
                 uses.choice = matches!(rule.query, Some((Mode::Choose, _))).then_some(rule.id);
-                uses.timeline = rule.timing.as_ref().map(|timing| match timing {
-                    Timing::At(tick) => ("at", tick.span),
-                    Timing::Every(period) => ("every", period.span),
+                uses.timeline = rule.timing.as_ref().and_then(|timing| match timing {
+                    Timing::At(tick) => Some(("at", tick.span)),
+                    Timing::Every(period) => Some(("every", period.span)),
+                    Timing::On(_) => None,
                 });
             }
             Node::Query(query) => {
@@ -318,6 +340,9 @@ impl<'s> Summaries<'s> {
                 }
             }
             ExprKind::Now => uses.timeline = Some(("now", expr.span)),
+            ExprKind::Builtin(Builtin::TicksLeft, _) => {
+                uses.timeline = Some(("ticks_left", expr.span))
+            }
             ExprKind::Builtin(builtin, _) if builtin.draws() => uses.chance = here,
             ExprKind::Reject(_) => uses.reject = here,
             _ => {}
@@ -328,7 +353,8 @@ impl<'s> Summaries<'s> {
 fn note_effect(effect: &Effect, uses: &mut Uses) {
     let here = Some(effect.span);
     match &effect.kind {
-        EffectKind::After(delay, _) => {
+        EffectKind::Cancel(_) => uses.timeline = Some(("cancel", effect.span)),
+        EffectKind::After(delay, ..) => {
             let header = Span { end: delay.span.end, ..effect.span };
             (uses.after, uses.timeline) = (Some(header), Some(("after", header)));
         }

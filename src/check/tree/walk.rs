@@ -90,6 +90,9 @@ fn rule_children<'a>(rule: &'a Rule, visit: Visit<'_, 'a>) {
     if let Some(Timing::At(tick) | Timing::Every(tick)) = &rule.timing {
         visit(Node::Expr(tick));
     }
+    if let Some(trigger) = rule.trigger() {
+        visit(Node::Pattern(&trigger.pattern));
+    }
     exprs(rule.when.iter().chain(&rule.player), visit);
     if let Some((_, query)) = &rule.query {
         visit(Node::Query(query));
@@ -100,7 +103,9 @@ fn rule_children<'a>(rule: &'a Rule, visit: Visit<'_, 'a>) {
 fn effect_children<'a>(effect: &'a Effect, visit: Visit<'_, 'a>) {
     match &effect.kind {
         EffectKind::Write { place, value, .. } => exprs([place, value], visit),
-        EffectKind::Let(_, value) | EffectKind::Reject(value) => visit(Node::Expr(value)),
+        EffectKind::Let(_, value) | EffectKind::Reject(value) | EffectKind::Emit(value) => {
+            visit(Node::Expr(value))
+        }
         EffectKind::If(branches, otherwise) => {
             for (condition, body) in branches {
                 visit(Node::Expr(condition));
@@ -125,8 +130,10 @@ fn effect_children<'a>(effect: &'a Effect, visit: Visit<'_, 'a>) {
         EffectKind::RemoveEnd { place, count, .. } => {
             exprs([place].into_iter().chain(count), visit)
         }
-        EffectKind::After(delay, body) => {
+        EffectKind::Cancel(timer) => visit(Node::Expr(&timer.key)),
+        EffectKind::After(delay, timer, body) => {
             visit(Node::Expr(delay));
+            exprs(timer.iter().map(|timer| &timer.key), visit);
             effects(body, visit);
         }
         EffectKind::Skip | EffectKind::Stop | EffectKind::Finish => {}

@@ -106,6 +106,7 @@ pub struct Anchor {
 pub enum Timing {
     At(Expr),
     Every(Expr),
+    On(Pattern),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -171,8 +172,13 @@ pub enum EffectKind {
     Remove(Expr),
     After {
         delay: Expr,
+        key: Option<Expr>,
         body: Block,
     },
+    Cancel(Expr),
+    Emit(Expr),
+    /// `emit(…)` or `cancel(…)`: a call if the script has such an action, and else that effect.
+    CallOr(Call, Box<EffectKind>),
     Skip,
     Stop,
     Finish,

@@ -266,10 +266,7 @@ impl Builder<'_> {
         let line_start = before.strip_suffix("else").map_or(node.start(), str::len);
         let name = self.name(parts.expect());
         let anchor = self.optional(parts, Rule::anchor, Self::anchor)?;
-        let timing = self.optional(parts, Rule::timing, |this, timing| {
-            let make = if this.keyword(timing) == "at" { Timing::At } else { Timing::Every };
-            this.expr(timing.first()).map(make)
-        })?;
+        let timing = self.timing(parts)?;
         let when = self.optional(parts, Rule::when, |this, when| this.expr(when.first()))?;
         let player = parts.next_if(Rule::player);
         let selection = self.optional(parts, Rule::selection, Self::selection)?;
@@ -283,6 +280,16 @@ impl Builder<'_> {
             selection,
             body: self.block(parts.expect())?,
             span: self.span(node),
+        })
+    }
+
+    fn timing(&mut self, parts: &mut Children) -> Built<Option<Timing>> {
+        if let Some(trigger) = parts.next_if(Rule::trigger) {
+            return Ok(Some(Timing::On(self.pattern(trigger.first())?)));
+        }
+        self.optional(parts, Rule::timing, |this, timing| {
+            let make = if this.keyword(timing) == "at" { Timing::At } else { Timing::Every };
+            this.expr(timing.first()).map(make)
         })
     }
 

@@ -53,15 +53,24 @@ impl Builder<'_> {
             Rule::remove => EffectKind::Remove(self.expr(parts.expect())?),
             Rule::after => EffectKind::After {
                 delay: self.expr(parts.expect())?,
+                key: self.optional(parts, Rule::named, |this, named| this.expr(named.first()))?,
                 body: self.block(parts.expect())?,
             },
+            Rule::cancel => EffectKind::Cancel(self.expr(parts.expect())?),
+            Rule::emit => EffectKind::Emit(self.expr(parts.expect())?),
             _ => EffectKind::Reject(self.expr(parts.expect())?),
         };
         Ok(Effect { kind, span: self.span(node) })
     }
 
     fn write(&mut self, parts: &mut Children) -> Built<EffectKind> {
-        let place = self.expr(parts.expect())?;
+        let place = parts.expect();
+        if parts.peek().is_none()
+            && let Some(effect) = self.bracketed_effect(place)?
+        {
+            return Ok(effect);
+        }
+        let place = self.expr(place)?;
         if let Some(assign) = parts.next() {
             let op = arithmetic_op(self.source(assign).trim_end_matches('='));
             let value = self.expr(parts.expect())?;
@@ -74,6 +83,25 @@ impl Builder<'_> {
             ExprKind::Call(call) => Ok(self.call_effect(*call)),
             _ => Err(no_effect(&place).into()),
         }
+    }
+
+    /// `cancel […]` looks like an index, and `emit (…)` like a call, which it may also be.
+    fn bracketed_effect(&mut self, place: Node) -> Built<Option<EffectKind>> {
+        let parts = &mut place.children();
+        let effect = match self.source(parts.expect()) {
+            "cancel" => EffectKind::Cancel,
+            "emit" => EffectKind::Emit,
+            _ => return Ok(None),
+        };
+        let Some(brackets) = parts.next().filter(|it| it.rule() != Rule::access) else {
+            return Ok(None);
+        };
+        let effect = self.operand(brackets, parts).map(effect);
+        Ok(Some(match (self.expr(place).map(|place| place.kind), effect) {
+            (Ok(ExprKind::Call(call)), Ok(effect)) => EffectKind::CallOr(*call, Box::new(effect)),
+            (Ok(ExprKind::Call(call)), Err(_)) => EffectKind::Call(*call),
+            (_, effect) => effect?,
+        }))
     }
 
     /// `reject("why")` is the effect with brackets, unless the script has such an action.
@@ -134,6 +162,8 @@ fn no_effect(place: &Expr) -> Diagnostic {
         "continue" => Some("skip"),
         "return" | "exit" => Some("finish"),
         "pass" => return unused.help("leave the braces empty: `{}`"),
+        "emit" => return unused.help("say which event, as in `emit Hurt(3)`"),
+        "cancel" => return unused.help("say which `after` block, as in `cancel Frenzy`"),
         "reject" => return unused.help("say why, as in `reject \"too many cards\"`"),
         word => closest(word, ["skip", "stop", "finish"]),
     };

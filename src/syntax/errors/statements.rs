@@ -23,6 +23,7 @@ pub fn meant_declaration(word: &str) -> Option<&'static str> {
         "loop" => "repeat",
         "assert" => "require",
         "parameter" => "param",
+        "on" => return None,
         _ if RESERVED.contains(&word) && word != "let" => return None,
         _ => {
             let exact = DECLARATIONS.iter().copied().find(|keyword| *keyword == word);
@@ -94,6 +95,7 @@ fn bad_start(scene: &Scene, place: Place) -> Diagnostic {
         (Some(meant), _) => error.did_you_mean(scene.here(), meant),
         (_, "while") => error
             .help("write `repeat { rule NAME when COND { … } }`, or move it into a rule or a `fn`"),
+        (_, "on") => error.help("write `rule NAME on EVENT { … }`"),
         (_, "until") => error.help("end the `repeat` with `rule done when COND { stop }`"),
         (_, "else") => error.help("`else rule` follows the `}` of another rule"),
         (_, "clamp" | "default" | "within") => error.help("move it to the end of the line above"),
@@ -128,6 +130,7 @@ fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
         "switch" => unknown().did_you_mean(span, "match"),
         "when" => unknown().did_you_mean(span, "if"),
         "del" | "delete" => unknown().did_you_mean(span, "remove"),
+        "fire" | "send" | "trigger" => unknown().did_you_mean(span, "emit"),
         "throw" | "raise" | "error" => unknown().did_you_mean(span, "reject"),
         "loop" | "until" => unknown().help("write `while COND { … }`"),
         "return" => unknown().help("write the value to a `state`; `finish` then goes to `result`"),
@@ -159,7 +162,7 @@ fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
 
 fn header_order(scene: &Scene) -> Option<Diagnostic> {
     let is_clause =
-        |word| matches!(word, "at" | "every" | "when" | "by" | "each" | "pick" | "choose");
+        |word| matches!(word, "at" | "every" | "on" | "when" | "by" | "each" | "pick" | "choose");
     let wants_body = scene.missed(Rule::no_open_brace) || scene.missed(Rule::block);
     if scene.word(-2) == "rule" && is_clause(scene.word(-1)) && wants_body {
         let error = Diagnostic::error("expected-name", "this rule has no name");
@@ -167,6 +170,13 @@ fn header_order(scene: &Scene) -> Option<Diagnostic> {
         return Some(error.label(scene.span(-2, -2), "").help(help));
     }
     let help = match scene.word(0) {
+        _ if wants_body
+            && (scene.word(-4), scene.word(-2)) == ("rule", "on")
+            && scene.token(0).is_some_and(|token| token.closer().is_none())
+            && !scene.at_line_end() =>
+        {
+            "`on` takes an event, as in `on Hurt(amount)`; a condition starts with `when`"
+        }
         "where" | "let" | "at" if scene.missed(Rule::desc) || scene.word(-1) == "desc" => {
             "`order by` comes last in a query"
         }
@@ -183,7 +193,7 @@ fn header_order(scene: &Scene) -> Option<Diagnostic> {
             "it follows the rule's name: `rule NAME after OTHER when COND { … }`"
         }
         word if is_clause(word) && wants_body && !scene.at_line_end() => {
-            "a header goes `rule NAME [at E | every E] [when COND] [each | pick | choose QUERY]`"
+            "a header goes `rule NAME [at E | every E | on EVENT] [when COND] [each | pick | choose QUERY]`"
         }
         _ => return None,
     };
@@ -197,6 +207,8 @@ fn header_order(scene: &Scene) -> Option<Diagnostic> {
 /// The keywords that each rule of the grammar may start with.
 const STARTS: &[(Rule, &[&str])] = &[
     (Rule::timing, &["at", "every"]),
+    (Rule::trigger, &["on"]),
+    (Rule::named, &["named"]),
     (Rule::when, &["when"]),
     (Rule::anchor, &["before", "after"]),
     (Rule::selection, &["each", "pick", "choose"]),

@@ -22,6 +22,10 @@ impl Writer<'_> {
             | Rule::mean
             | Rule::remove
             | Rule::reject
+            | Rule::emit
+            | Rule::cancel
+            | Rule::named
+            | Rule::trigger
             | Rule::clamp
             | Rule::default
             | Rule::timing
@@ -104,6 +108,10 @@ impl Writer<'_> {
                 self.header(|this| {
                     this.keyword();
                     this.node(parts.expect());
+                    if let Some(named) = parts.next_if(Rule::named) {
+                        this.space();
+                        this.node(named);
+                    }
                 });
                 self.node(parts.expect());
             }

@@ -8,6 +8,7 @@
 mod affine;
 mod history;
 mod probe;
+mod queues;
 mod symbolic;
 mod world;
 

@@ -44,18 +44,18 @@ impl Symbolic<'_> {
         Some(())
     }
 
-    fn get(&self, reg: Reg) -> Option<Affine> {
+    pub(super) fn get(&self, reg: Reg) -> Option<Affine> {
         match self.code.constant(reg) {
             Some(value) => Some(value.into()),
             None => self.world.get(self.machine, Spot::Register(reg)),
         }
     }
 
-    fn constant(&self, reg: Reg) -> Option<Word> {
+    pub(super) fn constant(&self, reg: Reg) -> Option<Word> {
         self.get(reg)?.as_constant()
     }
 
-    fn set(&mut self, reg: Reg, value: Affine) {
+    pub(super) fn set(&mut self, reg: Reg, value: Affine) {
         self.world.set(Spot::Register(reg), value, self.code.cells[reg as usize]);
     }
 
@@ -110,6 +110,7 @@ impl Symbolic<'_> {
             }
             Op::Share { handle } => self.machine.heap.share(self.constant(handle)?),
             Op::Unshare { handle } if !self.machine.heap.is_shared(self.constant(handle)?) => {}
+            _ if let Some(done) = self.on_queue(op) => done?,
             _ => match op.dst().and_then(|dst| Some((dst, self.word(op)?))) {
                 Some((dst, value)) => {
                     let value = self.counts.word(value)?;
@@ -146,12 +147,15 @@ impl Symbolic<'_> {
         }
     }
 
-    fn load(&self, at: usize) -> Option<Affine> {
+    pub(super) fn load(&self, at: usize) -> Option<Affine> {
         self.world.get(self.machine, Spot::Heap(at))
     }
 
     fn store(&mut self, at: usize, src: Reg) -> Option<()> {
-        let (value, cell) = (self.get(src)?, self.code.cells[src as usize]);
+        self.store_value(at, self.get(src)?, self.code.cells[src as usize])
+    }
+
+    pub(super) fn store_value(&mut self, at: usize, value: Affine, cell: Cell) -> Option<()> {
         if at >= self.old_top {
             *self.machine.heap.words.get_mut(at)? = value.as_constant()?;
         } else if self.load(at)? != value {

@@ -71,6 +71,10 @@ impl World {
         self.written.insert(spot, (value, cell));
     }
 
+    pub fn forget(&mut self, spot: Spot) {
+        self.written.remove(&spot);
+    }
+
     /// Nothing for a double.
     pub fn ratio(&self, machine: &Machine, spot: Spot) -> Option<Ratio> {
         let denominator = self

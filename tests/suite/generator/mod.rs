@@ -4,6 +4,7 @@
 //! a type, to be filled with an expression of that type, or a word that `Writer::hole` knows. Each
 //! statement takes one line, so that a script shrinks by lines.
 
+mod cascades;
 mod exprs;
 mod families;
 mod grids;
@@ -29,6 +30,8 @@ pub struct Case {
 pub fn case(seed: u64) -> Case {
     let mut writer = Writer::new(seed);
     match seed % 10 {
+        0 if seed % 30 != 0 => writer.cascades(),
+        5 if seed % 30 != 5 => writer.timers(),
         0 => writer.general(),
         2 if writer.one_in(2) => writer.grid(),
         1 | 2 => writer.copies(),

@@ -126,7 +126,7 @@ impl Writer {
         }
     }
 
-    fn counters(&mut self) {
+    pub(super) fn counters(&mut self) {
         self.horizon = self.pick(&[60, 500, 4_000, 10_000, 10_000, 10_000, 25_000, 100_000]);
         self.prelude();
         self.line_of(&[
@@ -166,7 +166,7 @@ impl Writer {
         }
     }
 
-    fn timeline_header(&mut self) -> String {
+    pub(super) fn timeline_header(&mut self) -> String {
         let horizon = self.horizon;
         match self.between(0, 11) {
             0 => format!("timeline -{}..<{horizon}", horizon / 3),

@@ -1,19 +1,21 @@
 //! Effects, `after` blocks and invariants.
 
 use houserules::internals::check::tree::{
-    Clause, Effect, EffectKind, Expr, ExprKind, Node, Over, Script, VarId, VarKind,
+    Clause, Effect, EffectKind, Expr, ExprKind, Node, Over, Script, Step, Timer, VarId, VarKind,
 };
-use houserules::internals::types::Value;
+use houserules::internals::types::{Type, Value};
 
 use super::{Halt, Outcome, Slot, Walker, builtins};
 
 pub struct Scheduled<'a> {
+    pub key: Option<(Type, Value)>,
+    pub due: i64,
     body: &'a [Effect],
     names: Vec<(VarId, Slot)>,
 }
 
 impl<'a> Walker<'a> {
-    /// Runs a rule's body or an `after` block, and then the invariants.
+    /// Runs a rule's body or an `after` block, then the invariants, and then the events.
     pub(super) fn fire(&mut self, body: &'a [Effect]) -> Outcome<()> {
         let outcome = self.effects(body);
         if self.checks && matches!(outcome, Ok(()) | Err(Halt::Skip | Halt::Stop | Halt::Finish)) {
@@ -22,6 +24,11 @@ impl<'a> Walker<'a> {
                     self.claim(claim, Halt::Broken)?;
                 }
             }
+        }
+        if self.event.is_none()
+            && matches!(outcome, Ok(()) | Err(Halt::Skip | Halt::Stop | Halt::Finish))
+        {
+            self.offer_events()?;
         }
         outcome
     }
@@ -114,7 +121,13 @@ impl<'a> Walker<'a> {
                 }
                 self.effects(&action.body)
             }
-            EffectKind::After(delay, body) => self.schedule(delay, body),
+            EffectKind::After(delay, timer, body) => self.schedule(delay, timer.as_deref(), body),
+            EffectKind::Cancel(timer) => self.cancel(timer).map(drop),
+            EffectKind::Emit(event) => {
+                let value = self.value(event)?;
+                self.events.push_back((event.ty.clone(), value));
+                Ok(())
+            }
             EffectKind::Skip => Err(Halt::Skip),
             EffectKind::Stop => Err(Halt::Stop),
             EffectKind::Finish => Err(Halt::Finish),
@@ -122,12 +135,18 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn schedule(&mut self, delay: &'a Expr, body: &'a [Effect]) -> Outcome<()> {
+    fn schedule(
+        &mut self,
+        delay: &'a Expr,
+        timer: Option<&'a Timer>,
+        body: &'a [Effect],
+    ) -> Outcome<()> {
         let delay = self.int(delay)?;
         let due = self.now.and_then(|now| now.checked_add(delay)).ok_or(Halt::Undecided)?;
         if delay < 0 {
             return Err(Halt::Failed);
         }
+        let key = timer.map(|timer| self.cancel(timer)).transpose()?;
         let mut named = Vec::new();
         for effect in body {
             Node::Effect(effect).walk(&mut |node| {
@@ -147,21 +166,28 @@ impl<'a> Walker<'a> {
             }
             slot => (var, slot.clone()),
         });
-        let scheduled = Scheduled { body, names: names.collect() };
+        let scheduled = Scheduled { key, due, body, names: names.collect() };
         self.scheduled.entry((due, delay == 0)).or_default().push(scheduled);
         Ok(())
     }
 
     /// Runs what is due at the start of a tick, or at its end.
-    pub(super) fn run_scheduled(&mut self, moment: (i64, bool)) -> Outcome<()> {
-        while let Some(blocks) = self.scheduled.remove(&moment) {
-            for Scheduled { body, names } in blocks {
-                for (var, slot) in names {
-                    self.slots[var.0 as usize] = slot;
-                }
-                self.fire(body)?;
+    pub(super) fn run_scheduled(
+        &mut self,
+        moment: (i64, bool),
+        timeline: &'a [Step],
+    ) -> Outcome<()> {
+        while let Some(blocks) = self.scheduled.get_mut(&moment).filter(|it| !it.is_empty()) {
+            let Scheduled { body, names, .. } = blocks.remove(0);
+            for (var, slot) in names {
+                self.slots[var.0 as usize] = slot;
             }
+            self.stages.push(timeline);
+            let outcome = self.fire(body);
+            self.stages.pop();
+            outcome?;
         }
+        self.scheduled.remove(&moment);
         Ok(())
     }
 }

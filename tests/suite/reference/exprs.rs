@@ -301,6 +301,7 @@ impl<'a> Walker<'a> {
         ty: &Type,
     ) -> Outcome<Option<Value>> {
         let values = match (builtin, arguments) {
+            (Builtin::TicksLeft, [key, ..]) => return self.ticks_left(key),
             (Builtin::Any, [all]) => {
                 vec![Value::List(self.comprehend(all, |it| *it == Value::Bool(true))?)]
             }
@@ -348,7 +349,7 @@ impl<'a> Walker<'a> {
             .try_fold(true, |fits, (value, it)| Ok(fits && self.fits(value, it)?))
     }
 
-    fn fits(&mut self, value: &Value, pattern: &'a Pattern) -> Outcome<bool> {
+    pub(super) fn fits(&mut self, value: &Value, pattern: &'a Pattern) -> Outcome<bool> {
         Ok(match (&pattern.kind, value) {
             (PatternKind::Anything, _) => true,
             (PatternKind::Bind(var), _) => self.bind(*var, value.clone()).map(|()| true)?,

@@ -6,11 +6,12 @@
 
 mod builtins;
 mod effects;
+mod events;
 mod exprs;
 mod places;
 mod queries;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use houserules::internals::check::tree::{
     Claim, Clause, Mode, Node, Pattern, PatternKind, Rule, Script, Step, Timing, VarId, VarKind,
@@ -18,7 +19,7 @@ use houserules::internals::check::tree::{
 use houserules::internals::data::Data;
 use houserules::internals::engine::{Engine, Options, Program};
 use houserules::internals::number::Generator;
-use houserules::internals::types::Value;
+use houserules::internals::types::{Type, Value};
 
 use effects::Scheduled;
 use places::Place;
@@ -105,6 +106,11 @@ struct Walker<'a> {
     lasting: HashSet<VarId>,
     now: Option<i64>,
     scheduled: BTreeMap<(i64, bool), Vec<Scheduled<'a>>>,
+    /// The steps of the file and of each stage that is under way.
+    stages: Vec<&'a [Step]>,
+    events: VecDeque<(Type, Value)>,
+    /// The one that is being offered.
+    event: Option<(Type, Value)>,
     firings: u64,
     line: Vec<Choice>,
     choices_made: usize,
@@ -128,6 +134,9 @@ impl<'a> Walker<'a> {
             lasting,
             now: None,
             scheduled: BTreeMap::new(),
+            stages: Vec::new(),
+            events: VecDeque::new(),
+            event: None,
             firings: 0,
             line,
             choices_made: 0,
@@ -172,7 +181,10 @@ impl<'a> Walker<'a> {
 
     fn steps(&mut self, steps: &'a [Step]) -> Outcome<()> {
         self.burn(1)?;
-        steps.iter().try_for_each(|step| self.step(step))
+        self.stages.push(steps);
+        let outcome = steps.iter().try_for_each(|step| self.step(step));
+        self.stages.pop();
+        outcome
     }
 
     fn step(&mut self, step: &'a Step) -> Outcome<()> {
@@ -180,14 +192,7 @@ impl<'a> Walker<'a> {
             Step::Let(var, value) => return self.define(*var, value),
             Step::State(state) => return self.declare_state(state),
             Step::Require(claim) => return self.claim(claim, Halt::Refused),
-            Step::Rules(chain) => {
-                for rule in chain {
-                    if self.rule(rule)? {
-                        break;
-                    }
-                }
-                return Ok(());
-            }
+            Step::Rules(chain) => return self.chain(chain),
             Step::Each(query, body) => {
                 self.each(query, &mut |walker| walker.pass(body).map(|()| true))
             }
@@ -222,11 +227,20 @@ impl<'a> Walker<'a> {
     ) -> Outcome<()> {
         for now in ticks {
             self.now = Some(now);
-            self.run_scheduled((now, false))?;
+            self.run_scheduled((now, false), body)?;
             self.pass(body)?;
-            self.run_scheduled((now, true))?;
+            self.run_scheduled((now, true), body)?;
         }
         if is_open { Err(Halt::Undecided) } else { Ok(()) }
+    }
+
+    fn chain(&mut self, chain: &'a [Rule]) -> Outcome<()> {
+        for rule in chain {
+            if self.rule(rule)? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Whether it fired.
@@ -237,6 +251,7 @@ impl<'a> Walker<'a> {
             Some(Timing::Every(period)) => {
                 i128::from(now).checked_rem(self.int(period)?.into()).ok_or(Halt::Failed)? == 0
             }
+            Some(Timing::On(trigger)) => self.hears(trigger)?,
             None => true,
         };
         if !is_due || !rule.when.as_ref().map_or(Ok(true), |when| self.holds(when))? {

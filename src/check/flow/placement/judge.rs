@@ -170,6 +170,9 @@ fn timeline(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnosti
     };
     let help = match (setting.names, word) {
         (Names::Inputs, _) => "`sample` only draws the inputs: leave time to the rules",
+        (Names::All | Names::BeforeFinish(..), "ticks_left") => {
+            "keep its value in a `state`, with a rule in the timeline, and read that"
+        }
         (Names::All | Names::BeforeFinish(..), _) => {
             "keep the tick in a `state`, with a rule like `last_tick = now`, and read that"
         }
@@ -223,6 +226,14 @@ fn jump(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnostic> {
         NoJump::RuleEach(query) => misplaced("a rule with `each`", "it would end the stage's pass")
             .label(query, "and not go on to the next of these")
             .help("pass over a match with `where`, or write `pick` to end the pass at the first"),
+        NoJump::Handler(pattern) => misplaced(
+            "an `on` rule",
+            "it would cut short the rule that emitted the event",
+        )
+        .label(pattern, "this is heard in the middle of a pass")
+        .help(format!(
+            "set a `state` here, and `{word}` in a rule that tests it; or end the run with `finish`"
+        )),
         NoJump::After(header) => misplaced("an `after` block", "there is no pass to end")
             .label(header, "this runs between the passes")
             .help("set a `state` here, and `skip` in a rule that tests it"),

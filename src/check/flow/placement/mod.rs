@@ -71,6 +71,8 @@ enum NoJump {
     While(Span),
     RuleEach(Span),
     After(Span),
+    /// With the rule's pattern.
+    Handler(Span),
 }
 
 impl Setting {
@@ -175,7 +177,9 @@ impl Placement<'_, '_> {
         for (line, step) in script.steps.iter().enumerate() {
             self.visit(Node::Step(step), Setting::top_level(Names::Before(line)));
             at_the_end = at_the_end.or_else(|| {
+                // An `on` rule's `finish` counts where that is set off.
                 let finish = self.summaries.of([Node::Step(step)]).uses.finish;
+                let finish = finish.filter(|_| !step.is_handler());
                 finish.map(|span| Names::BeforeFinish(line, span))
             });
         }
@@ -236,6 +240,14 @@ impl Placement<'_, '_> {
         {
             setting = setting.without_chance(NoChance::Choose(rule));
         }
+        if let Step::Rules(chain) = step
+            && let Some(trigger) = chain.first().and_then(Rule::trigger)
+        {
+            // `hearing` holds its names and its need of a timeline against each `emit`.
+            let no_jump = Some(NoJump::Handler(trigger.pattern.span));
+            (setting.names, setting.clock) = (Names::All, Clock::Either);
+            (setting.no_skip, setting.no_stop) = (no_jump, no_jump);
+        }
         let stage = Setting { no_skip: None, no_stop: None, ..setting };
         match step {
             Step::Timeline(range, body) => {
@@ -287,9 +299,10 @@ impl Placement<'_, '_> {
                 setting.no_stop = setting.no_stop.or(inside);
             }
             EffectKind::State(state) => return self.state(state, setting),
-            EffectKind::After(delay, _) => {
+            EffectKind::After(delay, ..) => {
                 let header = Span { end: delay.span.end, ..effect.span };
                 setting.no_skip = setting.no_skip.or(Some(NoJump::After(header)));
+                setting.no_stop = setting.no_stop.filter(|it| !matches!(it, NoJump::Handler(_)));
                 // A missing timeline has been told of once, at the `after`.
                 if let Clock::Outside = setting.clock {
                     setting.clock = Clock::Either;

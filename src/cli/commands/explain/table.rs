@@ -174,7 +174,7 @@ fn cells(row: &Row, bindings_room: usize) -> [Vec<String>; 3] {
             }
             _ => wrapped(&line, bindings_room),
         });
-    let mut rules: Vec<String> = row.rules.iter().map(|(_, name)| name.clone()).collect();
+    let mut rules: Vec<String> = row.rules.iter().map(|(_, name)| row.indent() + name).collect();
     if rules.is_empty() {
         rules.push(Row::BETWEEN_RULES.into());
     }
