@@ -45,7 +45,7 @@ pub fn look_alikes(texts: &[String]) -> Vec<usize> {
 
 pub fn without_notations(types: &Types) -> Types {
     let mut plain = types.clone();
-    plain.records.iter_mut().for_each(|record| record.notation = None);
+    plain.records.iter_mut().for_each(|record| record.notations.clear());
     let variants = plain.enums.iter_mut().flat_map(|it| &mut it.variants);
     variants
         .filter(|variant| !variant.fields.is_empty())

@@ -49,7 +49,7 @@ impl<'a> Typed<'a> {
     fn is_written_as_text(&self) -> bool {
         match (self.shape, self.variant()) {
             (Shape::Record(id), _) => {
-                self.types[*id].notation.is_some() && !self.types[*id].has_state()
+                !self.types[*id].notations.is_empty() && !self.types[*id].has_state()
             }
             (_, Some(variant)) => !variant.spellings.is_empty() || variant.fields.is_empty(),
             _ => false,

@@ -175,6 +175,10 @@ pub static BUILTINS: &[BuiltinInfo] = builtins! {
             "Each code point as a text of its own."
         "split" F(B::Split), 2..=2, ["(t: Text, separator: Text) -> [Text]"]
             "The parts between the separators."
+        "lines" F(B::Lines), 1..=1, ["(t: Text) -> [Text]"]
+            "The lines, without their line ends of any platform and the spaces before those."
+        "blocks" F(B::Blocks), 1..=1, ["(t: Text) -> [Text]"]
+            "The runs of lines between empty lines, each joined with `\\n`."
         "join" F(B::Join), 2..=2, ["(xs: [T], separator: Text) -> Text"]
             "The items, each shown as a hole shows it, with the separator between them."
         "upper" F(B::Upper), 1..=1, ["(t: Text) -> Text"]

@@ -157,6 +157,9 @@ impl<'a> Checker<'a> {
         self.mention_originals();
         self.check_overrides();
         self.check_type_sizes();
+        if self.is_finite {
+            self.check_partings();
+        }
         let Self { script, index, diagnostics, unusable, is_finite, .. } = self;
         Findings { script, index, diagnostics, unusable, is_finite }
     }

@@ -125,9 +125,13 @@ impl Evaluator<'_> {
                         .collect(),
                 )
             }
-            ExprKind::Record(given) => Value::Record(self.fields(given, expr)?),
+            ExprKind::Record(given) => {
+                let fields = self.fields(given, expr)?;
+                self.counted(Value::Record(fields), expr)?
+            }
             ExprKind::Variant(ordinal, given) => {
-                Value::Variant(*ordinal, self.fields(given, expr)?)
+                let fields = self.fields(given, expr)?;
+                self.counted(Value::Variant(*ordinal, fields), expr)?
             }
             ExprKind::ToNumber(inner) => Value::Number(number(&self.value(inner)?)?),
             ExprKind::ToOptional(inner) => self.value(inner)?,
@@ -244,6 +248,13 @@ impl Evaluator<'_> {
     fn within(&self, value: Value, shape: &Shape, span: Span) -> Outcome {
         match self.script.types.violation(&value, shape) {
             Some(violation) => Err(Stuck::Fails(span, violation)),
+            None => Ok(value),
+        }
+    }
+
+    fn counted(&self, value: Value, expr: &Expr) -> Outcome {
+        match self.script.types.miscounted(&value, &expr.ty) {
+            Some(why) => Err(Stuck::Fails(expr.span, why)),
             None => Ok(value),
         }
     }

@@ -4,7 +4,7 @@ use houserules::internals::check::tree::{Expectation, Input, Script, Test};
 use houserules::internals::data::Outline;
 use houserules::internals::engine::Program;
 use houserules::internals::source::FileId;
-use houserules::internals::types::{Piece, Shape, Type, Value};
+use houserules::internals::types::{Shape, Type, Value};
 
 use super::shell::SHELL;
 use super::terminal;
@@ -53,17 +53,12 @@ fn form_of(script: &Script, shape: &Shape) -> Option<String> {
         Shape::Optional(inner) => form_of(script, inner),
         Shape::Record(id) => {
             let record = &script.types[*id];
-            let Some(notation) = &record.notation else {
+            let Some(notation) = record.notations.first() else {
                 let fields = record.fields.iter().filter(|field| !field.is_state);
                 let names: Vec<&str> = fields.map(|field| field.name.as_str()).collect();
                 return Some(format!("written [{}]", names.join(", ")));
             };
-            let pieces = notation.pieces.iter().map(|piece| match piece {
-                Piece::Literal(text) => text.clone(),
-                Piece::Spaces(count) => " ".repeat(*count),
-                Piece::Field { index, .. } => format!("{{{}}}", record.fields[*index].name),
-            });
-            Some(format!("written {}", pieces.collect::<String>()))
+            Some(format!("written {}", notation.outline(&record.fields).replace('\n', "\\n")))
         }
         Shape::Enum(id) if script.types[*id].is_plain() => {
             let variants = 0..script.types[*id].variants.len();

@@ -5,6 +5,7 @@
 //! `Scratch` is warm it allocates only on the run's heap.
 
 mod cell_number;
+mod counts;
 mod host;
 mod inputs;
 mod json;

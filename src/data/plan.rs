@@ -1,7 +1,7 @@
 //! What a read needs to know about each type, worked out once.
 
 use std::ops::Index;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -42,7 +42,7 @@ pub enum Kind {
     Text,
     Optional(ReaderId),
     List(ListPlan),
-    Record(Fields, Option<Notation>),
+    Record(Fields, Vec<Notation>),
     Enum(EnumPlan),
 }
 
@@ -57,6 +57,7 @@ pub struct IntPlan {
 #[derive(Debug)]
 pub struct ListPlan {
     pub item: ReaderId,
+    pub item_shape: Shape,
     pub length: Bounds<i64>,
     pub makes: Collection,
 }
@@ -75,7 +76,10 @@ pub struct Fields {
     pub all: Vec<FieldPlan>,
     /// The record whose defaults and `state` fields the builder works out.
     pub record: Option<RecordId>,
+    /// Empty unless they are a record's or a variant's.
+    pub declared: Vec<Field>,
     pub has_state: bool,
+    pub has_counts: bool,
     /// The caller deals with a missing input.
     pub are_inputs: bool,
     /// It is read only from an array, which has every item.
@@ -102,7 +106,7 @@ pub struct EnumPlan {
     /// Whether `words` is all there is to read, and none of them holds a space.
     pub only_words: bool,
     /// Made when a notation first reads one of `words`.
-    pub index: OnceLock<WordIndex>,
+    pub index: OnceLock<Arc<WordIndex>>,
 }
 
 #[derive(Debug)]
@@ -173,7 +177,7 @@ impl Readers {
     fn push_fields(&mut self, fields: Fields) -> ReaderId {
         let width = fields.all.iter().map(|field| self[field.node].width).sum();
         let name = fields.owner.clone();
-        self.push(Kind::Record(fields, None), width, name)
+        self.push(Kind::Record(fields, Vec::new()), width, name)
     }
 
     fn layout(&self, shape: &Shape) -> LayoutId {
@@ -192,11 +196,21 @@ impl Readers {
             Shape::Optional(inner) => Kind::Optional(self.add(inner)),
             Shape::List(item, length) => {
                 let makes = Collection::List(self.layout(item));
-                Kind::List(ListPlan { item: self.add(item), length: *length, makes })
+                Kind::List(ListPlan {
+                    item: self.add(item),
+                    item_shape: Shape::clone(item),
+                    length: *length,
+                    makes,
+                })
             }
             Shape::Set(member) => {
                 let makes = Collection::Set(self.layout(member));
-                Kind::List(ListPlan { item: self.add(member), length: Bounds::ANY, makes })
+                Kind::List(ListPlan {
+                    item: self.add(member),
+                    item_shape: Shape::clone(member),
+                    length: Bounds::ANY,
+                    makes,
+                })
             }
             Shape::Map(key, value) => {
                 let cell = Cell::Map(self.layout(key), self.layout(value));
@@ -205,20 +219,25 @@ impl Readers {
                 let makes =
                     Collection::Map { cell, key: pair.all[0].node, value: pair.all[1].node };
                 let item = self.push_fields(pair);
-                Kind::List(ListPlan { item, length: Bounds::ANY, makes })
+                Kind::List(ListPlan {
+                    item,
+                    item_shape: Shape::Unknown,
+                    length: Bounds::ANY,
+                    makes,
+                })
             }
             Shape::Record(id) => {
                 let record = self.types[*id].clone();
                 let mut fields = self.declared(&record.name, &record.fields);
                 fields.record = Some(*id);
-                Kind::Record(fields, record.notation)
+                Kind::Record(fields, record.notations)
             }
             Shape::Unnamed(fields) => {
                 let fields = fields.iter().map(|(name, shape)| (name.as_str(), shape, false));
                 let mut fields = self.fields(&self.types.shape_name(shape), fields);
                 fields.is_tuple = shape.is_tuple();
                 fields.all.iter_mut().for_each(|item| item.may_be_missing &= !shape.is_tuple());
-                Kind::Record(fields, None)
+                Kind::Record(fields, Vec::new())
             }
             Shape::Enum(id) => Kind::Enum(self.enum_plan(*id)),
         }
@@ -247,7 +266,9 @@ impl Readers {
             owner: owner.into(),
             all,
             record: None,
+            declared: Vec::new(),
             has_state: false,
+            has_counts: false,
             are_inputs: false,
             is_tuple: false,
         }
@@ -259,7 +280,9 @@ impl Readers {
         for (plan, field) in fields.all.iter_mut().zip(declared) {
             plan.is_state = field.is_state;
             fields.has_state |= field.is_state;
+            fields.has_counts |= !field.counts.is_empty();
         }
+        fields.declared = declared.into();
         fields
     }
 
@@ -281,7 +304,7 @@ impl Readers {
                 if spellings.is_empty() {
                     spellings.push(Notation { pieces: vec![Piece::Literal(variant.name)] });
                 }
-                let words = spellings.iter().map(|spelling| (spelled(spelling, &fields), ordinal));
+                let words = spellings.iter().map(|spelling| (spelling.outline(&[]), ordinal));
                 plan.words.extend(words);
             }
             let is_word = |spelling: &Notation| matches!(&spelling.pieces[..], [Piece::Literal(word)] if !word.is_empty());
@@ -312,14 +335,4 @@ impl Readers {
     pub(super) fn holds_numbers(&self, list: &ListPlan) -> bool {
         matches!(self.present(list.item).kind, Kind::Int(_) | Kind::Number(_))
     }
-}
-
-/// A notation as the script writes it.
-pub fn spelled(notation: &Notation, fields: &Fields) -> String {
-    let piece = |piece: &Piece| match piece {
-        Piece::Literal(text) => text.clone(),
-        Piece::Spaces(count) => " ".repeat(*count),
-        Piece::Field { index, .. } => format!("{{{}}}", fields.all[*index].name),
-    };
-    notation.pieces.iter().map(piece).collect()
 }

@@ -30,6 +30,8 @@ pub struct Scratch {
     pub(super) given_inputs: Vec<bool>,
     pub(super) buffer: String,
     pub(super) work: Work,
+    /// Where the items of the open lists of a notation are in `out`.
+    pub(super) items: Vec<usize>,
     pub(super) host: Findings,
 }
 
@@ -220,21 +222,36 @@ impl<'a> Reading<'a> {
     }
 
     pub fn close_list(&mut self, list: OpenList, at: usize) -> Read {
-        if !list.plan.length.contains(list.count as i64) {
-            let items = if list.count == 1 { "item does" } else { "items do" };
-            let message = format!("{} {items} not fit `{}`", list.count, list.node.name);
+        self.out[at] = match list.plan.makes {
+            Collection::Map { .. } => list.map,
+            _ => self.collection(list.node, list.plan, list.count, list.start..self.out.len())?,
+        };
+        self.out.truncate(list.start);
+        Ok(())
+    }
+
+    /// The list or set of so many items, which are these words of `out`.
+    #[inline]
+    pub fn collection(
+        &mut self,
+        node: &Node,
+        plan: &ListPlan,
+        count: usize,
+        words: Range<usize>,
+    ) -> Read<Word> {
+        if !plan.length.contains(count as i64) {
+            let items = if count == 1 { "item does" } else { "items do" };
+            let message = format!("{count} {items} not fit `{}`", node.name);
             return Err(Refusal::new("wrong-length", message));
         }
-        let (heap, items) = (self.builder.heap(), &self.out[list.start..]);
-        self.out[at] = match list.plan.makes {
+        let (heap, items) = (self.builder.heap(), &self.out[words]);
+        Ok(match plan.makes {
             Collection::List(item) => heap.list_of(item, items)?,
             Collection::Set(member) => {
                 let members = heap.list_of(member, items)?;
                 heap.set_of(members, member)?
             }
-            Collection::Map { .. } => list.map,
-        };
-        self.out.truncate(list.start);
-        Ok(())
+            Collection::Map { .. } => 0,
+        })
     }
 }

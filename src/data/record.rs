@@ -180,7 +180,7 @@ impl Reading<'_> {
     pub fn close_record(&mut self, record: &mut OpenRecord) -> Read {
         let fields = record.fields;
         let is_whole = record.flags.is_none() && record.next == fields.all.len();
-        if is_whole && !fields.has_state && !fields.are_inputs {
+        if is_whole && !fields.has_state && !fields.has_counts && !fields.are_inputs {
             return Ok(());
         }
         self.complete(record)
@@ -193,12 +193,9 @@ impl Reading<'_> {
             self.scratch.flags.len() - fields.all.len()
         });
         let given = &mut self.scratch.flags[flags..][..fields.all.len()];
-        let mut needs_script = fields.has_state;
         for (field, given) in fields.all.iter().zip(given.iter_mut()) {
-            if *given || field.is_state {
+            if *given || field.is_state || field.has_default {
                 continue;
-            } else if field.has_default {
-                needs_script = true;
             } else if field.may_be_missing {
                 *given = true;
             } else if !fields.are_inputs {
@@ -208,13 +205,29 @@ impl Reading<'_> {
         if fields.are_inputs {
             given.clone_into(&mut self.scratch.given_inputs);
         }
-        if let (Some(id), Some(last), true) = (fields.record, fields.all.last(), needs_script) {
+        let mut all = std::mem::take(&mut self.scratch.flags);
+        let done = self.work_out(fields, at, &all[flags..][..fields.all.len()]);
+        all.truncate(flags);
+        self.scratch.flags = all;
+        done
+    }
+
+    /// Has the script fill in the fields that are not `given`, and checks the counts.
+    #[inline]
+    pub(super) fn work_out(&mut self, fields: &Fields, at: usize, given: &[bool]) -> Read {
+        if fields.has_counts {
+            self.check_counts(fields, at, |index| given[index])?;
+        }
+        let (Some(id), Some(last)) = (fields.record, fields.all.last()) else { return Ok(()) };
+        if fields.has_state || given.contains(&false) {
             let words = &mut self.out[at..at + last.offset + self.readers[last.node].width];
             self.builder.complete(id, words, given).map_err(|failure| {
                 Refusal::new(failure.code, failure.message.clone()).because(Cause::Script(failure))
             })?;
+            if fields.has_counts {
+                self.check_counts(fields, at, |_| true)?;
+            }
         }
-        self.scratch.flags.truncate(flags);
         Ok(())
     }
 }

@@ -243,7 +243,9 @@ pub fn wanted(node: &Node) -> String {
         }
         Kind::List(_) => format!("`{name}` as an array"),
         Kind::Record(fields, _) if fields.is_tuple => format!("`{name}` as an array"),
-        Kind::Record(_, None) => format!("`{name}` as an object or an array"),
+        Kind::Record(_, notations) if notations.is_empty() => {
+            format!("`{name}` as an object or an array")
+        }
         _ => format!("`{name}`"),
     }
 }

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::json::check_json;
 use super::notation::caseless_prefix;
-use super::plan::{Collection, EnumPlan, IntPlan, Kind, Node, ReaderId, spelled};
+use super::plan::{Collection, EnumPlan, IntPlan, Kind, Node, ReaderId};
 use super::reading::Reading;
 use super::refusal::{excerpt, one_of, quoted, wanted};
 use super::{Cause, Read, Refusal};
@@ -36,7 +36,7 @@ impl<'a> Reading<'a> {
             Kind::Optional(_) if word.is_empty() => Ok(()),
             Kind::Optional(inner) => {
                 let at = self.present(at);
-                self.string(*inner, word, at)
+                return self.spelt(*inner, text, at);
             }
             Kind::Int(_) | Kind::Number(_) => self.numeral(node, word, at),
             Kind::Bool => match bool_of(word) {
@@ -47,8 +47,10 @@ impl<'a> Reading<'a> {
             Kind::List(plan) if matches!(plan.makes, Collection::Map { .. }) => {
                 Err(Refusal::wrong_type(node, &quoted(word)))
             }
-            Kind::Record(_, None) => Err(Refusal::wrong_type(node, &quoted(word))),
-            _ => self.notation(id, word, at),
+            Kind::Record(_, notations) if notations.is_empty() => {
+                Err(Refusal::wrong_type(node, &quoted(word)))
+            }
+            _ => self.notation(id, word, [&text[..start], &text[start + word.len()..]], at),
         };
         read.map_err(|why| why.at(0..word.len()).shifted(start))
     }
@@ -118,7 +120,7 @@ impl<'a> Reading<'a> {
         let mut found = exactly(words.clone(), word);
         let mut misfit = None;
         if found.is_none() && !plan.only_words {
-            match self.attempt(id, at, |reading| reading.notation(id, word, at)) {
+            match self.attempt(id, at, |reading| reading.notation(id, word, [""; 2], at)) {
                 Err(why) if why.cause == Cause::Data => misfit = Some(why),
                 read => return read,
             }
@@ -171,7 +173,7 @@ fn in_any_case<'a>(words: impl Iterator<Item = (&'a str, usize)>, word: &str) ->
 #[cold]
 fn unknown_variant(node: &Node, plan: &EnumPlan, word: &str) -> Box<Refusal> {
     let forms = plan.variants.iter().map(|variant| match variant.spellings.first() {
-        Some(spelling) => quoted(&spelled(spelling, &variant.fields)),
+        Some(spelling) => quoted(&spelling.outline(&variant.fields.declared)),
         None => format!("`{{\"type\": \"{}\", …}}`", variant.fields.owner),
     });
     let names = plan.variants.iter().filter(|variant| variant.fields.all.is_empty());

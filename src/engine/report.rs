@@ -117,7 +117,9 @@ pub fn report(
         }
         Trouble::Cancelled => finding(ErrorKind::Limit, CANCELLED, "the run was cancelled"),
     };
-    if outermost.context.in_sample && matches!(site.failure, Failure::Bounds { .. }) {
+    if outermost.context.in_sample
+        && matches!(site.failure, Failure::Bounds { .. } | Failure::Miscount { .. })
+    {
         kind = ErrorKind::Refused;
     }
     let label =
@@ -248,6 +250,10 @@ impl Reporter<'_> {
                 });
                 finding(failed, OUT_OF_BOUNDS, format!("{subject}: {why}"))
             }
+            Failure::Miscount { subject, count } => {
+                let why = crate::types::miscount(self.operand(0), count, self.operand(1));
+                finding(failed, OUT_OF_BOUNDS, format!("`{subject}`: {why}"))
+            }
             Failure::Refused => finding(
                 ErrorKind::Refused,
                 "refused",
@@ -287,6 +293,7 @@ impl Reporter<'_> {
         let (hidden, otherwise) = match self.site.failure {
             Failure::Refused => (1, "the input is refused here"),
             Failure::Invariant | Failure::Ensure => (1, "this is false"),
+            Failure::Miscount { .. } => (2, "this is made here"),
             Failure::NoIndex => (1, "this finds nothing"),
             Failure::NoCell { .. } => (2, "this finds nothing"),
             Failure::Misfit => (1, "every item must fit this"),

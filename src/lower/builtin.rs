@@ -123,6 +123,8 @@ impl<'s> Lowerer<'s> {
             Builtin::Subsets => Operation::Subsets(item),
             Builtin::Permutations => Operation::Permutations(item),
             Builtin::Chars => Operation::Chars,
+            Builtin::Lines => Operation::Lines,
+            Builtin::Blocks => Operation::Blocks,
             Builtin::Split => Operation::Split,
             Builtin::Join => Operation::Join(item_ty.clone()),
             Builtin::Upper => Operation::Upper,

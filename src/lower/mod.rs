@@ -12,6 +12,7 @@ mod call;
 mod chance;
 mod collection;
 mod condition;
+mod counts;
 mod effect;
 mod events;
 mod expr;

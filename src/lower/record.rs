@@ -10,14 +10,17 @@ impl<'s> Lowerer<'s> {
     pub(super) fn record(&mut self, given: &'s [(usize, Expr)], whole: &Expr) -> Val {
         let parts = self.fields(&whole.ty);
         let Type::Record(id) = whole.ty else { return self.filled(&whole.ty, &parts, given, &[]) };
-        let record = self.filled(&whole.ty, &parts, given, &self.script.types[id].fields);
-        if !self.needs_completion(id) {
-            return record;
+        let declared = &self.script.types[id].fields;
+        let mut record = self.filled(&whole.ty, &parts, given, declared);
+        if self.needs_completion(id) {
+            let flags: Vec<Val> = (0..parts.len())
+                .map(|index| self.int(given.iter().any(|it| it.0 == index).into()))
+                .collect();
+            record =
+                self.invoke(Callee::Completion(id), &[record, Val::joined(&flags)], whole.span);
         }
-        let flags: Vec<Val> = (0..parts.len())
-            .map(|index| self.int(given.iter().any(|it| it.0 == index).into()))
-            .collect();
-        self.invoke(Callee::Completion(id), &[record, Val::joined(&flags)], whole.span)
+        self.check_counts(&record, &parts, declared, whole.span);
+        record
     }
 
     /// Every clamp is applied anew, since a changed field may be one of its ends.
@@ -29,7 +32,7 @@ impl<'s> Lowerer<'s> {
         }
         let Type::Record(id) = original.ty else { return record };
         let script = self.script;
-        for (index, (offset, width, ty)) in parts.into_iter().enumerate() {
+        for (index, (offset, width, ty)) in parts.iter().cloned().enumerate() {
             let (field, clamp) =
                 (&script.types[id].fields[index], &script.field_values[id.0 as usize][index].clamp);
             let given = changed.iter().find(|(at, _)| *at == index).map(|(_, expr)| expr.span);
@@ -42,6 +45,8 @@ impl<'s> Lowerer<'s> {
             self.check_bounds(&value, &field.shape, &format!("`{}`", field.name), span);
             record.set_part(offset, &value);
         }
+        let span = changed.iter().fold(original.span, |span, (_, expr)| span.to(expr.span));
+        self.check_counts(&record, &parts, &script.types[id].fields, span);
         record
     }
 
@@ -53,8 +58,9 @@ impl<'s> Lowerer<'s> {
     ) -> Val {
         let Type::Enum(id) = whole.ty else { unreachable!("a variant is of an enum") };
         let parts = self.variant_fields(&whole.ty, ordinal);
-        let mut variant =
-            self.filled(&whole.ty, &parts, given, &self.script.types[id].variants[ordinal].fields);
+        let declared = &self.script.types[id].variants[ordinal].fields;
+        let mut variant = self.filled(&whole.ty, &parts, given, declared);
+        self.check_counts(&variant, &parts, declared, whole.span);
         variant.set_part(0, &self.int(ordinal as i64));
         variant
     }

@@ -4,7 +4,7 @@ use houserules::internals::check::builtins::BUILTINS;
 use houserules::internals::check::tree::{Script, VarId, VarKind};
 use houserules::internals::check::{Checked, Symbol};
 use houserules::internals::source::FileId;
-use houserules::internals::types::{Field, Notation, Piece, Types, Variant};
+use houserules::internals::types::{Field, Types, Variant};
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 
 use super::positions;
@@ -34,7 +34,9 @@ fn in_full(checked: &Checked, script: &Script, symbol: Symbol) -> String {
     let types = &script.types;
     let members: Vec<String> = match symbol {
         Symbol::Builtin(at) => return BUILTINS[at].signatures.join("\n"),
-        Symbol::Record(id) => types[id].fields.iter().map(|member| field(types, member)).collect(),
+        Symbol::Record(id) => {
+            (0..types[id].fields.len()).map(|at| field(types, &types[id].fields, at)).collect()
+        }
         Symbol::Enum(id) => {
             types[id].variants.iter().map(|member| variant(types, member)).collect()
         }
@@ -81,20 +83,21 @@ pub fn in_a_line(checked: &Checked, script: &Script, symbol: Symbol) -> String {
         }
         Symbol::Action(id) => format!("action {name}({})", parameters(&script[id].parameters)),
         Symbol::Rule(_) | Symbol::Dropped(_) => format!("rule {name}"),
-        Symbol::Record(id) => match &types[id].notation {
-            Some(written) => format!("record {name} {}", notation(written, &types[id].fields)),
-            None => format!("record {name}"),
-        },
+        Symbol::Record(id) => {
+            let each =
+                types[id].notations.iter().map(|it| format!(" {}", it.quoted(&types[id].fields)));
+            format!("record {name}{}", each.collect::<Vec<_>>().join(" |"))
+        }
         Symbol::Enum(_) => format!("enum {name}"),
         Symbol::Alias(at) => {
             format!("type {name} = {}", types.shape_name(&checked.index.aliases[at].shape))
         }
-        Symbol::Field(id, at) => field(types, &types[id].fields[at]),
+        Symbol::Field(id, at) => field(types, &types[id].fields, at),
         Symbol::Variant(id, at) => {
             format!("{}.{}", types[id].name, variant(types, &types[id].variants[at]))
         }
         Symbol::VariantField(id, ordinal, at) => {
-            field(types, &types[id].variants[ordinal].fields[at])
+            field(types, &types[id].variants[ordinal].fields, at)
         }
         Symbol::Member(at) => format!("{name}: {}", types.type_name(&checked.index.members[at].1)),
         Symbol::Builtin(at) => BUILTINS[at].signatures[0].into(),
@@ -103,46 +106,22 @@ pub fn in_a_line(checked: &Checked, script: &Script, symbol: Symbol) -> String {
     }
 }
 
-fn field(types: &Types, field: &Field) -> String {
+fn field(types: &Types, fields: &[Field], at: usize) -> String {
+    let field = &fields[at];
     let keyword = if field.is_state { "state " } else { "" };
-    format!("{keyword}{}: {}", field.name, types.shape_name(&field.shape))
+    format!("{keyword}{}: {}", field.name, types.field_type_name(field, fields))
 }
 
 fn variant(types: &Types, variant: &Variant) -> String {
     let mut text = variant.name.clone();
     if !variant.fields.is_empty() {
         let fields: Vec<String> =
-            variant.fields.iter().map(|member| field(types, member)).collect();
+            (0..variant.fields.len()).map(|at| field(types, &variant.fields, at)).collect();
         text += &format!("({})", fields.join(", "));
     }
     for (at, spelling) in variant.spellings.iter().enumerate() {
-        text += &format!(
-            " {} {}",
-            if at == 0 { '=' } else { '|' },
-            notation(spelling, &variant.fields)
-        );
+        text +=
+            &format!(" {} {}", if at == 0 { '=' } else { '|' }, spelling.quoted(&variant.fields));
     }
     text
-}
-
-fn notation(notation: &Notation, fields: &[Field]) -> String {
-    let piece = |piece: &Piece| match piece {
-        Piece::Literal(text) => {
-            let escapes = [
-                ("\\", "\\\\"),
-                ("\"", "\\\""),
-                ("{", "\\{"),
-                ("}", "\\}"),
-                ("\n", "\\n"),
-                ("\t", "\\t"),
-            ];
-            escapes.iter().fold(text.clone(), |text, (plain, escaped)| text.replace(plain, escaped))
-        }
-        Piece::Spaces(count) => " ".repeat(*count),
-        Piece::Field { index, digits: Some(digits) } => {
-            format!("{{{}:0{digits}}}", fields[*index].name)
-        }
-        Piece::Field { index, digits: None } => format!("{{{}}}", fields[*index].name),
-    };
-    format!("\"{}\"", notation.pieces.iter().map(piece).collect::<String>())
 }

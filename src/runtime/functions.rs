@@ -388,6 +388,8 @@ pub(super) fn choose(
             function!(|heap, _, [text, part, ..]| Ok(heap.text_has_end(text, part, false)?.into()))
         }
         Op::Chars => function!(|heap, _, [text, ..]| heap.chars(text)),
+        Op::Lines => function!(|heap, _, [text, ..]| heap.lines(text)),
+        Op::Blocks => function!(|heap, _, [text, ..]| heap.blocks(text)),
         Op::Split => function!(|heap, _, [text, separator, ..]| heap.split(text, separator)),
         Op::Join(_) => function!(|heap, call, [list, separator, ..]| {
             let Op::Join(item) = &call.operation else { unreachable!() };

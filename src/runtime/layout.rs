@@ -251,6 +251,7 @@ mod tests {
         let variants = [vec![&number, &text, &int], vec![&int, &text], vec![&text, &int], vec![]];
         let (name, span) = (String::new, Span::default());
         let field = |ty| Field {
+            counts: Vec::new(),
             name: name(),
             span,
             doc: None,

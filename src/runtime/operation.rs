@@ -136,6 +136,10 @@ pub enum Operation {
     Chars,
     /// `(text, separator) -> [Text]`
     Split,
+    /// `(text) -> [Text]`
+    Lines,
+    /// `(text) -> [Text]`
+    Blocks,
     /// `(list, separator) -> text`, for items of this type.
     Join(Type),
     /// `(text) -> text`

@@ -1,5 +1,7 @@
 //! The built-ins that search texts, take them apart and put them together.
 
+use std::ops::Range;
+
 use memchr::memmem;
 
 use super::text::{WORD_TEXT, text_bytes};
@@ -87,6 +89,45 @@ impl Heap {
             start = end + self.len(separator);
         }
         self.scratch.spare = ends;
+        Ok(list as Word)
+    }
+
+    /// Where each line lies, without the spaces at its end. A last line end starts no line.
+    fn line_ranges(&mut self, text: Word) -> Result<Vec<Range<usize>>, Fault> {
+        self.charge(20 + 2 * self.len(text))?;
+        let count = memchr::memchr2_iter(b'\n', b'\r', self.text(text).as_bytes()).count() + 1;
+        self.afford(3 * count)?;
+        self.charge(24 * count)?;
+        let (text, mut start, mut lines) = (self.text(text), 0, Vec::with_capacity(count));
+        while start < text.len() {
+            let rest = &text[start..];
+            let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+            lines.push(start..start + rest[..end].trim_end().len());
+            start += end + 1 + usize::from(rest[end..].starts_with("\r\n"));
+        }
+        Ok(lines)
+    }
+
+    pub(super) fn lines(&mut self, text: Word) -> Result<Word, Fault> {
+        let lines = self.line_ranges(text)?;
+        let list = self.blank_list(lines.len(), lines.len(), 1)?;
+        for (index, line) in lines.into_iter().enumerate() {
+            self.words[list + HEADER + index] = self.text_part(text, line)?;
+        }
+        Ok(list as Word)
+    }
+
+    pub(super) fn blocks(&mut self, text: Word) -> Result<Word, Fault> {
+        let lines = self.line_ranges(text)?;
+        self.afford(self.len(text) / 4)?;
+        let source = self.text(text).to_owned();
+        let blocks = || lines.split(Range::is_empty).filter(|block| !block.is_empty());
+        let count = blocks().count();
+        let list = self.blank_list(count, count, 1)?;
+        for (index, block) in blocks().enumerate() {
+            let block: Vec<&str> = block.iter().map(|line| &source[line.clone()]).collect();
+            self.words[list + HEADER + index] = self.new_text(&block.join("\n"))?;
+        }
         Ok(list as Word)
     }
 

@@ -90,6 +90,11 @@ pub enum Failure {
         shape: Shape,
         subject: String,
     },
+    /// Its operands are the length of a list in `subject`, and the value of its `count`.
+    Miscount {
+        subject: String,
+        count: String,
+    },
     /// Its first operand is the script's own message, or empty. The same goes for the next two.
     Refused,
     Invariant,

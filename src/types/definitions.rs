@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{Shape, Type};
+use super::{Bounds, Counts, Notation, Shape, Type};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,7 +24,8 @@ pub struct Record {
     pub doc: Option<String>,
     /// In declared order, `state` fields included.
     pub fields: Vec<Field>,
-    pub notation: Option<Notation>,
+    /// The first that fits is read, and the first is written.
+    pub notations: Vec<Notation>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +34,8 @@ pub struct Field {
     pub span: Span,
     pub doc: Option<String>,
     pub shape: Shape,
+    /// The lengths that earlier fields give it, which `shape` leaves open.
+    pub counts: Counts,
     pub is_state: bool,
     /// A plain field with a default. The expression is in the typed tree.
     pub has_default: bool,
@@ -56,21 +59,6 @@ pub struct Variant {
     /// None is a `state` field or has a default.
     pub fields: Vec<Field>,
     pub spellings: Vec<Notation>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notation {
-    pub pieces: Vec<Piece>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece {
-    /// Text with no space in it.
-    Literal(String),
-    /// This many spaces when written; any run of them when read.
-    Spaces(usize),
-    /// The field with this index. `{minute:02}` has 2 `digits`, which in a Number come before the point.
-    Field { index: usize, digits: Option<usize> },
 }
 
 impl Record {
@@ -150,11 +138,7 @@ impl Types {
             Shape::Number(bounds) => bounds.to_string(),
             Shape::Bool => "Bool".into(),
             Shape::Text => "Text".into(),
-            Shape::List(item, length) => match length.ends() {
-                _ if length.is_any() => format!("[{}]", name(item)),
-                (low, high) if low == high => format!("[{}; {low}]", name(item)),
-                _ => format!("[{}; {length}]", name(item)),
-            },
+            Shape::List(item, length) => list_name(&name(item), length),
             Shape::Set(member) => format!("Set<{}>", name(member)),
             Shape::Map(key, value) => format!("Map<{}, {}>", name(key), name(value)),
             Shape::Optional(inner) => format!("{}?", name(inner)),
@@ -171,5 +155,13 @@ impl Types {
             Shape::Enum(id) => self[*id].name.clone(),
             Shape::Unknown => "_".into(),
         }
+    }
+}
+
+pub(super) fn list_name(item: &str, length: &Bounds<i64>) -> String {
+    match length.ends() {
+        _ if length.is_any() => format!("[{item}]"),
+        (low, high) if low == high => format!("[{item}; {low}]"),
+        _ => format!("[{item}; {length}]"),
     }
 }

@@ -1,13 +1,17 @@
 //! The language's types, the bounds that declarations put on them, and values as plain trees.
 
+mod count;
 mod definitions;
+mod notation;
 mod shape;
 mod ty;
 mod value;
 mod violation;
 mod write;
 
-pub use definitions::{Enum, EnumId, Field, Notation, Piece, Record, RecordId, Types, Variant};
+pub use count::{Count, Counts, miscount};
+pub use definitions::{Enum, EnumId, Field, Record, RecordId, Types, Variant};
+pub use notation::{Notation, Piece, Room, Stacking, inner};
 pub use shape::{Bounds, Shape};
 pub use ty::Type;
 pub use value::{Format, Padding, Value};

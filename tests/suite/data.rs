@@ -35,7 +35,7 @@ fn program(inputs: &str, result: &str) -> Program {
 }
 
 /// The result as JSON, or the message and then the input with its faulty part in ‹›.
-fn outcome(program: &Program, read: Result<String, Error>) -> String {
+pub fn outcome(program: &Program, read: Result<String, Error>) -> String {
     read.unwrap_or_else(|error| {
         let diagnostic = &error.diagnostics[0];
         assert_eq!(error.kind, ErrorKind::Refused, "{diagnostic:?}");

@@ -64,6 +64,20 @@ export function solution([a, b], name) {
   return BigInt((total += a + b + name.length));
 }";
     function("a.py", python, &[]).says(0, &["none found: they agree on 40 samples"]);
+    let module = "\
+import assert, * as all from 'node:assert';
+import {
+  add as plus,
+} from './lib.mjs'; import 'node:os';
+let total = 0;
+function score([a, b], name) {
+  assert(all.ok);
+  return (total += a > 500 ? null.x : plus(a, b) + name.length);
+}
+export { score as solution };";
+    let library = "export const add = (a, b) => a + b;";
+    let folder = Folder::with(&[("a.rules", SUM), ("a.mjs", module), ("lib.mjs", library)]);
+    diff(&folder, &["--against-function", "a.mjs"]).says(1, &[r#"{"a":501,"b":0}"#, "at a.mjs:8"]);
     function("a.js", javascript, &[]).says(0, &["none found: they agree on 40 samples"]);
 }
 
@@ -116,6 +130,7 @@ fn a_function_that_cannot_answer_says_why() {
         ("a.py", "\ndef solution(:", 2, "line 2"),
         ("a.js", "\nfunction solution(] {}", 2, "a.js:2"),
         ("a.py", "n = input()", 2, "--against-stdin"),
+        ("a.js", "import x from 'nowhere';", 2, "Cannot find module 'nowhere'"),
         ("a.c", "", 2, "--against-stdin"),
         ("a.py", "def solution(n): return float('nan')", 1, "cannot be written as JSON"),
         ("a.js", "const solution = () => 0 / 0", 1, "holds NaN"),

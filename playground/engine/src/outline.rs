@@ -7,7 +7,7 @@ use houserules::internals::check::check;
 use houserules::internals::check::tree::{Expectation, Input, Param, Script, Test, Var};
 use houserules::internals::engine::Program;
 use houserules::internals::source::Sources;
-use houserules::internals::types::{Piece, Shape, Type, Types, Value};
+use houserules::internals::types::{Shape, Type, Types, Value};
 
 use crate::{Library, inputs, problems};
 
@@ -96,19 +96,14 @@ fn form(types: &Types, ty: &Type) -> Option<String> {
     match ty {
         Type::Record(id) => {
             let record = &types[*id];
-            let Some(notation) = &record.notation else {
+            let Some(notation) = record.notations.first() else {
                 let read = record.fields.iter().filter(|field| !field.is_state);
                 return Some(format!(
                     "[{}]",
                     read.map(|it| &*it.name).collect::<Vec<_>>().join(", ")
                 ));
             };
-            let written = |piece: &Piece| match piece {
-                Piece::Literal(text) => text.clone(),
-                Piece::Spaces(_) => " ".into(),
-                Piece::Field { index, .. } => format!("{{{}}}", record.fields[*index].name),
-            };
-            Some(notation.pieces.iter().map(written).collect())
+            Some(notation.outline(&record.fields))
         }
         Type::List(item) | Type::Set(item) => Some(match form(types, item)? {
             item if item.starts_with('[') => format!("[{item}, …]"),

@@ -81,7 +81,7 @@ impl Form {
 
 fn argument(types: &Types, value: &Value, ty: &Type, records: Records) -> String {
     let has_notation = |item: &&Type| match item {
-        Type::Record(id) => types[*id].notation.is_some(),
+        Type::Record(id) => !types[*id].notations.is_empty(),
         Type::Enum(id) => types[*id].variants.iter().all(|it| !it.spellings.is_empty()),
         _ => false,
     };

@@ -31,14 +31,14 @@ pub(super) fn outline(ty: &Type, types: &Types, with_bounds: bool) -> String {
             for field in fields {
                 _ = write!(text, "{} {},", field.name, field.is_state);
                 if with_bounds {
-                    _ = write!(text, "{:?},", field.shape);
+                    _ = write!(text, "{:?} {:?},", field.shape, field.counts);
                 }
                 pending.push(field.shape.ty());
             }
         };
         match &ty {
             Type::Record(id) => {
-                _ = write!(text, "{:?}", types[*id].notation);
+                _ = write!(text, "{:?}", types[*id].notations);
                 add_fields(&mut text, &types[*id].fields);
             }
             Type::Enum(id) => {

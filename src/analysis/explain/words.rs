@@ -203,7 +203,7 @@ impl<'a> Words<'a> {
         let record = &self.script.types[id];
         let fields = record.fields.iter().zip(values);
         match values.first() {
-            _ if record.notation.is_some() => {
+            _ if !record.notations.is_empty() => {
                 let whole = Value::Record(values.to_vec());
                 let quoted = self.script.types.input_json(&whole, &Type::Record(id));
                 let bare = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::counted::Counted;
 use crate::number::Number;
 use crate::types::{Bounds, Field, Shape, Types, Value};
 
@@ -33,6 +34,8 @@ pub enum Kind {
     /// A map has values, and a set none.
     Keyed(Arc<Domain>, Option<Arc<Domain>>),
     Record(Vec<Arc<Domain>>),
+    /// A record in which fields give the lengths of lists.
+    Counted(Counted),
     /// An enum's variants, each a `Record`.
     Enum(Vec<Arc<Domain>>),
     Optional(Arc<Domain>),
@@ -73,7 +76,7 @@ impl<'a> Domains<'a> {
             Shape::Set(member) => Kind::Keyed(self.of(member, in_notation), None),
             Shape::Map(key, value) => Kind::Keyed(self.of(key, false), Some(self.of(value, false))),
             Shape::Optional(inner) => Kind::Optional(self.of(inner, in_notation)),
-            Shape::Record(id) => self.record(&types[*id].fields, types[*id].notation.is_some()),
+            Shape::Record(id) => self.record(&types[*id].fields, !types[*id].notations.is_empty()),
             Shape::Unnamed(fields) => {
                 Kind::Record(fields.iter().map(|(_, shape)| self.of(shape, false)).collect())
             }
@@ -101,7 +104,11 @@ impl<'a> Domains<'a> {
                 self.of(shape, in_notation)
             }
         };
-        Kind::Record(fields.iter().map(domain).collect())
+        let domains = fields.iter().map(domain).collect();
+        match fields.iter().any(|field| !field.counts.is_empty()) {
+            true => Kind::Counted(Counted::new(fields, domains)),
+            false => Kind::Record(domains),
+        }
     }
 }
 
@@ -148,14 +155,25 @@ impl Domain {
                 keyed(entries, value.is_some())
             }
             Kind::Enum(variants) => {
-                let mut ordinal = 0;
-                while let Some(later) = index.checked_sub(count(&variants[ordinal])) {
-                    (index, ordinal) = (later, ordinal + 1);
-                }
-                variant(ordinal, variants[ordinal].nth(index))
+                let (ordinal, record) = nth_of_any(variants, index);
+                variant(ordinal, record)
             }
+            Kind::Counted(record) => nth_of_any(record.cases().unwrap_or_default(), index).1,
         }
     }
+}
+
+/// Counts through one domain after another, and says which it came to.
+fn nth_of_any(domains: &[Arc<Domain>], mut index: u64) -> (usize, Value) {
+    let mut at = 0;
+    while let Some(later) = index.checked_sub(domains[at].count.unwrap_or(1)) {
+        (index, at) = (later, at + 1);
+    }
+    (at, domains[at].nth(index))
+}
+
+fn count_of_any(domains: &[Arc<Domain>]) -> Option<u64> {
+    domains.iter().try_fold(0u64, |sum, domain| sum.checked_add(domain.count?))
 }
 
 pub fn variant(ordinal: usize, record: Value) -> Value {
@@ -231,9 +249,8 @@ impl Kind {
             Kind::Record(fields) => {
                 fields.iter().try_fold(1u64, |product, field| product.checked_mul(field.count?))
             }
-            Kind::Enum(variants) => {
-                variants.iter().try_fold(0u64, |sum, variant| sum.checked_add(variant.count?))
-            }
+            Kind::Enum(variants) => count_of_any(variants),
+            Kind::Counted(record) => count_of_any(record.cases()?),
             Kind::Optional(inner) => inner.count?.checked_add(1),
         }
     }
@@ -260,6 +277,11 @@ impl Kind {
             }
             Kind::Record(fields) => fields.iter().map(|field| field.size).product(),
             Kind::Enum(variants) => variants.iter().map(|variant| variant.size).sum(),
+            // Sizes too large to tell apart could not be weighed against each other.
+            Kind::Counted(record) => {
+                let sum: f64 = record.cases()?.iter().map(|case| case.size).sum::<Option<_>>()?;
+                (sum < f64::MAX).then_some(sum)
+            }
             Kind::Optional(inner) => Some(inner.size? + 1.0),
             _ => None,
         }

@@ -1,6 +1,7 @@
 //! What `verify`, `diff` and `odds` share: drawing inputs on a tape, counting through every draw,
 //! shrinking, and cutting the work into pieces whose sum does not depend on who did them.
 
+mod counted;
 mod domain;
 mod example;
 mod inputs;

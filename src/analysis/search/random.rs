@@ -1,9 +1,12 @@
 //! Draws one value of a domain on a tape.
 
+use std::sync::Arc;
+
+use super::counted::Counted;
 use super::domain::{Domain, Kind, LISTED_KEYS, keyed, variant};
-use super::tape::{Style, Tape, any_magnitude};
+use super::tape::{CountedItem, Style, Tape, any_magnitude};
 use crate::number::{Generator, Number};
-use crate::types::{Bounds, Value};
+use crate::types::{Bounds, Count, Value};
 
 /// A drawn input of more values than this would not fit beside its run.
 const MOST_VALUES: u64 = 5_000_000;
@@ -45,6 +48,16 @@ fn unit(generator: &mut Generator) -> f64 {
     (generator.next_u64() >> 11) as f64 / (1u64 << 53) as f64
 }
 
+/// One of these domains, whose sizes add up to `total`, so that each value is equally likely.
+fn by_size(generator: &mut Generator, domains: &[Arc<Domain>], total: f64) -> usize {
+    let mut point = unit(generator) * total;
+    let passes = |domain: &&Arc<Domain>| {
+        point -= domain.size.unwrap_or(0.0);
+        point >= 0.0
+    };
+    domains.iter().take_while(passes).count()
+}
+
 impl Drawing<'_, '_> {
     fn value(&mut self, domain: &Domain) -> Option<Value> {
         self.values += 1;
@@ -68,21 +81,89 @@ impl Drawing<'_, '_> {
                 let len = self.length(*least, *most, item.size);
                 Value::List((0..len).map(|_| self.value(item)).collect::<Option<_>>()?)
             }
+            Kind::Counted(record) => self.counted(record, domain.size)?,
             Kind::Keyed(key, value) => keyed(self.entries(key, value.as_deref())?, value.is_some()),
             Kind::Enum(variants) => {
                 let last = variants.len().checked_sub(1)?;
                 let ordinal = self.tape.choose(last as u64, |generator| {
                     let Some(total) = domain.size else { return generator.up_to(last as u64) };
-                    let mut point = unit(generator) * total;
-                    let passes = |variant: &&std::sync::Arc<Domain>| {
-                        point -= variant.size.unwrap_or(0.0);
-                        point >= 0.0
-                    };
-                    variants.iter().take_while(passes).count() as u64
+                    by_size(generator, variants, total) as u64
                 }) as usize;
                 variant(ordinal, self.value(&variants[ordinal])?)
             }
         })
+    }
+
+    /// The tape holds the counts first, and then the other fields.
+    fn counted(&mut self, record: &Counted, size: Option<f64>) -> Option<Value> {
+        let fair = self.tape.wish(|generator, style| {
+            let (cases, total) = record.cases().zip(size).filter(|_| style == Style::Fair)?;
+            Some(record.case(by_size(generator, cases, total).min(cases.len().checked_sub(1)?)))
+        });
+        let (mut values, mut places) = (record.case(0), vec![None; record.fields.len()]);
+        for counter in &record.counters {
+            let (field, place) = (counter.field, self.tape.answers.len());
+            let mut extra = match &fair {
+                Some(Some(fair)) => {
+                    let last = counter.spread.unwrap_or(0);
+                    self.tape.record(last, Some(fair[field].abs_diff(counter.least)))
+                }
+                _ => self.length(0, counter.spread, None),
+            };
+            // Each side of a grid may be affordable, and the whole not.
+            loop {
+                values[field] = counter.least.saturating_add_unsigned(extra);
+                if extra == 0
+                    || self.values.saturating_add(record.items(&values)) < MOST_VALUES / 16
+                {
+                    break;
+                }
+                extra /= 2;
+            }
+            if let Some(answer) = self.tape.answers.get_mut(place) {
+                (*answer, places[field]) = (extra, Some(place));
+            }
+        }
+        let fields =
+            record.fields.iter().enumerate().map(|(field, (domain, counts))| {
+                match record.counters.iter().any(|counter| counter.field == field) {
+                    true => Some(Value::Int(values[field])),
+                    false => self.counted_list(domain, counts, &values, &places),
+                }
+            });
+        fields.collect::<Option<_>>().map(Value::Record)
+    }
+
+    /// `values` and `places` are by field: each count, and where the tape holds it.
+    fn counted_list(
+        &mut self,
+        domain: &Domain,
+        counts: &[Option<Count>],
+        values: &[i64],
+        places: &[Option<usize>],
+    ) -> Option<Value> {
+        let ([own, inner @ ..], Kind::List(item, least, most)) = (counts, &domain.kind) else {
+            return self.value(domain);
+        };
+        let len = match own {
+            Some(count) => count.length(values[count.field]).max(0) as u64,
+            None => self.length(*least, *most, None),
+        };
+        let items = (0..len).map(|index| {
+            self.values += 1;
+            let start = self.tape.answers.len();
+            let value = self
+                .counted_list(item, inner, values, places)
+                .filter(|_| self.values <= MOST_VALUES);
+            if let Some(count) = own
+                && let Some(place) = places[count.field]
+            {
+                let answers = start..self.tape.answers.len();
+                self.tape.note(CountedItem { place, rank: index / count.times as u64, answers });
+            }
+            value
+        });
+        items.collect::<Option<_>>().map(Value::List)
     }
 
     /// Absence is one value beside this many others.

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::inputs::{Drawer, Inputs};
-use super::tape::{Style, Tape};
+use super::tape::{CountedItem, Style, Tape};
 use super::work::{Job, Stage};
 use crate::engine::Runner;
 use crate::number::Generator;
@@ -61,6 +61,7 @@ pub fn shrink(
     };
     loop {
         let before = shrinker.best.clone();
+        shrinker.drop_counted_items();
         shrinker.delete_stretches();
         shrinker.lower_each();
         if shrinker.best == before {
@@ -127,6 +128,43 @@ impl Shrinker<'_> {
             }
         }
         true
+    }
+
+    /// Those of the best tape.
+    fn counted_items(&mut self) -> Vec<CountedItem> {
+        let mut tape = Tape::new(&self.best, None);
+        self.replayed += self.best.len() as u64;
+        self.drawer.draw(self.runner, &mut tape).map_or(Vec::new(), |_| tape.counted)
+    }
+
+    /// Lowers a count, and takes as many items out of each list that it counts: rows of a grid, say,
+    /// or columns.
+    fn drop_counted_items(&mut self) {
+        let (mut items, mut from) = (self.counted_items(), 0);
+        while let Some(place) = items.iter().map(|it| it.place).filter(|it| *it >= from).min() {
+            from = place + 1;
+            self.by_halves(self.best[place], |this, size| {
+                let own: Vec<_> = items.iter().filter(|item| item.place == place).collect();
+                let ranks = own.iter().map(|item| item.rank + 1).max().unwrap_or(0);
+                let mut starts = (0..=ranks.saturating_sub(size)).rev().step_by(size as usize);
+                let is_shorter = this.has(place, size)
+                    && starts.any(|start| {
+                        this.attempt(|tape| {
+                            tape[place] -= size;
+                            let mut is_kept = vec![true; tape.len()];
+                            let dropped =
+                                own.iter().filter(|it| (start..start + size).contains(&it.rank));
+                            dropped.for_each(|item| is_kept[item.answers.clone()].fill(false));
+                            let mut is_kept = is_kept.into_iter();
+                            tape.retain(|_| is_kept.next() == Some(true));
+                        })
+                    });
+                if is_shorter {
+                    items = this.counted_items();
+                }
+                is_shorter
+            });
+        }
     }
 
     /// Takes out a stretch, or makes it zeros; long stretches first.

@@ -1,6 +1,8 @@
 //! The answers that made one drawn input. Lower and fewer answers make a simpler input, and any
 //! answers at all make a legal one, so shrinking needs to know nothing of types.
 
+use std::ops::Range;
+
 use super::path::answers;
 use crate::engine::Draw;
 use crate::number::Generator;
@@ -20,8 +22,19 @@ pub enum Style {
     Huge,
 }
 
+/// The answers that made an item, of a list whose length is an earlier answer's.
+pub struct CountedItem {
+    /// Of that answer.
+    pub place: usize,
+    /// Items of one rank go together when that answer is lowered by one.
+    pub rank: u64,
+    pub answers: Range<usize>,
+}
+
 pub struct Tape<'a> {
     pub answers: Vec<u64>,
+    /// Kept only while a tape is replayed.
+    pub counted: Vec<CountedItem>,
     replayed: &'a [u64],
     /// For what comes after the replayed answers. Without it that is all zeros.
     fresh: Option<(Generator, Style)>,
@@ -34,7 +47,13 @@ impl<'a> Tape<'a> {
     }
 
     pub fn new(replayed: &'a [u64], fresh: Option<(Generator, Style)>) -> Self {
-        Self { answers: Vec::new(), replayed, fresh }
+        Self { answers: Vec::new(), counted: Vec::new(), replayed, fresh }
+    }
+
+    pub fn note(&mut self, item: CountedItem) {
+        if self.fresh.is_none() {
+            self.counted.push(item);
+        }
     }
 
     /// What to ask of `record` next, unless the answer is being replayed.

@@ -1,6 +1,7 @@
 //! Records' fields and enums' variants.
 
 use crate::check::checker::Checker;
+use crate::check::expressions::fit::Role;
 use crate::check::index::Symbol;
 use crate::check::tree::{Expr, ExprKind};
 use crate::source::Diagnostic;
@@ -11,11 +12,16 @@ impl<'a> Checker<'a> {
     pub fn check_member(&mut self, record: RecordId, position: usize, member: &'a Member) {
         self.body.field = Some((record, position));
         let (shape, value, clamp) = match member {
-            Member::Field(ast::Field { name, ty, default: Some(default), .. }) => {
-                let (shape, value) = self.initial_value(name, Some(ty), default, true);
-                (shape, Some(value), None)
+            Member::Field(ast::Field { name, ty, default, .. }) => {
+                let (shape, counts) = self.field_shape(ty, Symbol::Record(record), position);
+                self.script.types.records[record.0 as usize].fields[position].counts = counts;
+                let value = default.as_ref().map(|default| {
+                    let value = self.expect(default, &shape.ty(), Role::Name(&name.text));
+                    self.check_literal_bounds(&value, &shape, &name.text);
+                    value
+                });
+                (shape, value, None)
             }
-            Member::Field(field) => (self.shape(&field.ty), None, None),
             Member::State(state) => {
                 let (shape, value, clamp) = self.clamped_value(state);
                 if let Some(default) = &state.default {
@@ -53,9 +59,9 @@ impl<'a> Checker<'a> {
         for position in 0..definition.members.len() {
             self.demand(Symbol::Field(id, position), definition.name.span);
         }
-        if let Some(notation) = &definition.notation {
+        for notation in &definition.notations {
             let notation = self.notation(notation, |at| Symbol::Field(id, at), Symbol::Record(id));
-            self.script.types.records[id.0 as usize].notation = Some(notation);
+            self.script.types.records[id.0 as usize].notations.push(notation);
         }
     }
 
@@ -64,8 +70,10 @@ impl<'a> Checker<'a> {
             self.check_distinct(variant.fields.iter().map(|field| &field.name));
             for (at, field) in variant.fields.iter().enumerate() {
                 self.mention(field.name.span, Symbol::VariantField(id, ordinal, at));
-                let shape = self.shape(&field.ty);
-                self.script.types.enums[id.0 as usize].variants[ordinal].fields[at].shape = shape;
+                let shape = self.field_shape(&field.ty, Symbol::Variant(id, ordinal), at);
+                let declared =
+                    &mut self.script.types.enums[id.0 as usize].variants[ordinal].fields[at];
+                (declared.shape, declared.counts) = shape;
                 if field.name.text == "type" {
                     self.report(
                         Diagnostic::error("reserved-field", "a variant's field cannot be called `type`")

@@ -136,7 +136,7 @@ impl<'a> Checker<'a> {
     /// Whether a record is written with a notation, which may not be checked yet.
     pub fn has_notation(&self, record: Symbol) -> bool {
         let work = self.tasks.get(&record).map(|task| task.work);
-        matches!(work, Some(Work::Record(ast::Record { notation: Some(_), .. })))
+        matches!(work, Some(Work::Record(record)) if !record.notations.is_empty())
     }
 
     fn set_status(&mut self, symbol: Symbol, status: Status) {

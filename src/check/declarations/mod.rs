@@ -1,11 +1,13 @@
 //! Checks declarations, stages, rules and effects.
 
+mod counts;
 mod definitions;
 pub mod demand;
 mod effects;
 mod functions;
 mod games;
 mod notation;
+mod partings;
 mod program;
 mod shapes;
 mod sizes;

@@ -13,7 +13,8 @@ use crate::types::{EnumId, Field, Notation, Piece, Shape, Type};
 enum Look<'t> {
     Literal(&'t str),
     Spaces,
-    Field(&'t Shape, Option<usize>),
+    LineEnds(usize),
+    Field(&'t Shape, Option<usize>, Option<&'t str>),
 }
 
 impl<'a> Checker<'a> {
@@ -34,11 +35,11 @@ impl<'a> Checker<'a> {
     ) -> Notation {
         let count = self.declared_fields(owner).len();
         let mut holes: Vec<Option<Span>> = vec![None; count];
-        let (mut pieces, mut understood) = (Vec::new(), true);
+        let (mut notation, mut understood) = (Notation { pieces: Vec::new() }, true);
         for part in &written.parts {
             let (name, format, span) = match part {
                 NotationPart::Literal(text) => {
-                    push_literal(&mut pieces, text);
+                    notation.push_text(text);
                     continue;
                 }
                 NotationPart::Hole { field, format, span } => (field, format, *span),
@@ -70,20 +71,21 @@ impl<'a> Checker<'a> {
                 );
             }
             let declared = self.declared_fields(owner)[index].clone();
-            let digits = self.check_hole(&declared, *format, span);
-            pieces.push(Piece::Field { index, digits });
+            let digits = self.check_hole(&declared, format.as_ref(), span);
+            let separator = format.as_ref().and_then(|format| format.separator.clone());
+            notation.pieces.push(Piece::Field { index, digits, separator });
         }
         if understood {
             self.check_all_read(owner, &holes, written.span);
         }
-        Notation { pieces }
+        notation
     }
 
     /// Checks that a field can be read where it stands, and gives the digits that it takes.
     fn check_hole(
         &mut self,
         field: &Field,
-        format: Option<ast::Format>,
+        format: Option<&ast::Format>,
         span: Span,
     ) -> Option<usize> {
         if field.is_state {
@@ -101,6 +103,8 @@ impl<'a> Checker<'a> {
         self.check_readable(&ty, span);
         let format = format?;
         match (format.padding, format.places, ty.present()) {
+            (_, _, Type::List(_) | Type::Set(_) | Type::Unknown) if format.separator.is_some() => {}
+            _ if format.separator.is_some() => self.report_no_list(&ty, format.span),
             (
                 Some((ast::Padding::Zeros, digits)),
                 None,
@@ -118,6 +122,13 @@ impl<'a> Checker<'a> {
             ),
         }
         None
+    }
+
+    /// For a hole with a separator.
+    pub fn report_no_list(&mut self, ty: &Type, format: Span) {
+        let message = format!("this format parts the items of a list, and not {}", self.a(ty));
+        let help = "write the mark outside the braces; a number's formats are like `02`";
+        self.report(Diagnostic::error("bad-format", message).label(format, "").help(help));
     }
 
     /// Checks that a value of this type can be read from text.
@@ -183,8 +194,9 @@ impl<'a> Checker<'a> {
                 let look = spelling.pieces.iter().map(|piece| match piece {
                     Piece::Literal(text) => Look::Literal(text),
                     Piece::Spaces(_) => Look::Spaces,
-                    Piece::Field { index, digits } => {
-                        Look::Field(&variant.fields[*index].shape, *digits)
+                    Piece::LineEnds { count, .. } => Look::LineEnds(*count),
+                    Piece::Field { index, digits, separator } => {
+                        Look::Field(&variant.fields[*index].shape, *digits, separator.as_deref())
                     }
                 });
                 looks.push((look.collect(), written.span));
@@ -206,17 +218,6 @@ impl<'a> Checker<'a> {
                     );
                 }
             }
-        }
-    }
-}
-
-fn push_literal(pieces: &mut Vec<Piece>, text: &str) {
-    for character in text.chars() {
-        match (pieces.last_mut(), character) {
-            (Some(Piece::Spaces(count)), ' ') => *count += 1,
-            (_, ' ') => pieces.push(Piece::Spaces(1)),
-            (Some(Piece::Literal(literal)), _) => literal.push(character),
-            _ => pieces.push(Piece::Literal(character.into())),
         }
     }
 }

@@ -13,16 +13,25 @@ use crate::types::{Bounds, Shape, Type, Value};
 
 impl<'a> Checker<'a> {
     pub fn shape(&mut self, ty: &'a ast::Type) -> Shape {
+        self.measured(ty, |this| this.unmeasured_shape(ty))
+    }
+
+    /// The shape that `work_out` gives a type, unless that is too large.
+    pub(super) fn measured(
+        &mut self,
+        ty: &ast::Type,
+        work_out: impl FnOnce(&mut Self) -> Shape,
+    ) -> Shape {
         if self.is_exhausted() {
             return Shape::Unknown;
         }
-        let shape = self.unmeasured_shape(ty);
+        let shape = work_out(self);
         let bare = shape.ty();
         self.charge(&bare, ty.span);
         if self.measure(&bare, ty.span) { shape } else { Shape::Unknown }
     }
 
-    fn unmeasured_shape(&mut self, ty: &'a ast::Type) -> Shape {
+    pub(super) fn unmeasured_shape(&mut self, ty: &'a ast::Type) -> Shape {
         with_stack(|| match &ty.kind {
             TypeKind::Named { name, arguments } => self.named_shape(name, arguments, ty.span),
             TypeKind::Bounded(range) => self.bounded_shape(range),
@@ -151,7 +160,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn length_bounds(&mut self, length: &'a ast::Expr) -> Option<Bounds<i64>> {
+    pub(super) fn length_bounds(&mut self, length: &'a ast::Expr) -> Option<Bounds<i64>> {
         let mut literal = true;
         let mut end = |end: &'a ast::Expr| {
             let end: Expr = self.expect(end, &Type::Int, Role::Part("a list's length"));
@@ -195,7 +204,7 @@ impl<'a> Checker<'a> {
         Some(bounds)
     }
 
-    fn bound(&mut self, end: &Expr) -> Option<Value> {
+    pub(super) fn bound(&mut self, end: &Expr) -> Option<Value> {
         self.constant(
             end,
             "a bound",

@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
                 (vec![grid], Type::list(Type::position()))
             }
             Chance => fixed(&[Number], Bool),
-            Chars | Split => fixed(&[Text, Text], Type::list(Text)),
+            Chars | Split | Lines | Blocks => fixed(&[Text, Text], Type::list(Text)),
             Upper | Lower | Trim | Replace => fixed(&[Text, Text, Text], Text),
             StartsWith | EndsWith => fixed(&[Text, Text], Bool),
             Abs | Sign => {

@@ -2,7 +2,7 @@
 
 use super::infer::typed;
 use crate::check::checker::{Checker, invalid};
-use crate::check::tree::{Expr, ExprKind, TextPart};
+use crate::check::tree::{Builtin, Expr, ExprKind, TextPart};
 use crate::number::{Number, int};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast;
@@ -72,12 +72,34 @@ impl<'a> Checker<'a> {
         typed(kind, Type::Text, span)
     }
 
+    /// `{xs:;}` is `join(xs, ";")`.
+    fn joined(&mut self, items: Expr, separator: &str, format: Span) -> Expr {
+        let span = items.span;
+        let items = match items.ty.clone() {
+            Type::List(_) => items,
+            Type::Set(member) => {
+                typed(ExprKind::Builtin(Builtin::List, vec![items]), Type::List(member), span)
+            }
+            Type::Unknown => return items,
+            other => {
+                self.report_no_list(&other, format);
+                return items;
+            }
+        };
+        let separator =
+            typed(ExprKind::Constant(Value::Text(separator.into())), Type::Text, format);
+        typed(ExprKind::Builtin(Builtin::Join, vec![items, separator]), Type::Text, span)
+    }
+
     fn text_part(&mut self, part: &'a ast::TextPart) -> TextPart {
         let (value, format) = match part {
             ast::TextPart::Literal(text) => return TextPart::Literal(text.clone()),
             ast::TextPart::Hole { value, format, .. } => (self.value(value), format),
         };
         let Some(format) = format else { return TextPart::Hole(value, Format::default()) };
+        if let Some(separator) = &format.separator {
+            return TextPart::Hole(self.joined(value, separator, format.span), Format::default());
+        }
         let needs_number =
             format.places.is_some() || matches!(format.padding, Some((ast::Padding::Zeros, _)));
         if needs_number && !matches!(value.ty, Type::Int | Type::Number | Type::Unknown) {

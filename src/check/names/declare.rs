@@ -241,7 +241,7 @@ impl<'a> Checker<'a> {
             span,
             doc,
             fields,
-            notation: None,
+            notations: Vec::new(),
         });
         self.script.field_values.push(values);
         self.add_global(name, Symbol::Record(id), 0);
@@ -255,6 +255,7 @@ fn blank_field(name: &Name, doc: &ast::Doc) -> types::Field {
         span: name.span,
         doc: doc.clone(),
         shape: Shape::Unknown,
+        counts: Vec::new(),
         is_state: false,
         has_default: false,
         default_is_none: None,

@@ -65,6 +65,8 @@ pub enum Builtin {
 
     Chars,
     Split,
+    Lines,
+    Blocks,
     /// A collection of any type, each shown as a hole shows it, and a text.
     Join,
     Upper,

@@ -66,7 +66,7 @@ fn as_table(types: &Types, result: &Value, ty: &Type) -> Option<String> {
     let (Value::List(items) | Value::Set(items)) = result else { return None };
     let item = ty.present().item()?;
     // A record that is written in its notation reads best in it.
-    let is_text = matches!(item, Type::Record(id) if types[*id].notation.is_some() && !types[*id].has_state());
+    let is_text = matches!(item, Type::Record(id) if !types[*id].notations.is_empty() && !types[*id].has_state());
     let fields = types.fields_of(item);
     if items.is_empty() || fields.is_empty() || is_text || item.is_tuple() {
         return None;

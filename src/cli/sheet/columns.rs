@@ -154,7 +154,7 @@ impl Wanted {
         if let (Some(slot), Shape::Text) = (slot, present(shape)) {
             self.slots[slot].is_text = true;
         }
-        let has_notation = matches!(shape, Shape::Record(id) if types[*id].notation.is_some());
+        let has_notation = matches!(shape, Shape::Record(id) if !types[*id].notations.is_empty());
         Part { slot, is_required: !matches!(shape, Shape::Optional(_)), has_notation, inside }
     }
 

@@ -7,6 +7,10 @@ pub const DOUBT: &str = "ambiguous-number";
 
 /// `items` is the text of the list. The message names no number, so that a file warns only once.
 pub fn doubt(items: &str, are_whole: bool, decimal: Decimal) -> Option<Box<Refusal>> {
+    let is_sign = |pair: &[u8]| matches!(pair, [b',' | b'.', _] | [b' ' | 0x80.., b'0']);
+    if !items.as_bytes().windows(2).any(is_sign) {
+        return None;
+    }
     let warning = |message, help| Refusal::new(DOUBT, message).help(help);
     let words = || items.split_whitespace().map(|word| word.trim_matches(','));
     let with_commas = || words().filter(|word| word.contains(','));

@@ -1,8 +1,9 @@
 //! The smallest parts of a notation. Each function says how many bytes it takes from `rest`.
 
-use super::pattern::{Form, Separators, TextEnd};
-use crate::data::plan::EnumPlan;
+use super::pattern::{Form, Needs, Separators, TextEnd};
+use super::starts::Starts;
 use crate::data::string::{SAFE_DIGITS, leading_digits};
+use crate::types::Room;
 
 /// No double is written longer. Reading on would let a run of digits cost its length squared.
 const MAX_DIGITS: usize = 400;
@@ -15,10 +16,15 @@ pub fn is_space(character: char) -> bool {
     character.is_whitespace() && !is_line_end(character)
 }
 
+/// How many there are in a text. `\r\n` is one.
+pub fn line_ends(text: &str) -> usize {
+    text.matches(is_line_end).count() - text.matches("\r\n").count()
+}
+
 /// Literals and spellings are too short to repay a call of `memcmp`.
 #[inline(always)]
-pub fn starts_with(rest: &str, word: &str) -> bool {
-    rest.len() >= word.len() && rest.bytes().zip(word.bytes()).all(|(own, wanted)| own == wanted)
+pub fn starts_with(rest: &[u8], word: &str) -> bool {
+    rest.len() >= word.len() && rest.iter().zip(word.bytes()).all(|(own, wanted)| *own == wanted)
 }
 
 /// `word`, in any letter case.
@@ -70,40 +76,62 @@ impl Best {
     }
 }
 
-/// For each ASCII byte, and last for any other, the words of an enum that a text may start with.
+/// The words of an enum, each with its variant, by their first byte.
 #[derive(Debug)]
-pub struct WordIndex(Vec<Vec<u32>>);
+pub struct WordIndex {
+    pub words: Vec<(String, usize)>,
+    /// For each ASCII byte, and last for any other, the words that a text may start with.
+    candidates: Vec<Vec<u32>>,
+    /// For each byte, the variant that it spells whatever follows, or else -1.
+    singles: [i32; 256],
+}
 
 impl WordIndex {
     const OTHER: u8 = 128;
 
-    fn of(plan: &EnumPlan) -> Self {
+    pub fn of(words: &[(String, usize)]) -> Self {
         let starting_with = |first: u8| {
             // Letter case leads in and out of ASCII.
             let may_be = |own: u8| !(own | first).is_ascii() || own.eq_ignore_ascii_case(&first);
-            let words = plan.words.iter().zip(0..);
+            let words = words.iter().zip(0..);
             let words = words.filter(|((word, _), _)| word.bytes().next().is_some_and(may_be));
             words.map(|(_, index)| index).collect()
         };
-        Self((0..=Self::OTHER).map(starting_with).collect())
+        let candidates: Vec<Vec<u32>> = (0..=Self::OTHER).map(starting_with).collect();
+        let singles = std::array::from_fn(|byte| {
+            let rivals =
+                || candidates.get(byte).into_iter().flatten().map(|at| &words[*at as usize]);
+            let exact = rivals().find(|(word, _)| word.as_bytes() == [byte as u8]);
+            let is_alone = rivals().all(|(word, _)| word.chars().nth(1).is_none());
+            exact.filter(|_| is_alone).map_or(-1, |(_, ordinal)| *ordinal as i32)
+        });
+        Self { words: words.into(), candidates, singles }
     }
-}
 
-/// The longest of an enum's words, and its variant.
-#[inline(always)]
-pub fn word(rest: &str, plan: &EnumPlan) -> Option<(Fit, usize)> {
-    let first = *rest.as_bytes().first()?;
-    let index = plan.index.get_or_init(|| WordIndex::of(plan));
-    let mut best = Best::default();
-    for &candidate in &index.0[usize::from(first.min(WordIndex::OTHER))] {
-        let (word, ordinal) = &plan.words[candidate as usize];
-        if starts_with(rest, word) {
-            best.offer(Fit { length: word.len(), same_case: true }, *ordinal);
-        } else if let Some(length) = caseless_prefix(rest, word) {
-            best.offer(Fit { length, same_case: false }, *ordinal);
-        }
+    pub fn starts(&self) -> Starts {
+        Starts::of((0..=Self::OTHER).filter(|byte| !self.candidates[usize::from(*byte)].is_empty()))
     }
-    best.winner()
+
+    /// The variant that one byte is enough to tell.
+    #[inline(always)]
+    pub fn single(&self, next: Option<&u8>) -> Option<i64> {
+        Some(self.singles[usize::from(*next?)].into()).filter(|ordinal| *ordinal >= 0)
+    }
+
+    /// The longest word, and its variant.
+    pub fn longest(&self, rest: &str) -> Option<(Fit, usize)> {
+        let first = *rest.as_bytes().first()?;
+        let mut best = Best::default();
+        for &candidate in &self.candidates[usize::from(first.min(Self::OTHER))] {
+            let (word, ordinal) = &self.words[candidate as usize];
+            if starts_with(rest.as_bytes(), word) {
+                best.offer(Fit { length: word.len(), same_case: true }, *ordinal);
+            } else if let Some(length) = caseless_prefix(rest, word) {
+                best.offer(Fit { length, same_case: false }, *ordinal);
+            }
+        }
+        best.winner()
+    }
 }
 
 #[inline]
@@ -168,22 +196,50 @@ pub fn numeral_with_comma(rest: &str, form: Form, has_fraction: bool) -> usize {
 }
 
 impl Separators {
-    #[inline]
-    fn is_blank(self, character: char) -> bool {
-        if is_line_end(character) { self.lines } else { self.spaces && character.is_whitespace() }
+    fn is_blank(&self, character: char) -> bool {
+        if is_line_end(character) {
+            self.room != Room::Line
+        } else {
+            self.spaces && character.is_whitespace()
+        }
     }
 
-    /// White space with at most one comma in it: a second would hide a missing item.
+    /// What `length` gives, where that is nothing or one space.
     #[inline(always)]
-    pub fn length(self, rest: &str) -> usize {
-        if rest.bytes().next().is_none_or(|next| next.is_ascii_graphic() && next != b',') {
-            return 0;
+    pub fn plain_length(&self, rest: &[u8]) -> Option<usize> {
+        let starts_item = |next: &u8| next.is_ascii_graphic() && *next != b',';
+        match rest {
+            [] => Some(0),
+            _ if !matches!(self.needs, Needs::Nothing) => None,
+            [next, ..] if starts_item(next) => Some(0),
+            [b' ', next, ..] if self.spaces && starts_item(next) => Some(1),
+            _ => None,
         }
-        let mut after = rest.trim_start_matches(|character| self.is_blank(character));
-        if self.commas && after.starts_with(',') {
-            after = after[1..].trim_start_matches(|character| self.is_blank(character));
+    }
+
+    /// White space with at most one comma or mark in it: a second would hide a missing item. The
+    /// error is where in `rest` something else was needed.
+    pub fn length(&self, rest: &str) -> Result<usize, usize> {
+        let mark = match &self.needs {
+            Needs::Mark(mark) => Some(&**mark),
+            _ => self.commas.then_some(","),
+        };
+        let before = rest.trim_start_matches(|character| self.is_blank(character));
+        let marked = mark.and_then(|mark| before.strip_prefix(mark));
+        let after = marked.map_or(before, |it| it.trim_start_matches(|next| self.is_blank(next)));
+        let length = rest.len() - after.len();
+        let lines = line_ends(&rest[..length]);
+        let is_enough = match self.needs {
+            Needs::Nothing => true,
+            Needs::LineEnd => lines > 0,
+            Needs::EmptyLine => lines > 1,
+            Needs::Mark(_) => marked.is_some(),
+        };
+        match is_enough || after.is_empty() {
+            true if lines < 2 || self.room == Room::Page => Ok(length),
+            false if self.needs == Needs::EmptyLine => Err(length),
+            _ => Err(rest.len() - rest.trim_start_matches(is_space).len()),
         }
-        rest.len() - after.len()
     }
 }
 
@@ -191,6 +247,7 @@ impl TextEnd {
     pub fn stops_at(self, character: char) -> bool {
         match self {
             TextEnd::End => false,
+            TextEnd::Line => is_line_end(character),
             TextEnd::CommaOrLine => character == ',' || is_line_end(character),
             TextEnd::AnySeparator => character == ',' || character.is_whitespace(),
         }

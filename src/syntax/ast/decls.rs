@@ -117,7 +117,7 @@ pub struct Variant {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub name: Name,
-    pub notation: Option<Notation>,
+    pub notations: Vec<Notation>,
     pub members: Vec<Member>,
 }
 

@@ -193,8 +193,10 @@ pub enum TextPart {
 }
 
 /// What follows the `:` of a hole: `02`, `<9`, `>9`, `.2`, or padding and places, as in `>9.2`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// For a list it is what parts the items.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Format {
+    pub separator: Option<String>,
     pub padding: Option<(Padding, u32)>,
     pub places: Option<u32>,
     pub span: Span,

@@ -37,7 +37,7 @@ impl Builder<'_> {
             }),
             Rule::record => DeclKind::Record(Record {
                 name: self.name(parts.expect()),
-                notation: self.optional(parts, Rule::text, Self::notation)?,
+                notations: self.many(parts, Rule::text, Self::notation)?,
                 members: parts.map(|member| self.member(member)).collect::<Built<_>>()?,
             }),
             Rule::param => DeclKind::Param(Param {

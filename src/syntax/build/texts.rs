@@ -36,10 +36,13 @@ impl Builder<'_> {
 
     fn format(&mut self, node: Node) -> Built<Format> {
         let (source, span) = (self.source(node).trim_matches([' ', '\t']), self.span(node));
+        if let Some(separator) = separator(self.source(node)) {
+            return Ok(Format { separator: Some(separator), padding: None, places: None, span });
+        }
         let unknown = || {
             error("bad-format", format!("`{}` is no format", source.escape_debug()), span).help(
                 "write `{x:02}` to pad with zeros, `{x:<9}` or `{x:>9}` to pad with spaces, \
-                 or `{x:.2}` to round",
+                 `{x:.2}` to round, or `{xs:;}` to part a list's items",
             )
         };
         let count = |digits: &str| -> Built<u32> {
@@ -62,7 +65,7 @@ impl Builder<'_> {
             Some((">", width)) => Some((Padding::AlignRight, count(width)?)),
             _ => return Err(unknown().into()),
         };
-        Ok(Format { padding, places, span })
+        Ok(Format { separator: None, padding, places, span })
     }
 
     pub(super) fn notation(&mut self, node: Node) -> Built<Notation> {
@@ -101,6 +104,7 @@ impl Builder<'_> {
             text.push(match character {
                 '\\' => match characters.next().map_or(' ', |(_, escaped)| escaped) {
                     'n' => '\n',
+                    'r' => '\r',
                     't' => '\t',
                     escaped @ ('"' | '\\' | '{' | '}') => escaped,
                     other => {
@@ -141,8 +145,21 @@ impl Builder<'_> {
     }
 }
 
+/// What parts a list's items, if that is what this format is: punctuation, a space or line ends.
+fn separator(format: &str) -> Option<String> {
+    let is_mark = |it: char| !(it.is_alphanumeric() || it.is_whitespace() || "\\{".contains(it));
+    match format.trim_matches(' ') {
+        "\\n" => Some("\n".into()),
+        "\\n\\n" => Some("\n\n".into()),
+        "" => (!format.is_empty()).then(|| " ".into()),
+        mark => mark.chars().all(is_mark).then(|| format.into()),
+    }
+}
+
 fn unknown_escape(span: Span) -> Box<crate::source::Diagnostic> {
     error("bad-escape", "this is no escape", span)
-        .help("the escapes are `\\n \\t \\\" \\\\ \\{ \\}`; write any other character as itself")
+        .help(
+            "the escapes are `\\n \\r \\t \\\" \\\\ \\{ \\}`; write any other character as itself",
+        )
         .into()
 }

@@ -62,6 +62,7 @@ impl Writer<'_> {
                 self.space();
                 if let Some(notation) = parts.next_if(Rule::text) {
                     self.leaf(notation);
+                    self.alternatives(std::iter::from_fn(|| parts.next_if(Rule::text)));
                     self.space();
                 }
                 self.body(node, parts.clone(), ", ", false);
@@ -175,7 +176,7 @@ impl Writer<'_> {
     }
 
     /// ` | b | c`, after the first of them.
-    pub fn alternatives(&mut self, rest: &mut Children) {
+    pub fn alternatives<'t>(&mut self, rest: impl Iterator<Item = Node<'t>>) {
         self.indented(|this| {
             for alternative in rest {
                 this.space();

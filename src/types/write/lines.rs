@@ -3,21 +3,13 @@
 use std::fmt::Write;
 
 use super::Writer;
-use crate::types::{Field, Notation, Piece, Type, Value};
+use crate::types::{Field, Type, Value};
 
 impl<'a> Writer<'a> {
     pub(super) fn lines(&self, out: &mut String, value: &'a Value, ty: &Type) {
-        // A judge's text is not read again, so a notation may leave a field out of it.
-        match (self.spelling(value, ty), value, ty.present()) {
-            (None, Value::Record(values), Type::Record(id)) if self.as_input => {
-                if let Some(notation) = &self.types[*id].notation {
-                    return self.notation(out, notation, &self.types[*id].fields, values);
-                }
-            }
-            (Some(_), ..) | (_, Value::Bool(_) | Value::Int(_) | Value::Number(_), _) => {
-                return self.bare(out, value, ty);
-            }
-            _ => {}
+        let is_word = matches!(value, Value::Bool(_) | Value::Int(_) | Value::Number(_));
+        if is_word || self.spelling(value, ty).is_some() {
+            return self.bare(out, value, ty);
         }
         if let (Value::Variant(ordinal, _), Type::Enum(id)) = (value, ty.present()) {
             _ = write!(out, "{} ", self.types[*id].variants[*ordinal].name);
@@ -71,13 +63,4 @@ impl<'a> Writer<'a> {
             _ => Vec::new(),
         }
     }
-}
-
-/// Whether this piece is all of its line.
-pub(super) fn is_alone(notation: &Notation, at: usize) -> bool {
-    let is_edge = |piece: Option<&Piece>, edge: fn(&str) -> bool| {
-        piece.is_none_or(|piece| matches!(piece, Piece::Literal(text) if edge(text)))
-    };
-    is_edge(notation.pieces[..at].last(), |text| text.ends_with('\n'))
-        && is_edge(notation.pieces.get(at + 1), |text| text.starts_with('\n'))
 }

@@ -1,12 +1,12 @@
 //! Values as text: the JSON of a result or an input, a notation, and what a hole shows.
 
 mod lines;
+mod notation;
 
 use std::fmt::Write;
 
-use super::{Field, Format, Notation, Padding, Piece, Type, Types, Value};
+use super::{Field, Format, Notation, Padding, Room, Type, Types, Value};
 use crate::number::Number;
-use lines::is_alone;
 
 /// An input is written without its `state` fields.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,7 +127,7 @@ impl<'a> Writer<'a> {
             (Value::Record(values), Type::Record(id)) => {
                 let record = &self.types[*id];
                 (
-                    record.notation.as_ref().filter(|_| self.as_input || !record.has_state())?,
+                    record.notations.first().filter(|_| self.as_input || !record.has_state())?,
                     &record.fields,
                     values,
                 )
@@ -143,17 +143,13 @@ impl<'a> Writer<'a> {
             }
             _ => return None,
         };
-        // An input is read again, so it may not lose a field that its notation leaves out.
-        let is_written = |field: usize| {
-            notation
-                .pieces
-                .iter()
-                .any(|piece| matches!(piece, Piece::Field { index, .. } if *index == field))
-        };
+        // An input is read again, so it may not lose a field that its notation leaves out. A
+        // judge's text is not.
+        let is_written = |field: usize| notation.holes().any(|index| index == field);
         let loses_a_field = || {
             fields.iter().enumerate().any(|(index, field)| !field.is_state && !is_written(index))
         };
-        (!(self.as_input && loses_a_field()))
+        (!(self.as_input && !self.by_lines && loses_a_field()))
             .then_some(Spelling::Notation(notation, fields, values))
     }
 
@@ -161,79 +157,9 @@ impl<'a> Writer<'a> {
         match self.spelling(value, ty) {
             Some(Spelling::Text(text)) => out.push_str(text),
             Some(Spelling::Notation(notation, fields, values)) => {
-                self.notation(out, notation, fields, values)
+                self.notation(out, notation, fields, values, Room::Page)
             }
             None => self.json(out, value, ty),
-        }
-    }
-
-    fn notation(
-        &self,
-        out: &mut String,
-        notation: &Notation,
-        fields: &[Field],
-        values: &'a [Value],
-    ) {
-        let mut end = out.len();
-        for (at, piece) in notation.pieces.iter().enumerate() {
-            let start = out.len();
-            match piece {
-                Piece::Literal(text) => out.push_str(text),
-                Piece::Spaces(count) => {
-                    out.extend(std::iter::repeat_n(' ', *count));
-                    continue;
-                }
-                Piece::Field { index, digits: None } if self.by_lines && is_alone(notation, at) => {
-                    self.lines(out, &values[*index], &fields[*index].shape.ty());
-                }
-                Piece::Field { index, digits } => {
-                    self.in_notation(out, &values[*index], &fields[*index].shape.ty());
-                    if let Some(width) = digits.filter(|_| out.len() > start) {
-                        // The width is of the whole digits, without the sign and the fraction.
-                        let unsigned = out[start..].trim_start_matches('-');
-                        let whole = unsigned.bytes().take_while(u8::is_ascii_digit).count();
-                        let others = out.len() - start - whole;
-                        pad(out, start, Padding::Zeros, width + others, true);
-                    }
-                }
-            }
-            if out.len() > start {
-                end = out.len();
-            }
-        }
-        // The space before an absent last field goes with it.
-        out.truncate(end);
-    }
-
-    fn in_notation(&self, out: &mut String, value: &'a Value, ty: &Type) {
-        match value {
-            Value::None => {}
-            Value::List(items) | Value::Set(items) => {
-                let item_type = ty.present().item().unwrap_or(&Type::Unknown);
-                let mut parts = vec![String::new(); items.len()];
-                for (part, item) in parts.iter_mut().zip(items) {
-                    self.in_notation(part, item, item_type);
-                }
-                // A text that ends an item runs on to the next comma.
-                let needs_commas =
-                    parts.iter().any(|part| part.contains(' ')) || self.has_text_field(item_type);
-                out.push_str(&parts.join(if needs_commas { ", " } else { " " }));
-            }
-            _ => self.bare(out, value, ty),
-        }
-    }
-
-    fn has_text_field(&self, ty: &Type) -> bool {
-        let holds_text = |field: &Field| {
-            let ty = field.shape.ty();
-            *ty.present() == Type::Text || self.has_text_field(&ty)
-        };
-        match ty.present() {
-            Type::Record(id) => self.types[*id].fields.iter().any(holds_text),
-            Type::Enum(id) => {
-                self.types[*id].variants.iter().flat_map(|variant| &variant.fields).any(holds_text)
-            }
-            _ => false,
         }
     }
 

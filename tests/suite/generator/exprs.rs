@@ -107,6 +107,8 @@ const TEXT: &[&str] = &[
     "trim(`Text`)",
     "replace(`Text`, \"a\", `Text`)",
     "join(`[Int]`, `Text`)",
+    "join(lines(`Text` + \" \\r\\n\" + `Text`), \"/\")",
+    "join(blocks(`Text` + \"\\n \\n\" + `Text` + \"\\ra\"), \"/\")",
     "join(split(`Text`, \",\"), \"-\")",
     "`Text`[`Int`..`Int`]",
     "(last(chars(`Text`)) ?? `Text`)",

@@ -254,6 +254,15 @@ fn on_text(builtin: Builtin, text: &str, rest: &[Value]) -> Outcome<Value> {
         Builtin::Split => {
             Value::List(text.split(other(0)).map(|it| Value::Text(it.into())).collect())
         }
+        Builtin::Lines | Builtin::Blocks => {
+            let text = text.replace("\r\n", "\n").replace('\r', "\n");
+            let mut parts: Vec<String> = text.lines().map(|line| line.trim_end().into()).collect();
+            if builtin == Builtin::Blocks {
+                let blocks = parts.split(String::is_empty).filter(|block| !block.is_empty());
+                parts = blocks.map(|block| block.join("\n")).collect();
+            }
+            Value::List(parts.into_iter().map(Value::Text).collect())
+        }
         Builtin::Upper => Value::Text(text.to_uppercase()),
         Builtin::Lower => Value::Text(text.to_lowercase()),
         Builtin::Trim => Value::Text(text.trim().into()),

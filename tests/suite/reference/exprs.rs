@@ -128,7 +128,9 @@ impl<'a> Walker<'a> {
                     entries.iter().map(|(key, value)| Ok((self.value(key)?, self.value(value)?)));
                 builtins::map_of(pairs.collect::<Outcome<Vec<_>>>()?)
             }
-            ExprKind::Record(given) => self.record(given, &expr.ty)?,
+            ExprKind::Record(given) => {
+                self.record(given, &expr.ty).and_then(|it| self.counted(it, &expr.ty))?
+            }
             ExprKind::Variant(ordinal, given) => {
                 let Type::Enum(id) = expr.ty else { panic!("a variant has its enum's type") };
                 let mut fields = vec![Value::None; given.len()];
@@ -137,7 +139,7 @@ impl<'a> Walker<'a> {
                     fields[*index] =
                         self.value(value).and_then(|value| self.within(value, shape))?;
                 }
-                Value::Variant(*ordinal, fields)
+                self.counted(Value::Variant(*ordinal, fields), &expr.ty)?
             }
             ExprKind::Comprehension(..) => collection(self.comprehend(expr, |_| false)?),
             ExprKind::MapComprehension(query, key, value) => {
@@ -237,7 +239,7 @@ impl<'a> Walker<'a> {
                             self.settle_field(id, &fields, index, fields[index].clone())?;
                     }
                 }
-                Value::Record(fields)
+                self.counted(Value::Record(fields), &expr.ty)?
             }
             ExprKind::Unpack { value, pattern, .. } => {
                 let value = self.value(value)?;

@@ -41,6 +41,10 @@ impl<'a> Walker<'a> {
         if breaks { Err(Halt::Failed) } else { Ok(value) }
     }
 
+    pub(super) fn counted(&self, value: Value, ty: &Type) -> Outcome<Value> {
+        self.script.types.miscounted(&value, ty).map_or(Ok(value), |_| Err(Halt::Failed))
+    }
+
     pub(super) fn bind(&mut self, var: VarId, value: Value) -> Outcome<()> {
         self.slots[var.0 as usize] = Slot::Value(self.within(value, &self.script[var].shape)?);
         Ok(())

@@ -4,7 +4,8 @@
 {
   const fs = require("node:fs");
   const vm = require("node:vm");
-  const { createRequire } = require("node:module");
+  const { createRequire, isBuiltin } = require("node:module");
+  const { pathToFileURL } = require("node:url");
 
   // houserules knows these codes, and takes the last line of standard error as the reason.
   const FAILED = 70;
@@ -49,7 +50,7 @@
   /** @type {(source: string) => Function} */
   const compile = (source) => {
     const asFunction = (/** @type {string} */ body) =>
-      vm.compileFunction(body, ["require", "module", "exports"], { filename: path });
+      vm.compileFunction(body, ["require", "module", "exports", "$imported"], { filename: path });
     // By itself first, so that a syntax error points into the file.
     asFunction(source);
     return asFunction(`${source}\n;return typeof ${name} === "function" ? ${name} : undefined;`);
@@ -73,26 +74,69 @@
     return `{${entries.map(([key, item]) => `${JSON.stringify(String(key))}:${toJson(item)}`)}}`;
   };
 
+  /** What the file imports, by the names that it gives. @type {Record<string, any>} */
+  const imported = {};
+
+  /**
+   * A module cannot be run twice, so it becomes the body of a function. Lines stay where they are.
+   * @type {(source: string) => string}
+   */
+  const withoutModuleSyntax = (source) => {
+    const blank = (/** @type {string} */ text) => text.replace(/./g, " ");
+    const imports = /(?<=^[ \t]*|;\s*)import\b\s*(?:([\w$*{},\s]+?)\s*from\s*)?(["'])(.+?)\2(\s*with\s*\{.*?\})?/gm;
+    /** @type {(whole: string, names: string | undefined, quote: string, from: string) => string} */
+    const declare = (whole, names, _, from) => {
+      imported[from] = undefined;
+      const patterns = (names?.match(/\{[^}]*\}|[^,{\s][^,{]*/g) ?? []).map((part) => {
+        if (part.startsWith("{")) return part.replace(/\s+as\s+/g, ": ");
+        return part.startsWith("*") ? part.replace(/^\*\s*as\s/, "") : `{ default: ${part} }`;
+      });
+      const each = patterns.map((it) => `const ${it} = $imported[${JSON.stringify(from)}];`);
+      return each.join("").replace(/\s+/g, " ") + whole.replace(/[^\n]/g, "");
+    };
+    /** @type {(whole: string, names: string) => string} */
+    const expose = (_, names) =>
+      `Object.assign(exports, {${names.replace(/([\w$]+) +as +([\w$]+)/g, "$2: $1")}})`;
+    return source
+      .replace(imports, declare)
+      .replace(/^export\s*\{([^}]*)\}/gm, expose)
+      .replace(/^export\s+(default\s+(?=function\s+[\w$]|class)|(?=function|const|let|var|class))/gm, blank)
+      .replace(/^export\s+default\b/gm, "module.exports =")
+      .replaceAll("import.meta", `(${JSON.stringify({ url: pathToFileURL(path) })})`);
+  };
+
+  /** @type {(from: string) => Promise<any>} */
+  const load = async (from) => {
+    if (from.endsWith(".json")) return { default: requireBeside(from) };
+    return import(isBuiltin(from) ? from : pathToFileURL(requireBeside.resolve(from)).href);
+  };
+
   const program = attempt(CANNOT_LOAD, path, () => {
-    const source = fs.readFileSync(path, "utf8");
-    // A function's body cannot say `export`, and has no need to.
-    const exported = /^export\s+(default\s+)?(?=function|const|let|var|class)|^#!.*/gm;
-    return compile(source.replace(exported, (word) => word.replace(/./g, " ")));
+    const source = fs.readFileSync(path, "utf8").replace(/^\uFEFF?(#!.*)?/, "");
+    try {
+      return compile(source);
+    } catch {
+      return compile(withoutModuleSyntax(source));
+    }
   });
 
-  require("node:readline")
-    .createInterface({ input: cases })
-    .on("line", (line) => {
-      // A judge starts afresh for each case, and solutions count on that for their globals.
-      /** @type {{ exports: any }} */
-      const module = { exports: {} };
-      const declared = attempt(CANNOT_LOAD, path, () =>
-        program.call(module.exports, requireBeside, module, module.exports),
-      );
-      const found = [declared, module.exports?.[name], module.exports];
-      const solution = found.find((it) => typeof it === "function");
-      if (!solution) end(CANNOT_LOAD, `${path} has no function \`${name}\``);
-      const call = () => toJson(solution(...JSON.parse(line)));
-      answers.write(`${attempt(FAILED, `\`${name}\``, call)}\n`);
-    });
+  /** @type {(line: string) => void} */
+  const answer = (line) => {
+    // A judge starts afresh for each case, and solutions count on that for their globals.
+    /** @type {{ exports: any }} */
+    const module = { exports: {} };
+    const declared = attempt(CANNOT_LOAD, path, () =>
+      program.call(module.exports, requireBeside, module, module.exports, imported),
+    );
+    const found = [declared, module.exports?.[name], module.exports, module.exports?.default];
+    const solution = found.find((it) => typeof it === "function");
+    if (!solution) end(CANNOT_LOAD, `${path} has no function \`${name}\``);
+    const call = () => toJson(solution(...JSON.parse(line)));
+    answers.write(`${attempt(FAILED, `\`${name}\``, call)}\n`);
+  };
+
+  Promise.all(Object.keys(imported).map(async (from) => (imported[from] = await load(from)))).then(
+    () => require("node:readline").createInterface({ input: cases }).on("line", answer),
+    (error) => blame(CANNOT_LOAD, path, error),
+  );
 }
