@@ -158,7 +158,9 @@ impl<'s> Lowerer<'s> {
             let value = self.get(home);
             self.bind(var, value);
         }
-        self.circumstances.witnesses.extend(pairing.join.sources.map(|source| source.item));
+        self.circumstances
+            .witnesses
+            .extend(pairing.join.sources.iter().flat_map(|source| &source.names));
     }
 
     fn pairing(&mut self, query: &'s Query, join: Join<'s>, kept: KeptJoin) -> Pairing<'s> {

@@ -115,7 +115,9 @@ impl<'s> Lowerer<'s> {
             }
         };
         let is_map = matches!(&source.over, Over::Collection(Expr { ty: Type::Map(..), .. }));
-        let witnesses = source.key.into_iter().chain((!is_map).then_some(source.item)).collect();
+        // A map's entry goes by its key, whose names are declared before its value's.
+        let witnesses =
+            source.names.iter().copied().filter(|&var| !is_map || var < source.item).collect();
         Opened { counted, next: self.out.label(), presence, witnesses }
     }
 

@@ -12,7 +12,8 @@ const TYPES: &str = r#"
     record P { hp: 0..9, name: Text = "a", luck: Number? }
     record Q "{x}/{hp}" { x: Int, state left = x, hp: Int = 1 }
     enum E { Rest = "7", Hit(hp: Int), Say(x: Text, q: Q?) }"#;
-const INPUTS: [&str; 12] = [
+const INPUTS: [&str; 13] = [
+    "x: (Int, Text?)",
     "x: P",
     "x: Q",
     "x: E?",

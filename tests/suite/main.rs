@@ -45,5 +45,6 @@ mod solutions;
 mod syntax;
 mod syntax_samples;
 mod tables;
+mod tuples;
 mod variants;
 mod well_typed;

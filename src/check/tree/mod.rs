@@ -256,7 +256,7 @@ pub enum Expectation {
 impl Script {
     /// The names that make up a move: those that the sources of a `choose` bind, but for `_`.
     pub fn move_names(&self, query: &Query) -> Vec<VarId> {
-        let names = query.sources().flat_map(|source| source.key.into_iter().chain([source.item]));
+        let names = query.sources().flat_map(|source| source.names.iter().copied());
         names.filter(|&var| self[var].name != "_").collect()
     }
 

@@ -26,6 +26,7 @@ impl<'r, 'a> Members<'r, 'a> {
     pub(super) fn open(reading: &'r mut Reading<'a>, goal: Goal) -> Read<Self> {
         if let Goal::Value(slot) = goal
             && let Kind::Record(fields, _) = &reading.readers[slot.id].kind
+            && !fields.is_tuple
         {
             let (at, expected) = (slot.at, &fields.all[..]);
             return Ok(Self { reading, at, expected, fields: Some(fields), object: None });

@@ -115,6 +115,10 @@ fn unpacking(scene: &Scene) -> Option<Diagnostic> {
             ("several names need brackets round them", "write `let (a, b) = pair`")
         }
         ("state", _, ",") if scene.missed(Rule::no_equals) => ONE_STATE,
+        (_, _, "(" | "[") if scene.missed(Rule::parameter) => (
+            "a parameter has one name",
+            "name it, as in `p: (Int, Int)`, and take it apart in the body: `let (a, b) = p`",
+        ),
         (_, "state", "(" | "[") if scene.missed(Rule::name) => ONE_STATE,
         (_, _, "(") if scene.missed(Rule::no_effect) && scene.word(2) == "," => (
             "an assignment writes one place",

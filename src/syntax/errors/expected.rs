@@ -152,7 +152,9 @@ fn particular_help(scene: &Scene, rule: Rule) -> Option<&'static str> {
         {
             "a test is `test \"name\": INPUT, INPUT => RESULT`, with its values in JSON"
         }
-        (Rule::name, _) if scene.word(-1) == "," && scene.innermost_bracket() == "(" => {
+        (Rule::name | Rule::source, _)
+            if scene.word(-1) == "," && scene.innermost_bracket() == "(" =>
+        {
             "beside other arguments a comprehension needs square brackets: `f([… for …], other)`"
         }
         (Rule::no_end, "test") => "a test's result is one JSON value, and nothing is worked out",
@@ -180,7 +182,7 @@ fn particular_help(scene: &Scene, rule: Rule) -> Option<&'static str> {
         (Rule::expr | Rule::no_value | Rule::no_close_brace, _)
             if in_fn_body && scene.at_line_end() | (scene.word(0) == "}") =>
         {
-            "a `fn`'s body is any `let`s, and then its one value"
+            "a `fn`'s body is any `let`s, `state`s and effects, and then its one value"
         }
         (Rule::no_end, _) if matches!(scene.word(0), "clamp" | "default") => {
             "only a `state` has a `clamp` or a `default`"
