@@ -201,5 +201,5 @@ fn is_field(kind: &Kind, key: &str) -> bool {
 
 /// A record ignores keys that it does not know, so reading one as a second try could hide an error.
 fn is_record(kind: &Kind) -> bool {
-    matches!(kind, Kind::Record(..))
+    matches!(kind, Kind::Record(fields, _) if !fields.is_tuple)
 }

@@ -106,11 +106,11 @@ fn a_rust_host_gives_and_takes_tuples() {
 
     let rules = Rules::compile("input m: Map<(Int, Int), (Text, Bool)>\nresult m").unwrap();
     let map = BTreeMap::from([((1, 2), ("a".to_owned(), true))]);
-    assert_eq!(rules.run([&map]), Ok(map.clone()));
-    assert_eq!(rules.run([&map]), Ok(json!([[[1, 2], ["a", true]]])));
+    assert_eq!(rules.run(&map), Ok(map.clone()));
+    assert_eq!(rules.run(&map), Ok(json!([[[1, 2], ["a", true]]])));
 
     let rules = Rules::compile("input ps: [(Int, Int)]\nresult ps").unwrap();
-    let error = rules.run::<serde_json::Value>([[Named { row: 1, column: 2 }]]).unwrap_err();
+    let error = rules.run::<serde_json::Value>([Named { row: 1, column: 2 }]).unwrap_err();
     assert!(error.to_string().contains("as an array, found an object"), "{error}");
 }
 

@@ -110,12 +110,14 @@ fn unpacking(scene: &Scene) -> Option<Diagnostic> {
         "a `state` names one value",
         "give each its own line, or keep a tuple in one, as in `state at = (0, 0)`",
     );
+    let in_signature =
+        matches!(scene.declaration(), "fn" | "table" | "action") && scene.open_brackets() == [2];
     let (message, help) = match (scene.word(-2), scene.word(-1), scene.word(0)) {
         ("let", _, ",") if scene.missed(Rule::no_equals) => {
             ("several names need brackets round them", "write `let (a, b) = pair`")
         }
         ("state", _, ",") if scene.missed(Rule::no_equals) => ONE_STATE,
-        (_, _, "(" | "[") if scene.missed(Rule::parameter) => (
+        (_, "(" | ",", "(" | "[") if in_signature && scene.missed(Rule::name) => (
             "a parameter has one name",
             "name it, as in `p: (Int, Int)`, and take it apart in the body: `let (a, b) = p`",
         ),
