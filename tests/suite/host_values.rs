@@ -13,7 +13,7 @@ const TYPES: &str = r#"
     record Q "{x}/{hp}" { x: Int, state left = x, hp: Int = 1 }
     enum E { Rest = "7", Hit(hp: Int), Say(x: Text, q: Q?) }"#;
 const INPUTS: [&str; 13] = [
-    "x: (Int, Text?)",
+    "x: (Number?, Int?)?",
     "x: P",
     "x: Q",
     "x: E?",

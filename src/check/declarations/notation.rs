@@ -150,7 +150,8 @@ impl<'a> Checker<'a> {
             Type::Map(..) => {
                 "read a list of records that have a notation, and make the map from them".into()
             }
-            Type::Unnamed(_) => "declare a `record` with a notation".into(),
+            _ if ty.is_tuple() => "read a list with a length, like `[Int; 2]`, whose items a pattern like `[a, b]` can name".into(),
+Type::Unnamed(_) => "declare a `record` with a notation".into(),
             _ => return,
         };
         let message = format!("{} cannot be read from text", self.a(ty));

@@ -5,6 +5,7 @@ use crate::check::checker::{Checker, invalid, with_stack};
 use crate::check::tree::{Expr, ExprKind};
 use crate::source::Diagnostic;
 use crate::syntax::ast::Name;
+use crate::syntax::words::is_name;
 use crate::types::{Type, Value};
 
 /// Whether some part of a type is not known: not yet, or because of an error.
@@ -168,7 +169,8 @@ impl Checker<'_> {
             ExprKind::Constant(_) => ("what this `[]` would hold", "[Int]"),
             _ => ("what type this `reject` stands in for", "Int"),
         };
-        let help = match name {
+        // A pattern is no name to give an example with.
+        let help = match name.filter(|name| is_name(&name.text)) {
             Some(name) => format!("write its type, as in `{}: {example} = ...`", name.text),
             None => format!("give it a name and a type first, as in `let x: {example} = ...`"),
         };

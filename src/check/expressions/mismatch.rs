@@ -121,6 +121,7 @@ false => format!("write {} items, not {}", b.len(), a.len()),
 },
 (Type::List(_), needs) if needs.is_tuple() => "a tuple is written in round brackets, as in `(1, 2)`".into(),
 (has, Type::List(_) | Type::Set(_)) if has.is_tuple() => "a list is written in square brackets, as in `[1, 2]`".into(),
+(has, Type::Int | Type::Number) if has.is_tuple() => self.how_to_unpack(found),
 (Type::Unnamed(a), Type::Unnamed(b)) if !same_names(a, b) => {
                 "unnamed records agree only if their fields have the same names in the same order"
                     .into()

@@ -6,6 +6,7 @@ use crate::syntax::ast::{
     Member, Param, Parameter, Record, SampleStep, Selection, SelectionMode, Stage, StageKind,
     State, Step, StepKind, Table, Test, Timing, TypeAlias, Variant,
 };
+use crate::syntax::errors::braced_value;
 use crate::syntax::recover;
 use crate::syntax::tree::{Children, Node, Rule};
 
@@ -116,6 +117,9 @@ impl Builder<'_> {
         let parameters = self.parameters(parts.expect())?;
         let returns = self.optional(parts, Rule::ty, Self::ty)?;
         let body = &mut parts.next_if(Rule::function_body).map_or(parts.clone(), Node::children);
+        if let Some(last) = body.clone().last().filter(|last| last.rule() == Rule::if_effect) {
+            return Err(braced_value(self.span_of(last.start()..last.start() + "if".len())).into());
+        }
         self.in_function = true;
         let effects = std::iter::from_fn(|| (!body.at(Rule::expr)).then(|| body.next())?);
         let effects: Built<Vec<_>> = effects.map(|effect| self.effect(effect)).collect();

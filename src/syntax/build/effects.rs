@@ -36,10 +36,13 @@ impl Builder<'_> {
                 query: self.query(parts.expect())?,
                 body: self.block(parts.expect())?,
             },
-            Rule::while_effect => EffectKind::While {
-                condition: self.expr(parts.expect())?,
-                body: self.block(parts.expect())?,
-            },
+            Rule::while_effect => {
+                let condition = self.expr(parts.expect())?;
+                let outer = std::mem::replace(&mut self.in_while, true);
+                let body = self.block(parts.expect());
+                self.in_while = outer;
+                EffectKind::While { condition, body: body? }
+            }
             Rule::state if self.in_function => EffectKind::State(Box::new(self.state(node)?)),
             Rule::state => {
                 let keyword = self.span_of(node.start()..node.start() + "state".len());
@@ -81,7 +84,7 @@ impl Builder<'_> {
             ExprKind::Name(name) if name.text == "stop" => Ok(EffectKind::Stop),
             ExprKind::Name(name) if name.text == "finish" => Ok(EffectKind::Finish),
             ExprKind::Call(call) => Ok(self.call_effect(*call)),
-            _ => Err(no_effect(&place).into()),
+            _ => Err(no_effect(&place, self.in_while || self.in_function).into()),
         }
     }
 
@@ -153,11 +156,15 @@ impl Builder<'_> {
     }
 }
 
-fn no_effect(place: &Expr) -> Diagnostic {
+fn no_effect(place: &Expr, cannot_jump: bool) -> Diagnostic {
     let unused = error("expected-effect", "this is no effect: it changes nothing", place.span)
         .help("write to it, as in `x = 1` or `x += 1`, or call an action, as in `heal(unit)`");
     let ExprKind::Name(name) = &place.kind else { return unused };
     let meant = match name.text.as_str() {
+        "break" | "continue" if cannot_jump => {
+            return unused
+                .help("end the loop by its `while` condition, and pass over effects with `if`");
+        }
         "break" => Some("stop"),
         "continue" => Some("skip"),
         "return" | "exit" => Some("finish"),

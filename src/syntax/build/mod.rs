@@ -35,6 +35,8 @@ pub struct Builder<'s> {
     peak: usize,
     /// Whether the effects being built are a `fn`'s, which may declare a `state`.
     in_function: bool,
+    /// Whether they are in a `while`, which nothing leaves but its condition.
+    in_while: bool,
     /// The names of the script's actions, looked for only if one might hide an effect.
     actions: OnceCell<Vec<&'s str>>,
 }
@@ -48,6 +50,7 @@ impl<'s> Builder<'s> {
             depth: 0,
             peak: 0,
             in_function: false,
+            in_while: false,
             actions: OnceCell::new(),
         }
     }

@@ -1,14 +1,23 @@
 //! Constructs of other languages that this one has no form of, and what does their job here.
 
-use super::Scene;
 use super::habits::advise;
+use super::{Scene, braced_value};
 use crate::source::Diagnostic;
-use crate::syntax::tokens::TokenKind;
+use crate::syntax::tokens::{Token, TokenKind};
 use crate::syntax::tree::Rule;
 
 pub fn explain(scene: &Scene) -> Option<Diagnostic> {
-    let explainers =
-        [inner_state, repeat, stride, lambda, unpacking, percent, text_prefix, hyphenated_name];
+    let explainers = [
+        inner_state,
+        closing_if,
+        repeat,
+        stride,
+        lambda,
+        unpacking,
+        percent,
+        text_prefix,
+        hyphenated_name,
+    ];
     explainers.iter().find_map(|explain| explain(scene))
 }
 
@@ -30,6 +39,22 @@ fn inner_state(scene: &Scene) -> Option<Diagnostic> {
     let error =
         Diagnostic::error("misplaced-declaration", "a `state` cannot stand in an expression");
     Some(error.label(scene.span(at, at), "").help(help))
+}
+
+/// A value in the braces of the `if` that ends a `fn`.
+fn closing_if(scene: &Scene) -> Option<Diagnostic> {
+    let wants_effect = scene.missed(Rule::no_effect) || scene.missed(Rule::no_assign);
+    let [body, block] = scene.open_brackets()[..] else { return None };
+    let ends_with_block = matches!(scene.tokens, [.., last, _] if last.text == "}");
+    let starts_block = (block + 1..=block + 2).contains(&scene.at);
+    let is_header = |token: &&Token| matches!(token.text, "if" | "each" | "while" | "match");
+    let keyword = scene.tokens[body..block].iter().rfind(is_header)?;
+    (scene.declaration() == "fn"
+        && wants_effect
+        && ends_with_block
+        && starts_block
+        && keyword.text == "if")
+        .then(|| braced_value(scene.span_of(keyword.range())))
 }
 
 fn repeat(scene: &Scene) -> Option<Diagnostic> {

@@ -191,7 +191,12 @@ fn phrase(scene: &Scene) -> Option<Diagnostic> {
     let (message, help) = match (scene.word(-1), scene.word(0)) {
         ("is", "not") => ("there is no `is not`", "write `x != none`, or `not x is PATTERN`"),
         ("return", _) if scene.declaration() == "fn" => {
-            let help = "a `fn`'s value is its last line: leave out `return`";
+            let help = match scene.open_brackets().len() {
+                0 | 1 => "a `fn`'s value is its last line: leave out `return`",
+                _ => {
+                    "a `fn`'s value is its last line: choose it with `if c then a else b`, or keep it in a `state` until then"
+                }
+            };
             return Some(advise(scene, -1, -1, "there is no `return`", help));
         }
         ("mut", _) if scene.word(-2) == "let" => {

@@ -54,6 +54,16 @@ pub fn too_deep(span: Span) -> Diagnostic {
         .help("give an inner part a name, with `let`, `fn` or `action`")
 }
 
+/// For a `fn` that ends with an `if` and its blocks.
+pub fn braced_value(keyword: Span) -> Diagnostic {
+    Diagnostic::error(
+        "foreign-syntax",
+        "a `fn` ends with its value, and an `if` with braces gives none",
+    )
+    .label(keyword, "")
+    .help("write `if c then a else b`, or add the value on a line after this `if`")
+}
+
 /// The tokens round a failure.
 struct Scene<'a> {
     file: FileId,
