@@ -99,9 +99,7 @@ pub fn overlay(head: usize, kinds: impl Iterator<Item = Vec<Kind>>) -> (Vec<Cell
 impl<'s> Lowerer<'s> {
     /// Starts a tick by running the blocks that are due, if the timeline can have any.
     pub(super) fn open_schedule(&mut self, timeline: &Step) -> Option<Schedule> {
-        if self.scope.summaries.of([Node::Step(timeline)]).uses.after.is_none() {
-            return None;
-        }
+        self.scope.summaries.of([Node::Step(timeline)]).uses.after?;
         let (phase, [drain, start, next_block]) =
             (self.flag(0), [(); 3].map(|()| self.out.label()));
         self.timeline = Some(Timeline {

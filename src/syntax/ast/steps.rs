@@ -37,7 +37,7 @@ pub struct Let {
     pub doc: Doc,
     /// Where there is a pattern, this is its text, which names the whole value.
     pub name: Name,
-    pub pattern: Option<Pattern>,
+    pub pattern: Option<Box<Pattern>>,
     pub ty: Option<Type>,
     pub value: Expr,
     pub span: Span,
@@ -46,7 +46,7 @@ pub struct Let {
 impl Let {
     /// The names that it declares.
     pub fn names(&self) -> Vec<&Name> {
-        self.pattern.as_ref().map_or_else(|| vec![&self.name], Pattern::names)
+        self.pattern.as_deref().map_or_else(|| vec![&self.name], Pattern::names)
     }
 }
 

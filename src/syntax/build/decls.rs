@@ -233,7 +233,7 @@ impl Builder<'_> {
         Ok(Let {
             doc: self.doc(node.start()),
             name,
-            pattern,
+            pattern: pattern.map(Box::new),
             ty: self.optional(parts, Rule::ty, Self::ty)?,
             value: self.expr(parts.expect())?,
             span: self.span(node),
