@@ -30,7 +30,7 @@ pub struct Case {
 pub fn case(seed: u64) -> Case {
     let mut writer = Writer::new(seed);
     match seed % 10 {
-        0 if seed % 30 != 0 => writer.cascades(),
+        0 if !seed.is_multiple_of(30) => writer.cascades(),
         5 if seed % 30 != 5 => writer.timers(),
         0 => writer.general(),
         2 if writer.one_in(2) => writer.grid(),
