@@ -122,7 +122,7 @@ pub fn verify(
     let search = Search {
         job,
         workers,
-        fired: program.script().rules.iter().map(|_| false.into()).collect(),
+        fired: program.script().rules.iter().map(|rule| rule.is_called.into()).collect(),
     };
     let drawer = Drawer::new(program);
     let counted = search.count_through(program);
@@ -250,7 +250,8 @@ impl Search<'_> {
             counts
         });
         if counts.failure.is_none() && is_too_many(&counts) {
-            self.fired.iter().for_each(|fired| fired.store(false, Relaxed));
+            let own = program.script().own_rules();
+            own.for_each(|(rule, _)| self.fired[rule.0 as usize].store(false, Relaxed));
             return Err(GivenUp { undecided: counts.undecided });
         }
         Ok(counts)

@@ -128,6 +128,7 @@ impl Rules {
     pub fn params(&self) -> Vec<Declaration> {
         let mut params: Vec<VarId> = self.program.script().params.iter().map(|p| p.var).collect();
         params.sort_by_key(|&var| self.program.script()[var].span);
+        params.dedup_by_key(|var| self.program.script()[*var].span);
         params.into_iter().map(|var| self.describe(var, false)).collect()
     }
 

@@ -4,11 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assembly::Assembly;
 use super::constant::Stuck;
+use super::declarations::called::Settled;
 use super::declarations::demand::Task;
 use super::expressions::place::Path;
 use super::expressions::variants::Undecided;
 use super::index::{Index, Occurrence, Symbol};
 use super::load::Loaded;
+use super::names::callees::Callees;
 use super::names::scope::{Body, Global};
 pub use super::tree::with_stack;
 use super::tree::{Expr, ExprKind, Script, Step, Var, VarId, VarKind};
@@ -38,7 +40,12 @@ pub struct Facts {
 
 pub struct Checker<'a> {
     pub loaded: &'a Loaded,
+    /// Each after those that it calls.
+    pub scripts: &'a [Assembly<'a>],
+    /// The one that is being checked.
     pub assembly: &'a Assembly<'a>,
+    pub callees: Callees<'a>,
+    pub settled: Settled,
     pub overrides: &'a [(String, Value)],
     pub cursor: Option<u32>,
 
@@ -97,18 +104,22 @@ pub struct Findings {
     pub unusable: FxHashSet<Span>,
     /// Whether nothing recurses or is too large, so that a later pass may walk it.
     pub is_finite: bool,
+    pub settled: Settled,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(
         loaded: &'a Loaded,
-        assembly: &'a Assembly<'a>,
+        scripts: &'a [Assembly<'a>],
         overrides: &'a [(String, Value)],
         cursor: Option<u32>,
     ) -> Self {
         Self {
             loaded,
-            assembly,
+            scripts,
+            assembly: &scripts[0],
+            callees: Callees::default(),
+            settled: Settled::default(),
             overrides,
             cursor,
             script: empty_script(),
@@ -144,24 +155,36 @@ impl<'a> Checker<'a> {
 
     /// Checks everything but the functions whose names are at the `left_out` spans.
     pub fn run(mut self, left_out: &FxHashSet<Span>) -> Findings {
-        self.script.is_variant = self.assembly.own().files.len() > 1;
-        for part in &self.assembly.parts {
-            self.declare_part(part, left_out);
+        for assembly in self.scripts {
+            self.assembly = assembly;
+            self.check_script(left_out);
+            if let Some(alias) = &assembly.alias {
+                self.set_aside(alias);
+            }
         }
-        // Bodies wait for the steps, so that each `let` is checked in its turn and not from afar.
-        self.demand_all(|work| !work.may_read_steps());
-        self.check_steps();
-        self.demand_all(|_| true);
-        self.check_claims();
         self.check_players();
-        self.mention_originals();
         self.check_overrides();
         self.check_type_sizes();
         if self.is_finite {
             self.check_partings();
         }
-        let Self { script, index, diagnostics, unusable, is_finite, .. } = self;
-        Findings { script, index, diagnostics, unusable, is_finite }
+        let Self { script, index, diagnostics, unusable, is_finite, settled, .. } = self;
+        Findings { script, index, diagnostics, unusable, is_finite, settled }
+    }
+
+    fn check_script(&mut self, left_out: &FxHashSet<Span>) {
+        self.script.is_variant = self.assembly.own().files.len() > 1;
+        self.find_shared();
+        for part in &self.assembly.parts {
+            self.declare_part(part, left_out);
+        }
+        self.import_types();
+        // Bodies wait for the steps, so that each `let` is checked in its turn and not from afar.
+        self.demand_all(|work| !work.may_read_steps());
+        self.check_steps();
+        self.demand_all(|_| true);
+        self.check_claims();
+        self.mention_originals();
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -284,5 +307,6 @@ fn empty_script() -> Script {
         sample: None,
         tests: Vec::new(),
         is_variant: false,
+        called: Vec::new(),
     }
 }

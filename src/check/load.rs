@@ -38,12 +38,18 @@ pub struct Module {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Link {
     Use,
+    /// With `as`, which lets it see none of the file's names.
+    Call,
     Extends,
 }
 
 impl Link {
     fn of(decl: &ast::Decl) -> Self {
-        if matches!(decl.kind, ast::DeclKind::Extends(_)) { Self::Extends } else { Self::Use }
+        match decl.kind {
+            ast::DeclKind::Extends(_) => Self::Extends,
+            ast::DeclKind::UseAs(..) | ast::DeclKind::Override(_) => Self::Call,
+            _ => Self::Use,
+        }
     }
 }
 
@@ -71,6 +77,11 @@ impl std::ops::Index<FileId> for Loaded {
 }
 
 impl Loaded {
+    /// The file that a path names, if it could be read.
+    pub fn target(&self, path: &ast::PlainText) -> Option<FileId> {
+        self.links.iter().find(|(span, _)| *span == path.span).map(|&(_, file)| file)
+    }
+
     /// Whether the text of `file` can name what `other` declares.
     pub fn sees(&self, file: FileId, other: FileId) -> bool {
         self[file].sees[other.0 as usize]
@@ -114,6 +125,7 @@ impl Loaded {
         sees[file.0 as usize] = true;
         for (link, path) in &paths {
             match self.follow(&name, *link, path, loader) {
+                Ok(used) if *link == Link::Call => self.links.push((path.span, used)),
                 Ok(used) => {
                     if *link == Link::Extends {
                         self.modules[file.0 as usize].base = Some(used);
@@ -148,7 +160,7 @@ impl Loaded {
                 "extends",
                 "make one of these files the base, which extends none",
             ),
-            Link::Use => {
+            Link::Use | Link::Call => {
                 ("use", "use", "uses", "move what the files share into a file that uses neither")
             }
         };

@@ -74,14 +74,14 @@ pub fn check_at(
 }
 
 fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Checked {
-    let assembly = Assembly::of(&loaded, MAIN);
+    let scripts = Assembly::all(&loaded, MAIN);
     let mut findings =
-        Checker::new(&loaded, &assembly, overrides, cursor).run(&FxHashSet::default());
+        Checker::new(&loaded, &scripts, overrides, cursor).run(&FxHashSet::default());
     // A used file's functions that need its inputs or state are left out. Only checking tells which.
     if !findings.unusable.is_empty() && !findings.diagnostics.iter().any(Diagnostic::is_error) {
-        findings = Checker::new(&loaded, &assembly, overrides, cursor).run(&findings.unusable);
+        findings = Checker::new(&loaded, &scripts, overrides, cursor).run(&findings.unusable);
     }
-    findings.diagnostics.extend(assembly.diagnostics);
+    findings.diagnostics.extend(scripts.into_iter().flat_map(|script| script.diagnostics));
     let (mut script, mut index) = (findings.script, findings.index);
     let Loaded { sources, mut diagnostics, links, modules, .. } = loaded;
     let syntax = modules.into_iter().next().map(|module| module.syntax).unwrap_or_default();
@@ -90,8 +90,17 @@ fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Ch
     if findings.is_finite {
         flow::analyse(&mut script, &sources, &mut diagnostics);
     }
+    findings.settled.put_back(&mut script);
     diagnostics.sort_by_key(|diagnostic| diagnostic.span().map(|span| (span.file, span.start)));
-    diagnostics.dedup();
+    // A file that is part of several scripts is checked with each.
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|it| {
+        seen.insert((
+            it.code,
+            it.message.clone(),
+            Vec::from_iter(it.labels.iter().map(|it| it.span)),
+        ))
+    });
     let failed = diagnostics.iter().any(Diagnostic::is_error);
     let (script, draft) = if failed { (None, Some(script)) } else { (Some(script), None) };
     Checked { sources, diagnostics, script, index, syntax, draft }

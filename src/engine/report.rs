@@ -85,13 +85,17 @@ pub fn report(
     };
     // A subroutine serves many rules, so its caller knows the circumstances.
     let outermost = machine.calls.first().and_then(|&call| code.site(call)).unwrap_or(site);
+    // But a script that is called has rules and ticks of its own.
+    let callers = machine.calls.iter().filter_map(|&call| code.site(call));
+    let has_rule = |it: &&Site| it.context.rule.is_some() || it.context.last_rule.is_some();
+    let innermost = callers.chain([site]).rfind(has_rule).unwrap_or(outermost);
     let (steps, max_words) = (machine.steps_left(), machine.heap.max_words);
     machine.heap.max_words = machine.heap.top + SHOWING_ALLOWANCE as usize;
     let mut reporter = Reporter { run: Inspector { compiled, machine }, site };
-    let rule = reporter.rule(outermost);
+    let rule = reporter.rule(innermost);
     let (mut kind, diagnostic) = match trouble {
         Trouble::Fault(fault) if fault.is_limit() => {
-            match super::cascade::endless_cycle(&reporter.run, outermost.context.rule, limits) {
+            match super::cascade::endless_cycle(&reporter.run, innermost.context.rule, limits) {
                 Some(cycle) => helped(
                     limit_reached(limits, fault, &format!("the cascade {cycle}")),
                     "these rules keep setting one another off; give one a `when` that ends it",
@@ -125,7 +129,14 @@ pub fn report(
     let label =
         if kind == ErrorKind::Limit { "it had come to here".into() } else { reporter.label() };
     let mut diagnostic = diagnostic.label(site.span, label);
-    diagnostic.notes.extend(reporter.circumstances(outermost, rule));
+    diagnostic.notes.extend(reporter.circumstances(innermost, rule));
+    if !std::ptr::eq(innermost, outermost) {
+        reporter.site = outermost;
+        let rule = reporter.rule(outermost);
+        diagnostic
+            .notes
+            .extend(reporter.circumstances(outermost, rule).map(|it| format!("called {it}")));
+    }
     machine.meter(steps.max(0), 0);
     machine.heap.max_words = max_words;
     Error::new(kind, vec![diagnostic], compiled.sources.clone())

@@ -40,14 +40,17 @@ impl Execution {
         compiled: &Compiled,
         tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<Option<Halt>, Error> {
-        let position = self.machine.calls.first().copied().unwrap_or(self.machine.pc);
-        let Some(tick) = timeline_around(&compiled.executable, position) else {
+        // A script that is called may have a timeline inside its caller's.
+        let innermost = (0..=self.machine.calls.len()).rev().find_map(|depth| {
+            Some((depth, timeline_around(&compiled.executable, self.position_at(depth)?)?))
+        });
+        let Some((depth, tick)) = innermost else {
             self.watches.wait = FIRST_WATCH;
             return Ok(None);
         };
         let (credit, mut skipper) = (self.watches.credit, Skipper::new(tick, self.watches.credit));
         self.watches.wait = i64::MAX;
-        let halt = self.watch_ticks(compiled, tick, &mut skipper, tracer);
+        let halt = self.watch_ticks(compiled, depth, tick, &mut skipper, tracer);
         self.watches = match skipper.has_paid() {
             true => Watches::new(true),
             false => Watches { wait: credit * PATIENCE, credit: (2 * credit).min(MAX_CREDIT) },
@@ -56,9 +59,15 @@ impl Execution {
         halt
     }
 
+    /// Where the function stands that is under this many calls, if it has not returned.
+    fn position_at(&self, depth: usize) -> Option<Pc> {
+        self.machine.calls.iter().chain([&self.machine.pc]).nth(depth).copied()
+    }
+
     fn watch_ticks(
         &mut self,
         compiled: &Compiled,
+        depth: usize,
         tick: Pc,
         skipper: &mut Skipper,
         mut tracer: Option<&mut (dyn Tracer + '_)>,
@@ -72,7 +81,7 @@ impl Execution {
             (0, self.machine.steps_left(), self.collections);
         loop {
             let stop = record(executable, &mut self.machine, &mut path);
-            let position = self.machine.calls.first().copied().unwrap_or(self.machine.pc);
+            let position = self.position_at(depth).unwrap_or(Pc::MAX);
             if stop != Stop::Tick {
                 let halt = self.attend(compiled, stop, tracer.as_deref_mut())?;
                 if halt.is_some() || !(head..=tick).contains(&position) {
@@ -113,8 +122,8 @@ impl Execution {
         now: Reg,
         tracer: Option<&mut (dyn Tracer + '_)>,
     ) {
-        let Some(tracer) = tracer.filter(|tracer| compiled.flavour.trace && tracer.wants_detail())
-        else {
+        let is_traced = compiled.flavour.trace && self.machine.calls.is_empty();
+        let Some(tracer) = tracer.filter(|tracer| is_traced && tracer.wants_detail()) else {
             return jump.make(&mut self.machine);
         };
         let mut run = Inspector { compiled, machine: &mut self.machine };

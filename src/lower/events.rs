@@ -65,10 +65,15 @@ impl Queue {
 }
 
 impl Events {
+    /// A function that runs a script has a queue of its own.
+    pub fn forget_queue(&mut self) {
+        self.queue = None;
+    }
+
     pub fn new(script: &Script, cascades: &Cascades) -> Self {
         let (handlers, mut size) = (cascades.handlers(), 0);
         if !handlers.is_empty() {
-            script.steps.iter().for_each(|step| Node::Step(step).walk(&mut |_| size += 1));
+            script.all_steps().for_each(|step| Node::Step(step).walk(&mut |_| size += 1));
             size += handlers.iter().map(|handler| handler.size).sum::<usize>();
         }
         let cyclic = cascades.in_cycles((0..handlers.len()).map(HandlerId).collect());

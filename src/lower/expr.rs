@@ -18,6 +18,7 @@ impl<'s> Lowerer<'s> {
         let ty = &expr.ty;
         match &expr.kind {
             ExprKind::Constant(value) => self.constant(value, ty),
+            ExprKind::Run(called) => self.run_called(&self.script[*called]),
             ExprKind::Now => self.now().into(),
             ExprKind::Text(parts) => self.text(parts, expr),
             ExprKind::Items(items) => self.items(items, expr),

@@ -9,7 +9,7 @@ use super::collection::Items;
 use super::place::Place;
 use super::query::Search;
 use super::value::{Home, Location, Val};
-use crate::check::tree::{Arithmetic, Mode, Node, Query, VarId};
+use crate::check::tree::{Arithmetic, Mode, Node, Query, Step, VarId};
 use crate::plan::{Join, filters, joined_sets};
 use crate::runtime::{Cell, LayoutId, Operation};
 use crate::source::Span;
@@ -55,9 +55,9 @@ struct Pairing<'s> {
 
 impl<'s> Lowerer<'s> {
     /// Gives variables to each query that may become a join, since writes before it must know.
-    pub(super) fn find_joins(&mut self) {
+    pub(super) fn find_joins(&mut self, steps: &[Step]) {
         let script = self.script;
-        for step in script.steps.iter().filter(|_| !self.flavour.plain).collect::<Vec<_>>() {
+        for step in steps.iter().filter(|_| !self.flavour.plain).collect::<Vec<_>>() {
             Node::Step(step).walk(&mut |node| {
                 let Node::Rule(rule) = node else { return };
                 // An `on` rule may be written out more than once, and one join cannot serve them all.

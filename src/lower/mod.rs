@@ -9,6 +9,7 @@ mod bounds;
 mod builder;
 mod builtin;
 mod call;
+mod called;
 mod chance;
 mod collection;
 mod condition;
@@ -39,7 +40,7 @@ mod write;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::tree::{Script, Summary, Vars, with_stack};
+use crate::check::tree::{Claim, Script, Summary, Vars, with_stack};
 use crate::plan::{PlanNote, Scope};
 use crate::runtime::Word;
 use crate::source::Span;
@@ -82,8 +83,8 @@ struct Lowerer<'s> {
     module: Module,
     literals: FxHashMap<(types::Value, Type), Vec<Word>>,
     callees: call::Callees<'s>,
-    /// What each invariant reads.
-    invariants: Vec<Summary>,
+    /// The invariants that are checked, and what each reads.
+    invariants: Vec<(&'s Claim, Summary)>,
     /// The names whose neighbours a rule or action looks at.
     neighboured: Vars,
 

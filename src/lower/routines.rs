@@ -6,8 +6,8 @@ use super::Lowerer;
 use super::call::Callee;
 use super::names::{Binding, is_crowded};
 use super::place::Place;
-use super::value::Home;
-use crate::check::tree::{Claim, Input, Node, Sample, VarId};
+use super::value::{Home, Val};
+use crate::check::tree::{Claim, Input, Node, Sample, Step, Summary, VarId};
 use crate::runtime::Cell;
 use crate::source::Span;
 use crate::ssa::{Class, Completion, Exit, Failure, Flow, FuncId, Routines, Trace, Typed, Words};
@@ -26,14 +26,7 @@ impl<'s> Lowerer<'s> {
                 .map(|count| self.module.new_slots(&vec![Cell::Int; count], Class::Pinned));
             (self.module.interface.firings, self.module.interface.rows_used) = (firings, rows_used);
         }
-        if self.flavour.checks {
-            let reads = |claim: &Claim| {
-                self.scope
-                    .summaries
-                    .of([&claim.condition].into_iter().chain(&claim.message).map(Node::Expr))
-            };
-            self.invariants = script.invariants.iter().map(reads).collect();
-        }
+        self.invariants = self.watched(&script.invariants);
         self.find_neighboured();
         let setup = self.setup();
         let inputs: Vec<_> = script.inputs.iter().map(|input| self.input(input.var)).collect();
@@ -158,25 +151,52 @@ impl<'s> Lowerer<'s> {
         let value = if exists.is_some() { self.get(home) } else { self.take(home) };
         self.trust(&value, &declared.shape);
         self.trace(declared.span, |shown| Trace::Declared(var, shown.typed(&value, &declared.ty)));
-        let own = match exists {
-            Some(exists) => return self.set(exists, 1),
-            None if is_crowded => self.spilled(var),
-            None if self.holds_state(&declared.ty) => self.local(&self.cells_of(&value), Some(var)),
-            None => return self.bind(var, value),
+        match exists {
+            Some(exists) => self.set(exists, 1),
+            None => self.own_input(var, value, is_crowded),
+        }
+    }
+
+    /// Names an input's value, as a place if rules may write to it.
+    pub(super) fn own_input(&mut self, var: VarId, value: Val, is_crowded: bool) {
+        let declared = &self.script[var];
+        let own = match is_crowded {
+            true => self.spilled(var),
+            _ if self.holds_state(&declared.ty) => self.local(&self.cells_of(&value), Some(var)),
+            _ => return self.bind(var, value),
         };
         self.assign(own, &value);
         self.scope.bind(var, Binding::Place(Rc::new(Place::new(var, own, declared))));
     }
 
+    /// Goes on after the last step, or a `finish`.
+    pub(super) fn run_steps(&mut self, steps: &'s [Step]) {
+        self.finish = self.out.label();
+        self.find_joins(steps);
+        self.steps(steps);
+        self.out.place(self.finish);
+    }
+
+    pub(super) fn watched(&self, invariants: &'s [Claim]) -> Vec<(&'s Claim, Summary)> {
+        let summarised = |claim: &'s Claim| {
+            let parts = [&claim.condition].into_iter().chain(&claim.message);
+            (claim, self.scope.summaries.of(parts.map(Node::Expr)))
+        };
+        invariants.iter().filter(|_| self.flavour.checks).map(summarised).collect()
+    }
+
+    pub(super) fn check_ensures(&mut self, ensures: &'s [Claim]) {
+        if self.flavour.checks {
+            ensures.iter().for_each(|claim| self.claim(claim, Failure::Ensure));
+        }
+    }
+
     fn main(&mut self, inputs: &[(Home, Option<Home>)]) -> Vec<Words> {
         let script = self.script;
-        self.finish = self.out.label();
         for (input, &(home, exists)) in script.inputs.iter().zip(inputs) {
             self.take_input(input.var, home, exists, is_crowded(inputs.len()));
         }
-        self.find_joins();
-        self.steps(&script.steps);
-        self.out.place(self.finish);
+        self.run_steps(&script.steps);
         let mut outputs = Vec::new();
         if let Some(outcome) = &script.result {
             let (result, home) =
@@ -193,9 +213,7 @@ impl<'s> Lowerer<'s> {
                     Some(Typed { words: home.words, ty: goal.value.ty.clone() });
                 outputs.push((home, value));
             }
-            for claim in script.ensures.iter().filter(|_| this.flavour.checks).collect::<Vec<_>>() {
-                this.claim(claim, Failure::Ensure);
-            }
+            this.check_ensures(&script.ensures);
         });
         outputs.iter().for_each(|(home, value)| self.assign(*home, value));
         outputs.into_iter().map(|(home, _)| home.words).collect()

@@ -95,7 +95,7 @@ impl<'s> Lowerer<'s> {
         let span = self.script[rule].span;
         let repeats: Vec<Home> = self.stages.iter().filter_map(|stage| stage.last_fired).collect();
         repeats.into_iter().for_each(|last_fired| self.set(last_fired, i64::from(rule.0) + 1));
-        if self.flavour.trace {
+        if self.is_traced() {
             self.increment(Home::in_frame(self.module.interface.firings).part(rule.0, 1));
             self.trace(span, |_| Trace::Fired { delayed: is_delayed });
         }
@@ -140,11 +140,11 @@ impl<'s> Lowerer<'s> {
     fn end_firing(&mut self, span: Span) {
         self.trace(span, |_| Trace::Ended);
         for at in 0..self.invariants.len() {
-            let summary = &self.invariants[at];
+            let &(claim, ref summary) = &self.invariants[at];
             if summary.reads.iter().all(|&var| self.scope.get(var).is_some())
                 && (self.now.is_some() || !summary.reads_now())
             {
-                self.unobserved(|this| this.claim(&this.script.invariants[at], Failure::Invariant));
+                self.unobserved(|this| this.claim(claim, Failure::Invariant));
             }
         }
     }

@@ -62,7 +62,7 @@ impl<'s> Lowerer<'s> {
             Step::State(state) => &state.var,
             _ => return,
         };
-        if self.invariants.iter().any(|claim| claim.reads.contains(var)) {
+        if self.invariants.iter().any(|(_, summary)| summary.reads.contains(var)) {
             self.close_region();
             self.open_region();
         }

@@ -163,7 +163,7 @@ impl<'s> Lowerer<'s> {
     pub(super) fn find_neighboured(&mut self) {
         let script = self.script;
         let effects = script.actions.iter().flat_map(|action| &action.body).map(Node::Effect);
-        for top in script.steps.iter().map(Node::Step).chain(effects) {
+        for top in script.all_steps().map(Node::Step).chain(effects) {
             top.walk(&mut |node| {
                 if let Node::Expr(Expr { kind: ExprKind::Neighbour(var, _), .. }) = node {
                     self.neighboured.insert(*var);

@@ -88,7 +88,7 @@ impl<'s> Lowerer<'s> {
     pub(super) fn state(&mut self, state: &'s State, is_crowded: bool) {
         let (declared, span) = (&self.script[state.var], state.value.span);
         let cells = self.cells(&declared.ty);
-        let (home, exists) = match (self.flavour.trace && self.stages.is_empty() && !self.in_block)
+        let (home, exists) = match (self.is_traced() && self.stages.is_empty() && !self.in_block)
             .then(|| self.reported(state.var))
         {
             Some((home, exists)) => (home, Some(exists)),

@@ -74,6 +74,7 @@ impl Outline<'_> {
         vec![match &decl.kind {
             DeclKind::Step(step) => return self.step(step),
             DeclKind::Override(new) => return self.declaration(new),
+            DeclKind::UseAs(_, name) => leaf("script", Kind::FUNCTION, name.span),
             DeclKind::Type(alias) => leaf("type", Kind::STRUCT, alias.name.span),
             DeclKind::Param(param) => leaf("param", Kind::CONSTANT, param.name.span),
             DeclKind::Input(input) => leaf("input", Kind::VARIABLE, input.name.span),

@@ -173,6 +173,8 @@ pub struct Function {
     pub effects: Effects,
     /// It was made of an expression so that a loop can keep its value, and is not to be inlined.
     pub is_outlined: bool,
+    /// Whether it runs a whole script. It stays a call, so that its ticks and failures are its own.
+    pub is_script: bool,
     constants: FxHashMap<(Kind, [Word; 2]), Value>,
 }
 

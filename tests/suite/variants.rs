@@ -133,3 +133,42 @@ fn a_new_let_below_a_rule_is_warned_that_it_runs_first() {
         warnings("let start = score\nrule more { score += 1 }\nlet size = len(rolls)").is_empty()
     );
 }
+
+const DIE: &str = "param sides = 6\nstate total = 0\nrule roll { total += random(1..sides) }\n\
+    result total\nensure result <= 6\n";
+
+#[test]
+fn a_call_draws_from_its_callers_generator() {
+    let caller = "use \"die.rules\" as die\nresult 100 * die() + 10 * random(1..6) + die()";
+    let inline = "result 100 * random(1..6) + 10 * random(1..6) + random(1..6)";
+    let folder = Folder::with(&[("die.rules", DIE), ("a.rules", caller), ("b.rules", inline)]);
+    for command in [&["run", "--seed", "7"][..], &["odds", "--json"]] {
+        let [a, b] = ["a.rules", "b.rules"].map(|it| folder.run(&[command, &[it]].concat()));
+        assert_eq!(a.out(0), b.out(0));
+    }
+    let proof = folder.run(&["verify", "a.rules", "--json"]).json(0);
+    assert_eq!(json!([proof["cases"], proof["never_fired"]]), json!([216, []]));
+    folder
+        .run(&["verify", "a.rules", "--set", "sides=7"])
+        .says(1, &["broken-ensure", "die.rules:5"]);
+}
+
+#[test]
+fn params_of_one_name_are_set_apart() {
+    let caller = "use \"die.rules\" as die\nparam sides = 100\nresult sides + die()";
+    let folder = Folder::with(&[("die.rules", DIE), ("a.rules", caller)]);
+    let words = ["run", "a.rules", "--set", "die.sides=1", "--set", "sides=40"];
+    assert_eq!(folder.run(&words).out(0), "41\n");
+}
+
+#[test]
+fn a_long_timeline_in_a_call_is_skipped_and_leaves_no_trace() {
+    let folder = Folder::copying(&["tests/language/called/well.rules"]);
+    let caller = "use \"tests/language/called/well.rules\" as well\nstate dry = 0\n\
+        timeline 1..2 { rule wait { dry = well(500_000_000_000 * now) } }\nresult dry";
+    folder.write("a.rules", caller);
+    let trace = folder.run(&["explain", "a.rules", "--json", "--max-steps", "20000000"]).json(0);
+    assert_eq!(trace["result"], 47_619_047_608_i64);
+    let steps = trace["steps"].as_array().unwrap().iter().map(|it| json!([it["rule"], it["tick"]]));
+    assert_eq!(Json::from_iter(steps), json!([["wait", 1], ["wait", 2]]));
+}

@@ -164,6 +164,7 @@ fn is_sound(script: &Script, expr: &Expr) -> bool {
                 && parameters.eq(arguments.iter().map(|given| &given.ty))
         }
         (ExprKind::Builtin(builtin, arguments), _) => builtin_is_sound(*builtin, arguments, ty),
+        (ExprKind::Run(called), _) => script[*called].result.iter().any(|it| it.value.ty == *ty),
         (ExprKind::Now | ExprKind::End { .. }, Type::Int) | (ExprKind::Text(_), Type::Text) => true,
         _ => false,
     }

@@ -119,7 +119,8 @@ impl Page<'_> {
 
     /// The script's own text, and that of each base that has some of its rules.
     fn script(&self) -> String {
-        let has_rules = |id| self.program.script().rules.iter().any(|rule| rule.span.file == id);
+        let has_rules =
+            |id| self.program.script().own_rules().any(|(_, rule)| rule.span.file == id);
         let bases = self.program.sources().files().skip(1).filter(|(id, _)| has_rules(*id));
         let bases = bases
             .map(|(id, file)| format!("\n<h2>{}</h2>\n{}", escape(&file.name), self.listing(id)));

@@ -50,7 +50,7 @@ impl Coverage {
             let item = Item { kind, file: key.0.clone(), line, name, pattern, reached: false };
             self.items.entry(key).or_insert(item);
         };
-        for rule in &script.rules {
+        for (_, rule) in script.own_rules() {
             add(ItemKind::Rule, rule.span, &rule.name, None);
         }
         for (id, row) in (0..).map(RowId).zip(&script.rows) {

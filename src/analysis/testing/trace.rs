@@ -88,7 +88,8 @@ impl Recording<'_> {
 
     /// Stands for the firings that are not listed.
     fn summarise(&mut self, script: &Script, runner: &mut Runner) {
-        for (rule, count) in script.rules.iter().zip(runner.firings()) {
+        for (rule, count) in script.rules.iter().zip(runner.firings()).filter(|it| !it.0.is_called)
+        {
             let _ = writeln!(self.text, "count {} {count}", rule.name);
         }
         for (var, value) in runner.final_state() {

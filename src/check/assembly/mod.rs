@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::load::Loaded;
 use crate::source::{Diagnostic, FileId, Span};
-use crate::syntax::ast::{Decl, DeclKind};
+use crate::syntax::ast::{Decl, DeclKind, Name};
 
 /// A file, or a base and the variants on top of it.
 pub struct Part<'a> {
@@ -23,6 +23,9 @@ pub struct Part<'a> {
 
 #[derive(Default)]
 pub struct Assembly<'a> {
+    pub file: FileId,
+    /// For a script that another calls, the first name that it is given.
+    pub alias: Option<String>,
     /// Each after those that it uses, so the script's own is last.
     pub parts: Vec<Part<'a>>,
     /// For a name after `override`, `before`, `after` or `without`: where it was first declared.
@@ -33,8 +36,37 @@ pub struct Assembly<'a> {
 }
 
 impl<'a> Assembly<'a> {
-    pub fn of(loaded: &'a Loaded, script: FileId) -> Self {
-        let mut assembly = Self::default();
+    /// A script and all that it calls, each after those that it calls.
+    pub fn all(loaded: &'a Loaded, script: FileId) -> Vec<Self> {
+        let (mut scripts, mut aliases) = (Vec::new(), FxHashMap::default());
+        for &file in loaded.order.iter().rev() {
+            if file == script || aliases.contains_key(&file) {
+                let assembly = Self { alias: aliases.remove(&file), ..Self::of(loaded, file) };
+                for (callee, name) in assembly.calls(loaded) {
+                    aliases.entry(callee).or_insert_with(|| name.text.clone());
+                }
+                scripts.push(assembly);
+            }
+        }
+        scripts.reverse();
+        scripts
+    }
+
+    /// Those of the files that it uses too.
+    pub fn decls(&self) -> impl Iterator<Item = &Decl> {
+        self.parts.iter().flat_map(|part| part.decls.iter())
+    }
+
+    /// Each script that it calls, and by what name.
+    pub fn calls(&self, loaded: &Loaded) -> impl Iterator<Item = (FileId, &Name)> {
+        self.decls().filter_map(|decl| match &decl.kind {
+            DeclKind::UseAs(path, name) => Some((loaded.target(path)?, name)),
+            _ => None,
+        })
+    }
+
+    fn of(loaded: &'a Loaded, script: FileId) -> Self {
+        let mut assembly = Self { file: script, ..Self::default() };
         for &file in loaded.order.iter().filter(|&&file| loaded.sees(script, file)) {
             let part = assembly.part(loaded, file);
             assembly.parts.push(part);

@@ -20,6 +20,14 @@ fn keyword_of(single: &Decl) -> &'static str {
     }
 }
 
+/// How an override of this name starts.
+fn overriding(keyword: &str, name: &Name) -> String {
+    match keyword {
+        "use" => format!("`override use \"FILE\" as {}`", name.text),
+        _ => format!("`override {keyword} {} …`", name.text),
+    }
+}
+
 pub fn without_base(decl: &Decl) -> Option<Diagnostic> {
     let word = match decl.kind {
         DeclKind::Override(_) => "override",
@@ -75,7 +83,7 @@ pub fn nothing_to_override(keyword: &str, name: &Name, base: &Names) -> Diagnost
     let error = not_in_base(keyword, name);
     let other = base.others.get(&name.text).map(|all| (all[0].keyword, all[0].span));
     if let Some((word, span)) = other.or(base.rules.get(&name.text).map(|&span| ("rule", span))) {
-        let help = format!("write `override {word} {} …`", name.text);
+        let help = format!("write {}", overriding(word, name));
         return error.label(span, format!("it is declared with `{word}`")).help(help);
     }
     let help = "to add it, leave `override` out";
@@ -91,8 +99,8 @@ pub fn nothing_to_drop(name: &Name, base: &Names) -> Diagnostic {
     match base.others.get(&name.text).map(|all| all[0]) {
         Some(Inherited { keyword, span, .. }) => {
             error.label(span, format!("it is declared with `{keyword}`")).help(format!(
-                "only a rule can be dropped; to change this, write `override {keyword} {} …`",
-                name.text
+                "only a rule can be dropped; to change this, write {}",
+                overriding(keyword, name)
             ))
         }
         None => {
@@ -140,7 +148,7 @@ pub fn clash(keyword: &str, name: &Name, old: Inherited) -> Diagnostic {
     let (text, word) =
         (&name.text, if is_alike(keyword, old.keyword) { keyword } else { old.keyword });
     taken(format!("the base already has `{text}`"), name.span, old.span)
-        .help(format!("to replace it, write `override {word} {text} …`; else choose another name"))
+        .help(format!("to replace it, write {}; else choose another name", overriding(word, name)))
 }
 
 pub fn rule_clash(name: &Name, old: Span) -> Diagnostic {

@@ -1,5 +1,6 @@
 //! Checks declarations, stages, rules and effects.
 
+pub mod called;
 mod counts;
 mod definitions;
 pub mod demand;

@@ -103,7 +103,10 @@ impl<'a> Checker<'a> {
         let decls = &self.assembly.own().decls[..];
         let (mut goal, mut view, mut sample) = (None, None, None);
         let inputs_are_known = !may_hold(decls, &["input"]);
-        for decl in decls {
+        // Of a script that is called, only what holds during its run counts.
+        let is_called = self.assembly.alias.is_some();
+        let is_claim = |it: &Decl| matches!(it.kind, DeclKind::Invariant(_) | DeclKind::Ensure(_));
+        for decl in decls.iter().filter(|decl| !is_called || is_claim(decl)) {
             self.body = Body::new(
                 decl.span.file,
                 matches!(decl.kind, DeclKind::Sample(_) | DeclKind::View(_)),
@@ -186,7 +189,12 @@ impl<'a> Checker<'a> {
         code: &'static str,
         noun: &str,
     ) -> Option<tree::VarId> {
-        match self.global(&name.text).map(|global| global.symbol) {
+        // A test may also set the param of a script that is called.
+        let mut params = self.script.params.iter().map(|param| param.var);
+        let param =
+            params.find(|&var| kind == VarKind::Param && self.script[var].name == name.text);
+        let own = self.global(&name.text).map(|global| global.symbol);
+        match own.or(param.map(|var| Some(Symbol::Var(var)))) {
             Some(Some(Symbol::Var(var))) if self.script[var].kind == kind => {
                 self.mention(name.span, Symbol::Var(var));
                 return Some(var);
@@ -275,11 +283,8 @@ impl<'a> Checker<'a> {
 
     fn check_input_count(&mut self, test: &ast::Test) {
         let inputs = &self.script.inputs;
-        let is_needed = |input: &tree::Input| {
-            input.default.is_none()
-                && !matches!(self.script[input.var].shape, Shape::Optional(_) | Shape::Unknown)
-        };
-        let needed = inputs.iter().rposition(is_needed).map_or(0, |last| last + 1);
+        let needed =
+            inputs.iter().rposition(|it| self.script.is_needed(it)).map_or(0, |last| last + 1);
         let given = test.inputs.len();
         if (needed..=inputs.len()).contains(&given) {
             return;

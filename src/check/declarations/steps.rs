@@ -124,7 +124,11 @@ impl<'a> Checker<'a> {
         let id = RuleId(self.script.rules.len() as u32);
         let name = &rule.name;
         self.script.rules.push(RuleInfo {
-            name: name.text.clone(),
+            name: match &self.assembly.alias {
+                Some(alias) => format!("{alias}.{}", name.text),
+                None => name.text.clone(),
+            },
+            is_called: self.assembly.alias.is_some(),
             span: name.span,
             extent: rule.span,
             doc: rule.doc.clone(),

@@ -61,7 +61,9 @@ impl<'a> Checker<'a> {
             );
         }
         let (shape, mut value) = self.initial_value(name, param.ty.as_ref(), &param.value, false);
-        let given = self.overrides.iter().rfind(|(overridden, _)| *overridden == name.text);
+        let setting = &self.script[var].name;
+        let given = self.overrides.iter().rfind(|(overridden, _)| overridden == setting);
+        let given = given.filter(|_| self.can_be_set(var, &shape.ty()));
         if let Some((_, given)) = given {
             value.kind = ExprKind::Constant(given.clone());
         }

@@ -33,9 +33,11 @@ impl<'a> Checker<'a> {
                 }
                 let (parameters, ty) =
                     (self.script[id].parameters.clone(), self.script[id].returns.ty());
-                let kind = self
-                    .arguments(call, &parameters)
-                    .map_or(ExprKind::Invalid, |given| ExprKind::Call(id, given));
+                let given = match self.script[id].body.kind {
+                    ExprKind::Run(script) => self.inputs_for(call, script),
+                    _ => self.arguments(call, &parameters),
+                };
+                let kind = given.map_or(ExprKind::Invalid, |given| ExprKind::Call(id, given));
                 return typed(kind, ty, span);
             }
             Some(Some(symbol @ Symbol::Action(_))) => {

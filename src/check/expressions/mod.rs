@@ -9,7 +9,7 @@ mod chain;
 mod events;
 mod fallback;
 pub mod fit;
-mod infer;
+pub mod infer;
 pub mod join;
 mod literals;
 pub mod mismatch;

@@ -177,6 +177,7 @@ impl Settle<'_> {
             ExprKind::Constant(_)
             | ExprKind::Var(_)
             | ExprKind::Now
+            | ExprKind::Run(_)
             | ExprKind::Neighbour(..)
             | ExprKind::End { .. }
             | ExprKind::Invalid => {}

@@ -28,6 +28,9 @@ impl<'a> Checker<'a> {
     }
 
     fn declare(&mut self, decl: &'a ast::Decl) {
+        if self.declare_shared(decl) {
+            return;
+        }
         let doc = &decl.doc;
         match &decl.kind {
             DeclKind::Type(alias) => {
@@ -45,13 +48,15 @@ impl<'a> Checker<'a> {
             DeclKind::Enum(definition) => self.declare_enum(definition, doc),
             DeclKind::Record(definition) => self.declare_record(definition, doc),
             DeclKind::Param(param) => {
-                self.declare_var(&param.name, doc, VarKind::Param, 0, Work::Param(param));
+                let var = self.declare_var(&param.name, doc, VarKind::Param, 0, Work::Param(param));
+                self.var_mut(var).name = self.setting_name(&param.name);
             }
             DeclKind::Input(input) => {
                 let work = Work::Input(input, self.script.inputs.len());
                 let var = self.declare_var(&input.name, doc, VarKind::Input, 0, work);
                 self.script.inputs.push(tree::Input { var, default: None });
             }
+            DeclKind::UseAs(path, name) => self.declare_called(path, name, doc),
             DeclKind::Table(table) => self.declare_function(&table.name, doc, Work::Table(table)),
             DeclKind::Fn(function) => {
                 self.declare_function(&function.name, doc, Work::Fn(function))
@@ -100,7 +105,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn add_global(&mut self, name: &'a Name, symbol: Symbol, from: u32) {
+    pub fn add_global(&mut self, name: &'a Name, symbol: Symbol, from: u32) {
         if name.text == "_" {
             return;
         }

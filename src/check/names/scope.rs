@@ -140,7 +140,8 @@ impl<'a> Checker<'a> {
     /// Whether the text at hand can use the name declared here. A base sees what overrides its own
     /// names, and nothing else of a variant's.
     pub fn sees(&self, name: Span) -> bool {
-        self.loaded.sees(self.body.file, self.assembly.original(name).file)
+        let sees = |file| self.loaded.sees(self.body.file, file);
+        sees(self.assembly.original(name).file) || self.callees.importers(name).any(sees)
     }
 
     pub fn global(&self, name: &str) -> Option<Global> {

@@ -223,7 +223,7 @@ impl<'a> Checker<'a> {
             );
             return true;
         }
-        self.incomplete || self.doubtful.contains(text)
+        self.is_kept_by_callee(name) || self.incomplete || self.doubtful.contains(text)
     }
 
     /// Notes that this declaration needs an input, `let`, `state` or action of a used file.

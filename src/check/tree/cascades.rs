@@ -107,8 +107,11 @@ impl<'s> Cascades<'s> {
             emits: BTreeMap::new(),
             left_behind: Vec::new(),
         };
-        cascades.find_handlers(&script.steps, 0, false);
-        cascades.follow(&script.steps, None, &mut Vec::new());
+        // Each script hears only its own events.
+        for steps in [&script.steps].into_iter().chain(script.called.iter().map(|it| &it.steps)) {
+            cascades.find_handlers(steps, 0, false);
+            cascades.follow(steps, None, &mut Vec::new());
+        }
         cascades
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Every part has exactly the type that its place needs: widening is a node of its own.
 
-use super::{Builtin, Effect, FunctionId, Node, Query, RowId, VarId};
+use super::{Builtin, CalledId, Effect, FunctionId, Node, Query, RowId, VarId};
 use crate::source::Span;
 use crate::types::{Format, Shape, Type, Value};
 
@@ -97,6 +97,8 @@ pub enum ExprKind {
     /// With the arguments in the parameters' order.
     Call(FunctionId, Vec<Expr>),
     Builtin(Builtin, Vec<Expr>),
+    /// A run of another script: the whole body of a function whose parameters are its inputs.
+    Run(CalledId),
     /// Stands in after an error. A checked script has none.
     Invalid,
 }

@@ -36,6 +36,9 @@ pub struct FunctionId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActionId(pub u32);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CalledId(pub u32);
+
 /// Rules are numbered in written order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RuleId(pub u32);
@@ -70,6 +73,21 @@ pub struct Script {
     pub tests: Vec<Test>,
     /// Whether it extends another, so that its lines may not run in their written order.
     pub is_variant: bool,
+    /// Their types, params, functions, actions and rules are among this script's.
+    pub called: Vec<Called>,
+}
+
+/// A script that is used as a function.
+#[derive(Clone, Debug)]
+pub struct Called {
+    pub inputs: Vec<Input>,
+    pub steps: Vec<Step>,
+    /// Missing only after an error.
+    pub result: Option<Outcome>,
+    pub invariants: Vec<Claim>,
+    pub ensures: Vec<Claim>,
+    /// What a caller can tell of it: that it draws, or may refuse.
+    pub uses: Uses,
 }
 
 /// Anything that has a name and a value. Each declaration is its own `Var`.
@@ -154,7 +172,10 @@ pub struct Action {
 
 #[derive(Clone, Debug)]
 pub struct RuleInfo {
+    /// Like `duel.attack`, if it is of a script that is called.
     pub name: String,
+    /// Such a rule is neither traced nor counted.
+    pub is_called: bool,
     /// Of the name.
     pub span: Span,
     /// From `rule` to the closing brace.
@@ -254,6 +275,22 @@ pub enum Expectation {
 }
 
 impl Script {
+    /// The rules, but for those of the scripts that it calls.
+    pub fn own_rules(&self) -> impl Iterator<Item = (RuleId, &RuleInfo)> {
+        (0..).map(RuleId).zip(&self.rules).filter(|(_, rule)| !rule.is_called)
+    }
+
+    /// The top-level steps, with those of the scripts that it calls.
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().chain(self.called.iter().flat_map(|called| &called.steps))
+    }
+
+    /// Whether it must be given: it has no default, and may not be `none`.
+    pub fn is_needed(&self, input: &Input) -> bool {
+        input.default.is_none()
+            && !matches!(self[input.var].shape, Shape::Optional(_) | Shape::Unknown)
+    }
+
     /// The names that make up a move: those that the sources of a `choose` bind, but for `_`.
     pub fn move_names(&self, query: &Query) -> Vec<VarId> {
         let names = query.sources().flat_map(|source| source.names.iter().copied());
@@ -283,6 +320,7 @@ index_by! {
     VarId => vars: Var,
     FunctionId => functions: Function,
     ActionId => actions: Action,
+    CalledId => called: Called,
     RuleId => rules: RuleInfo,
     RowId => rows: RowInfo
 }

@@ -115,7 +115,7 @@ impl<'s> Summaries<'s> {
         let mut origins = FxHashMap::default();
         let effects = script.actions.iter().flat_map(|action| &action.body).map(Node::Effect);
         let functions = script.functions.iter().map(|function| Node::Expr(&function.body));
-        for top in script.steps.iter().map(Node::Step).chain(effects).chain(functions) {
+        for top in script.all_steps().map(Node::Step).chain(effects).chain(functions) {
             top.walk(&mut |node| {
                 let Node::Query(query) = node else { return };
                 for clause in &query.clauses {
@@ -265,6 +265,8 @@ impl<'s> Summaries<'s> {
                     declared.push(var);
                 }
             }
+            // It is never written out where it is called.
+            Node::Expr(Expr { kind: ExprKind::Run(_), .. }) => summary.size = usize::MAX,
             Node::Expr(expr) => {
                 if let ExprKind::Var(var) | ExprKind::Neighbour(var, _) = expr.kind {
                     summary.reads.insert(var);
@@ -345,6 +347,7 @@ impl<'s> Summaries<'s> {
             }
             ExprKind::Builtin(builtin, _) if builtin.draws() => uses.chance = here,
             ExprKind::Reject(_) => uses.reject = here,
+            ExprKind::Run(called) => *uses = self.script[*called].uses,
             _ => {}
         }
     }

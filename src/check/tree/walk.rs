@@ -158,6 +158,7 @@ fn expr_children<'a>(expr: &'a Expr, visit: Visit<'_, 'a>) {
         ExprKind::Constant(_)
         | ExprKind::Var(_)
         | ExprKind::Now
+        | ExprKind::Run(_)
         | ExprKind::Neighbour(..)
         | ExprKind::End { .. }
         | ExprKind::Invalid => {}

@@ -39,8 +39,10 @@ pub fn run(function: &mut Function, module: &mut Module) {
                 && callee.effects.is_pure()
                 && loops.innermost(block).is_some_and(is_invariant);
             let is_sliced = module.flavour.aim.is_some();
-            let stays =
-                module.flavour.keeps_calls || callee.is_outlined || (can_leave && !is_sliced);
+            let stays = module.flavour.keeps_calls
+                || callee.is_outlined
+                || callee.is_script
+                || (can_leave && !is_sliced);
             let most = if is_sliced { IN_A_SLICE } else { SOMETIMES };
             // A failure cannot be caught from outside a call. The lowering has seen that it is small.
             if inst.is_caught || (!stays && size <= most.min(allowance).max(ALWAYS)) {

@@ -14,6 +14,8 @@ pub struct Decl {
 #[derive(Clone, Debug, PartialEq)]
 pub enum DeclKind {
     Use(PlainText),
+    /// `use "duel.rules" as duel`: a whole script as a function.
+    UseAs(PlainText, Name),
     Extends(PlainText),
     /// What it holds has a `name` or a `role`.
     Override(Box<Decl>),
@@ -52,6 +54,7 @@ impl Decl {
             DeclKind::Table(table) => ("table", &table.name),
             DeclKind::Fn(function) => ("fn", &function.name),
             DeclKind::Action(action) => ("action", &action.name),
+            DeclKind::UseAs(_, name) => ("use", name),
             DeclKind::Step(step) => return step.name(),
             _ => return None,
         })
@@ -70,13 +73,17 @@ impl Decl {
 
     /// Whether it is of a kind that `use` passes on.
     pub fn is_shared(&self) -> bool {
-        matches!(self.name(), Some(("type" | "enum" | "record" | "param" | "table" | "fn", _)))
+        matches!(
+            self.name(),
+            Some(("type" | "enum" | "record" | "param" | "table" | "fn" | "use", _))
+        )
     }
 
     /// The path of the file that it reads.
     pub fn path(&self) -> Option<&PlainText> {
         match &self.kind {
-            DeclKind::Use(path) | DeclKind::Extends(path) => Some(path),
+            DeclKind::Use(path) | DeclKind::UseAs(path, _) | DeclKind::Extends(path) => Some(path),
+            DeclKind::Override(new) => new.path(),
             _ => None,
         }
     }

@@ -24,7 +24,10 @@ impl Builder<'_> {
     fn decl_kind(&mut self, node: Node) -> Built<DeclKind> {
         let parts = &mut node.children();
         Ok(match node.rule() {
-            Rule::import => DeclKind::Use(self.plain_text(parts.expect())?),
+            Rule::import => match (self.plain_text(parts.expect())?, parts.next()) {
+                (path, Some(called)) => DeclKind::UseAs(path, self.name(called.first())),
+                (path, None) => DeclKind::Use(path),
+            },
             Rule::extends => DeclKind::Extends(self.plain_text(parts.expect())?),
             Rule::replacement => self.replacement(node)?,
             Rule::without => DeclKind::Without(self.name(parts.expect())),

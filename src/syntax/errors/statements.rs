@@ -44,7 +44,7 @@ pub fn explain(scene: &Scene) -> Option<Diagnostic> {
         .or_else(|| misspelt_clause(scene))
 }
 
-/// An `override`, `without` or `extends` that does not go on as it must.
+/// An `override`, `without`, `extends` or `use … as` that does not go on as it must.
 fn bad_change(scene: &Scene) -> Option<Diagnostic> {
     let first = scene.tokens.first()?.text;
     let (message, help) = match (first, scene.at) {
@@ -59,6 +59,10 @@ fn bad_change(scene: &Scene) -> Option<Diagnostic> {
         ("extends", _) => {
             ("`extends` is followed by one file's path", "write it like `extends \"dart.rules\"`")
         }
+        ("use", 2..) if scene.tokens.get(2).is_some_and(|token| token.text == "as") => (
+            "`as` is followed by a name for the script",
+            "write it like `use \"duel.rules\" as duel`",
+        ),
         _ => return None,
     };
     Some(scene.error("bad-change", message).help(help))

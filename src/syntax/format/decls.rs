@@ -10,6 +10,7 @@ impl Writer<'_> {
         match node.rule() {
             Rule::step => self.node(parts.expect()),
             Rule::import
+            | Rule::called
             | Rule::extends
             | Rule::replacement
             | Rule::without

@@ -1,5 +1,8 @@
 //! Runs one script in every way, and holds each outcome against the plain engine's.
 
+use std::sync::Arc;
+
+use houserules::internals::check::Loader;
 use houserules::internals::check::tree::RuleId;
 use houserules::internals::data::Data;
 use houserules::internals::engine::{
@@ -9,7 +12,7 @@ use houserules::internals::source::Diagnostic;
 use houserules::internals::types::Value;
 
 use crate::engines::{ENGINES, compile};
-use crate::generator::Case;
+use crate::generator::{Case, variants};
 use crate::reference::{self, Halt};
 
 /// So little that the collector runs again and again.
@@ -103,7 +106,42 @@ fn walk(program: &Program, input: &str) -> Option<Result<Value, Halt>> {
 
 /// How a script came out, if everything agrees on that.
 pub fn compare(case: &Case) -> Result<&'static str, Fault> {
-    let program = match compile(&case.script) {
+    compare_compiled(compile(&case.script), case)
+}
+
+/// The same for a script that calls the case's from a timeline, which must give what that does.
+pub fn compare_called(case: &Case) -> Result<&'static str, Fault> {
+    let Ok(alone) = compile(&case.script) else { return Ok("not compiled") };
+    if case.script.contains(" choose ") {
+        return compare(case);
+    }
+    let caller = variants::caller(&case.script);
+    let compiled = Program::compile("caller.rules", &caller, Arc::new(Callee(case.script.clone())));
+    let verdict = compare_compiled(compiled.clone(), case)?;
+    let [alone, called] = [Some(alone), compiled.ok()].map(|program| {
+        let program = program?;
+        let mut runner = program.runner(Options { limits: LIMITS, ..options(Engine::Plain) });
+        let value = run(&mut runner, &case.input, None).ok()?;
+        Some(program.script().types.to_json(&value, program.result_type()))
+    });
+    match called.is_none() || called == alone {
+        true => Ok(verdict),
+        false => {
+            Err(Fault { kind: "a call differs".into(), detail: format!("{alone:?}\n{called:?}") })
+        }
+    }
+}
+
+struct Callee(String);
+
+impl Loader for Callee {
+    fn load(&self, _from: &str, path: &str) -> Result<(String, String), String> {
+        Ok((path.into(), self.0.clone()))
+    }
+}
+
+fn compare_compiled(compiled: Result<Program, Error>, case: &Case) -> Result<&'static str, Fault> {
+    let program = match compiled {
         Ok(program) => program,
         Err(error) => return unexpected_refusal(&error).map_or(Ok("not compiled"), Err),
     };

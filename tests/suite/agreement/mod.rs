@@ -11,14 +11,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use crate::generator::{self, Case};
-use compare::{Fault, compare};
+use compare::{Fault, compare, compare_called};
 
 const QUICK_SCRIPTS: u64 = 120;
 
 /// One fault tends to show in many scripts, and each takes a while to shrink.
 const MOST_FAULTS: usize = 4;
 
+/// One script in four is run as a function of another.
 fn judge(case: &Case) -> Result<&'static str, Fault> {
+    let compare = if (case.seed / 10).is_multiple_of(4) { compare_called } else { compare };
     catch_unwind(AssertUnwindSafe(|| compare(case))).unwrap_or_else(|panic| {
         let words = panic
             .downcast_ref::<String>()

@@ -1,4 +1,4 @@
-//! Splits a script into a base and a variant that together mean the same.
+//! Makes several files of a script, which together mean the same: a base and a variant, or a caller.
 //!
 //! Where the variant overrides or drops a rule, the base has one that refuses the input.
 
@@ -40,6 +40,22 @@ pub fn split(text: &str, seed: u64) -> (String, String) {
     let mut base = text.to_owned();
     splitter.edits.iter().rev().for_each(|(span, new)| base.replace_range(span.range(), new));
     (base, splitter.changes.join("\n") + "\n")
+}
+
+/// A script that gives what `callee.rules` does, and then calls it again at each of two ticks.
+pub fn caller(callee: &str) -> String {
+    let (mut inputs, mut names) = (String::new(), Vec::new());
+    for decl in parse(FileId(0), callee).0.decls {
+        if let DeclKind::Input(input) = decl.kind {
+            inputs.extend([&callee[decl.span.range()], "\n"]);
+            names.push(input.name.text);
+        }
+    }
+    let call = format!("game({})", names.join(", "));
+    format!(
+        "use \"callee.rules\"\nuse \"callee.rules\" as game\n{inputs}state games = [{call}]\n\
+         timeline 1..2 {{ rule again {{ games += [{call}] }} }}\nresult games[0]\n"
+    )
 }
 
 impl Splitter<'_> {

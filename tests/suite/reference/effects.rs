@@ -19,7 +19,7 @@ impl<'a> Walker<'a> {
     pub(super) fn fire(&mut self, body: &'a [Effect]) -> Outcome<()> {
         let outcome = self.effects(body);
         if self.checks && matches!(outcome, Ok(()) | Err(Halt::Skip | Halt::Stop | Halt::Finish)) {
-            for claim in &self.script.invariants {
+            for claim in self.invariants {
                 if self.can_read(&claim.condition) {
                     self.claim(claim, Halt::Broken)?;
                 }

@@ -112,6 +112,7 @@ impl<'a> Walker<'a> {
         Ok(match &expr.kind {
             ExprKind::Constant(value) => value.clone(),
             ExprKind::Var(var) => self.get(*var).ok_or(Halt::Failed)?,
+            ExprKind::Run(called) => self.run_called(&self.script[*called])?,
             ExprKind::Now => Value::Int(self.now.expect("`now` is inside a timeline")),
             ExprKind::Text(parts) => {
                 let pieces = parts.iter().map(|part| match part {

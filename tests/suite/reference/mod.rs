@@ -12,9 +12,11 @@ mod places;
 mod queries;
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::mem::take;
 
 use houserules::internals::check::tree::{
-    Claim, Clause, Mode, Node, Pattern, PatternKind, Rule, Script, Step, Timing, VarId, VarKind,
+    self, Called, Claim, Clause, Mode, Node, Pattern, PatternKind, Rule, Script, Step, Timing,
+    VarId, VarKind,
 };
 use houserules::internals::data::Data;
 use houserules::internals::engine::{Engine, Options, Program};
@@ -95,6 +97,8 @@ enum Slot {
 
 struct Walker<'a> {
     script: &'a Script,
+    /// Of the script that is running, which may be one that is called.
+    invariants: &'a [Claim],
     checks: bool,
     fuel: usize,
     generator: Generator,
@@ -123,8 +127,10 @@ impl<'a> Walker<'a> {
         let given = names.filter(|(_, var)| matches!(var.kind, VarKind::Param | VarKind::Input));
         let mut lasting = given.map(|(id, _)| id).collect();
         lasting_names(&script.steps, &mut lasting);
+        script.called.iter().for_each(|called| lasting_names(&called.steps, &mut lasting));
         Self {
             script,
+            invariants: &script.invariants,
             checks: run.checks,
             fuel,
             generator: Generator::new(run.seed),
@@ -152,18 +158,43 @@ impl<'a> Walker<'a> {
         for (input, value) in script.inputs.iter().zip(inputs) {
             self.bind(input.var, value.clone())?;
         }
-        match self.steps(&script.steps) {
+        let value = self.play(&script.steps, script.result.as_ref(), &script.ensures)?;
+        let goal = script.goal.as_ref().map(|goal| self.value(&goal.value)).transpose()?;
+        Ok((goal.unwrap_or(Value::None), value))
+    }
+
+    /// Its inputs are bound already. It has a clock and events of its own, and its firings end no `repeat`.
+    fn run_called(&mut self, called: &'a Called) -> Outcome<Value> {
+        let mut names = HashSet::new();
+        lasting_names(&called.steps, &mut names);
+        names.into_iter().for_each(|var| self.slots[var.0 as usize] = Slot::Unset);
+        let outer = (self.now.take(), take(&mut self.scheduled), self.firings);
+        let events = (take(&mut self.stages), take(&mut self.events), self.event.take());
+        let invariants = std::mem::replace(&mut self.invariants, &called.invariants);
+        let value = self.play(&called.steps, called.result.as_ref(), &called.ensures);
+        (self.now, self.scheduled, self.firings) = outer;
+        (self.stages, self.events, self.event) = events;
+        self.invariants = invariants;
+        value
+    }
+
+    fn play(
+        &mut self,
+        steps: &'a [Step],
+        result: Option<&'a tree::Outcome>,
+        ensures: &'a [Claim],
+    ) -> Outcome<Value> {
+        match self.steps(steps) {
             Ok(()) | Err(Halt::Finish) => {}
             Err(halt) => return Err(halt),
         }
-        let result = script.result.as_ref().expect("a script to run has a result");
+        let result = result.expect("a script to run has a result");
         let value = self.value(&result.value)?;
         self.bind(result.var, value.clone())?;
-        for claim in script.ensures.iter().take(if self.checks { usize::MAX } else { 0 }) {
+        for claim in ensures.iter().take(if self.checks { usize::MAX } else { 0 }) {
             self.claim(claim, Halt::Broken)?;
         }
-        let goal = script.goal.as_ref().map(|goal| self.value(&goal.value)).transpose()?;
-        Ok((goal.unwrap_or(Value::None), value))
+        Ok(value)
     }
 
     fn burn(&mut self, work: usize) -> Outcome<()> {

@@ -13,10 +13,11 @@ use crate::cli::output;
 use crate::cli::terminal::{self, Palette, safe};
 
 pub fn find_rule(program: &Program, name: &str) -> Result<RuleId, Failure> {
-    let names: Vec<&str> = program.script().rules.iter().map(|rule| rule.name.as_str()).collect();
-    if let Some(index) = names.iter().position(|known| **known == *normalize(name)) {
-        return Ok(RuleId(index as u32));
+    let rules = || program.script().own_rules();
+    if let Some((id, _)) = rules().find(|(_, rule)| rule.name == normalize(name)) {
+        return Ok(id);
     }
+    let names: Vec<&str> = rules().map(|(_, rule)| rule.name.as_str()).collect();
     let help = match closest(name, names.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None if names.is_empty() => "this script has no rules".into(),
