@@ -195,7 +195,7 @@ impl<'s> Lowerer<'s> {
     pub(super) fn offer_events_of_rule(&mut self, cascade: &Rc<Cascade>, span: Span) {
         let cascades = &self.scope.summaries.cascades;
         let size = cascade.handlers.keys().map(|&id| cascades[id].size).sum();
-        match self.events.allowance.checked_sub(size) {
+        match self.events.allowance.checked_sub(size).filter(|_| !self.flavour.keeps_calls) {
             Some(left) => {
                 self.events.allowance = left;
                 self.offer_events(cascade, span);

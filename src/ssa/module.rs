@@ -13,7 +13,7 @@ use crate::runtime::{Cell, Heap, Layouts, Word};
 pub struct Flavour {
     /// No query plans, and no optimisations but inlining.
     pub plain: bool,
-    /// Every function stays a function, so that tests can reach the code for calls.
+    /// Every function stays a function and handlers are shared, so that tests can reach that code.
     pub keeps_calls: bool,
     /// Machine code checks each access to the heap, so that tests can find one that is wild.
     pub checks_memory: bool,

@@ -71,16 +71,13 @@ struct Spot {
     in_timeline: bool,
     /// A rule directly in a timeline, or outside it, can hear an `after` block.
     may_listen: bool,
-    /// With so many rules and effects that the handlers are shared.
-    is_crowded: bool,
 }
 
 impl Writer {
     pub(super) fn cascades(&mut self) {
         self.prelude();
         DECLARATIONS.iter().for_each(|line| self.line(line));
-        let is_crowded = self.one_in(3);
-        let chooses = !is_crowded && self.one_in(6);
+        let chooses = self.one_in(6);
         self.allowed.chance = !chooses;
         self.allowed.finish = self.one_in(4);
         if chooses {
@@ -91,13 +88,13 @@ impl Writer {
         if self.one_in(4) {
             self.line_of(&["invariant log % 97 != `small`", "invariant len(bag) < 7"]);
         }
-        let spot = Spot { depth: 0, in_timeline: false, may_listen: true, is_crowded };
+        let spot = Spot { depth: 0, in_timeline: false, may_listen: true };
         self.listening_steps(spot, "log");
         self.line("result (log: log, fuel: fuel, piles: piles, bag: bag, words: words)");
     }
 
     fn listening_steps(&mut self, spot: Spot, int: &str) {
-        let count = if spot.is_crowded && spot.depth < 2 { 9 } else { self.between(3, 6) };
+        let count = if spot.depth == 0 { self.between(4, 6) } else { self.between(1, 3) };
         let listens = spot.may_listen && (spot.depth == 0 || self.one_in(2));
         for _ in 0..count {
             match self.between(0, 9) {
@@ -166,7 +163,7 @@ impl Writer {
             it.answer(spot, &int);
             let event = it.pick(EVENTS).replace('@', &int);
             it.line(format!("emit {event}"));
-            if spot.is_crowded {
+            if it.one_in(2) {
                 it.line(format!("pass_on(Hit({int} % 3))"));
             }
             if spot.depth > 0 && it.one_in(6) {
@@ -185,7 +182,7 @@ impl Writer {
             let header = format!("{keyword} {} on {pattern}{conditions}", self.fresh("h"));
             self.block(header, |it| {
                 it.line(format!("note({int})"));
-                (0..if spot.is_crowded { 6 } else { 1 }).for_each(|_| it.answer(spot, &int));
+                it.answer(spot, &int);
             });
             keyword = "else rule";
         }
