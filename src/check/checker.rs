@@ -308,5 +308,6 @@ fn empty_script() -> Script {
         tests: Vec::new(),
         is_variant: false,
         called: Vec::new(),
+        parts: 0,
     }
 }

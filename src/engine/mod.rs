@@ -1,5 +1,6 @@
 //! A compiled program, and the runner that gives it inputs, runs it, traces it and searches it.
 
+mod budget;
 mod cascade;
 mod compiled;
 mod draw;

@@ -72,6 +72,15 @@ pub fn limit_error(compiled: &Compiled, limits: &Limits, fault: Fault) -> Error 
     Error::new(kind, vec![diagnostic], compiled.sources.clone())
 }
 
+pub fn too_large_to_compile(compiled: &Compiled, limits: &Limits, fault: Fault) -> Error {
+    let (kind, mut diagnostic) = limit_reached(limits, fault, "compiling the script");
+    if fault == Fault::OutOfSteps {
+        let message = format!("compiling the script needs more than {} steps", limits.steps);
+        diagnostic = finding(kind, STEP_LIMIT, message).1.help("raise `--max-steps`");
+    }
+    Error::new(kind, vec![diagnostic], compiled.sources.clone())
+}
+
 #[cold]
 pub fn report(
     compiled: &Compiled,

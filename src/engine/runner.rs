@@ -6,9 +6,10 @@ use super::compiled::Compiled;
 use super::execution::{Execution, Halt};
 use super::given::Given;
 use super::input::Inputs;
+use super::report::too_large_to_compile;
 use super::search::{Opening, Play, Searcher};
 use super::tracing::Inspector;
-use super::{Draw, Error, Options, Program, Tracer};
+use super::{Draw, Error, Options, Program, Tracer, budget};
 use crate::check::tree::VarId;
 use crate::number::Generator;
 use crate::ssa::Words;
@@ -51,7 +52,7 @@ pub struct Runner {
     pub(super) compiled: Arc<Compiled>,
     pub(super) execution: Execution,
     pub(super) inputs: Inputs,
-    /// Why the params could not be worked out. Every use of the runner gives this.
+    /// Why the script was not compiled, or its params not worked out. Every use of the runner gives this.
     pub(super) broken: Option<Error>,
     /// The routine that is under way.
     entry: Option<Entry>,
@@ -62,9 +63,19 @@ pub struct Runner {
 
 impl Runner {
     pub(super) fn new(program: Program, options: Options) -> Self {
-        let compiled = program.compiled(options.flavour());
+        let overrun = budget::overrun(program.script(), &options.limits);
+        let compiled = match overrun {
+            None => program.compiled(options.flavour()),
+            Some(_) => {
+                let script = Arc::new(budget::hollow(program.script()));
+                Arc::new(Compiled::new(script, program.sources().clone(), options.flavour()))
+            }
+        };
         let mut execution = Execution::new(&compiled, options);
-        let broken = execution.set_up(&compiled).err();
+        let broken = match overrun {
+            None => execution.set_up(&compiled).err(),
+            Some(fault) => Some(too_large_to_compile(&compiled, &execution.options.limits, fault)),
+        };
         let inputs = Inputs::new(compiled.script.inputs.len());
         let mut runner = Self {
             program,

@@ -132,3 +132,20 @@ fn a_walk_through_a_large_heap_pays_for_its_waiting() {
     };
     assert_eq!([walk("+ 7"), walk("* 48271")], [0, 6]);
 }
+
+#[test]
+fn compiling_counts_against_the_limits() {
+    let doubling = |n| format!("action a{n}() {{ a{0}(); a{0}() }}\n", n - 1);
+    let actions: String = (1..=16).map(doubling).collect();
+    let script = |call: &str| {
+        format!(
+            "input n: Int\nstate t = n\naction a0() {{ t += 1 }}\n{actions}rule go {{ {call}() }}\nresult t"
+        )
+    };
+    for (flag, advice) in [("--max-steps=1e6", "--max-steps"), ("--max-memory=1M", "--max-memory")]
+    {
+        run(&script("a16"), &["5", flag]).says(6, &["compiling the script", advice]);
+    }
+    let small = "input n: Int\nresult n + 1";
+    assert_eq!(run(small, &["5", "--max-steps=1000", "--max-memory=1M"]).out(0), "6\n");
+}

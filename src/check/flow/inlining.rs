@@ -2,7 +2,7 @@
 
 use super::Report;
 use super::calls::Calls;
-use crate::check::tree::{ActionId, Cascades, Effect, EffectKind, Node, Script};
+use crate::check::tree::{ActionId, Cascades, Effect, EffectKind, Expr, ExprKind, Node, Script};
 use crate::source::{Diagnostic, Span};
 
 /// Thirty actions that each call the next twice make a billion effects. This many parts of the
@@ -19,8 +19,8 @@ struct Bulk {
     depth: u32,
 }
 
-/// Whether the script is within the limits, so that a pass may enter every call.
-pub(super) fn fits(script: &Script, calls: &Calls, report: &mut Report) -> bool {
+/// `Script::parts`, if the script is within the limits, so that a pass may enter every call.
+pub(super) fn parts(script: &Script, calls: &Calls, report: &mut Report) -> Option<u64> {
     let mut bulks = vec![Bulk::default(); script.actions.len()];
     for &index in &calls.actions {
         let action = &script.actions[index];
@@ -30,7 +30,7 @@ pub(super) fn fits(script: &Script, calls: &Calls, report: &mut Report) -> bool 
         }
         if bulk.depth > DEEPEST_INLINING {
             report.add(too_deep(&action.name, action.span));
-            return false;
+            return None;
         }
         bulks[index] = bulk;
     }
@@ -50,20 +50,34 @@ pub(super) fn fits(script: &Script, calls: &Calls, report: &mut Report) -> bool 
     match sites.iter().max_by_key(|site| parts(site)) {
         Some(&(id, span)) if total > MOST_INLINED_PARTS => {
             report.add(too_large(&script[id].name, span));
-            false
+            None
         }
-        _ => true,
+        _ => {
+            let mut own = 0;
+            for root in super::roots(script) {
+                root.walk(&mut |node| {
+                    let is_literal =
+                        matches!(node, Node::Expr(Expr { kind: ExprKind::Constant(_), .. }));
+                    own += u64::from(!is_literal);
+                });
+            }
+            Some(own + total)
+        }
     }
 }
 
 /// Likewise for `on` rules, which each timeline, and each stage with some of its own, has a copy of.
-pub(super) fn handlers_fit(script: &Script, cascades: &Cascades, report: &mut Report) -> bool {
+pub(super) fn handler_parts(
+    script: &Script,
+    cascades: &Cascades,
+    report: &mut Report,
+) -> Option<u64> {
     let copied = |handler: &&crate::check::tree::Handler| {
         (handler.size as u64).saturating_mul(handler.hosts.saturating_sub(1) as u64)
     };
     let total = cascades.handlers().iter().map(|it| copied(&it)).fold(0, u64::saturating_add);
     let largest = cascades.handlers().iter().max_by_key(copied);
-    let Some(handler) = largest.filter(|_| total > MOST_INLINED_PARTS) else { return true };
+    let Some(handler) = largest.filter(|_| total > MOST_INLINED_PARTS) else { return Some(total) };
     let rule = &script[handler.rule.id];
     report.add(
         Diagnostic::error("handlers-too-large", "the script is too large with its `on` rules written out")
@@ -71,7 +85,7 @@ pub(super) fn handlers_fit(script: &Script, cascades: &Cascades, report: &mut Re
             .note("each timeline, and each stage with `on` rules of its own, has a copy of those that it can set off")
             .help("move the stages' own `on` rules out to the stage or file that holds the others"),
     );
-    false
+    None
 }
 
 /// The actions that nothing calls. They are checked too, each as if called once.

@@ -43,10 +43,11 @@ pub fn analyse(script: &mut Script, sources: &Sources, diagnostics: &mut Vec<Dia
         timers::check(script, &mut report);
     }
     skipped_calls::check(script, &calls, &mut report);
-    if inlining::fits(script, &calls, &mut report)
-        && inlining::handlers_fit(script, &summaries.cascades, &mut report)
+    if let Some(parts) = inlining::parts(script, &calls, &mut report)
+        && let Some(copied) = inlining::handler_parts(script, &summaries.cascades, &mut report)
     {
         let copies = writes::check(script, &calls, &summaries.cascades, &mut report);
+        script.parts += parts + copied;
         settle::bound_names(script, &copies);
     }
 }

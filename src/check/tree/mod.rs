@@ -75,6 +75,8 @@ pub struct Script {
     pub is_variant: bool,
     /// Their types, params, functions, actions and rules are among this script's.
     pub called: Vec<Called>,
+    /// Its nodes but for literals, with each action and `on` rule written out where it runs.
+    pub parts: u64,
 }
 
 /// A script that is used as a function.
