@@ -455,15 +455,10 @@ fn apply(operator: Arithmetic, left: &Value, right: &Value, span: Span) -> Outco
         return items.collect::<Outcome<_>>().map(Value::Record);
     }
     let (a, b) = (number(left)?, number(right)?);
-    let checked = |int: Option<i64>| int.map(Value::Int).ok_or(NumberFault::Overflow);
     let outcome = match (operator, left, right) {
-        (Arithmetic::Add, Value::Int(a), Value::Int(b)) => checked(a.checked_add(*b)),
-        (Arithmetic::Subtract, Value::Int(a), Value::Int(b)) => checked(a.checked_sub(*b)),
-        (Arithmetic::Multiply, Value::Int(a), Value::Int(b)) => checked(a.checked_mul(*b)),
-        (Arithmetic::Remainder, Value::Int(a), Value::Int(b)) => {
-            int::remainder(*a, *b).map(Value::Int)
+        (_, Value::Int(a), Value::Int(b)) if operator != Arithmetic::Divide => {
+            operator.on_ints(*a, *b).map(Value::Int)
         }
-        (Arithmetic::Power, Value::Int(a), Value::Int(b)) => int::power(*a, *b).map(Value::Int),
         (Arithmetic::FloorDivide, ..) => a.floor_divide(b).map(Value::Int),
         (Arithmetic::Add, ..) => a.plus(b).map(Value::Number),
         (Arithmetic::Subtract, ..) => a.minus(b).map(Value::Number),

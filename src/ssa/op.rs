@@ -2,7 +2,7 @@
 
 use super::{FuncId, Interval};
 use crate::check::tree::Arithmetic;
-use crate::number::{Number, NumberFault, int, unreduced};
+use crate::number::{Number, NumberFault, unreduced};
 use crate::runtime::{LayoutId, Operation};
 use crate::types::Shape;
 
@@ -71,20 +71,6 @@ impl Fraction {
             Fraction::Subtract => a.minus(b),
             Fraction::Multiply => a.times(b),
             Fraction::Divide => a.divide(b),
-        }
-    }
-}
-
-impl Arithmetic {
-    /// `/` never has Ints to work on.
-    pub fn on_ints(self, a: i64, b: i64) -> Result<i64, NumberFault> {
-        match self {
-            Arithmetic::Add => a.checked_add(b).ok_or(NumberFault::Overflow),
-            Arithmetic::Subtract => a.checked_sub(b).ok_or(NumberFault::Overflow),
-            Arithmetic::Multiply => a.checked_mul(b).ok_or(NumberFault::Overflow),
-            Arithmetic::FloorDivide | Arithmetic::Divide => int::floor_divide(a, b),
-            Arithmetic::Remainder => int::remainder(a, b),
-            Arithmetic::Power => int::power(a, b),
         }
     }
 }

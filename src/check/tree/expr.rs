@@ -3,6 +3,7 @@
 //! Every part has exactly the type that its place needs: widening is a node of its own.
 
 use super::{Builtin, CalledId, Effect, FunctionId, Node, Query, RowId, VarId};
+use crate::number::{NumberFault, int};
 use crate::source::Span;
 use crate::types::{Format, Shape, Type, Value};
 
@@ -131,6 +132,20 @@ pub enum Arithmetic {
     FloorDivide,
     Remainder,
     Power,
+}
+
+impl Arithmetic {
+    /// `/` never has Ints to work on.
+    pub fn on_ints(self, a: i64, b: i64) -> Result<i64, NumberFault> {
+        match self {
+            Arithmetic::Add => a.checked_add(b).ok_or(NumberFault::Overflow),
+            Arithmetic::Subtract => a.checked_sub(b).ok_or(NumberFault::Overflow),
+            Arithmetic::Multiply => a.checked_mul(b).ok_or(NumberFault::Overflow),
+            Arithmetic::FloorDivide | Arithmetic::Divide => int::floor_divide(a, b),
+            Arithmetic::Remainder => int::remainder(a, b),
+            Arithmetic::Power => int::power(a, b),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
