@@ -10,7 +10,7 @@ use super::notation::Work;
 use super::plan::{Collection, IntPlan, ListPlan, Node, ReaderId, Readers};
 use super::{Builder, Cause, Data, Decimal, Read, Refusal};
 use crate::number::Number;
-use crate::runtime::{Cell, Fault, Word};
+use crate::runtime::{Cell, Fault, Interner, Word};
 use crate::types::Bounds;
 
 /// One mistake tends to be made in every item, and a few warnings say all there is to say.
@@ -33,6 +33,7 @@ pub struct Scratch {
     /// Where the items of the open lists of a notation are in `out`.
     pub(super) items: Vec<usize>,
     pub(super) host: Findings,
+    texts: Interner,
 }
 
 pub struct Reading<'a> {
@@ -73,6 +74,7 @@ impl<'a> Reading<'a> {
         builder.heap().charge(bytes)?;
         scratch.flags.clear();
         scratch.strays.clear();
+        scratch.texts.clear();
         let at = out.len();
         out.resize(at + readers[id].width, 0);
         let mut reading = Self {
@@ -151,7 +153,7 @@ impl<'a> Reading<'a> {
 
     #[inline]
     pub fn text(&mut self, text: &str, at: usize) -> Read {
-        self.out[at] = self.builder.heap().new_text(text)?;
+        self.out[at] = self.builder.heap().intern(text, &mut self.scratch.texts)?;
         Ok(())
     }
 

@@ -25,7 +25,8 @@ pub(super) struct Emitter<'m> {
     // The rest is about the function at hand.
     pub function: Function,
     classes: Classes,
-    /// By the value that stands for a class.
+    /// By the value that stands for a class, as is the next: how many are in it.
+    sizes: Vec<u32>,
     regs: Vec<Option<Reg>>,
     /// That of its first block. The others' follow, and then those of their back edges.
     first_label: Label,
@@ -44,6 +45,7 @@ pub fn emit(mut module: Module) -> Code {
         entries: FxHashMap::default(),
         function: Function::default(),
         classes: Classes::new(&Function::default()),
+        sizes: Vec::new(),
         regs: Vec::new(),
         first_label: 0,
         failures: Vec::new(),
@@ -98,6 +100,10 @@ impl Emitter<'_> {
         let loops = Loops::new(&cfg);
         let is_free = |it: Value| !function.is_constant(it) && self.regs[it.index()].is_none();
         self.classes = coalesce(&function, &cfg, &loops, is_free);
+        self.sizes = vec![0; function.values.len()];
+        for value in (0..function.values.len() as u32).map(Value) {
+            self.sizes[self.classes.of(value).index()] += 1;
+        }
         self.first_label = self.positions.len() as Label;
         self.positions.resize(self.positions.len() + 2 * function.blocks.len(), 0);
         self.function = function;
@@ -130,6 +136,11 @@ impl Emitter<'_> {
         let known = &mut self.code.names[reg as usize];
         *known = known.or(name);
         reg
+    }
+
+    /// Whether its registers hold no other value. A slice follows every word, so there none counts.
+    pub fn is_alone(&mut self, value: Value) -> bool {
+        self.sizes[self.classes.of(value).index()] == 1 && self.module.flavour.aim.is_none()
     }
 
     /// Every register of these values.

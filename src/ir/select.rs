@@ -4,7 +4,7 @@ use super::emit::{Emitter, Label};
 use super::{Application, Op, Reg, Service, Site};
 use crate::check::tree::Arithmetic;
 use crate::runtime::{Call, Cell, HEADER, LayoutId, Layouts, Operation, Word};
-use crate::ssa::{self, Condition, Field, Inst, Interval, Relation};
+use crate::ssa::{self, Class, Condition, Field, Inst, Interval, Relation};
 
 const INT_SET: Cell = Cell::Set(Layouts::INT);
 
@@ -40,6 +40,12 @@ impl Emitter<'_> {
                 let (yes, no) = if answer { (passed, failed) } else { (failed, passed) };
                 self.branch(condition, &args, yes, no);
                 return self.place(passed);
+            }
+            ssa::Op::Widen if self.is_alone(inst.results[0]) => {
+                // Its denominator is then a constant, which arithmetic can leave out.
+                self.code.classes[dst as usize + 1] = Class::Constant;
+                self.code.first_values[dst as usize + 1] = 1;
+                Op::Move { dst, src: a }
             }
             ssa::Op::Widen => {
                 let one = self.int(1);

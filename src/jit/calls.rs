@@ -13,7 +13,8 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use super::native::{DONE, Exit, FAULT, Link, helper};
 use super::translate::Translator;
 use crate::ir::{Application, Op, Pc};
-use crate::runtime::FAILED;
+use crate::runtime::inline::{CALL, LOOKUP};
+use crate::runtime::{FAILED, Layouts, Operation};
 
 /// The link, and the position of the instruction.
 const HELPER_PARAMETERS: [Type; 2] = [I64, I32];
@@ -115,7 +116,49 @@ impl Translator<'_> {
         code.writes(op, &mut |reg| self.reload(reg));
     }
 
-    pub fn apply(&mut self, pc: Pc, Application { call, arguments, results }: &Application) {
+    pub fn apply(&mut self, pc: Pc, application: &Application) {
+        let argument = |at: usize| application.arguments[at];
+        match (&application.call.operation, application.call.plain_key) {
+            (_, Some(kind)) => self.try_inline(pc, application, LOOKUP, |this, call| {
+                this.look_up(pc, application, kind, call)
+            }),
+            (Operation::TextLen, _) => {
+                let len = self.code_points(pc, argument(0));
+                self.set(application.results[0], len);
+                self.spend(CALL);
+            }
+            (Operation::Equal(Layouts::TEXT), _) => {
+                self.try_inline(pc, application, CALL, |this, call| {
+                    vec![this.same_text(pc, [0, 1].map(argument), call)]
+                })
+            }
+            (Operation::TextSlice, _) if argument(1) == argument(2) => {
+                self.try_inline(pc, application, CALL, |this, call| {
+                    vec![this.character_at(pc, [0, 1].map(argument), call)]
+                })
+            }
+            _ => self.call_operation(pc, application),
+        }
+    }
+
+    /// Lowers `usual`, which gives the results, or leaves for the block that calls the operation.
+    fn try_inline(
+        &mut self,
+        pc: Pc,
+        application: &Application,
+        steps: usize,
+        usual: impl FnOnce(&mut Self, Block) -> Vec<Value>,
+    ) {
+        let (call, done) = (self.cold_block(), self.builder.create_block());
+        let results = usual(self, call);
+        application.results.iter().zip(results).for_each(|(&reg, word)| self.set(reg, word));
+        self.spend(steps);
+        self.go_on_in(done, call);
+        self.call_operation(pc, application);
+        self.go_on_in(done, done);
+    }
+
+    fn call_operation(&mut self, pc: Pc, Application { call, arguments, results }: &Application) {
         let mut passed =
             vec![self.heap, self.int(std::ptr::from_ref(call).expose_provenance() as i64)];
         for (at, &reg) in arguments.iter().enumerate() {
@@ -131,7 +174,7 @@ impl Translator<'_> {
         self.store_fuel();
         let first = self.call(self.callees.operation, call.function as *const u8, &passed);
         self.load_mirrors(true);
-        let (doubtful, done) = (self.cold_block(), self.builder.create_block());
+        let (doubtful, done) = (self.cold_block(), self.next_block());
         self.slow_if(IntCC::Equal, first, FAILED, doubtful);
         self.go_on_in(done, doubtful);
         self.ask(pc, self.callees.gentle_helper);

@@ -9,6 +9,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use super::native::{Exit, Link};
 use super::translate::Translator;
 use crate::ir::{Op, Pc, Reg};
+use crate::runtime::inline::{FIRST_ROOM, LOOKUP, PlainKey, SLOTS};
 use crate::runtime::{BITS_BASE, BITS_COUNT, BITS_START, Cell, HEADER, Heap};
 
 const LEN: usize = 0;
@@ -43,7 +44,7 @@ impl Translator<'_> {
                 self.quickly(pc, |this, slow| this.extend(list, index, slow))
             }
             Op::HasInt { dst, set, member } => {
-                self.quickly(pc, |this, slow| this.has_int(dst, set, member, slow))
+                self.quickly(pc, |this, slow| this.has_int(pc, dst, set, member, slow))
             }
             Op::InsertInt { set, member } => {
                 self.quickly(pc, |this, slow| this.set_bit(set, member, true, slow))
@@ -72,27 +73,35 @@ impl Translator<'_> {
             }
             _ => return,
         };
-        let require_below = |this: &mut Self, value, limit| {
-            let is_wild = this.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, limit);
-            this.turn_aside_if(is_wild, |this| this.fail(Exit::Wild, pc));
-        };
+        self.check_handle(pc, base);
         let (handle, top) = (self.get(base), self.field(self.heap, offset_of!(Heap, top)));
-        require_below(self, handle, top);
         let object = self.address(base, None);
         if let Op::StoreItem { .. } | Op::SetLen { .. } = op {
             let (zero, room) = (self.int(0), self.load(object, ROOM));
-            require_below(self, zero, room);
+            self.require_below(pc, zero, room);
         }
         let Some((index, stride, offset)) = item else { return };
         let index = self.get(index);
         if let Cell::List(_) = self.code.cells[base as usize] {
             let len = self.load(object, LEN);
-            require_below(self, index, len);
+            self.require_below(pc, index, len);
         }
         let skipped = self.builder.ins().imul_imm_s(index, i64::from(stride));
         let start = self.builder.ins().iadd(handle, skipped);
         let word = self.builder.ins().iadd_imm_s(start, i64::from(offset));
-        require_below(self, word, top);
+        self.require_below(pc, word, top);
+    }
+
+    pub fn check_handle(&mut self, pc: Pc, handle: Reg) {
+        if self.source.checks_memory {
+            let (handle, top) = (self.get(handle), self.field(self.heap, offset_of!(Heap, top)));
+            self.require_below(pc, handle, top);
+        }
+    }
+
+    fn require_below(&mut self, pc: Pc, value: Value, limit: Value) {
+        let is_wild = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, limit);
+        self.turn_aside_if(is_wild, |this| this.fail(Exit::Wild, pc));
     }
 
     fn new_list(&mut self, dst: Reg, header: [u32; 2], width: u32, slow: Block) {
@@ -149,7 +158,7 @@ impl Translator<'_> {
     }
 
     /// The address of an object that may be written.
-    fn unshared(&mut self, handle: Reg, slow: Block) -> Value {
+    pub fn unshared(&mut self, handle: Reg, slow: Block) -> Value {
         let object = self.address(handle, None);
         let room = self.load(object, ROOM);
         self.slow_if(IntCC::Equal, room, 0, slow);
@@ -160,9 +169,18 @@ impl Translator<'_> {
         let object = self.address(list, None);
         let (len, room) = (self.load(object, LEN), self.load(object, ROOM));
         let is_full = self.builder.ins().icmp(IntCC::SignedGreaterThanOrEqual, len, room);
-        self.leave_if(is_full, slow);
+        let Cell::List(item) = self.code.cells[list as usize] else {
+            unreachable!("only a list is extended")
+        };
+        let done = self.builder.create_block();
+        self.turn_aside_if(is_full, |this| {
+            this.slow_if(IntCC::NotEqual, len, 0, slow);
+            this.new_list(list, [1, FIRST_ROOM as u32], this.code.layouts.width(item) as u32, slow);
+            this.jump(done);
+        });
         let longer = self.builder.ins().iadd_imm_s(len, 1);
         self.store(object, LEN, longer);
+        self.go_on_in(done, done);
         self.set(index, len);
     }
 
@@ -183,14 +201,21 @@ impl Translator<'_> {
         (address, word, self.builder.ins().band_imm_s(shifted, 1))
     }
 
-    fn has_int(&mut self, dst: Reg, set: Reg, member: Reg, slow: Block) {
+    fn has_int(&mut self, pc: Pc, dst: Reg, set: Reg, member: Reg, slow: Block) {
         let (set, done) = (self.address(set, None), self.builder.create_block());
         let (bit, is_inside) = self.bit_of(set, member);
         let is_outside = self.builder.ins().icmp_imm_s(IntCC::Equal, is_inside, 0);
         self.turn_aside_if(is_outside, |this| {
             let count = this.load(set, BITS_COUNT);
-            this.slow_if(IntCC::Equal, count, 0, slow);
+            let hashed = this.cold_block();
+            this.slow_if(IntCC::Equal, count, 0, hashed);
             this.compute(dst, [], |this, []| this.int(0));
+            this.go_on_in(done, hashed);
+            let slots = this.load(set, SLOTS);
+            this.slow_if(IntCC::Equal, slots, 0, slow);
+            let position = this.glance(pc, set, &[member], PlainKey::Ints(1), slow);
+            this.compute(dst, [], |this, []| this.is_found(position));
+            this.spend(LOOKUP);
             this.jump(done);
         });
         let (_, _, is_set) = self.read_bit(set, bit);

@@ -7,11 +7,13 @@ mod arithmetic;
 mod calls;
 mod draws;
 mod function;
+mod lookups;
 mod memory;
 mod native;
 mod numbers;
 mod regions;
 mod select;
+mod texts;
 mod translate;
 
 pub use native::Native;

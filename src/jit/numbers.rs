@@ -9,13 +9,14 @@ use crate::ir::{Pc, Reg};
 use crate::number::{Number, Rounding};
 use crate::ssa::Fraction;
 
+/// A double holds every whole number up to this one.
+const EXACT_IN_A_DOUBLE: i64 = 1 << 53;
+
 impl Translator<'_> {
     pub fn calculate(&mut self, pc: Pc, operator: Fraction, dst: Reg, operands: [Reg; 2]) {
         self.quickly(pc, |this, slow| {
-            let (doubles, done) = (this.builder.create_block(), this.builder.create_block());
-            let [a, b] = operands.map(|reg| [this.get(reg), this.get(reg + 1)]);
-            let least_denominator = this.builder.ins().umin(a[1], b[1]);
-            this.slow_if(IntCC::Equal, least_denominator, 0, doubles);
+            let (doubles, done) = (this.cold_block(), this.builder.create_block());
+            let [a, b] = this.fractions(operands, doubles);
             let outcome = match operator {
                 Fraction::Add | Fraction::Subtract => {
                     let [a, b, denominator] = this.aligned(a, b, slow);
@@ -34,7 +35,25 @@ impl Translator<'_> {
         });
     }
 
+    /// The words of these Numbers, or else a jump to `doubles`.
+    fn fractions<const N: usize>(&mut self, numbers: [Reg; N], doubles: Block) -> [[Value; 2]; N] {
+        numbers.map(|reg| {
+            let (top, bottom) = (self.get(reg), self.get(reg + 1));
+            if self.known(bottom).is_none_or(|bottom| bottom == 0) {
+                self.slow_if(IntCC::Equal, bottom, 0, doubles);
+            }
+            [top, bottom]
+        })
+    }
+
     fn exactly(&mut self, operator: Fraction, a: Value, b: Value, slow: Block) -> Value {
+        match (operator, self.known(a), self.known(b)) {
+            (Fraction::Multiply, Some(1), _) => return b,
+            (Fraction::Multiply, _, Some(1)) => return a,
+            (Fraction::Multiply, Some(0), _) => return a,
+            (Fraction::Multiply, _, Some(0)) => return b,
+            _ => {}
+        }
         let (value, overflowed) = self.overflowing(operator, a, b);
         self.leave_if(overflowed, slow);
         value
@@ -42,6 +61,10 @@ impl Translator<'_> {
 
     /// Both numerators, and last a denominator that serves for both: the greater, if it will do.
     fn aligned(&mut self, [a, b]: [Value; 2], [c, d]: [Value; 2], slow: Block) -> [Value; 3] {
+        if self.known(b) == Some(1) || self.known(d) == Some(1) {
+            return [(a, d), (c, b), (b, d)]
+                .map(|(x, y)| self.exactly(Fraction::Multiply, x, y, slow));
+        }
         let [unlike, proper, scaled, done] = [(); 4].map(|()| self.builder.create_block());
         let factors = [(); 2].map(|()| self.builder.append_block_param(scaled, I64));
         let outcome = [(); 3].map(|()| self.builder.append_block_param(done, I64));
@@ -72,24 +95,56 @@ impl Translator<'_> {
 
     pub fn round(&mut self, pc: Pc, rounding: Rounding, dst: Reg, number: Reg) {
         self.quickly(pc, |this, slow| {
-            this.compute(dst, [number, number + 1], |this, [top, bottom]| {
-                this.slow_if(IntCC::Equal, bottom, 0, slow);
-                let ((floor, rest), zero) = (this.floored(top, bottom), this.int(0));
-                let up = match rounding {
-                    Rounding::Floor => return floor,
-                    Rounding::Ceil => this.test(IntCC::NotEqual, rest, zero),
-                    Rounding::Nearest => {
-                        let (short, half_up) = (
-                            this.builder.ins().isub(bottom, rest),
-                            this.test(IntCC::SignedGreaterThan, top, zero),
-                        );
-                        let rest = this.builder.ins().iadd(rest, half_up);
-                        this.test(IntCC::SignedGreaterThan, rest, short)
-                    }
-                };
-                this.builder.ins().iadd(floor, up)
-            });
+            let (doubles, done) = (this.cold_block(), this.builder.create_block());
+            let [[top, bottom]] = this.fractions([number], doubles);
+            let whole = this.round_fraction(rounding, top, bottom);
+            this.set(dst, whole);
+            this.go_on_in(done, doubles);
+            this.compute(dst, [number], |this, [bits]| this.round_double(rounding, bits, slow));
+            this.go_on_in(done, done);
         });
+    }
+
+    fn round_fraction(&mut self, rounding: Rounding, top: Value, bottom: Value) -> Value {
+        let ((floor, rest), zero) = (self.floored(top, bottom), self.int(0));
+        let up = match rounding {
+            Rounding::Floor => return floor,
+            Rounding::Ceil => self.test(IntCC::NotEqual, rest, zero),
+            Rounding::Nearest => {
+                let short = self.builder.ins().isub(bottom, rest);
+                let half_up = self.test(IntCC::SignedGreaterThan, top, zero);
+                let rest = self.builder.ins().iadd(rest, half_up);
+                self.test(IntCC::SignedGreaterThan, rest, short)
+            }
+        };
+        self.builder.ins().iadd(floor, up)
+    }
+
+    fn round_double(&mut self, rounding: Rounding, bits: Value, slow: Block) -> Value {
+        let double = self.builder.ins().bitcast(F64, MemFlagsData::new(), bits);
+        self.slow_if_beyond(double, EXACT_IN_A_DOUBLE as f64, slow);
+        let truncated = self.builder.ins().fcvt_to_sint_sat(I64, double);
+        let back = self.builder.ins().fcvt_from_sint(F64, truncated);
+        let rest = self.builder.ins().fsub(double, back);
+        // The rest is exact. These are where it takes the truncated value up, and down.
+        let ends = match rounding {
+            Rounding::Floor => [1.0, (0.0f64).next_down()],
+            Rounding::Ceil => [(0.0f64).next_up(), -1.0],
+            Rounding::Nearest => [0.5, -0.5],
+        };
+        let [above, below] = ends.map(|end| self.builder.ins().f64const(end));
+        let [up, down] = [(above, rest), (rest, below)].map(|(low, high)| {
+            let holds = self.builder.ins().fcmp(FloatCC::LessThanOrEqual, low, high);
+            self.builder.ins().uextend(I64, holds)
+        });
+        let raised = self.builder.ins().iadd(truncated, up);
+        self.builder.ins().isub(raised, down)
+    }
+
+    fn slow_if_beyond(&mut self, double: Value, most: f64, slow: Block) {
+        let (size, most) = (self.builder.ins().fabs(double), self.builder.ins().f64const(most));
+        let is_beyond = self.builder.ins().fcmp(FloatCC::UnorderedOrGreaterThan, size, most);
+        self.leave_if(is_beyond, slow);
     }
 
     fn calculate_doubles(&mut self, operator: Fraction, dst: Reg, operands: [Reg; 2], slow: Block) {
@@ -100,9 +155,7 @@ impl Translator<'_> {
             Fraction::Multiply => self.builder.ins().fmul(a, b),
             Fraction::Divide => self.builder.ins().fdiv(a, b),
         };
-        let (size, most) = (self.builder.ins().fabs(value), self.builder.ins().f64const(f64::MAX));
-        let is_no_number = self.builder.ins().fcmp(FloatCC::UnorderedOrGreaterThan, size, most);
-        self.leave_if(is_no_number, slow);
+        self.slow_if_beyond(value, f64::MAX, slow);
         // Adding zero turns negative zero into zero.
         let zero = self.builder.ins().f64const(0.0);
         let value = self.builder.ins().fadd(value, zero);
@@ -112,40 +165,53 @@ impl Translator<'_> {
         self.set(dst + 1, zero);
     }
 
-    /// The nearest double to a Number that is a constant, a double or whole.
+    /// The nearest double to a Number, unless it is a fraction of large terms.
     fn double(&mut self, reg: Reg, slow: Block) -> Value {
         if let (Some(top), Some(bottom)) = (self.code.constant(reg), self.code.constant(reg + 1)) {
             return self.builder.ins().f64const(Number::from_words([top, bottom]).to_f64());
         }
         let (top, bottom) = (self.get(reg), self.get(reg + 1));
-        self.slow_if(IntCC::UnsignedGreaterThan, bottom, 1, slow);
-        let whole = self.builder.ins().fcvt_from_sint(F64, top);
+        if self.known(bottom) == Some(1) {
+            return self.builder.ins().fcvt_from_sint(F64, top);
+        }
+        let (fraction, done) = (self.next_block(), self.next_block());
+        let nearest = self.builder.append_block_param(done, F64);
         let double = self.builder.ins().bitcast(F64, MemFlagsData::new(), top);
-        self.builder.ins().select(bottom, whole, double)
+        self.builder.ins().brif(bottom, fraction, &[], done, &[double.into()]);
+        self.resume(fraction);
+        let raised = self.builder.ins().iadd_imm_s(top, EXACT_IN_A_DOUBLE / 2);
+        let both = self.builder.ins().bor(raised, bottom);
+        self.slow_if(IntCC::UnsignedGreaterThan, both, EXACT_IN_A_DOUBLE, slow);
+        let [top, bottom] = [top, bottom].map(|term| self.builder.ins().fcvt_from_sint(F64, term));
+        let quotient = self.builder.ins().fdiv(top, bottom);
+        self.builder.ins().jump(done, &[quotient.into()]);
+        self.resume(done);
+        nearest
     }
 
-    pub fn compare_numbers(&mut self, pc: Pc, dst: Reg, [a, b]: [Reg; 2]) {
+    pub fn compare_numbers(&mut self, pc: Pc, dst: Reg, operands: [Reg; 2]) {
         self.quickly(pc, |this, slow| {
-            this.compute(dst, [a, a + 1, b, b + 1], |this, words| {
-                this.compare_fractions(words, slow)
-            });
+            let (doubles, done) = (this.cold_block(), this.builder.create_block());
+            let [a, b] = this.fractions(operands, doubles);
+            let [left, right] = [(a[0], b[1]), (b[0], a[1])]
+                .map(|(top, bottom)| this.exactly(Fraction::Multiply, top, bottom, slow));
+            let sides = [IntCC::SignedGreaterThan, IntCC::SignedLessThan]
+                .map(|order| this.builder.ins().icmp(order, left, right));
+            this.set_order(dst, sides);
+            this.go_on_in(done, doubles);
+            // Rounding keeps order, so only a tie needs a closer look.
+            let [left, right] = operands.map(|operand| this.double(operand, slow));
+            let [is_tie, above, below] = [FloatCC::Equal, FloatCC::GreaterThan, FloatCC::LessThan]
+                .map(|order| this.builder.ins().fcmp(order, left, right));
+            this.leave_if(is_tie, slow);
+            this.set_order(dst, [above, below]);
+            this.go_on_in(done, done);
         });
     }
 
-    fn compare_fractions(
-        &mut self,
-        [a, a_denominator, b, b_denominator]: [Value; 4],
-        slow: Block,
-    ) -> Value {
-        let [left, right] =
-            [(a, b_denominator), (b, a_denominator)].map(|(numerator, denominator)| {
-                self.slow_if(IntCC::Equal, denominator, 0, slow);
-                self.exactly(Fraction::Multiply, numerator, denominator, slow)
-            });
-        let (above, below) = (
-            self.test(IntCC::SignedGreaterThan, left, right),
-            self.test(IntCC::SignedLessThan, left, right),
-        );
-        self.builder.ins().isub(above, below)
+    fn set_order(&mut self, dst: Reg, above_and_below: [Value; 2]) {
+        let [above, below] = above_and_below.map(|holds| self.builder.ins().uextend(I64, holds));
+        let order = self.builder.ins().isub(above, below);
+        self.set(dst, order);
     }
 }

@@ -5,7 +5,9 @@ use std::sync::atomic::AtomicPtr;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Block, Function, InstBuilder, JumpTableData, MemFlagsData, Value};
+use cranelift_codegen::ir::{
+    Block, Function, InstBuilder, InstructionData, JumpTableData, MemFlagsData, Opcode, Value,
+};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use rustc_hash::FxHashMap;
@@ -130,6 +132,15 @@ impl Translator<'_> {
         self.builder.ins().iconst(I64, value)
     }
 
+    /// What `int` was given, if it made this value.
+    pub fn known(&self, value: Value) -> Option<i64> {
+        let dfg = &self.builder.func.dfg;
+        match dfg.insts[dfg.value_def(value).inst()?] {
+            InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
+            _ => None,
+        }
+    }
+
     fn frame_word(&mut self, reg: Reg) -> Value {
         self.builder.ins().load(I64, MemFlagsData::trusted(), self.frame, 8 * reg as i32)
     }
@@ -185,6 +196,14 @@ impl Translator<'_> {
         block
     }
 
+    /// A block that is as cold as the one at hand.
+    pub fn next_block(&mut self) -> Block {
+        match self.builder.current_block().is_some_and(|it| self.builder.func.layout.is_cold(it)) {
+            true => self.cold_block(),
+            false => self.builder.create_block(),
+        }
+    }
+
     pub fn jump(&mut self, to: Block) {
         self.builder.ins().jump(to, &[]);
     }
@@ -203,14 +222,14 @@ impl Translator<'_> {
 
     /// Goes to `to` if `condition` is not zero, and else on to a new block.
     pub fn leave_if(&mut self, condition: Value, to: Block) {
-        let next = self.builder.create_block();
+        let next = self.next_block();
         self.builder.ins().brif(condition, to, &[], next, &[]);
         self.resume(next);
     }
 
     /// If `condition` is not zero, runs `aside`, which must not come back.
     pub fn turn_aside_if(&mut self, condition: Value, aside: impl FnOnce(&mut Self)) {
-        let (cold, next) = (self.cold_block(), self.builder.create_block());
+        let (cold, next) = (self.cold_block(), self.next_block());
         self.builder.ins().brif(condition, cold, &[], next, &[]);
         self.resume(cold);
         aside(self);
@@ -317,7 +336,12 @@ impl Translator<'_> {
         let left = self.builder.use_var(self.fuel);
         let is_spent = self.builder.ins().icmp_imm_s(IntCC::SignedLessThanOrEqual, left, 0);
         self.turn_aside_if(is_spent, |this| this.pause(pc));
-        let left = self.builder.ins().iadd_imm_s(left, -i64::from(cost));
+        self.spend(cost as usize);
+    }
+
+    pub fn spend(&mut self, steps: usize) {
+        let left = self.builder.use_var(self.fuel);
+        let left = self.builder.ins().iadd_imm_s(left, -(steps as i64));
         self.builder.def_var(self.fuel, left);
     }
 

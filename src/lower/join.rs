@@ -9,11 +9,11 @@ use super::collection::Items;
 use super::place::Place;
 use super::query::Search;
 use super::value::{Home, Location, Val};
-use crate::check::tree::{Arithmetic, Mode, Node, Query, Step, VarId};
+use crate::check::tree::{Arithmetic, Mode, Node, Query, SortKey, Step, VarId};
 use crate::plan::{Join, filters, joined_sets};
 use crate::runtime::{Cell, LayoutId, Operation};
 use crate::source::Span;
-use crate::ssa::{Block, Field, Op, Value};
+use crate::ssa::{Block, Field, Kind, Op, Value};
 use crate::types::Type;
 
 /// The queue must be made anew from the sets.
@@ -169,7 +169,10 @@ impl<'s> Lowerer<'s> {
         let keys: Vec<_> = keys.chain(members.map(|ty| (ty, false))).collect();
         let cells = keys.iter().flat_map(|(ty, _)| self.cells(ty)).collect();
         let entry = self.module.layouts_mut().intern(cells);
-        let order = keys.into_iter().map(|(ty, descends)| (self.layout(ty), descends)).collect();
+        let order = keys
+            .into_iter()
+            .map(|(ty, descends)| (self.layout(ty), descends && !self.is_all_ints(ty)))
+            .collect();
         let [queue, room] =
             [Cell::List(entry), Cell::Int].map(|cell| self.lasting(join.depth, cell));
         self.clear_in(self.preheaders[join.depth], kept.status, &[Cell::Int]);
@@ -235,6 +238,22 @@ impl<'s> Lowerer<'s> {
                 self.out.jump(none);
             }
         }
+    }
+
+    fn is_all_ints(&mut self, ty: &Type) -> bool {
+        self.cells(ty).iter().all(|&cell| cell == Cell::Int)
+    }
+
+    /// Ints that descend are kept as their complements, since the queue is quickest when all ascend.
+    fn queue_key(&mut self, key: &'s SortKey) -> Val {
+        let mut value = self.expr(&key.value);
+        if key.descending && self.is_all_ints(&key.value.ty) {
+            let ones = self.out.int(-1);
+            for word in value.values_mut() {
+                *word = self.out.compute(Op::Int(Arithmetic::Subtract), &[ones, *word], Kind::Int);
+            }
+        }
+        value
     }
 
     fn enqueue(&mut self, pairing: &Pairing<'s>, entry: &Val) {
@@ -399,7 +418,7 @@ impl<'s> Lowerer<'s> {
                 .for_each(|(source, it)| this.bind(source.item, it.clone()));
             pairing.join.lasting.iter().for_each(|&filter| this.filter(filter, misfit, false));
             let keys: Vec<Val> =
-                pairing.query.order.iter().map(|key| this.expr(&key.value)).collect();
+                pairing.query.order.iter().map(|key| this.queue_key(key)).collect();
             this.enqueue(pairing, &Val::joined(keys.iter().chain(pair)));
         });
     }

@@ -116,7 +116,10 @@ impl Number {
             return Self { numerator, denominator };
         }
         let common = int::gcd_u64(numerator.unsigned_abs(), denominator as u64) as i64;
-        Self { numerator: numerator / common, denominator: denominator / common }
+        match common {
+            1 => Self { numerator, denominator },
+            _ => Self { numerator: numerator / common, denominator: denominator / common },
+        }
     }
 
     /// -1, 0 or 1.

@@ -13,7 +13,27 @@ pub enum Rounding {
 /// The decimal of every double ends within this many places, on either side of the point.
 const DOUBLE_PLACES: usize = 1075;
 
+const POWERS_OF_TEN: [i128; 39] = {
+    let (mut powers, mut at) = ([1; 39], 1);
+    while at < powers.len() {
+        powers[at] = 10 * powers[at - 1];
+        at += 1;
+    }
+    powers
+};
+
 impl Number {
+    /// Only twos and fives can cancel against a power of ten, so this needs no division by a variable.
+    #[inline]
+    pub fn over_power_of_ten(numerator: i64, scale: i64) -> Number {
+        let twos = (numerator | scale).trailing_zeros();
+        let (mut numerator, mut denominator) = (numerator >> twos, scale >> twos);
+        while numerator % 5 == 0 && denominator % 5 == 0 {
+            (numerator, denominator) = (numerator / 5, denominator / 5);
+        }
+        Number { numerator, denominator }
+    }
+
     #[inline]
     pub fn floor(self) -> Result<i64, NumberFault> {
         self.to_whole(Rounding::Floor)
@@ -48,7 +68,7 @@ impl Number {
     pub fn round_to(self, places: i64, rounding: Rounding) -> Result<Number, NumberFault> {
         if let Some((scaled, scale)) = self.scaled(places, rounding) {
             return match (i64::try_from(scaled), i64::try_from(scale)) {
-                (Ok(scaled), Ok(scale)) => Ok(decimal_fraction(scaled, scale)),
+                (Ok(scaled), Ok(scale)) => Ok(Number::over_power_of_ten(scaled, scale)),
                 _ => Number::ratio(scaled, scale),
             };
         }
@@ -76,13 +96,17 @@ impl Number {
 
     /// This times `10^places`, rounded, and that power of ten, where 128 bits are enough.
     fn scaled(self, places: i64, rounding: Rounding) -> Option<(i128, i128)> {
-        let scale = 10i128.checked_pow(u32::try_from(places).ok()?)?;
+        let scale = *POWERS_OF_TEN.get(usize::try_from(places).ok()?)?;
         let (top, bottom) = match self.as_binary() {
             Some((mantissa, exponent @ -126..=0)) => (mantissa.into(), 1 << -exponent),
             Some((mantissa, exponent @ 1..=64)) => (i128::from(mantissa) << exponent, 1),
             _ => self.as_fraction().map(|(top, bottom)| (top.into(), i128::from(bottom)))?,
         };
-        Some((rounded_quotient(scale.checked_mul(top)?, bottom, rounding), scale))
+        let product = match (i64::try_from(scale), i64::try_from(top)) {
+            (Ok(scale), Ok(top)) => i128::from(scale) * i128::from(top),
+            _ => scale.checked_mul(top)?,
+        };
+        Some((rounded_quotient(product, bottom, rounding), scale))
     }
 
     /// The digits of this times `10^places`, rounded, without a sign.
@@ -127,16 +151,6 @@ impl Number {
         }
         (digits, point, rest != 0)
     }
-}
-
-/// Only twos and fives can cancel against a power of ten, so this needs no division by a variable.
-fn decimal_fraction(numerator: i64, scale: i64) -> Number {
-    let twos = (numerator | scale).trailing_zeros();
-    let (mut numerator, mut denominator) = (numerator >> twos, scale >> twos);
-    while numerator % 5 == 0 && denominator % 5 == 0 {
-        (numerator, denominator) = (numerator / 5, denominator / 5);
-    }
-    Number { numerator, denominator }
 }
 
 /// `bottom` is positive.

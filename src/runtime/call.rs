@@ -5,9 +5,10 @@
 //! second on is left in `heap.transfer[n]`. After `OutOfMemory`, a call may be tried again once the
 //! collector has run.
 
-use super::queue::IntKeys;
+use super::keys::{Key, PlainKey, with_key};
+use super::queue::MAX_NARROW;
 use super::sort::SortKey;
-use super::table::Schema;
+use super::table::{INT_SET, Schema};
 use super::{Cell, Fault, Heap, Layouts, Operation, Word, functions};
 use crate::types::Shape;
 
@@ -24,7 +25,8 @@ pub struct Call {
     /// Of the table that it works on. An operation on items has them as the keys.
     pub(super) schema: Schema,
     pub(super) keys: Vec<SortKey>,
-    pub(super) int_keys: IntKeys,
+    /// Set if it looks up a key, and machine code may try the first slot itself.
+    pub plain_key: Option<PlainKey>,
 }
 
 impl Call {
@@ -73,9 +75,16 @@ impl Call {
             Join(item) => schema.width = layouts.shape_width(&Shape::of(item)),
             _ => {}
         }
-        let int_keys = IntKeys::new(&keys, schema.width);
-        let function = functions::choose(&operation, &schema, int_keys.is_some(), layouts);
-        Self { operation, function, schema, keys, int_keys: int_keys.unwrap_or_default() }
+        let is_narrow =
+            schema.width <= MAX_NARROW && keys.iter().all(|&it| it == (Cell::Int, false));
+        let function = functions::choose(&operation, &schema, is_narrow, layouts);
+        let plain_key = match operation {
+            Has(_) | Find(_) | Entry(_) | Insert(_) | Put(_) if cell != INT_SET => {
+                with_key!(layouts, schema.key, K => K::PLAIN)
+            }
+            _ => None,
+        };
+        Self { operation, function, schema, keys, plain_key }
     }
 }
 

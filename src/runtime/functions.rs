@@ -5,7 +5,7 @@ use super::hashed::{glance, write_words};
 use super::keys::{Key, OneText, sized, with_key};
 use super::reader::number_at;
 use super::table::{INT_SET, Probe, Schema};
-use super::text::order_texts;
+use super::text::{character_at, order_texts, same_at_a_glance};
 use super::weights::chance_weights;
 use super::{Call, Fault, Heap, Layouts, Operation, Word, prices};
 use crate::number::{Number, int};
@@ -98,7 +98,7 @@ fn add<K: Key>(
 
 /// Defines a `Function` that makes its answer from a `glance`, or else leaves the call to another.
 macro_rules! glancing {
-    ($name:ident, $thorough:ident, |$heap:pat_param, $table:pat_param, $position:ident| $answer:expr) => {
+    ($name:ident, $thorough:ident, |$heap:pat_param, $call:pat_param, $words:pat_param, $position:ident| $answer:expr) => {
         extern "C" fn $name<K: Key>(
             heap: &mut Heap,
             call: &Call,
@@ -108,7 +108,8 @@ macro_rules! glancing {
             d: Word,
         ) -> Word {
             if let Some(position) = glance::<K>(&heap.words, a, &[b, c, d][..K::WIDTH])
-                && let ($heap, $table, $position) = (&mut *heap, a, position as Word)
+                && let ($heap, $call, $words, $position) =
+                    (&mut *heap, call, [a, b, c, d], position as Word)
                 && let Some(answer) = $answer
             {
                 heap.fuel -= prices::LOOKUP as i64;
@@ -119,11 +120,31 @@ macro_rules! glancing {
     };
 }
 
-glancing!(find, seek_position, |_, _, position| Some(position));
-glancing!(has, seek_presence, |_, _, position| Some((position != 0).into()));
-glancing!(entry, seek_entry, |heap, map, position| {
+glancing!(find, seek_position, |_, _, _, position| Some(position));
+glancing!(has, seek_presence, |_, _, _, position| Some((position != 0).into()));
+glancing!(entry, seek_entry, |heap, _, [map, ..], position| {
     (position != 0 && !heap.is_shared(map)).then(|| heap.pair([map, position]))
 });
+glancing!(put, seek_and_put, |heap, call, words, position| {
+    (position != 0 && !heap.is_shared(words[0]))
+        .then(|| replace_value(heap, call, words, words[0], position as usize))
+});
+
+/// Moves in the value that follows the key among the arguments, and gives the table.
+#[inline(always)]
+fn replace_value(
+    heap: &mut Heap,
+    call: &Call,
+    words: [Word; 4],
+    table: Word,
+    position: usize,
+) -> Word {
+    let Schema { key_width, width, .. } = call.schema;
+    heap.transfer[..4].copy_from_slice(&words);
+    let value = &heap.transfer[1 + key_width..1 + width];
+    write_words(&mut heap.words[table as usize + position + key_width..], value);
+    table
+}
 
 define!(seek_position[K: Key] |heap, call, words| Ok(seek::<K>(heap, call, words)?.position as Word));
 
@@ -137,16 +158,13 @@ define!(seek_entry[K: Key] |heap, call, words| {
     Ok(heap.pair([table, position as Word]))
 });
 
-define!(put[K: Key] |heap, call, words| {
+define!(seek_and_put[K: Key] |heap, call, words| {
     let (Probe { position, hash, slot, .. }, schema) = (seek::<K>(heap, call, words)?, &call.schema);
     if position == 0 {
         return Ok(add::<K>(heap, call, words, hash, slot)?.0);
     }
     let table = heap.own_table(words[0], schema)?;
-    heap.transfer[..4].copy_from_slice(&words);
-    let value = &heap.transfer[1 + schema.key_width..1 + schema.width];
-    write_words(&mut heap.words[table as usize + position + schema.key_width..], value);
-    Ok(table)
+    Ok(replace_value(heap, call, words, table, position))
 });
 
 define!(delete[K: Key] |heap, call, words| {
@@ -181,14 +199,39 @@ define!(take_away[K: Key] |heap, call, [list, other, ..]| {
     heap.take_away::<K>(list, other, &call.schema)
 });
 
+/// Pays for an answer that machine code may work out inline, where no limit can be met.
+#[inline(always)]
+fn at_once(heap: &mut Heap, answer: Word) -> Result<Word, Fault> {
+    heap.fuel -= prices::CALL as i64;
+    Ok(answer)
+}
+
+define!(text_len[] |heap, _, [text, ..]| at_once(heap, heap.code_points(text) as Word));
+
+define!(equal_texts[] |heap, _, [a, b, ..]| {
+    if let Some(is_same) = same_at_a_glance(&heap.words, a, b) {
+        return at_once(heap, is_same.into());
+    }
+    heap.charge(prices::CALL)?;
+    heap.read_as::<OneText, _>(|reader| OneText::same(reader, &[a], &[b], Layouts::TEXT).into())
+});
+
+define!(text_slice[] |heap, _, [text, first, last, _]| {
+    if first == last && let Some(character) = character_at(&heap.words, text, first) {
+        return at_once(heap, character);
+    }
+    heap.charge(prices::CALL)?;
+    heap.text_slice(text, first, last)
+});
+
 define!(push_narrow[const WIDTH: usize] |heap, call, words| {
     let word = |at: usize| words.get(1 + at).copied().unwrap_or_else(|| heap.transfer[1 + at]);
     let item = std::array::from_fn(word);
-    heap.push_narrow::<WIDTH>(words[0], call.schema.key, &call.int_keys, &item)
+    heap.push_narrow::<WIDTH>(words[0], call.schema.key, item)
 });
 
 define!(pop_narrow[const WIDTH: usize] |heap, call, [list, ..]| {
-    heap.pop_narrow::<WIDTH>(list, call.schema.key, &call.int_keys)
+    heap.pop_narrow::<WIDTH>(list, call.schema.key)
 });
 
 const NARROW_QUEUES: [(Function, Function); super::queue::MAX_NARROW] = [
@@ -269,11 +312,7 @@ pub(super) fn choose(
             heap.order_value(b, layout)?;
             heap.read(|reader| reader.compare(a, b, layout) as Word)
         })),
-        Op::Equal(Layouts::TEXT) => function!(|heap, _, [a, b, ..]| {
-            heap.read_as::<OneText, _>(|reader| {
-                OneText::same(reader, &[a], &[b], Layouts::TEXT).into()
-            })
-        }),
+        Op::Equal(Layouts::TEXT) => equal_texts,
         Op::Equal(_) => function!(|heap, call, words| heap.with_arguments(words, |heap, all| {
             heap.read(|reader| reader.equal(all, &all[call.schema.width..], call.schema.key).into())
         })),
@@ -374,10 +413,8 @@ pub(super) fn choose(
                 heap.text_show(all[0], &all[1..], ty, *format)
             }))
         }
-        Op::TextLen => function!(|heap, _, [text, ..]| Ok(heap.code_points(text) as Word)),
-        Op::TextSlice => {
-            function!(|heap, _, [text, first, last, _]| heap.text_slice(text, first, last))
-        }
+        Op::TextLen => text_len,
+        Op::TextSlice => text_slice,
         Op::TextContains => {
             function!(|heap, _, [text, part, ..]| Ok(heap.text_contains(text, part)?.into()))
         }

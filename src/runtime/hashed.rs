@@ -16,6 +16,8 @@ pub(super) fn first_capacity(schema: &Schema) -> usize {
 /// A table with no more space than this is not worth shrinking.
 pub(super) const SMALL_CAPACITY: usize = 64;
 
+pub const GLANCED_SLOTS: usize = 6;
+
 /// An index is at most half full, or two thirds where it is large enough for memory to matter.
 fn slot_count(capacity: usize) -> usize {
     capacity + capacity.min(capacity / 2 + (1 << 16))
@@ -31,7 +33,7 @@ pub(super) fn glance<K: Key>(heap: &[Word], table: Word, key: &[Word]) -> Option
     let (hash, slots) = (K::brief_hash(heap, key)?, header[SLOTS] as usize);
     let home = home(hash, slots);
     let index = header[INDEX] as usize;
-    for at in index + home..index + slots.min(home + 6) {
+    for at in index + home..index + slots.min(home + GLANCED_SLOTS) {
         let (its_hash, position) = slot_parts(*object.get(at)?);
         if its_hash == hash {
             let stored = object.get(position..position + key.len())?;

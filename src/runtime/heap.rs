@@ -2,7 +2,8 @@
 //!
 //! A handle is the index of an object's first word. Every object starts with its length and its
 //! *room*: how many items it can take where it is, or 0 once it is shared. A list's items follow;
-//! `text` and `table` describe the other kinds. Handle 0 is the empty object of every kind.
+//! `text` and `table` describe the other kinds. Handle 0 is the empty object of every kind,
+//! and a text for each ASCII character follows it.
 
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use super::{Cell, Fault, LayoutId, Layouts, Word};
 pub const HEADER: usize = 2;
 
 /// The empty object is all zeros, and as long as the longest header.
-const EMPTY_OBJECT: usize = 8;
+pub(super) const EMPTY_OBJECT: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Heap {
@@ -41,10 +42,11 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(layouts: Arc<Layouts>) -> Self {
+        let words = [&[0; EMPTY_OBJECT], super::text::ASCII.as_flattened()].concat();
         let mut heap = Self {
-            words: vec![0; EMPTY_OBJECT],
-            top: EMPTY_OBJECT,
-            floor: EMPTY_OBJECT,
+            top: words.len(),
+            floor: words.len(),
+            words,
             fuel: 0,
             reserve: i64::MAX,
             collect_at: usize::MAX,

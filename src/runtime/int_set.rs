@@ -3,6 +3,7 @@
 //! Generated code changes a row by itself, which would spoil its counts. So a row hides its bits
 //! from that code when a rank is asked for, and shows them again once its patience has run out.
 
+use super::hashed::glance;
 use super::keys::{Ints, Key};
 use super::reader::Reader;
 use super::table::{BITS_BASE, BITS_COUNT, BITS_START, CAPACITY, MAGNITUDES, PATIENCE};
@@ -58,6 +59,12 @@ impl Heap {
     /// As `has_int`, but a search is paid for. The next loop sees whether there was enough.
     #[inline(always)]
     pub fn test_int(&mut self, set: Word, member: i64) -> bool {
+        if !Table::new(&self.words, set).is_row()
+            && let Some(position) = glance::<Ints<1>>(&self.words, set, &[member])
+        {
+            self.fuel -= prices::LOOKUP as i64;
+            return position != 0;
+        }
         let (reader, view) = (self.unmetered(), Table::new(&self.words, set));
         let is_there = reader.has_int(view, member);
         let is_hidden = view.is_row() && view.get(BITS_COUNT) == 0 && view.get(PATIENCE) > 0;

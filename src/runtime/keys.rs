@@ -7,19 +7,20 @@ use std::hash::{Hash, Hasher};
 
 use super::reader::{Reader, number_at};
 use super::table::{INDEX, INT_SET, Table, slot_parts};
-use super::text::{brief_hash, known_hash, same_brief_text, same_text, text_hash};
+use super::text::{known_hash, same_brief_text, same_text, text_hash};
 use super::{Cell, Fault, Heap, LayoutId, Layouts, Word, prices};
 
 #[derive(Clone, Copy)]
-pub(super) struct Mixer(u64);
+pub struct Mixer(u64);
 
 impl Mixer {
-    pub const NEW: Self = Self(0x243f_6a88_85a3_08d3);
-    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    pub const NEW: Self = Self(Self::SEED);
+    pub const SEED: u64 = 0x243f_6a88_85a3_08d3;
+    pub const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
     #[inline(always)]
-    pub fn with(self, word: Word) -> Self {
-        let product = u128::from(self.0 ^ word as u64) * u128::from(Self::GOLDEN);
+    pub const fn with(self, word: Word) -> Self {
+        let product = (self.0 ^ word as u64) as u128 * Self::GOLDEN as u128;
         Self(product as u64 ^ (product >> 64) as u64)
     }
 
@@ -29,7 +30,7 @@ impl Mixer {
     }
 
     #[inline(always)]
-    pub fn hash(self) -> u32 {
+    pub const fn hash(self) -> u32 {
         (self.0.wrapping_mul(Self::GOLDEN) >> 32) as u32
     }
 }
@@ -53,6 +54,7 @@ impl Hasher for Mixer {
 pub(super) trait Key {
     /// The words of a key, or 0 if that depends on the layout.
     const WIDTH: usize;
+    const PLAIN: Option<PlainKey> = None;
     /// Whether a walk over one may outlast the run's steps.
     const IS_DEEP: bool = false;
 
@@ -65,13 +67,13 @@ pub(super) trait Key {
     /// Of a key that was prepared.
     fn hash(reader: &Reader, key: &[Word], layout: LayoutId) -> u32;
 
-    /// The same for a key of `WIDTH` words, if it is at hand and the key is quick to match.
+    /// The same for a key of `WIDTH` words, if it is at hand.
     #[inline(always)]
     fn brief_hash(_heap: &[Word], _key: &[Word]) -> Option<u32> {
         None
     }
 
-    /// Matches a key that has a `brief_hash`.
+    /// Matches a key that has a `brief_hash`, if that is quick.
     #[inline(always)]
     fn brief_same(_heap: &[Word], stored: &[Word], key: &[Word]) -> bool {
         stored == key
@@ -79,6 +81,19 @@ pub(super) trait Key {
 
     /// Whether `words` starts with the key.
     fn same(reader: &Reader, words: &[Word], key: &[Word], layout: LayoutId) -> bool;
+}
+
+/// A key that a table's first slot can be tried for by comparing words alone.
+#[derive(Clone, Copy, Debug)]
+pub enum PlainKey {
+    Ints(usize),
+    Text,
+}
+
+impl PlainKey {
+    pub fn width(self) -> usize {
+        if let Self::Ints(width) = self { width } else { 1 }
+    }
 }
 
 pub(super) struct Ints<const WIDTH: usize>;
@@ -112,6 +127,7 @@ pub(super) fn sized<K: Key>(words: &[Word], width: usize) -> &[Word] {
 
 impl<const WIDTH: usize> Key for Ints<WIDTH> {
     const WIDTH: usize = WIDTH;
+    const PLAIN: Option<PlainKey> = if WIDTH > 0 { Some(PlainKey::Ints(WIDTH)) } else { None };
 
     #[inline(always)]
     fn hash(reader: &Reader, key: &[Word], _: LayoutId) -> u32 {
@@ -132,6 +148,7 @@ impl<const WIDTH: usize> Key for Ints<WIDTH> {
 
 impl Key for OneText {
     const WIDTH: usize = 1;
+    const PLAIN: Option<PlainKey> = Some(PlainKey::Text);
 
     #[inline(always)]
     fn prepare(heap: &mut Heap, key: &[Word], _: LayoutId) -> Result<(), Fault> {
@@ -145,7 +162,7 @@ impl Key for OneText {
 
     #[inline(always)]
     fn brief_hash(heap: &[Word], key: &[Word]) -> Option<u32> {
-        brief_hash(heap, key[0])
+        Some(known_hash(heap, key[0])).filter(|&hash| hash != 0)
     }
 
     #[inline(always)]

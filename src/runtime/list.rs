@@ -5,7 +5,10 @@ use super::table::Schema;
 use super::{Cell, Fault, HEADER, Heap, LayoutId, Word};
 
 /// The room that a list first grows to, so that short ones move only once.
-const FIRST_ROOM: usize = 4;
+pub const FIRST_ROOM: usize = 4;
+
+/// Up to this many words are too few to repay a call to `memmove`.
+const FEW_WORDS: usize = 8;
 
 impl Heap {
     /// A list whose items the caller has yet to write.
@@ -47,9 +50,15 @@ impl Heap {
 
     #[inline(always)]
     pub fn push(&mut self, list: Word, item: LayoutId, words: &[Word]) -> Result<Word, Fault> {
-        let len = self.len(list);
-        let list = self.with_room(list, item, len + 1)?;
+        let (len, list) = (self.len(list), self.extend(list, item)?);
         write_words(&mut self.words[list as usize + HEADER + len * words.len()..], words);
+        Ok(list)
+    }
+
+    /// The list with one more item, which the caller has yet to write.
+    #[inline(always)]
+    pub fn extend(&mut self, list: Word, item: LayoutId) -> Result<Word, Fault> {
+        let list = self.with_room(list, item, self.len(list) + 1)?;
         self.words[list as usize] += 1;
         Ok(list)
     }
@@ -72,6 +81,7 @@ impl Heap {
     }
 
     /// The items in a new list with this room.
+    #[inline]
     pub(super) fn move_list(
         &mut self,
         list: Word,
@@ -81,7 +91,7 @@ impl Heap {
         let (len, width, start) =
             (self.len(list), self.layouts.width(item), list as usize + HEADER);
         let copy = self.blank_list(len, room, width)?;
-        self.words.copy_within(start..start + len * width, copy + HEADER);
+        copy_words(&mut self.words, start, copy + HEADER, len * width);
         if self.is_shared(list) {
             self.share_items(start, len, item);
         }
@@ -91,10 +101,11 @@ impl Heap {
     /// Copies `count` items from one place in the heap to another, where they get a second home.
     #[inline]
     fn copy_items(&mut self, from: usize, count: usize, item: LayoutId, to: usize) {
-        self.words.copy_within(from..from + count * self.layouts.width(item), to);
+        copy_words(&mut self.words, from, to, count * self.layouts.width(item));
         self.share_items(from, count, item);
     }
 
+    #[inline]
     pub(super) fn append(
         &mut self,
         list: Word,
@@ -191,13 +202,22 @@ impl Heap {
             let part = self.items(outer, 1)[index];
             let (start, size) = (part as usize + HEADER, self.len(part) * width);
             match inner {
-                Cell::List(_) => self.words.copy_within(start..start + size, end),
+                Cell::List(_) => copy_words(&mut self.words, start, end, size),
                 _ => self.copy_column(part, &Schema::new(inner, &self.layouts), 0..width, end)?,
             }
             end += size;
         }
         self.share_items(list + HEADER, len, item);
         Ok(list as Word)
+    }
+}
+
+/// The two stretches are the same, or do not overlap.
+#[inline(always)]
+pub(super) fn copy_words(words: &mut [Word], from: usize, to: usize, count: usize) {
+    match count {
+        ..=FEW_WORDS => (0..count).for_each(|word| words[to + word] = words[from + word]),
+        _ => words.copy_within(from..from + count, to),
     }
 }
 

@@ -14,6 +14,7 @@ mod grouping;
 mod hashed;
 mod heap;
 mod int_set;
+mod intern;
 mod keyed;
 mod keys;
 mod layout;
@@ -38,6 +39,7 @@ mod weights;
 pub use call::{Call, FAILED};
 pub use fault::Fault;
 pub use heap::{HEADER, Heap};
+pub use intern::Interner;
 pub use layout::{Cell, LayoutId, Layouts};
 pub use operation::Operation;
 pub use table::{BITS_BASE, BITS_COUNT, BITS_START};
@@ -45,3 +47,13 @@ pub use table::{BITS_BASE, BITS_COUNT, BITS_START};
 pub use crate::number::Rounding;
 
 pub type Word = i64;
+
+/// What machine code needs in order to do the usual case of an operation itself.
+pub mod inline {
+    pub use super::hashed::GLANCED_SLOTS;
+    pub use super::keys::{Mixer, PlainKey};
+    pub use super::list::FIRST_ROOM;
+    pub use super::prices::{CALL, LOOKUP, MAX_CACHED};
+    pub use super::table::{INDEX, SLOTS};
+    pub use super::text::{CAPACITY_AND_HASH, CHARACTERS, CODE_POINTS, TEXT_HEADER, WORD_TEXT};
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::text::{WORD_TEXT, text_bytes};
+use super::text::{WORD_TEXT, character, text_bytes};
 use super::{Fault, HEADER, Heap, Word};
 
 impl Heap {
@@ -176,6 +176,10 @@ impl Heap {
             return self.new_text(&changed);
         }
         self.charge(12 + len / 16)?;
+        if let [byte] = *text_bytes(&self.words, text) {
+            let changed = if upper { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() };
+            return Ok(character(changed));
+        }
         let copy = self.text_part(text, 0..len)?;
         let (bytes, start) = self.bytes_from(copy);
         let bytes = &mut bytes[start..start + len];

@@ -17,6 +17,7 @@ pub const LONG_ARITHMETIC: usize = 300;
 
 /// A table or queue of up to 2 to this power entries stays in the cache.
 const CACHED_DEPTH: usize = 13;
+pub const MAX_CACHED: usize = (1 << CACHED_DEPTH) - 1;
 const CACHE_MISS: usize = 24;
 
 /// Rounding to more places than 128 bits hold works digit by digit.
@@ -36,7 +37,7 @@ fn misses(len: usize) -> usize {
 
 #[inline(always)]
 pub fn is_cached(len: usize) -> bool {
-    len < 1 << CACHED_DEPTH
+    len <= MAX_CACHED
 }
 
 /// Of reaching one entry of a hashed table with this many, beside comparing its key.
@@ -55,10 +56,10 @@ pub fn order_change(len: usize) -> usize {
     10 + 4 * depth(len) + misses(len)
 }
 
-/// Of an item's rise from the end of a queue to this index.
+/// Of an item's rise from the end of a queue through so many levels.
 #[inline(always)]
-pub fn queue_push(len: usize, index: usize) -> usize {
-    14 + 4 * (depth(len) - depth(index))
+pub fn queue_push(levels: usize) -> usize {
+    14 + 4 * levels
 }
 
 #[inline(always)]

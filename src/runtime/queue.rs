@@ -1,91 +1,102 @@
 //! A list as a binary heap, with the item whose keys come first at index 0.
 
-use super::hashed::write_words;
+use super::reader::Reader;
 use super::sort::SortKey;
-use super::{Cell, Fault, HEADER, Heap, LayoutId, Word, prices};
+use super::{Cell, Fault, HEADER, Heap, LayoutId, Layouts, Word, prices};
 
-/// Items of up to this many words, whose keys are all Ints, have code of their own.
+/// Items of up to this many words, whose keys are all ascending Ints, have code of their own.
 pub(super) const MAX_NARROW: usize = 6;
 
-/// How a queue's items are compared and moved. `words` is the heap, if the keys have handles.
+/// A queue's items, by index.
 trait Items {
-    fn width(&self) -> usize;
-    fn precedes(&self, words: &[Word], a: &[Word], b: &[Word]) -> bool;
+    fn precedes(&self, a: usize, b: usize) -> bool;
+    fn copy(&mut self, from: usize, to: usize);
+    fn swap(&mut self, a: usize, b: usize);
 }
 
-/// For each word, what to flip and then to keep so that items compare as plain Ints.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct IntKeys([(Word, Word); MAX_NARROW]);
-
-impl IntKeys {
-    pub fn new(keys: &[SortKey], width: usize) -> Option<Self> {
-        let word =
-            |at: usize| keys.get(at).map_or((0, 0), |&(_, descends)| (-Word::from(descends), -1));
-        (width <= MAX_NARROW && keys.iter().all(|&(cell, _)| cell == Cell::Int))
-            .then(|| Self(std::array::from_fn(word)))
-    }
-}
-
-struct Narrow<'a, const WIDTH: usize>(&'a IntKeys);
-
-impl<const WIDTH: usize> Items for Narrow<'_, WIDTH> {
+/// The words after the keys break ties, which may fall either way.
+impl<const WIDTH: usize> Items for [[Word; WIDTH]] {
     #[inline(always)]
-    fn width(&self) -> usize {
-        WIDTH
-    }
-
-    #[inline(always)]
-    fn precedes(&self, _: &[Word], a: &[Word], b: &[Word]) -> bool {
-        let key = |item: &[Word], at: usize| (item[at] ^ self.0.0[at].0) & self.0.0[at].1;
+    fn precedes(&self, a: usize, b: usize) -> bool {
         // As one wide number, two words are compared without a branch.
-        let wide =
-            |item| i128::from(key(item, 0)) << 64 | i128::from((key(item, 1) ^ Word::MIN) as u64);
-        match WIDTH {
-            1 => key(a, 0) < key(b, 0),
-            2 => wide(a) < wide(b),
-            _ if wide(a) != wide(b) => wide(a) < wide(b),
-            _ => (2..WIDTH).map(|at| key(a, at)).lt((2..WIDTH).map(|at| key(b, at))),
+        let (a, b) = (&self[a], &self[b]);
+        let wide = |item: &[Word]| {
+            let second = item.get(1).map_or(0, |&word| (word ^ Word::MIN) as u64);
+            i128::from(item[0]) << 64 | i128::from(second)
+        };
+        if WIDTH > 2 && wide(a) == wide(b) {
+            std::hint::cold_path();
+            return (2..WIDTH).find(|&at| a[at] != b[at]).is_some_and(|at| a[at] < b[at]);
         }
+        wide(a) < wide(b)
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, from: usize, to: usize) {
+        self[to] = self[from];
+    }
+
+    #[inline(always)]
+    fn swap(&mut self, a: usize, b: usize) {
+        // Word by word, so that the item that is rising can stay in registers.
+        (0..WIDTH).for_each(|at| (self[a][at], self[b][at]) = (self[b][at], self[a][at]));
     }
 }
 
+/// Items with keys of any type, which may lead anywhere in the heap.
 struct Wide<'a> {
-    keys: &'a [SortKey],
+    words: &'a mut [Word],
+    start: usize,
     width: usize,
-    layouts: &'a super::Layouts,
+    keys: &'a [SortKey],
+    layouts: &'a Layouts,
     allowance: std::cell::Cell<i64>,
+}
+
+impl Wide<'_> {
+    fn at(&self, index: usize) -> usize {
+        self.start + index * self.width
+    }
 }
 
 impl Items for Wide<'_> {
     #[inline(always)]
-    fn width(&self) -> usize {
-        self.width
-    }
-
-    #[inline(always)]
-    fn precedes(&self, words: &[Word], a: &[Word], b: &[Word]) -> bool {
-        let reader = super::reader::Reader::new(words, self.layouts, self.allowance.get());
+    fn precedes(&self, a: usize, b: usize) -> bool {
+        let reader = Reader::new(self.words, self.layouts, self.allowance.get());
+        let [a, b] = [a, b].map(|index| &self.words[self.at(index)..]);
         let order = reader.compare_keys(a, b, self.keys);
         self.allowance.set(reader.steps_left());
         order.is_lt()
+    }
+
+    fn copy(&mut self, from: usize, to: usize) {
+        super::list::copy_words(self.words, self.at(from), self.at(to), self.width);
+    }
+
+    fn swap(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.at(a), self.at(b));
+        (0..self.width).for_each(|word| self.words.swap(a + word, b + word));
     }
 }
 
 impl Heap {
     #[inline(always)]
+    fn narrow_items<const WIDTH: usize>(&mut self, list: Word) -> &mut [[Word; WIDTH]] {
+        self.words[list as usize + HEADER..].as_chunks_mut().0
+    }
+
+    #[inline(always)]
     pub(super) fn push_narrow<const WIDTH: usize>(
         &mut self,
         list: Word,
         item: LayoutId,
-        keys: &IntKeys,
-        words: &[Word; WIDTH],
+        words: [Word; WIDTH],
     ) -> Result<Word, Fault> {
-        let (hole, list) = (self.len(list), self.push(list, item, words)?);
-        let items = &mut self.words[list as usize + HEADER..];
-        let hole = rise(items, 0, hole, &Narrow::<WIDTH>(keys), Some(words), hole);
-        items[hole * WIDTH..][..WIDTH].copy_from_slice(words);
-        self.charge(prices::queue_push(self.len(list), hole))?;
-        Ok(list)
+        let (last, list) = (self.len(list), self.extend(list, item)?);
+        let items = self.narrow_items(list);
+        items[last] = words;
+        let levels = rise(items, last);
+        self.charge(prices::queue_push(levels)).map(|()| list)
     }
 
     #[inline(always)]
@@ -93,10 +104,9 @@ impl Heap {
         &mut self,
         list: Word,
         item: LayoutId,
-        keys: &IntKeys,
     ) -> Result<Word, Fault> {
         let (list, last) = self.shorten_queue(list, item, WIDTH)?;
-        take_first(&mut self.words[list as usize + HEADER..], 0, last, &Narrow::<WIDTH>(keys));
+        take_first(&mut self.narrow_items::<WIDTH>(list)[..=last], last);
         Ok(list)
     }
 
@@ -109,12 +119,8 @@ impl Heap {
     ) -> Result<Word, Fault> {
         keys.iter().zip(words).try_for_each(|(&(cell, _), &word)| self.order_within(word, cell))?;
         let (last, list) = (self.len(list), self.push(list, item, words)?);
-        let (start, width) = (list as usize + HEADER, words.len());
-        let hole = self
-            .sift(keys, width, |heap, items| rise(heap, start, last, items, Some(words), last))?;
-        write_words(&mut self.words[start + hole * width..], words);
-        self.charge(prices::queue_push(last + 1, hole) + width)?;
-        Ok(list)
+        let levels = self.sift(list, keys, words.len(), |items| rise(items, last))?;
+        self.charge(prices::queue_push(levels) + words.len()).map(|()| list)
     }
 
     pub(super) fn queue_pop(
@@ -125,10 +131,7 @@ impl Heap {
     ) -> Result<Word, Fault> {
         let width = self.layouts.width(item);
         let (list, last) = self.shorten_queue(list, item, width)?;
-        self.sift(keys, width, |heap, items| {
-            take_first(heap, list as usize + HEADER, last, items)
-        })?;
-        Ok(list)
+        self.sift(list, keys, width, |items| take_first(items, last)).map(|()| list)
     }
 
     /// The list, unshared, and the index of the item that is now past its end.
@@ -139,72 +142,56 @@ impl Heap {
         item: LayoutId,
         width: usize,
     ) -> Result<(Word, usize), Fault> {
-        self.charge(prices::queue_pop(self.len(list), width))?;
-        let list = self.unshare(list, Cell::List(item))?;
-        self.words[list as usize] -= 1;
-        Ok((list, self.len(list)))
+        let len = self.len(list);
+        self.charge(prices::queue_pop(len, width))?;
+        let list = if self.is_shared(list) { self.unshare(list, Cell::List(item))? } else { list };
+        self.words[list as usize] = len as Word - 1;
+        Ok((list, len - 1))
     }
 
-    /// Moves items about in the heap, and pays for comparing them.
+    /// Moves a queue's items about, and pays for comparing them.
     #[inline(always)]
     fn sift<T>(
         &mut self,
+        list: Word,
         keys: &[SortKey],
         width: usize,
-        work: impl FnOnce(&mut [Word], &Wide) -> T,
+        work: impl FnOnce(&mut Wide) -> T,
     ) -> Result<T, Fault> {
-        let allowance = self.steps_left();
-        let items = Wide { keys, width, layouts: &self.layouts, allowance: allowance.into() };
-        let answer = work(&mut self.words, &items);
-        self.settle(allowance, items.allowance.get()).map(|()| answer)
+        let (before, start) = (self.steps_left(), list as usize + HEADER);
+        let (words, layouts) = (&mut self.words[..], &*self.layouts);
+        let mut items = Wide { words, start, width, keys, layouts, allowance: before.into() };
+        let answer = work(&mut items);
+        let after = items.allowance.get();
+        self.settle(before, after).map(|()| answer)
     }
 }
 
+/// Moves an item up to where it belongs, and counts the levels.
 #[inline(always)]
-fn move_item(words: &mut [Word], from: usize, to: usize, width: usize) {
-    match width {
-        ..=MAX_NARROW => (0..width).for_each(|word| words[to + word] = words[from + word]),
-        _ => words.copy_within(from..from + width, to),
+fn rise(items: &mut (impl Items + ?Sized), mut index: usize) -> usize {
+    let mut levels = 0;
+    while index > 0 && items.precedes(index, (index - 1) / 2) {
+        items.swap(index, (index - 1) / 2);
+        (index, levels) = ((index - 1) / 2, levels + 1);
     }
-}
-
-/// Moves a hole up to where an item belongs, and gives its index. Without `item`, that is the one
-/// at index `last`.
-#[inline(always)]
-fn rise(
-    words: &mut [Word],
-    start: usize,
-    mut hole: usize,
-    items: &impl Items,
-    item: Option<&[Word]>,
-    last: usize,
-) -> usize {
-    let width = items.width();
-    let at = |index: usize| start + index * width;
-    while hole > 0 {
-        let (parent, item) = ((hole - 1) / 2, item.unwrap_or(&words[at(last)..][..width]));
-        if !items.precedes(words, item, &words[at(parent)..][..width]) {
-            break;
-        }
-        move_item(words, at(parent), at(hole), width);
-        hole = parent;
-    }
-    hole
+    levels
 }
 
 /// Fills the first item's place from the others, up to index `last`. The hole goes all the way down
 /// first, since the last item seldom belongs higher and each test for that is hard to predict.
 #[inline(always)]
-fn take_first(words: &mut [Word], start: usize, last: usize, items: &impl Items) {
-    let (width, mut hole) = (items.width(), 0);
-    let at = |index: usize| start + index * width;
-    while 2 * hole + 1 < last {
-        let left = 2 * hole + 1;
-        let (first, second) = words[at(left)..][..2 * width].split_at(width);
-        let child = left + usize::from((left + 1 < last) & items.precedes(words, second, first));
-        move_item(words, at(child), at(hole), width);
+fn take_first(items: &mut (impl Items + ?Sized), last: usize) {
+    let mut hole = 0;
+    while 2 * hole + 2 < last {
+        let child = 2 * hole + 1 + usize::from(items.precedes(2 * hole + 2, 2 * hole + 1));
+        items.copy(child, hole);
         hole = child;
     }
-    let hole = rise(words, start, hole, items, None, last);
-    move_item(words, at(last), at(hole), width);
+    if 2 * hole + 1 < last {
+        items.copy(2 * hole + 1, hole);
+        hole = 2 * hole + 1;
+    }
+    items.copy(last, hole);
+    rise(items, hole);
 }

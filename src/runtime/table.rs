@@ -19,11 +19,11 @@ pub const BITS_BASE: usize = 2;
 /// for its ranks. So any call that is given the set may change it.
 pub const BITS_COUNT: usize = 3;
 /// Header word of a hashed table: the offset of its index.
-pub(super) const INDEX: usize = BITS_BASE;
+pub const INDEX: usize = BITS_BASE;
 /// Header word: the entries that there is space for, or the words of a row.
 pub(super) const CAPACITY: usize = 4;
 /// Header word: the slots of the index, or 0 in a row.
-pub(super) const SLOTS: usize = 5;
+pub const SLOTS: usize = 5;
 /// Header word: for how many more operations the order is kept up if nobody asks for a rank. At 0
 /// there is no order.
 pub(super) const PATIENCE: usize = 6;

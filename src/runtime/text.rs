@@ -14,16 +14,55 @@ use super::list::cut;
 use super::reader::Reader;
 use super::{Fault, Heap, Word};
 
-const CODE_POINTS: usize = 2;
+pub const CODE_POINTS: usize = 2;
 /// The words that there are for the bytes, above 32 bits of hash, which are 0 until it is needed.
-const CAPACITY_AND_HASH: usize = 3;
-const TEXT_HEADER: usize = 4;
+pub const CAPACITY_AND_HASH: usize = 3;
+pub const TEXT_HEADER: usize = 4;
 
 /// The size of a text whose bytes fit one word.
-pub(super) const WORD_TEXT: usize = TEXT_HEADER + 1;
+pub const WORD_TEXT: usize = TEXT_HEADER + 1;
+
+/// Where every heap has `ASCII`.
+pub const CHARACTERS: usize = super::heap::EMPTY_OBJECT;
+
+/// A shared text for each character, so that taking one out of a text makes nothing.
+pub(super) static ASCII: [[Word; WORD_TEXT]; 128] = {
+    let (mut texts, mut byte) = ([[0; WORD_TEXT]; 128], 0);
+    while byte < texts.len() {
+        let word = (byte as Word).to_le();
+        let hash = Mixer::NEW.with(1).with(word).hash() | 1;
+        texts[byte] = [1, 0, 1, 1 << 32 | hash as Word, word];
+        byte += 1;
+    }
+    texts
+};
+
+#[inline(always)]
+pub(super) fn character(byte: u8) -> Word {
+    (CHARACTERS + WORD_TEXT * usize::from(byte)) as Word
+}
+
+/// The character at an index of a text that is all ASCII.
+#[inline(always)]
+pub(super) fn character_at(words: &[Word], text: Word, index: Word) -> Option<Word> {
+    let bytes = text_bytes(words, text);
+    let is_ascii = words[text as usize + CODE_POINTS] as usize == bytes.len();
+    bytes.get(usize::try_from(index).ok()?).filter(|_| is_ascii).map(|&byte| character(byte))
+}
+
+/// Whether two texts are equal, if their handles, lengths or first words settle that.
+#[inline(always)]
+pub(super) fn same_at_a_glance(words: &[Word], left: Word, right: Word) -> Option<bool> {
+    let len = words[left as usize];
+    let agree = len == words[right as usize] && opening(words, left) == opening(words, right);
+    (!agree || len <= 8 || left == right).then_some(agree)
+}
 
 /// Up to this many bytes are too few to repay a call to `memcpy`.
 const SHORT: usize = 24;
+
+/// The bytes of a long name.
+pub(super) const BRIEF: usize = 64;
 
 const STRIDE: usize = 64;
 
@@ -96,18 +135,12 @@ pub(super) fn known_hash(words: &[Word], text: Word) -> u32 {
     words[text as usize + CAPACITY_AND_HASH] as u32
 }
 
-/// The same, for a text that has one and is no longer than a long name.
-#[inline(always)]
-pub(super) fn brief_hash(words: &[Word], text: Word) -> Option<u32> {
-    let &[len, _, _, hash] = words.get(text as usize..)?.first_chunk()?;
-    (len <= 64 && hash as u32 != 0).then_some(hash as u32)
-}
-
-/// As `same_text`, but it neither pays nor panics.
+/// As `same_text`, for a brief text. It neither pays nor panics.
 #[inline(always)]
 pub(super) fn same_brief_text(words: &[Word], left: Word, right: Word) -> Option<bool> {
     let (a, b) = (words.get(left as usize..)?, words.get(right as usize..)?);
-    let mut at = TEXT_HEADER + (*a.first()? as usize).div_ceil(8);
+    let mut at =
+        TEXT_HEADER + (*a.first().filter(|&&len| len as usize <= BRIEF)? as usize).div_ceil(8);
     let (a, b) = (a.get(..at)?, b.get(..at)?);
     while at > TEXT_HEADER && a[at - 1] == b[at - 1] {
         at -= 1;
@@ -125,7 +158,12 @@ pub(super) fn text_hash(reader: &Reader, text: Word) -> u32 {
     if words.is_empty() || !reader.spend(8 + 2 * words.len()) {
         return 0;
     }
-    Mixer::NEW.with(reader.words[text as usize]).with_all(words).hash() | 1
+    hash_of(reader.words[text as usize], words)
+}
+
+#[inline(always)]
+pub(super) fn hash_of(len: Word, words: &[Word]) -> u32 {
+    Mixer::NEW.with(len).with_all(words).hash() | 1
 }
 
 /// From one to eight of a text's bytes, with the first the lowest and zeros above.
@@ -182,8 +220,13 @@ impl Heap {
     #[inline(never)]
     fn work_out_hash(&mut self, text: Word) -> Result<(), Fault> {
         let hash = self.read_as::<OneText, _>(|reader| text_hash(reader, text))?;
-        self.words[text as usize + CAPACITY_AND_HASH] |= Word::from(hash);
+        self.set_hash(text, hash);
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn set_hash(&mut self, text: Word, hash: u32) {
+        self.words[text as usize + CAPACITY_AND_HASH] |= Word::from(hash);
     }
 
     /// All the heap as bytes, and where in them a text's first byte is.
@@ -194,7 +237,8 @@ impl Heap {
 
     #[inline(always)]
     pub(super) fn empty_text(&mut self, room: usize) -> Result<Word, Fault> {
-        let words = room.div_ceil(8);
+        // Machine code reads the first word of any text.
+        let words = room.div_ceil(8).max(1);
         if words > i32::MAX as usize {
             return Err(Fault::OutOfMemory);
         }
@@ -209,11 +253,11 @@ impl Heap {
 
     #[inline]
     pub fn new_text(&mut self, text: &str) -> Result<Word, Fault> {
-        if text.is_empty() {
-            return Ok(0);
+        match *text.as_bytes() {
+            [] => Ok(0),
+            [byte] => Ok(character(byte)),
+            _ => self.empty_text(text.len()).and_then(|handle| self.push_str(handle, text)),
         }
-        let handle = self.empty_text(text.len())?;
-        self.push_str(handle, text)
     }
 
     /// The text, unshared and with room for this many more bytes.
@@ -294,7 +338,7 @@ impl Heap {
         Ok(text)
     }
 
-    /// A new text of one to eight of another's bytes.
+    /// A text of one to eight of another's bytes.
     #[inline(always)]
     pub(super) fn word_text(
         &mut self,
@@ -304,6 +348,9 @@ impl Heap {
     ) -> Result<Word, Fault> {
         let (len, bytes) =
             (part.len() as Word, bytes_as_word(&self.words, source, part).to_le() as Word);
+        if len == 1 {
+            return Ok(character(bytes.to_ne_bytes()[0]));
+        }
         let text = self.claim(WORD_TEXT)?;
         self.words[text..text + WORD_TEXT].copy_from_slice(&[
             len,
@@ -315,7 +362,7 @@ impl Heap {
         Ok(text as Word)
     }
 
-    /// A new text of some of another's bytes.
+    /// A text of some of another's bytes. It is new if it has two or more.
     #[inline]
     pub(super) fn text_part(&mut self, source: Word, part: Range<usize>) -> Result<Word, Fault> {
         let mut code_points = part.len();

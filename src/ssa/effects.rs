@@ -11,6 +11,8 @@ pub enum Cost {
     Free,
     /// It takes about constant time, and may rest on what was tested before it.
     Small,
+    /// The same, but that time is long enough for its answer to be worth keeping.
+    Slow,
     /// Its time grows with its arguments.
     Large,
 }
@@ -52,8 +54,9 @@ impl Effects {
         use Operation::*;
         let (cost, can_fail) = match operation {
             NumberNegate | NumberAbs | TextLen => (Cost::Free, false),
-            NumberFloorDivide | NumberRemainder | NumberPower | Sqrt | Ln | Exp | Round(_)
-            | RoundTo(_) | Gcd | FloorLog | FloorRoot | ChanceWeights => (Cost::Small, true),
+            Round(_) => (Cost::Small, true),
+            NumberFloorDivide | NumberRemainder | NumberPower | Sqrt | Ln | Exp | RoundTo(_)
+            | Gcd | FloorLog | FloorRoot | ChanceWeights => (Cost::Slow, true),
             Chunks(_) | Windows(_) | Combinations(_) | Split | Replace | Weights(_) => {
                 (Cost::Large, true)
             }

@@ -2,6 +2,7 @@
 
 use crate::ir::{Application, Code, Op, Reg, Service};
 use crate::number::{Generator, Number, int, unreduced};
+use crate::runtime::inline::FIRST_ROOM;
 use crate::runtime::{Cell, FAILED, Fault, HEADER, Heap, Word};
 
 pub fn perform(code: &Code, op: &Op, frame: &mut [Word], heap: &mut Heap) -> Result<(), Fault> {
@@ -52,8 +53,11 @@ pub(super) fn new_list(heap: &mut Heap, len: u32, room: u32, width: u32) -> Resu
 
 fn extend(heap: &mut Heap, list: Word, cell: Cell) -> Result<Word, Fault> {
     let Cell::List(item) = cell else { unreachable!("only a list is extended") };
-    let zeros: smallvec::SmallVec<[Word; 16]> = smallvec::smallvec![0; heap.layouts.width(item)];
-    heap.push(list, item, &zeros)
+    match heap.len(list) {
+        // Machine code does this case itself.
+        0 => new_list(heap, 1, FIRST_ROOM as u32, heap.layouts.width(item) as u32),
+        _ => heap.extend(list, item),
+    }
 }
 
 #[inline]

@@ -81,6 +81,26 @@ impl<'a> Array<'a> {
         self.keep(reading, read)
     }
 
+    /// Reads all the items, and closes it. A list has a loop of its own, to keep that short.
+    #[inline]
+    pub(super) fn fill(
+        mut self,
+        reading: &mut Reading<'a>,
+        mut items: impl Iterator<Item: Serialize>,
+    ) -> Read {
+        let Self::List(mut list, at) = self else {
+            items.try_for_each(|item| self.item(reading, &item))?;
+            return self.close(reading);
+        };
+        for item in items {
+            let slot = Slot::required(list.plan.item, reading.next_item(&list)?);
+            let read = reading.host(Goal::Value(slot), &item);
+            read.and_then(|_| reading.keep_item(&mut list))
+                .map_err(|why| why.in_item(list.count))?;
+        }
+        reading.close_list(list, at)
+    }
+
     #[inline]
     pub(super) fn close(self, reading: &mut Reading<'a>) -> Read {
         match self {

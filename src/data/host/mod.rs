@@ -25,7 +25,7 @@ use super::reading::{Reading, Scratch};
 use super::record::OpenRecord;
 use super::{Builder, Cause, Read, Refusal};
 use crate::runtime::Word;
-use sink::Sink;
+use sink::{Sink, Wish};
 
 /// The names by which two of the API's wrappers are told from any other.
 pub const JSON_MARK: &str = "$houserules::Json";
@@ -97,6 +97,8 @@ enum Goal {
     Text,
 }
 
+/// As wide as an error, so that a result is returned in two registers.
+#[repr(usize)]
 pub enum Took {
     Value,
     Nothing,
@@ -156,7 +158,7 @@ impl<'a> Reading<'a> {
     /// Says whether the value was given.
     #[inline(always)]
     fn host<T: Serialize + ?Sized>(&mut self, goal: Goal, value: &T) -> Read<bool> {
-        match value.serialize(Sink::new(self, goal))? {
+        match value.serialize(Sink::new(self, &Wish { goal, is_json: false }))? {
             Took::Value => Ok(true),
             Took::Nothing => Ok(false),
             Took::Tag => self.host_variant(value),

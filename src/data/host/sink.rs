@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display};
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use super::arrays::Items;
+use super::arrays::{Array, Items};
 use super::maps::Entries;
 use super::structs::{Members, Positional};
 use super::{EXACTLY_MARK, Goal, JSON_MARK, Slot, Took, unreadable};
@@ -21,22 +21,27 @@ const FIRST_SPARSE_DOUBLE: f64 = (1_u64 << 53) as f64;
 const FIFTEEN_DIGITS: f64 = 1e15;
 const MILLION: i32 = 1_000_000;
 
+/// It is two words, so that a host's `serialize` gets it in registers.
 pub struct Sink<'r, 'a> {
     reading: &'r mut Reading<'a>,
-    goal: Goal,
+    wish: &'r Wish,
+}
+
+pub(super) struct Wish {
+    pub goal: Goal,
     /// The next string is the text of a `Json`.
-    is_json: bool,
+    pub is_json: bool,
 }
 
 impl<'r, 'a> Sink<'r, 'a> {
     #[inline(always)]
-    pub(super) fn new(reading: &'r mut Reading<'a>, goal: Goal) -> Self {
-        Self { reading, goal, is_json: false }
+    pub(super) fn new(reading: &'r mut Reading<'a>, wish: &'r Wish) -> Self {
+        Self { reading, wish }
     }
 
     #[inline(always)]
     fn whole<T: TryInto<i64> + Display + Copy>(self, value: T) -> Read<Took> {
-        if let Goal::Value(slot) = self.goal
+        if let Goal::Value(slot) = self.wish.goal
             && let Kind::Int(plan) = &self.reading.readers[slot.id].kind
             && let Ok(value) = value.try_into()
             && plan.contains(value)
@@ -44,7 +49,7 @@ impl<'r, 'a> Sink<'r, 'a> {
             self.reading.out[slot.at] = value;
             return Ok(Took::Value);
         }
-        self.reading.other_whole(self.goal, value).map(|()| Took::Value)
+        self.reading.other_whole(&self.wish.goal, value).map(|()| Took::Value)
     }
 
     /// A float means its shortest decimal.
@@ -55,29 +60,43 @@ impl<'r, 'a> Sink<'r, 'a> {
         if (FIRST_SPARSE_DOUBLE..=i64::MAX as f64).contains(&value.abs()) {
             return self.whole(value as i128);
         }
-        let slot = self.reading.slot(self.goal)?;
+        let slot = self.reading.slot(self.wish.goal)?;
         self.reading.as_token(slot, &format_args!("{shortest:?}"))?;
         Ok(Took::Value)
     }
 
     #[inline(never)]
+    fn other_string(self, text: &str) -> Read<Took> {
+        if self.wish.is_json {
+            return self.json(text);
+        }
+        if let Goal::Text = self.wish.goal {
+            text.clone_into(&mut self.reading.scratch.host.text);
+            return Ok(Took::Value);
+        }
+        let Slot { id, at, .. } = self.reading.slot(self.wish.goal)?;
+        self.reading.string(id, text, at).map_err(|why| why.in_text(text))?;
+        Ok(Took::Value)
+    }
+
     fn json(self, text: &str) -> Read<Took> {
         let (text, findings) = (text.trim_ascii(), &mut self.reading.scratch.host);
         let not_one_value = || unreadable("a `Json` must hold exactly one value");
-        match self.goal {
+        match self.wish.goal {
             _ if text.is_empty() => return Err(not_one_value()),
             Goal::Inputs(_) | Goal::Params(_) => {
                 findings.unread.json = Some(text.into());
                 return Ok(Took::Nothing);
             }
             Goal::Text if let Ok(Outline::Text(text)) = Outline::of(text) => {
-                return Sink { is_json: false, ..self }.serialize_str(&text);
+                return Sink::new(self.reading, &Wish { is_json: false, ..*self.wish })
+                    .serialize_str(&text);
             }
             _ if text == "null" => return self.serialize_none(),
             _ if text == GAP => return Err(unreadable(GAP_REASON)),
             _ => {}
         }
-        let Slot { id, at, .. } = self.reading.slot(self.goal)?;
+        let Slot { id, at, .. } = self.reading.slot(self.wish.goal)?;
         self.reading.allows_gaps = true;
         self.reading.json(id, text, at).map_err(|why| match spills_over(text) {
             true => not_one_value(),
@@ -88,9 +107,10 @@ impl<'r, 'a> Sink<'r, 'a> {
 }
 
 impl Reading<'_> {
+    #[cold]
     #[inline(never)]
-    fn other_whole<T: TryInto<i64> + Display + Copy>(&mut self, goal: Goal, value: T) -> Read {
-        let slot = self.slot(goal)?;
+    fn other_whole<T: TryInto<i64> + Display + Copy>(&mut self, goal: &Goal, value: T) -> Read {
+        let slot = self.slot(*goal)?;
         let (node, Slot { at, .. }) = self.enter(slot);
         match (&node.kind, value.try_into()) {
             (Kind::Int(plan), Ok(value)) => self.int(plan, value, at),
@@ -110,7 +130,7 @@ impl Reading<'_> {
 fn short_decimal(value: f64) -> Option<Number> {
     let millionths = (value * f64::from(MILLION)).round();
     let is_short = millionths.abs() < FIFTEEN_DIGITS && millionths / f64::from(MILLION) == value;
-    is_short.then(|| Number::ratio((millionths as i64).into(), MILLION.into()).ok())?
+    is_short.then(|| Number::over_power_of_ten(millionths as i64, MILLION.into()))
 }
 
 macro_rules! whole_numbers {
@@ -141,7 +161,7 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
 
     #[inline]
     fn serialize_bool(self, value: bool) -> Read<Took> {
-        let slot = self.reading.slot(self.goal)?;
+        let slot = self.reading.slot(self.wish.goal)?;
         match self.reading.enter(slot) {
             (node, Slot { at, .. }) if matches!(node.kind, Kind::Bool) => {
                 self.reading.bool(value, at)?;
@@ -156,7 +176,7 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
     }
 
     fn serialize_f64(self, value: f64) -> Read<Took> {
-        if let Goal::Value(slot) = self.goal
+        if let Goal::Value(slot) = self.wish.goal
             && let (node, Slot { at, .. }) = self.reading.enter(slot)
             && let Kind::Number(bounds) = &node.kind
             && let Some(number) = short_decimal(value)
@@ -172,16 +192,14 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
 
     #[inline(always)]
     fn serialize_str(self, text: &str) -> Read<Took> {
-        if self.is_json {
-            return self.json(text);
+        match *self.wish {
+            Wish { goal: Goal::Value(slot), is_json: false }
+                if matches!(self.reading.readers[slot.id].kind, Kind::Text) =>
+            {
+                self.reading.text(text, slot.at).map(|()| Took::Value)
+            }
+            _ => self.other_string(text),
         }
-        if let Goal::Text = self.goal {
-            text.clone_into(&mut self.reading.scratch.host.text);
-            return Ok(Took::Value);
-        }
-        let Slot { id, at, .. } = self.reading.slot(self.goal)?;
-        self.reading.string(id, text, at).map_err(|why| why.in_text(text))?;
-        Ok(Took::Value)
     }
 
     fn serialize_bytes(self, value: &[u8]) -> Read<Took> {
@@ -189,7 +207,7 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
     }
 
     fn serialize_none(self) -> Read<Took> {
-        let slot = self.reading.slot(self.goal)?;
+        let slot = self.reading.slot(self.wish.goal)?;
         if slot.may_be_missing {
             return Ok(Took::Nothing);
         }
@@ -205,7 +223,7 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
     }
 
     fn serialize_unit(self) -> Read<Took> {
-        if let Goal::Inputs(_) = self.goal { Ok(Took::Nothing) } else { self.serialize_none() }
+        if let Goal::Inputs(_) = self.wish.goal { Ok(Took::Nothing) } else { self.serialize_none() }
     }
 
     fn serialize_unit_struct(self, _: &'static str) -> Read<Took> {
@@ -222,10 +240,10 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
     where
         T: Serialize + ?Sized,
     {
-        if name == EXACTLY_MARK && matches!(self.goal, Goal::Inputs(_)) {
+        if name == EXACTLY_MARK && matches!(self.wish.goal, Goal::Inputs(_)) {
             self.reading.scratch.host.unread.is_exact = true;
         }
-        value.serialize(Sink { is_json: name == JSON_MARK, ..self })
+        value.serialize(Sink::new(self.reading, &Wish { is_json: name == JSON_MARK, ..*self.wish }))
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -243,7 +261,15 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
 
     #[inline]
     fn serialize_seq(self, count: Option<usize>) -> Read<Items<'r, 'a>> {
-        Items::open(self.reading, self.goal, count)
+        Items::open(self.reading, self.wish.goal, count)
+    }
+
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Read<Took> {
+        let items = items.into_iter();
+        let (least, most) = items.size_hint();
+        let array = Array::open(self.reading, self.wish.goal, most.filter(|&most| most == least))?;
+        array.fill(self.reading, items).map(|()| Took::Value)
     }
 
     #[inline]
@@ -275,12 +301,12 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
     }
 
     fn serialize_map(self, count: Option<usize>) -> Read<Entries<'r, 'a>> {
-        Ok(Entries::new(self.reading, self.goal, count))
+        Ok(Entries::new(self.reading, self.wish.goal, count))
     }
 
     #[inline(always)]
     fn serialize_struct(self, _: &'static str, _: usize) -> Read<Members<'r, 'a>> {
-        Members::open(self.reading, self.goal)
+        Members::open(self.reading, &self.wish.goal)
     }
 
     fn serialize_struct_variant(
@@ -290,7 +316,7 @@ impl<'r, 'a> Serializer for Sink<'r, 'a> {
         variant: &'static str,
         _: usize,
     ) -> Read<Members<'r, 'a>> {
-        let mut members = Members::open(self.reading, self.goal)?;
+        let mut members = Members::open(self.reading, &self.wish.goal)?;
         members.serialize_field(VARIANT_KEY, variant)?;
         Ok(members)
     }

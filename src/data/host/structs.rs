@@ -23,15 +23,15 @@ pub struct Members<'r, 'a> {
 
 impl<'r, 'a> Members<'r, 'a> {
     #[inline(always)]
-    pub(super) fn open(reading: &'r mut Reading<'a>, goal: Goal) -> Read<Self> {
-        if let Goal::Value(slot) = goal
+    pub(super) fn open(reading: &'r mut Reading<'a>, goal: &Goal) -> Read<Self> {
+        if let Goal::Value(slot) = *goal
             && let Kind::Record(fields, _) = &reading.readers[slot.id].kind
             && !fields.is_tuple
         {
             let (at, expected) = (slot.at, &fields.all[..]);
             return Ok(Self { reading, at, expected, fields: Some(fields), object: None });
         }
-        let object = Some(Box::new(Object::open(reading, goal)?));
+        let object = Some(open_object(reading, goal)?);
         Ok(Self { reading, at: 0, expected: &[], fields: None, object })
     }
 
@@ -48,7 +48,10 @@ impl<'r, 'a> Members<'r, 'a> {
             return Ok(());
         }
         self.leave_order(false);
-        self.object.as_mut().map_or(Ok(()), |object| object.member(self.reading, key, value))
+        match &mut self.object {
+            None => Ok(()),
+            Some(object) => object.member(self.reading, key, value),
+        }
     }
 
     #[inline(always)]
@@ -70,8 +73,22 @@ impl<'r, 'a> Members<'r, 'a> {
         if let Some(mut record) = self.take_record() {
             self.reading.close_record(&mut record)?;
         }
-        self.object.map_or(Ok(Took::Value), |object| object.close(self.reading))
+        match self.object {
+            None => Ok(Took::Value),
+            Some(object) => close_object(self.reading, object),
+        }
     }
+}
+
+#[inline(never)]
+fn open_object<'a>(reading: &mut Reading<'a>, goal: &Goal) -> Read<Box<Object<'a>>> {
+    Object::open(reading, *goal).map(Box::new)
+}
+
+#[inline(never)]
+#[expect(clippy::boxed_local, reason = "unboxing it is kept out of the host's code")]
+fn close_object<'a>(reading: &mut Reading<'a>, object: Box<Object<'a>>) -> Read<Took> {
+    object.close(reading)
 }
 
 #[inline(never)]

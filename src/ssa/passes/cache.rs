@@ -1,4 +1,4 @@
-//! Large work that is the same in every pass of a loop, but that `hoist` could not move, is done
+//! Slow work that is the same in every pass of a loop, but that `hoist` could not move, is done
 //! when the loop first comes to it and then kept. So it fails just where it would have, if at all.
 
 use rustc_hash::FxHashSet;
@@ -35,16 +35,21 @@ pub fn run(function: &mut Function, module: &mut Module) {
                     .iter()
                     .for_each(|it| varies_in[it.index()] = loops[outermost].preheader);
             }
-            let is_worth = effects.cost == Cost::Large && !inst.is_caught;
+            let is_worth = effects.cost >= Cost::Slow && !inst.is_caught;
             match steady.into_iter().rfind(|id| is_worth && !pausing.contains(id)) {
                 Some(id) => {
-                    module.notes.extend(inst.site.as_ref().map(|site| PlanNote {
-                        span: site.span,
-                        subject: "expression".into(),
-                        plan: "once",
-                        reason:
-                            "it is the same in every pass of its loop, so its value is kept".into(),
-                    }));
+                    module.notes.extend(
+                        inst.site.as_ref().filter(|_| effects.cost == Cost::Large).map(|site| {
+                            PlanNote {
+                                span: site.span,
+                                subject: "expression".into(),
+                                plan: "once",
+                                reason:
+                                    "it is the same in every pass of its loop, so its value is kept"
+                                        .into(),
+                            }
+                        }),
+                    );
                     let locals;
                     (current, locals) = keep(function, current, inst);
                     resets.extend(locals.into_iter().map(|local| (loops[id].preheader, local)));
