@@ -1,8 +1,8 @@
 //! `houserules diff`: on which inputs two versions of the rules, or a script and a program, disagree.
 
-mod background;
 mod family;
 mod function;
+mod pipes;
 mod print;
 mod process;
 mod solution;

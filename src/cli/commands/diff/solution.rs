@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use houserules::internals::analysis::diff::{Form, Solution, Trouble};
 
 use super::family::Family;
-use super::process::{Answers, FAREWELL, Heard, LONGEST_ANSWER, Process};
+use super::pipes::{Answers, Heard, LONGEST_ANSWER};
+use super::process::{FAREWELL, Process};
 use super::subject::{Subject, trouble};
 use crate::cli::{files, terminal};
 
