@@ -40,6 +40,7 @@ pub fn case(seed: u64) -> Case {
         7 if writer.one_in(3) => writer.keyed_join(),
         7 => writer.join(),
         8 if writer.one_in(2) => writer.arithmetic(),
+        8 if writer.one_in(4) => writer.counts(),
         8 => writer.notation(),
         _ if writer.one_in(2) => writer.search(),
         _ => writer.general(),

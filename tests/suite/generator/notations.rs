@@ -20,6 +20,7 @@ const FIELDS: &[(&str, &[&str])] = &[
     ("Prize?", &["", "*", "#"]),
     ("Int?", &["", "4"]),
     ("Move", &["H3", "H12", "R", "r"]),
+    ("Hand", &["2(4;5)", "0()", "0", "1(7;8)", "1"]),
     ("Clock", &["9:05", "23:59", "0:7"]),
 ];
 
@@ -28,12 +29,35 @@ const SEPARATORS: &[&str] = &["", "", "", "-", ":", " ", "x", " vs ", "→", "."
 const STRAY: &[char] = &['1', '0', '9', '-', ' ', ',', 'S', 'e', '*', '?', '체', '.'];
 
 impl Writer {
+    /// Records and variants whose counts may or may not agree with their lists.
+    pub(super) fn counts(&mut self) {
+        let (rows, columns) =
+            (self.pick(&["n", "n - 1", "2 * n"]), self.pick(&["m", "m + 1", "2"]));
+        let fields = format!("n: Int, m: Int, grid: [[Int; {columns}]; {rows}]");
+        self.line(format!("record Land \"{{n}} {{m}}\\n{{grid}}\" {{ {fields} }}"));
+        self.line(format!("enum Plot {{ Fallow, Sown({fields}) }}"));
+        let (n, m) = (self.between(0, 2), self.between(0, 2));
+        self.inputs.extend([format!("\"n\":{n}"), format!("\"m\":{m}")]);
+        self.line("input n: Int");
+        self.line("input m: Int");
+        let height = self.pick(&[rows, rows, rows, "n"]);
+        let width = self.pick(&[columns, columns, columns, "r"]);
+        self.line(format!("let grid = [[r * c for c in 1..({width})] for r in 1..({height})]"));
+        self.line_of(&[
+            "result Land(n, m, grid)",
+            "result Sown(n, m, grid)",
+            "result Land(n, m, grid) with (m: n)",
+            "result [Land(k, m, grid).n for k in 0..2 where k == n or k == m]",
+        ]);
+    }
+
     pub(super) fn notation(&mut self) {
         self.line("enum Way { North = \"N\", NorthEast = \"NE\", East = \"E\" }");
         self.line("enum Bonus { Single = \"S\", Double = \"D\", Triple = \"T\" | \"3x\" }");
         self.line("enum Prize { Star = \"*\", Miss = \"#\" }");
         self.line("enum Move { Hit(n: 0..) = \"H{n}\", Rest = \"R\" }");
         self.line("record Clock \"{h}:{m:02}\" { h: 0..23, m: 0..59 }");
+        self.line("record Hand \"{n}({cards:;})\" | \"{n}\" { n: 0.., cards: [0..; n] = [] }");
         let mut pieces: Vec<_> =
             (0..self.between(1, 4)).map(|_| (self.pick(FIELDS), self.pick(SEPARATORS))).collect();
         pieces.last_mut().into_iter().for_each(|last| last.1 = last.1.trim());
