@@ -17,7 +17,7 @@ sample {
 }";
 
 /// `cargo test` needs only Rust, so the tests of functions give way where they cannot be called.
-fn lacks_interpreters() -> bool {
+pub fn lacks_interpreters() -> bool {
     let lacks = Folder::with(&[]).shell("command -v python3 && command -v node").code != 0;
     if lacks {
         eprintln!("skipped: it needs python3 and node");
