@@ -1,5 +1,7 @@
 //! Takes needless jumps out of the code, and prices its loops.
 
+use rustc_hash::FxHashMap;
+
 use super::{Code, Liveness, Op, Pc};
 use crate::runtime::Cell;
 
@@ -111,15 +113,31 @@ fn price_loops(code: &mut Code) {
             entries[subroutine as usize] = Some(to as usize);
         }
     }
+    // The jumps back to one header share its ways, so that a thousand of them cost no more than one.
+    let mut headers = FxHashMap::<usize, (usize, Ways)>::default();
+    for (pc, op) in code.ops.iter().enumerate() {
+        if let Some(head) = op.target().filter(|_| op.is_loop()) {
+            headers.entry(past_moves(code, head as usize, pc).0).or_default().0 = pc;
+        }
+    }
     for pc in 0..code.ops.len() {
         let op = code.ops[pc];
         if let Op::Return { subroutine } = op
             && let Some(entry) = entries[subroutine as usize]
         {
-            let cost = code.subroutines[subroutine as usize].cost.max(price(code, entry, pc));
+            let pass = price(&ways(code, entry.min(pc), pc));
+            let cost = code.subroutines[subroutine as usize].cost.max(pass);
             code.subroutines[subroutine as usize].cost = cost;
         } else if let Some(head) = op.target().filter(|_| op.is_loop()) {
-            let pass = price(code, head as usize, pc);
+            let (header, moves) = past_moves(code, head as usize, pc);
+            let (last, known) = headers.entry(header).or_default();
+            if known.is_empty() {
+                *known = ways(code, header, *last);
+            }
+            let pass = price(&known[..=pc - header]).saturating_add(moves);
+            if pc == *last {
+                headers.remove(&header);
+            }
             if let Op::Loop { cost, .. } | Op::Next { cost, .. } | Op::Tick { cost, .. } =
                 &mut code.ops[pc]
             {
@@ -129,10 +147,31 @@ fn price_loops(code: &mut Code) {
     }
 }
 
-fn price(code: &Code, first: usize, last: usize) -> u32 {
-    let first = first.min(last);
-    let mut ways: Vec<Option<(u32, u32)>> = vec![None; last - first + 1];
-    ways[0] = Some((1, 1));
+/// Where a jump back leads once its values have been passed, and what passing them weighs.
+fn past_moves(code: &Code, head: usize, latch: usize) -> (usize, u32) {
+    let (mut pc, mut weight) = (head.min(latch), 0u32);
+    loop {
+        let next = match code.ops[pc] {
+            Op::Move { .. } => pc + 1,
+            Op::Jump { to } if (pc + 1..=latch).contains(&(to as usize)) => to as usize,
+            _ => return (pc, weight),
+        };
+        (pc, weight) = (next, weight.saturating_add(code.weight(code.ops[pc])));
+    }
+}
+
+/// For each instruction from a first one on, the shortest and the longest way forward to it.
+type Ways = Vec<Option<(u32, u32)>>;
+
+/// That of coming to the last instruction.
+fn price(ways: &[Option<(u32, u32)>]) -> u32 {
+    let way = ways.last().copied().flatten();
+    way.map_or(ways.len() as u32, |(shortest, longest)| shortest.midpoint(longest))
+}
+
+fn ways(code: &Code, first: usize, last: usize) -> Ways {
+    let mut ways = vec![None; last - first + 1];
+    ways[0] = Some((1u32, 1u32));
     for pc in first..last {
         let Some((shortest, longest)) = ways[pc - first] else { continue };
         let weight = code.weight(code.ops[pc]);
@@ -142,9 +181,9 @@ fn price(code: &Code, first: usize, last: usize) -> u32 {
             .map(|next| next as usize)
             .filter(|&next| pc < next && next <= last)
         {
-            let known = ways[next - first].unwrap_or((u32::MAX, 0));
+            let known: (u32, u32) = ways[next - first].unwrap_or((u32::MAX, 0));
             ways[next - first] = Some((known.0.min(shortest), known.1.max(longest)));
         }
     }
-    ways[last - first].map_or(ways.len() as u32, |(shortest, longest)| shortest.midpoint(longest))
+    ways
 }
