@@ -2,7 +2,8 @@
 
 import re
 
-TURNS = 5_000_000
+# By engine: enough that compiling 1,000 rules is a small part of the whole.
+TURNS = {"jit": 100_000_000, "vm": 20_000_000}
 
 # No two turns are alike, so no time could be skipped.
 FIGHT = """

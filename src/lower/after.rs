@@ -22,9 +22,6 @@ use crate::ssa::{
 /// Its number follows, and then its name and what it has captured.
 const KEY_WORDS: usize = 3;
 
-/// A queue of fewer blocks than this is not swept.
-const MAX_DROPPED: i32 = 64;
-
 pub struct Timeline {
     /// How many stages are around it, and their names.
     stages: usize,
@@ -32,6 +29,8 @@ pub struct Timeline {
     blocks: Vec<Delayed>,
     /// How many have been scheduled.
     scheduled: Home,
+    /// How many in the queue have been replaced or cancelled.
+    pub dropped: Home,
     /// Where a block goes when it has run.
     next_block: Block,
     /// What its blocks set off, and where their `stop` and `finish` lead once that is over.
@@ -42,6 +41,7 @@ pub struct Timeline {
 /// A timeline's queue.
 struct Waiting {
     home: Home,
+    dropped: Home,
     layout: LayoutId,
     cells: Vec<Cell>,
 }
@@ -107,6 +107,7 @@ impl<'s> Lowerer<'s> {
             witnesses: self.circumstances.witnesses.clone(),
             blocks: Vec::new(),
             scheduled: self.timeline_variable(Cell::Int),
+            dropped: self.timeline_variable(Cell::Int),
             next_block,
             cascade: self.scope.summaries.cascades.of_timeline(timeline).cloned(),
             ways_out: BTreeSet::new(),
@@ -142,11 +143,12 @@ impl<'s> Lowerer<'s> {
         self.loop_back(drain, span);
 
         self.out.enter(end_of_tick);
-        let Some(Timeline { blocks, .. }) = self.timeline.take() else { return };
+        let Some(Timeline { blocks, dropped, .. }) = self.timeline.take() else { return };
         let kinds = |block: &Delayed| block.values().map(|it| self.out.function.kind(it)).collect();
         let (cells, offsets) = overlay(KEY_WORDS + 1, blocks.iter().map(kinds));
         let layout = self.module.layouts_mut().intern(cells.clone());
-        let queue = Waiting { home: self.timeline_variable(Cell::List(layout)), layout, cells };
+        let home = self.timeline_variable(Cell::List(layout));
+        let queue = Waiting { home, dropped, layout, cells };
         self.sweep(&queue, &blocks, &offsets, span);
         self.set(phase, 1);
         self.loop_back(drain, span);
@@ -183,6 +185,9 @@ impl<'s> Lowerer<'s> {
                 self.end_timer(table, &key, span);
             }
             self.out.end(Exit::jump(block.entry, Vec::new()), dropped);
+            let count = self.get(queue.dropped).first();
+            let fewer = self.out.offset(count, -1);
+            self.assign(queue.dropped, &fewer.into());
             self.loop_back(drain, span);
             self.enqueue_block(&queue, number, block, offsets);
         }
@@ -219,38 +224,45 @@ impl<'s> Lowerer<'s> {
         Some((*table, Val::joined(&parts.collect::<Vec<_>>())))
     }
 
-    /// Takes the blocks that have lost their names out of a queue that has doubled, so that a timer
-    /// which is started again and again takes no more memory than one that is left alone.
+    /// Takes the blocks that have lost their names out of the queue, once they are half of it. So a
+    /// timer that is started again and again leaves the queue as it was, and time can be skipped.
     fn sweep(&mut self, queue: &Waiting, blocks: &[Delayed], offsets: &[Vec<u32>], span: Span) {
         if blocks.iter().all(|block| block.name.is_none()) {
             return;
         }
-        let (kept, done) = (self.timeline_variable(Cell::Int), self.out.label());
-        let (old, before) = (self.get(queue.home).first(), self.get(kept).first());
-        let (len, twice) = (self.out.len(old), self.on_ints(Arithmetic::Add, before, before, span));
-        let most = self.out.offset(twice, MAX_DROPPED);
-        self.out.jump_if_less(len, most, done);
-        self.clear_in(self.out.block(), queue.home, &[Cell::List(queue.layout)]);
-        self.each_rank(old, span, &mut |this, index| {
-            let at = Location::item(old, index, queue.cells.len() as u32);
-            let (entry, dropped) = (this.load_cells(&at, &queue.cells), this.out.label());
-            let (head, keep) = (entry.values(), this.out.label());
+        let (kept, done) = (self.timeline_variable(Cell::List(queue.layout)), self.out.label());
+        let (all, dropped) = (self.get(queue.home).first(), self.get(queue.dropped).first());
+        self.out.jump_if_is(dropped, 0, done);
+        let len = self.out.len(all);
+        let others = self.on_ints(Arithmetic::Subtract, len, dropped, span);
+        self.out.jump_if_less(dropped, others, done);
+        let (stride, zero) = (queue.cells.len() as u32, self.int(0));
+        self.each_rank(all, span, &mut |this, index| {
+            let at = Location::item(all, index, stride);
+            let (entry, [keep, next]) =
+                (this.load_cells(&at, &queue.cells), [(); 2].map(|()| this.out.label()));
+            let head = entry.values();
             for ((number, block), offsets) in (0..).zip(blocks).zip(offsets) {
                 let other = this.out.label();
                 this.out.jump_unless_is(head[KEY_WORDS], number, other);
                 if let Some((table, key)) = this.key_of(block, &at, offsets) {
-                    this.jump_if_dropped(table, &key, head[2], dropped, span);
+                    this.jump_if_dropped(table, &key, head[2], next, span);
                 }
                 this.out.end(Exit::jump(keep, Vec::new()), other);
             }
             this.out.place(keep);
+            this.update(kept, Op::Push, &entry, span);
+            this.out.place(next);
+        });
+        self.update(queue.home, Op::Truncate, &zero, span);
+        let live = self.get(kept).first();
+        self.each_rank(live, span, &mut |this, index| {
+            let entry = this.load_cells(&Location::item(live, index, stride), &queue.cells);
             let push = Operation::QueuePush(queue.layout, order());
             this.update(queue.home, Op::Apply(push), &entry, span);
-            this.out.place(dropped);
         });
-        let swept = self.get(queue.home).first();
-        let len = self.out.len(swept);
-        self.assign(kept, &len.into());
+        self.update(kept, Op::Truncate, &zero, span);
+        self.set(queue.dropped, 0);
         self.out.place(done);
     }
 

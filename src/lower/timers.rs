@@ -1,7 +1,7 @@
 //! The names of `after` blocks.
 //!
 //! A map for each type of key says which block in the timeline's queue has that name now. One that
-//! is replaced or cancelled stays in the queue, and is dropped when it is next looked at.
+//! is replaced or cancelled stays in the queue until it is due, or the queue is swept.
 
 use std::rc::Rc;
 
@@ -60,14 +60,16 @@ impl<'s> Lowerer<'s> {
         self.time_left(table.first(), &key, none, span)
     }
 
-    /// Tells the trace that a name is given to a block with this delay, or with -1 to none.
-    fn trace_timer(&mut self, timer: &Timer, key: &Val, delay: Value, span: Span) {
-        if !self.is_traced() {
-            return;
-        }
+    /// Counts and traces the block that loses its name: to one with this delay, or with -1 to none.
+    fn note_replacement(&mut self, timer: &Timer, key: &Val, delay: Value, span: Span) {
         let (before, none, table) = (self.flag(-1), self.out.label(), self.read(timer.table));
-        let left = self.time_left(table.first(), key, none, span);
-        self.assign(before, &left);
+        if self.is_traced() {
+            let left = self.time_left(table.first(), key, none, span);
+            self.assign(before, &left);
+        } else {
+            self.find_timer(table.first(), key, none, span);
+        }
+        self.timeline.as_ref().map(|it| it.dropped).into_iter().for_each(|it| self.increment(it));
         self.out.place(none);
         let before = self.get(before).first();
         self.trace(span, |shown| Trace::Timer {
@@ -94,7 +96,7 @@ impl<'s> Lowerer<'s> {
         span: Span,
     ) -> Val {
         let key = self.expr(&timer.key);
-        self.trace_timer(timer, &key, delay, span);
+        self.note_replacement(timer, &key, delay, span);
         let (value, mut entry) =
             (self.val_of(&[self.now(), delay, place]), self.timer_place(timer.table, &key, span));
         entry.default = Some(self.zeros(&entry.ty));
@@ -105,7 +107,7 @@ impl<'s> Lowerer<'s> {
 
     pub(super) fn cancel(&mut self, timer: &'s Timer, span: Span) {
         let (key, none) = (self.expr(&timer.key), self.out.int(-1));
-        self.trace_timer(timer, &key, none, span);
+        self.note_replacement(timer, &key, none, span);
         self.end_timer(timer.table, &key, span);
     }
 

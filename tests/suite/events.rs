@@ -143,6 +143,14 @@ fn what_can_have_no_effect_is_a_warning() {
 }
 
 #[test]
+fn the_formatter_knows_the_new_forms() {
+    let folder = script("rule  a  on  A( 1 )|B{emit  A( 2 );after 1  named(B,1){cancel  (B,2)}}\n");
+    folder.run(&["fmt", "a.rules"]).out(0);
+    let tidy = "rule a on A(1) | B { emit A(2); after 1 named (B, 1) { cancel (B, 2) } }\n";
+    assert_eq!(folder.read("a.rules"), tidy);
+}
+
+#[test]
 fn the_odds_follow_draws_in_a_cascade() {
     let report = script(
         "enum E { Roll(left: Int) }
@@ -170,6 +178,11 @@ fn time_is_skipped_through_events_and_timers() {
         ("rule go at 5 { after 900000000000 named 0 { emit Gain(now) } }", "900000000005"),
         ("rule go every 1000 { after 400 named 0 { emit Gain(1) } }", "999999999"),
         ("rule go { after 3 named 0 { emit Gain(1) } }", "0"),
+        (
+            "rule near when now < 1e11 { after 1e6 named 0 { emit Gain(now) } }
+             rule far every 50 { after 1e9 named 1 { emit Gain(1) } }",
+            "100000999999",
+        ),
         (
             "rule go at 1 { after 5e11 named 0 {} }
              rule late when ticks_left(0) ?? 99 < 11 { emit Gain(1) }",

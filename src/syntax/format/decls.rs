@@ -97,6 +97,23 @@ impl Writer<'_> {
                 self.body(node, parts.clone(), "; ", false);
             }
             Rule::rules => self.rule_chain(parts),
+            // `cancel (Poison, i)` is read as a call, and keeps its space.
+            Rule::write
+                if ["cancel ", "emit "]
+                    .iter()
+                    .any(|it| self.source[node.start()..].starts_with(it))
+                    && parts.clone().count() == 1
+                    && node
+                        .first()
+                        .children()
+                        .nth(1)
+                        .is_some_and(|it| it.rule() != Rule::access) =>
+            {
+                let place = &mut node.first().children();
+                self.leaf(place.expect());
+                self.space();
+                place.for_each(|part| self.node(part));
+            }
             Rule::write => {
                 self.node(parts.expect());
                 if let Some(assign) = parts.next() {

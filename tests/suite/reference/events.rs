@@ -41,14 +41,17 @@ impl<'a> Walker<'a> {
     /// Drops the block with this name, and gives the name.
     pub(super) fn cancel(&mut self, timer: &'a Timer) -> Outcome<(Type, Value)> {
         let key = (timer.key.ty.clone(), self.value(&timer.key)?);
-        for blocks in self.scheduled.values_mut() {
+        self.burn(self.scheduled.values().map(Vec::len).sum())?;
+        self.scheduled.retain(|_, blocks| {
             blocks.retain(|block| block.key.as_ref() != Some(&key));
-        }
+            !blocks.is_empty()
+        });
         Ok(key)
     }
 
     pub(super) fn ticks_left(&mut self, key: &'a Expr) -> Outcome<Option<Value>> {
         let key = Some((key.ty.clone(), self.value(key)?));
+        self.burn(self.scheduled.len())?;
         let block = self.scheduled.values().flatten().find(|block| block.key == key);
         Ok(block.zip(self.now).map(|(block, now)| Value::Int(block.due - now)))
     }
