@@ -81,16 +81,25 @@ fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Ch
     if !findings.unusable.is_empty() && !findings.diagnostics.iter().any(Diagnostic::is_error) {
         findings = Checker::new(&loaded, &scripts, overrides, cursor).run(&findings.unusable);
     }
+    let mut bases = scripts.last().map(|script| script.own().files.clone()).unwrap_or_default();
+    bases.pop();
     findings.diagnostics.extend(scripts.into_iter().flat_map(|script| script.diagnostics));
     let (mut script, mut index) = (findings.script, findings.index);
     let Loaded { sources, mut diagnostics, links, modules, .. } = loaded;
     let syntax = modules.into_iter().next().map(|module| module.syntax).unwrap_or_default();
     index.links = links;
+    let parsed = diagnostics.len();
     diagnostics.extend(findings.diagnostics);
     if findings.is_finite {
         flow::analyse(&mut script, &sources, &mut diagnostics);
     }
     findings.settled.put_back(&mut script);
+    for found in &mut diagnostics[parsed..] {
+        if found.is_error() && found.span().is_some_and(|span| bases.contains(&span.file)) {
+            let variant = &sources.file(MAIN).name;
+            found.notes.push(format!("this file is read here with the changes of `{variant}`"));
+        }
+    }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span().map(|span| (span.file, span.start)));
     // A file that is part of several scripts is checked with each.
     let mut seen = FxHashSet::default();

@@ -73,7 +73,7 @@ const CASES: [script: string, text: string, scope: string][] = [
   ["maximize expected - cost", "expected", "variable.other"],
   ["view(me: Player) = hands[me]", "view", "storage.type"],
   ['test "t": playing [4] => mean 0.5', "playing", "keyword.control"],
-  ['extends "dart.rules"', "extends", "keyword.control"],
+  ['extends "dart.rules"', "extends", "keyword.control.import"],
   ["override param lives = 5", "override", "storage.modifier"],
   ["override param lives = 5", "param", "storage.type"],
   ["override rule star {}", "star", "entity.name.section"],

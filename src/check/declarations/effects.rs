@@ -72,7 +72,11 @@ impl<'a> Checker<'a> {
             ast::EffectKind::Each { query, body } => {
                 self.scoped(|this| EffectKind::Each(this.query(query), this.block(body)))
             }
-            ast::EffectKind::Call(call) => self.action_call(call)?,
+            ast::EffectKind::Call(call) => match self.bracketed_effect(call) {
+                Some(("reject", message)) => EffectKind::Reject(self.message(message)),
+                Some(("remove", target)) => self.removal(target)?,
+                _ => self.action_call(call)?,
+            },
             ast::EffectKind::Match { subjects, rows } => {
                 let (subjects, span) = self.subjects(subjects, span);
                 let rows = self.rows(&subjects, rows, None, Self::block);
@@ -91,6 +95,18 @@ impl<'a> Checker<'a> {
             ast::EffectKind::Finish => EffectKind::Finish,
             ast::EffectKind::Reject(message) => EffectKind::Reject(self.message(message)),
         })
+    }
+
+    /// `reject("why")` is the effect with brackets, unless the script or its base has such an action.
+    fn bracketed_effect(&self, call: &'a ast::Call) -> Option<(&'a str, &'a ast::Expr)> {
+        let (None, [ast::Argument { name: None, value, .. }]) =
+            (&call.qualifier, &call.arguments[..])
+        else {
+            return None;
+        };
+        let meaning = self.global(&call.name.text).map(|global| global.symbol);
+        (!matches!(meaning, Some(Some(Symbol::Action(_)) | None)))
+            .then_some((&call.name.text, value))
     }
 
     fn write(

@@ -7,7 +7,7 @@ use crate::check::checker::Checker;
 use crate::check::index::Symbol;
 use crate::check::tree::{Expr, ExprKind, Node, Step, VarKind};
 use crate::source::{Diagnostic, FileId, Span};
-use crate::syntax::ast::{Anchor, Name};
+use crate::syntax::ast::{Anchor, DeclKind, Name};
 use crate::types::Type;
 
 impl Checker<'_> {
@@ -37,6 +37,21 @@ impl Checker<'_> {
                 );
             }
         }
+    }
+
+    /// Whether a name that a variant cannot see is one that the base's steps bind.
+    pub fn is_in_stage_of_base(&self, name: &Name) -> bool {
+        let steps =
+            self.assembly.own().decls.iter().filter(|decl| matches!(decl.kind, DeclKind::Step(_)));
+        let mut stages =
+            steps.filter(|decl| decl.name().is_none() && decl.span.file != name.span.file);
+        let namesakes = Vec::from_iter(self.script.vars.iter().filter(|var| var.name == name.text));
+        self.loaded[name.span.file].base.is_some()
+            && stages.any(|stage| {
+                namesakes.iter().any(|it| {
+                    it.span.file == stage.span.file && stage.span.to(it.span) == stage.span
+                })
+            })
     }
 
     /// Whether a top-level name has been declared by the time that the text at `here` runs.

@@ -269,6 +269,11 @@ impl<'a> Checker<'a> {
             "_" => Some("`_` names nothing; give the value a name to read it".into()),
             "result" => Some("only an `ensure` or the goal can read `result`".into()),
             "expected" if self.body.sees_result => Some(EXPECTED.into()),
+            _ if self.diagnostics.len() <= MAX_SUGGESTIONS && self.is_in_stage_of_base(name) => {
+                Some(format!(
+                    "a stage of the base has `{text}`; to stand in it, write `rule NAME after OTHER …` with a rule of that stage"
+                ))
+            }
             _ if is_own_field => {
                 Some(format!("a field reads only the fields before it; move `{text}` up"))
             }

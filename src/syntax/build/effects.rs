@@ -4,7 +4,7 @@ use super::operators::arithmetic_op;
 use super::{Builder, Built, error};
 use crate::source::{Diagnostic, closest};
 use crate::syntax::ast::{
-    Block, Call, Clause, Effect, EffectKind, Expr, ExprKind, OrderKey, Query, Source,
+    Block, Clause, Effect, EffectKind, Expr, ExprKind, OrderKey, Query, Source,
 };
 use crate::syntax::tree::{Children, Node, Rule};
 
@@ -83,7 +83,7 @@ impl Builder<'_> {
             ExprKind::Name(name) if name.text == "skip" => Ok(EffectKind::Skip),
             ExprKind::Name(name) if name.text == "stop" => Ok(EffectKind::Stop),
             ExprKind::Name(name) if name.text == "finish" => Ok(EffectKind::Finish),
-            ExprKind::Call(call) => Ok(self.call_effect(*call)),
+            ExprKind::Call(call) => Ok(EffectKind::Call(*call)),
             _ => Err(no_effect(&place, self.in_while || self.in_function).into()),
         }
     }
@@ -105,21 +105,6 @@ impl Builder<'_> {
             (Ok(ExprKind::Call(call)), Err(_)) => EffectKind::Call(*call),
             (_, effect) => effect?,
         }))
-    }
-
-    /// `reject("why")` is the effect with brackets, unless the script has such an action.
-    fn call_effect(&self, mut call: Call) -> EffectKind {
-        let effect = match call.name.text.as_str() {
-            "reject" => EffectKind::Reject,
-            "remove" => EffectKind::Remove,
-            _ => return EffectKind::Call(call),
-        };
-        match (&call.qualifier, call.arguments.as_slice()) {
-            (None, [only]) if only.name.is_none() && !self.declares_action(&call.name.text) => {
-                effect(call.arguments.remove(0).value)
-            }
-            _ => EffectKind::Call(call),
-        }
     }
 
     pub(super) fn query(&mut self, node: Node) -> Built<Query> {

@@ -13,7 +13,6 @@ mod variants;
 
 pub use operators::Level;
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::ast::{Doc, Name};
@@ -37,8 +36,6 @@ pub struct Builder<'s> {
     in_function: bool,
     /// Whether they are in a `while`, which nothing leaves but its condition.
     in_while: bool,
-    /// The names of the script's actions, looked for only if one might hide an effect.
-    actions: OnceCell<Vec<&'s str>>,
 }
 
 impl<'s> Builder<'s> {
@@ -51,7 +48,6 @@ impl<'s> Builder<'s> {
             peak: 0,
             in_function: false,
             in_while: false,
-            actions: OnceCell::new(),
         }
     }
 
@@ -135,15 +131,6 @@ impl<'s> Builder<'s> {
     fn enclose(&mut self, node: Node) -> Built<()> {
         self.peak += 1;
         if self.peak > MAX_NESTING { Err(too_deep(self.span(node)).into()) } else { Ok(()) }
-    }
-
-    fn declares_action(&self, name: &str) -> bool {
-        let actions = self.actions.get_or_init(|| {
-            let mut tokens = tokens::scan(self.text);
-            tokens.retain(|token| token.kind != tokens::TokenKind::Comment);
-            tokens.windows(2).filter(|pair| pair[0].text == "action").map(|p| p[1].text).collect()
-        });
-        actions.contains(&name)
     }
 }
 

@@ -51,7 +51,7 @@ impl Placement<'_, '_> {
         }
         let reading = (self.order(&uses, setting, through))
             .or_else(|| self.fixed(&uses, setting, through))
-            .or_else(|| timeline(&uses, setting, through));
+            .or_else(|| timeline(&uses, setting, through, script.is_variant));
         let others = [chance(&uses, setting, through), jump(&uses, setting, through)];
         for error in others.into_iter().chain([reading]).flatten() {
             self.report.add(error);
@@ -164,7 +164,12 @@ impl Placement<'_, '_> {
     }
 }
 
-fn timeline(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnostic> {
+fn timeline(
+    uses: &Uses,
+    setting: Setting,
+    through: Through,
+    is_variant: bool,
+) -> Option<Diagnostic> {
     let (Clock::Outside, Some((word, origin))) = (setting.clock, uses.timeline) else {
         return None;
     };
@@ -175,6 +180,9 @@ fn timeline(uses: &Uses, setting: Setting, through: Through) -> Option<Diagnosti
         }
         (Names::All | Names::BeforeFinish(..), _) => {
             "keep the tick in a `state`, with a rule like `last_tick = now`, and read that"
+        }
+        _ if is_variant => {
+            "to stand in the base's timeline, write `rule NAME after OTHER …` with one of its rules"
         }
         (_, "at" | "every") => "put it inside `timeline 1..n { … }`, or test a value with `when`",
         _ => "put it inside `timeline 1..n { … }`",
