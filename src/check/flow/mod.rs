@@ -23,7 +23,8 @@ mod writes;
 
 use rustc_hash::FxHashSet;
 
-use super::tree::{Node, Script, Summaries, with_stack};
+use super::checker::with_stack;
+use super::tree::{Node, Script, Summaries};
 use crate::source::{Diagnostic, Sources, Span};
 
 /// Checks a typed tree, and settles which bound names stand for their items.
