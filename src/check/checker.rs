@@ -12,6 +12,7 @@ use super::index::{Index, Occurrence, Symbol};
 use super::load::Loaded;
 use super::names::callees::Callees;
 use super::names::scope::{Body, Global};
+pub use super::tree::with_stack;
 use super::tree::{Expr, ExprKind, Script, Step, Var, VarId, VarKind};
 use crate::source::{Diagnostic, FileId, Span};
 use crate::types::{EnumId, RecordId, Shape, Type, Types, Value};
@@ -283,14 +284,6 @@ pub fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => names.concat(),
     }
-}
-
-/// Runs `work` on a new stack if this one is nearly full. It asks for less than the tree's own, so
-/// that a host with a small stack does not get a new one for each expression.
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    const RED_ZONE: usize = 256 * 1024;
-    const SEGMENT: usize = 4 * 1024 * 1024;
-    stacker::maybe_grow(RED_ZONE, SEGMENT, work)
 }
 
 fn empty_script() -> Script {

@@ -3,6 +3,7 @@
 use super::Report;
 use super::writes::{Change, Site};
 use crate::source::{Diagnostic, Span};
+use crate::types::Field;
 
 impl Change {
     fn verb(self) -> &'static str {
@@ -78,6 +79,17 @@ impl Report<'_> {
         let error = self.start("clamp-end-written", message, site, "this would move the clamp");
         let error = error.label(clamp, "its ends are worked out once, when the record is made");
         self.add(error.help("replace the whole record, or use `clamp(x, low..high)` in the rules"));
+    }
+
+    pub(super) fn count_written(&mut self, count: &str, list: &Field, site: Site) {
+        let message =
+            format!("`{count}` gives a length of `{}`, so neither can change by itself", list.name);
+        let error = self.start("count-written", message, site, "after this they might not agree");
+        let help = format!(
+            "replace the whole record, as `with` does; or keep a copy of `{}` in a `state`",
+            list.name
+        );
+        self.add(error.label(list.span, "its length is declared here").help(help));
     }
 
     pub(super) fn after_writes_local(&mut self, name: &str, declared: Span, site: Site) {

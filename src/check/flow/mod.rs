@@ -23,8 +23,7 @@ mod writes;
 
 use rustc_hash::FxHashSet;
 
-use super::checker::with_stack;
-use super::tree::{Node, Script, Summaries};
+use super::tree::{Node, Script, Summaries, with_stack};
 use crate::source::{Diagnostic, Sources, Span};
 
 /// Checks a typed tree, and settles which bound names stand for their items.

@@ -1,4 +1,4 @@
-//! What each write may disturb: bound names, written arguments, clamps and `after` blocks.
+//! What each write may disturb: bound names, written arguments, clamps, counts and `after` blocks.
 //!
 //! The walk enters each action at each call, so it knows when two parameters are one place. The
 //! limits in `inlining` bound its work.
@@ -377,6 +377,7 @@ impl Writes<'_, '_> {
             self.answers.entry(handler).or_default().entry((path.clone(), change)).or_insert(site);
         }
         self.check_clamps(&path, site);
+        self.check_counts(&path, site);
         self.check_watches(&path, site);
         let Some(timeline) = &mut self.timeline else { return };
         if self.delays > 0 {
@@ -436,6 +437,25 @@ impl Writes<'_, '_> {
             if let Some((_, clamp)) = ends.find(touches) {
                 let name = &self.script.types[record].fields[field].name;
                 self.report.clamp_end_written(name, *clamp, site);
+            }
+        }
+    }
+
+    /// The items of a counted list may be written, but not its count or its length.
+    fn check_counts(&mut self, path: &Path, site: Site) {
+        for (at, step) in path.steps.iter().enumerate() {
+            let Part::Field(Some(record), written) = step.into else { continue };
+            let (fields, depth) = (&self.script.types[record].fields, path.steps.len() - at - 1);
+            let levels = fields[written].counts.get(depth..).unwrap_or_default();
+            // Taking rows out changes the length of none that is left.
+            let is_shortened = matches!(site.change, Change::Remove | Change::Subtract);
+            let mut resized =
+                levels.iter().take(if is_shortened { 1 } else { usize::MAX }).flatten();
+            let counted = fields.iter().find_map(|list| {
+                Some((list.counts.iter().flatten().find(|count| count.field == written)?, list))
+            });
+            if let Some((count, list)) = resized.next().zip(Some(&fields[written])).or(counted) {
+                self.report.count_written(&fields[count.field].name, list, site);
             }
         }
     }
