@@ -12,10 +12,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Lowerer;
 use super::after::overlay;
 use super::shared_handlers::Regions;
+use super::site::Circumstances;
 use super::value::{Home, Location, Val};
 use crate::check::tree::{
-    Arithmetic, Cascade, Cascades, Expr, HandlerId, Node, Pattern, PatternKind, RuleId, Script,
-    Trigger, Variant,
+    Arithmetic, Cascade, Cascades, Expr, Handler, HandlerId, Node, Pattern, PatternKind, RuleId,
+    Script, Trigger, Variant,
 };
 use crate::runtime::{Cell, LayoutId, Operation};
 use crate::source::Span;
@@ -56,6 +57,15 @@ struct Queue {
     way_out: Home,
     /// For a rule with `each`. They all have the same, so that few variables outlive a shared loop.
     has_fired: Home,
+}
+
+/// A jump back for the next event. Steps are paid there, so variants share one only if their
+/// handlers are of about one size: an event pays nothing for those of others.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Latch {
+    size: usize,
+    /// The rule that is named if a limit is reached there.
+    cyclic: Option<RuleId>,
 }
 
 impl Queue {
@@ -216,26 +226,36 @@ impl<'s> Lowerer<'s> {
 
         // Each chain is written once. An event goes from one that hears it straight to the next.
         let handlers = Vec::from_iter(cascade.handlers.keys().map(|&id| &cascades[id]));
-        let (mut routes, mut chains) = (BTreeMap::<Variant, Block>::new(), Vec::new());
+        let (mut routes, mut latches) = (BTreeMap::new(), BTreeMap::new());
+        for (variant, latch) in self.latches(cascade, &handlers) {
+            routes.insert(variant, *latches.entry(latch).or_insert_with(|| self.out.label()));
+        }
+        let mut chains = Vec::new();
         for chain in handlers.chunk_by(|a, b| a.chain == b.chain).rev() {
-            let heard =
-                chain.iter().flat_map(|it| &it.hears).filter(|it| cascade.heard.contains(it));
             let (start, mut onward) = (self.out.label(), BTreeMap::new());
-            for &variant in heard {
-                onward.entry(variant).or_insert_with(|| routes.insert(variant, start));
+            for &variant in chain.iter().flat_map(|handler| &handler.hears) {
+                if let Some(next) = routes.get_mut(&variant) {
+                    onward.entry(variant).or_insert_with(|| std::mem::replace(next, start));
+                }
             }
             chains.push((chain, start, onward));
         }
-        let routes = routes.into_iter().map(|(variant, start)| (variant, Some(start))).collect();
-        self.route(entry.first(), routes, false, header, span);
-        for (chain, start, onward) in chains.into_iter().rev() {
+        let unheard = *latches.entry(Latch::default()).or_insert_with(|| self.out.label());
+        self.route(entry.first(), routes, unheard);
+        let own = self.circumstances.clone();
+        for (chain, start, mut onward) in chains.into_iter().rev() {
             self.out.place(start);
             let witnesses = chain[0].depth.checked_sub(1).map_or(0, |at| self.stages[at].witnesses);
             self.circumstances.witnesses = outer.witnesses[..witnesses].to_vec();
-            self.circumstances.rule = Some(chain[0].rule.id);
             self.events.offered = (entry.clone(), onward.keys().copied().collect());
             self.chain_of_rules(&Vec::from_iter(chain.iter().map(|handler| handler.rule)));
-            self.route(entry.first(), onward, true, header, chain[0].trigger.pattern.span);
+            let otherwise = onward.pop_last().map_or(unheard, |(_, next)| next);
+            self.route(entry.first(), onward, otherwise);
+        }
+        for (Latch { cyclic, .. }, block) in latches {
+            self.out.place(block);
+            self.circumstances = Circumstances { rule: cyclic.or(own.rule), ..own.clone() };
+            self.loop_back(header, cyclic.map_or(span, |rule| self.script[rule].span));
         }
         self.leave_loop();
         (self.circumstances, self.events.cascade) = (outer, outer_cascade);
@@ -245,25 +265,26 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    /// Goes on at the block for an entry's variant, or else takes the next event. Each way has its
-    /// own jump back, so that an event pays no steps for the handlers of others.
-    fn route(
-        &mut self,
-        number: Value,
-        routes: BTreeMap<Variant, Option<Block>>,
-        are_all: bool,
-        header: Block,
-        span: Span,
-    ) {
-        let (queue, back) = (self.queue(), self.out.label());
-        let mut routes = Vec::from_iter(routes.into_iter().map(|(v, to)| (v, to.unwrap_or(back))));
-        let otherwise = routes.pop_if(|_| are_all).map_or(back, |(_, to)| to);
+    fn latches(&self, cascade: &Cascade, handlers: &[&Handler]) -> BTreeMap<Variant, Latch> {
+        let mut latches = BTreeMap::<_, Latch>::new();
+        for handler in handlers {
+            let cyclic = self.events.cyclic.get(&handler.rule.id).copied();
+            for variant in handler.hears.iter().filter(|it| cascade.heard.contains(it)) {
+                let latch = latches.entry(*variant).or_default();
+                (latch.size, latch.cyclic) = (latch.size + handler.size, latch.cyclic.or(cyclic));
+            }
+        }
+        latches.values_mut().for_each(|latch| latch.size = latch.size.next_power_of_two());
+        latches
+    }
+
+    /// Goes on at the block for the variant that has this number.
+    fn route(&mut self, number: Value, routes: BTreeMap<Variant, Block>, otherwise: Block) {
+        let queue = self.queue();
         for (variant, to) in routes.into_iter().filter(|&(_, to)| to != otherwise) {
             self.out.jump_if_is(number, queue.number(variant), to);
         }
         self.out.jump(otherwise);
-        self.out.place(back);
-        self.loop_back(header, span);
     }
 
     /// Takes the first entry out of the queue. If there is none, it goes on at `empty`.
