@@ -36,6 +36,7 @@ mod layers;
 mod limits;
 mod merging;
 mod passes;
+mod puzzles;
 mod reference;
 mod released;
 mod repeating;
