@@ -83,7 +83,10 @@
    */
   const withoutModuleSyntax = (source) => {
     const blank = (/** @type {string} */ text) => text.replace(/./g, " ");
-    const imports = /(?<=^[ \t]*|;\s*)import\b\s*(?:([\w$*{},\s]+?)\s*from\s*)?(["'])(.+?)\2(\s*with\s*\{.*?\})?/gm;
+    const statement = (/** @type {RegExp} */ words) =>
+      new RegExp(`(?<=^[ \\t]*|; *)${words.source}`, "gm");
+    const imports = /import\b\s*(?:([\w$*{},\s]+?)\s*from\s*)?(["'])(.+?)\2(\s*with\s*\{.*?\})?/;
+    const declarations = /export\s+(default\s+(?=function\s+[\w$])|(?=function|const|let|var|class))/;
     /** @type {(whole: string, names: string | undefined, quote: string, from: string) => string} */
     const declare = (whole, names, _, from) => {
       imported[from] = undefined;
@@ -98,10 +101,10 @@
     const expose = (_, names) =>
       `Object.assign(exports, {${names.replace(/([\w$]+) +as +([\w$]+)/g, "$2: $1")}})`;
     return source
-      .replace(imports, declare)
-      .replace(/^export\s*\{([^}]*)\}/gm, expose)
-      .replace(/^export\s+(default\s+(?=function\s+[\w$]|class)|(?=function|const|let|var|class))/gm, blank)
-      .replace(/^export\s+default\b/gm, "module.exports =")
+      .replace(statement(imports), declare)
+      .replace(statement(/export\s*\{([^}]*)\}/), expose)
+      .replace(statement(declarations), blank)
+      .replace(statement(/export\s+default\b/), "module.exports =")
       .replaceAll("import.meta", `(${JSON.stringify({ url: pathToFileURL(path) })})`);
   };
 
