@@ -11,6 +11,8 @@ pub mod odds;
 #[cfg(feature = "internals")]
 pub mod search;
 #[cfg(feature = "internals")]
+pub mod solve;
+#[cfg(feature = "internals")]
 pub mod testing;
 #[cfg(feature = "internals")]
 pub mod verify;

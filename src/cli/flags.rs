@@ -1,13 +1,15 @@
 //! The flags that apply wherever a script runs.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use houserules::internals::engine::{Engine, Options, Program};
+use houserules::internals::engine::{Engine, Moves, Options, Program, Threads};
 use houserules::internals::number::int;
 
 use super::failure::Failure;
 use super::script;
+use super::threads::LazyCores;
 
 /// Each thread has a heap and buffers of its own, so a slip of the finger must not make a million.
 pub const MAX_JOBS: i64 = 1024;
@@ -45,6 +47,19 @@ pub enum EngineName {
     Jit,
 }
 
+#[derive(Args, Clone, Debug, Default)]
+pub struct MoveFlags {
+    /// Make these moves first, like '[4, 1]' or '[{"cell": 4}]'
+    #[arg(long, value_name = "JSON", value_parser = Moves::parse)]
+    moves: Option<Moves>,
+}
+
+impl MoveFlags {
+    pub fn moves(&self) -> Moves {
+        self.moves.clone().unwrap_or_default()
+    }
+}
+
 impl RunFlags {
     /// Compiles a script with the `--set` params, and prints its warnings.
     pub fn load(&self, path: &Path) -> Result<Program, Failure> {
@@ -62,6 +77,11 @@ impl RunFlags {
         options.limits.steps = self.max_steps.unwrap_or(options.limits.steps);
         options.limits.memory = self.max_memory.unwrap_or(options.limits.memory);
         options
+    }
+
+    /// For one run at a time, whose search may use every core.
+    pub fn options_with(&self, moves: Moves) -> Options {
+        Options { moves, threads: Threads(Some(Arc::new(LazyCores::default()))), ..self.options() }
     }
 
     pub fn seed(&self) -> u64 {

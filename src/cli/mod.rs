@@ -1,6 +1,7 @@
 //! The command line: reads the words, runs one command, and turns its outcome into an exit code.
 
 mod commands;
+mod csv;
 pub mod failure;
 pub mod files;
 pub mod flags;
@@ -18,6 +19,7 @@ mod signals;
 pub mod table;
 pub mod tables;
 pub mod terminal;
+mod threads;
 mod usage;
 pub mod watch;
 mod words;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use houserules::internals::analysis::search::{Example, Luck};
 use houserules::internals::data::Data;
-use houserules::internals::engine::{Options, Program};
+use houserules::internals::engine::{Options, Play, Program};
 use houserules::internals::syntax::words::normalize;
 use houserules::internals::types::Type;
 
@@ -15,9 +15,10 @@ use super::{files, json, terminal};
 
 /// The seed, if the run depends on it.
 pub fn seed(example: &Example, program: &Program, options: &Options) -> Option<u64> {
+    let play = if example.moves.0.is_empty() { options.play } else { Play::Any };
     example
         .seed()
-        .filter(|_| example.has_chance(program, &Options { cancel: None, ..options.clone() }))
+        .filter(|_| example.has_chance(program, &Options { cancel: None, play, ..options.clone() }))
 }
 
 /// One `name = value` line for each input, and the draws if no seed gives them.
@@ -46,16 +47,20 @@ pub fn command(
 ) -> String {
     let script = program.script();
     let seed = seed(example, program, &flags.options());
+    let moves = match example.moves.0.is_empty() {
+        true => String::new(),
+        false => format!(" --moves {}", SHELL.word(&json::ascii(example.moves.to_json()))),
+    };
     let values = example.words(program);
     let Some(values) = values.filter(|all| !all.iter().any(|it| it.contains(terminal::is_unsafe)))
     else {
-        return command_on_json(file, example.to_json(program), seed, flags, settings);
+        return command_on_json(file, example.to_json(program), seed, flags, settings) + &moves;
     };
     let words = script.inputs.iter().zip(values).map(|(input, value)| {
         let escape = if value.starts_with('@') { "@" } else { "" };
         format!("{}={escape}{value}", script[input.var].name)
     });
-    run(file, words.collect(), seed, flags, settings)
+    run(file, words.collect(), seed, flags, settings) + &moves
 }
 
 /// Like `command`, with the inputs as one JSON object on standard input.
@@ -120,6 +125,11 @@ pub fn test_line(
         format!("test \"{name}\":"),
         example.values(program).join(", "),
         with,
+        if example.moves.0.is_empty() {
+            String::new()
+        } else {
+            format!("playing {}", example.moves.to_json())
+        },
         format!("=> {expected}"),
     ];
     json::safe(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))

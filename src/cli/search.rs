@@ -1,7 +1,7 @@
-//! What `verify`, `diff` and `odds` share at the terminal: flags, threads, progress and Ctrl-C.
+//! What `verify`, `diff`, `odds` and `solve` share at the terminal: flags, threads, progress and Ctrl-C.
 
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,7 @@ use houserules::internals::engine::Program;
 use super::failure::Failure;
 use super::flags::{MAX_JOBS, RunFlags, whole_number};
 use super::terminal::thousands;
+use super::threads::Cores;
 use super::{output, signals};
 
 /// One run among thousands gets about half a second, so that a few endless ones cost little.
@@ -18,9 +19,6 @@ const STEPS_PER_RUN: u64 = 500_000_000;
 
 /// How often progress is redrawn. What ends sooner shows none.
 const REDRAW: Duration = Duration::from_millis(200);
-
-/// As much as the main thread has, for values that nest deeply.
-const STACK: usize = 8 << 20;
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct SearchFlags {
@@ -37,7 +35,7 @@ pub struct SearchFlags {
     pub jobs: Option<u16>,
 }
 
-fn runs(word: &str) -> Result<u64, String> {
+pub fn runs(word: &str) -> Result<u64, String> {
     whole_number(word)
         .and_then(|runs| if runs == 0 { Err("write at least 1".into()) } else { Ok(runs) })
 }
@@ -45,7 +43,7 @@ fn runs(word: &str) -> Result<u64, String> {
 pub struct Session {
     pub settings: Settings,
     pub cancel: Arc<AtomicBool>,
-    threads: rayon::ThreadPool,
+    threads: Cores,
     /// When progress was last drawn, and whether it is on the screen.
     drawn: Option<Mutex<(Instant, bool)>>,
 }
@@ -67,11 +65,7 @@ impl Session {
         if flags.max_steps.is_none() && programs.iter().all(|it| it.script().goal.is_none()) {
             settings.options.limits.steps = STEPS_PER_RUN;
         }
-        let threads = rayon::ThreadPoolBuilder::new()
-            .num_threads(search.jobs.map_or(0, usize::from))
-            .stack_size(STACK)
-            .build();
-        let threads = threads.map_err(|why| {
+        let threads = Cores::new(search.jobs).map_err(|why| {
             Failure::usage("cannot-start", format!("the threads cannot be started: {why}"))
                 .help("ask for fewer with `--jobs`")
         })?;
@@ -93,19 +87,7 @@ impl Session {
 
 impl Host for Session {
     fn spread(&self, count: usize, piece: &(dyn Fn(usize) + Sync)) {
-        let next = AtomicUsize::new(0);
-        let take_pieces = || {
-            std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-                .take_while(|&index| index < count)
-                .for_each(piece)
-        };
-        // This thread works too, so a few quick pieces need not wait for another to wake.
-        self.threads.in_place_scope(|scope| {
-            for _ in 1..self.threads.current_num_threads().min(count) {
-                scope.spawn(|_| take_pieces());
-            }
-            take_pieces();
-        });
+        self.threads.spread(count, piece);
     }
 
     fn progress(&self, stage: Stage, done: u64, total: Option<u64>) {
@@ -117,7 +99,8 @@ impl Host for Session {
         let doing = match stage {
             Stage::EveryInput => "trying every input",
             Stage::Sampling => "sampling",
-            Stage::Draws => "following every draw",
+            Stage::States => "states met",
+            Stage::Playouts => "playing out",
             Stage::Shrinking => "shrinking",
         };
         let total = total.map(|total| format!(" of {}", thousands(total))).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tier::Tiers;
 use crate::check::tree::Script;
@@ -30,6 +30,8 @@ pub struct Compiled {
     pub cleared: Vec<Reg>,
     pub has_choices: bool,
     pub has_draws: bool,
+    /// The registers that hold a position in a table.
+    pub positions: FxHashSet<Reg>,
 }
 
 impl Compiled {
@@ -51,7 +53,10 @@ impl Compiled {
         }
         let has_choices =
             code.services.iter().any(|service| matches!(service, Service::Choose { .. }));
-        let has_draws = code.services.iter().any(Service::is_draw);
+        let is_draw = |it: &Service| it.is_draw() || matches!(it, Service::DrawPool { .. });
+        let has_draws = code.services.iter().any(is_draw);
+        let finders = code.applications.iter().filter(|it| it.call.operation.gives_position());
+        let positions = finders.filter_map(|it| it.results.last().copied()).collect();
         let mut cleared: Vec<Reg> = executable.pinned().to_vec();
         cleared.extend(code.interface.inputs.iter().flat_map(|input| input.regs()));
         cleared.extend(&code.interface.input_pins);
@@ -70,6 +75,7 @@ impl Compiled {
             cleared,
             has_choices,
             has_draws,
+            positions,
         }
     }
 }

@@ -4,7 +4,8 @@ use super::compiled::Compiled;
 use super::execution::Execution;
 use crate::ir::{Op, Pc, Reg};
 use crate::number::Generator;
-use crate::runtime::Word;
+use crate::runtime::{Cell, Word};
+use crate::vm::Machine;
 
 /// A run is first looked at after this many steps, and then whenever they have doubled.
 const FIRST_LOOK: i64 = 1 << 19;
@@ -68,7 +69,7 @@ impl Execution {
         let live: Vec<Reg> =
             machine.live(&compiled.executable).filter(|reg| !counts.contains(reg)).collect();
         let mut key = Vec::new();
-        let is_whole = super::standing::write_values(compiled, machine, &live, &mut key);
+        let is_whole = write_values(compiled, machine, &live, &mut key);
         let state = Box::new((pc, key, machine.generator.clone()));
         if !is_whole || lookout.seen.is_some() {
             lookout.stops_left = 0;
@@ -77,4 +78,28 @@ impl Execution {
         lookout.seen = Some(state).filter(|_| lookout.is_looking());
         is_stuck
     }
+}
+
+fn write_values(
+    compiled: &Compiled,
+    machine: &mut Machine,
+    regs: &[Reg],
+    key: &mut Vec<Word>,
+) -> bool {
+    let (code, Machine { frame, heap, .. }) = (compiled.executable.code(), machine);
+    regs.iter().enumerate().all(|(index, &reg)| {
+        let (at, is_here) = (reg as usize, |index: usize, reg| regs.get(index) == Some(&reg));
+        match code.cells[at] {
+            Cell::Numerator if is_here(index + 1, reg + 1) => {
+                heap.write_key(&frame[at..at + 2], &code.cells[at..at + 2], key)
+            }
+            Cell::Denominator if is_here(index.wrapping_sub(1), reg - 1) => true,
+            // Half of a Number may matter by itself.
+            cell => heap.write_key(
+                &frame[at..=at],
+                &[if cell.is_handle() { cell } else { Cell::Int }],
+                key,
+            ),
+        }
+    })
 }

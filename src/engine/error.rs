@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use crate::source::{Diagnostic, Sources};
+use crate::source::{Diagnostic, Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ErrorKind {
@@ -49,6 +49,12 @@ impl Error {
     /// Whether the run was shown never to end, so that no higher limit would help.
     pub fn is_endless(&self) -> bool {
         self.kind == ErrorKind::Limit && self.first().code.starts_with("endless-")
+    }
+
+    /// Where in the script it arose. Where a run stood when it reached a limit is chance, and a
+    /// refused input is not the script, so those have no place.
+    pub fn place(&self) -> Option<Span> {
+        self.first().span().filter(|_| self.kind != ErrorKind::Limit && self.path.is_none())
     }
 
     pub fn into_details(self) -> ErrorDetails {

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
+use smallvec::SmallVec;
+
 use super::compiled::Compiled;
 use super::endless::Lookout;
 use super::report::{Trouble, report};
@@ -11,7 +13,7 @@ use super::tracing::Recorder;
 use super::{Draw, Error, ErrorKind, Options, Tracer};
 use crate::data::{Builder, Cause, Data, Scratch};
 use crate::ir::{Pc, Reg, Service};
-use crate::runtime::{Fault, Heap, Word};
+use crate::runtime::{Fault, Heap, Layouts, Word};
 use crate::source::Diagnostic;
 use crate::ssa::Class;
 use crate::types::{RecordId, Shape};
@@ -36,8 +38,17 @@ const READING_STEPS_PER_BYTE: usize = 40;
 pub enum Halt {
     End,
     Draw(Draw),
+    /// This many more draws from 0 to `last`, whose order does not matter.
+    Pool {
+        count: u64,
+        last: u64,
+    },
     /// Among this many matches.
-    Choice(u64),
+    Choice {
+        count: u64,
+        opposes: bool,
+    },
+    Checkpoint,
 }
 
 /// A machine, and what serves it.
@@ -262,21 +273,20 @@ impl Execution {
         service: &Service,
         tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<Option<Halt>, Error> {
-        let Machine { frame, heap, .. } = &self.machine;
-        let get = |reg: Reg| frame[reg as usize];
         Ok(Some(match *service {
-            Service::End(_) => Halt::End,
-            Service::Choose { count, .. } => Halt::Choice(get(count) as u64),
-            Service::Draw { low, high, .. } => Halt::Draw(Draw::UpTo(get(high).abs_diff(get(low)))),
-            Service::DrawEither { weights, .. } => {
-                Halt::Draw(Draw::Weighted(weights.map(|reg| get(reg) as u64).into()))
+            Service::DrawPool { .. } if self.machine.generator.is_some() => {
+                let Halt::Pool { count, last } = self.halt(compiled) else { return Ok(None) };
+                let generator = self.machine.generator.iter_mut();
+                let drawn =
+                    generator.flat_map(|it| (0..count.min(1 << 16)).map(move |_| it.up_to(last)));
+                let drawn = Vec::from_iter(drawn);
+                return self.answer_pool(compiled, &drawn).map(|()| None);
             }
-            Service::DrawWeighted { weights, .. } => Halt::Draw(Draw::Weighted(
-                bytemuck::cast_slice(heap.items(get(weights), 1)).to_vec(),
-            )),
             Service::Read { ref results, text, ref shape } => {
-                let (pc, read) =
-                    (self.machine.pc, self.read_text(compiled, results, get(text), shape));
+                let (pc, read) = (
+                    self.machine.pc,
+                    self.read_text(compiled, results, self.machine.frame[text as usize], shape),
+                );
                 self.machine.pc = match (read, compiled.executable.code().fallback(pc)) {
                     (Err(error), Some(fallback)) if error.kind != ErrorKind::Limit => fallback,
                     (read, _) => read.map(|()| pc + 1)?,
@@ -290,7 +300,55 @@ impl Execution {
                 self.machine.pc += 1;
                 return Ok(None);
             }
+            _ => self.halt(compiled),
         }))
+    }
+
+    /// What the machine, which has stopped at a pause or an end, is waiting for.
+    #[inline]
+    pub fn halt(&self, compiled: &Compiled) -> Halt {
+        let Machine { frame, heap, pc, .. } = &self.machine;
+        let get = |reg: &Reg| frame[*reg as usize];
+        match compiled.executable.code().service(*pc) {
+            Some(Service::Checkpoint) => Halt::Checkpoint,
+            Some(Service::Choose { count, opposes, .. }) => {
+                Halt::Choice { count: get(count) as u64, opposes: get(opposes) != 0 }
+            }
+            Some(Service::Draw { low, high, .. }) => {
+                Halt::Draw(Draw::UpTo(get(high).abs_diff(get(low))))
+            }
+            Some(Service::DrawEither { weights, .. }) => {
+                Halt::Draw(Draw::Weighted(weights.iter().map(|reg| get(reg) as u64).collect()))
+            }
+            Some(Service::DrawWeighted { weights, .. }) => Halt::Draw(Draw::Weighted(
+                bytemuck::cast_slice(heap.items(get(weights), 1)).to_vec(),
+            )),
+            Some(Service::DrawPool { list, last, low, high, .. }) => Halt::Pool {
+                count: get(last) as u64 + 1 - heap.len(get(list)) as u64,
+                last: get(high).abs_diff(get(low)),
+            },
+            _ => Halt::End,
+        }
+    }
+
+    /// Gives the pool at which the machine has halted some of its draws.
+    pub fn answer_pool(&mut self, compiled: &Compiled, answers: &[u64]) -> Result<(), Error> {
+        self.lookout.forget();
+        let Machine { frame, heap, pc, .. } = &mut self.machine;
+        let Some(&Service::DrawPool { dst, list, low, high, .. }) =
+            compiled.executable.code().service(*pc)
+        else {
+            return Ok(());
+        };
+        let [list, low, high] = [list, low, high].map(|reg| frame[reg as usize]);
+        let mut faces = SmallVec::<[Word; 32]>::from_slice(heap.items(list, 1));
+        faces.extend(answers.iter().map(|&answer| low.saturating_add_unsigned(answer).min(high)));
+        faces.sort_unstable();
+        match heap.list_of(Layouts::INT, &faces) {
+            Ok(list) => (frame[dst as usize], *pc) = (list, *pc + 1),
+            Err(fault) => return Err(self.error(compiled, Trouble::Fault(fault))),
+        }
+        Ok(())
     }
 
     /// Answers the draw or choice at which the machine has halted.
@@ -306,7 +364,8 @@ impl Execution {
             Service::DrawWeighted { dst, weights } => {
                 (dst, 0, heap.len(frame[weights as usize]) as Word - 1)
             }
-            Service::Choose { dst, count } => (dst, 0, frame[count as usize] - 1),
+            Service::Choose { dst, count, .. } => (dst, 0, frame[count as usize] - 1),
+            Service::Checkpoint => return *pc += 1,
             _ => return,
         };
         frame[dst as usize] = first.saturating_add_unsigned(answer).min(last);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::{Moves, Play, Threads};
 use crate::check::tree::RuleId;
 use crate::ssa::{Aim, Flavour};
 
@@ -44,6 +45,11 @@ pub struct Options {
     /// Runs only what this depends on, so that more states are equal. An error then names no item
     /// or tick. It cannot go with a trace.
     pub aim: Option<Aim>,
+    /// As `Flavour` describes it.
+    pub is_walked: bool,
+    pub moves: Moves,
+    pub play: Play,
+    pub threads: Threads,
     /// For tests of the compiler, as `Flavour` describes this and the next.
     pub keeps_calls: bool,
     pub checks_memory: bool,
@@ -61,7 +67,10 @@ impl Options {
             checks: self.checks,
             trace: self.trace || is_asked,
             why: self.why,
-            aim: self.aim.filter(|_| !(self.engine == Engine::Plain || self.trace || is_asked)),
+            is_walked: self.is_walked,
+            lists_moves: !self.moves.0.is_empty() || self.play != Play::Best,
+            shows_scene: self.play == Play::Asked,
+            aim: self.aim.filter(|_| !(self.trace || is_asked)),
         }
     }
 }

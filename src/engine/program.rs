@@ -4,12 +4,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::budget;
 use super::compiled::Compiled;
 use super::tier::Tiers;
-use super::{Error, ErrorKind, Options, PlanNote, Runner};
+use super::{Error, ErrorKind, Options, PlanNote, Play, Runner};
 use crate::check::tree::Script;
 use crate::check::{Loader, check};
 use crate::data::Data;
+use crate::runtime::Fault;
 use crate::source::{Diagnostic, FileId, Sources, Span, closest};
 use crate::ssa::Flavour;
 use crate::types::{Type, Value};
@@ -146,11 +148,36 @@ impl Program {
         compiled.executable.code().plans.iter().cloned().chain([whole]).collect()
     }
 
+    /// Fails if no run with these options could make its first choice.
+    pub fn check_playable(&self, options: &Options) -> Result<(), Error> {
+        let script = self.script();
+        let is_led =
+            script.goal.is_some() || options.play != Play::Best || !options.moves.0.is_empty();
+        if is_led || !script.has_choices() {
+            return Ok(());
+        }
+        let no_goal = Diagnostic::error(
+            "missing-goal",
+            "this script has `choose` but no goal, so no move is best",
+        )
+        .help("add `maximize …` or `minimize …`; `odds --play random` and `verify` need no goal");
+        Err(Error::new(ErrorKind::Usage, vec![no_goal], self.sources().clone()))
+    }
+
     pub fn runner(&self, options: Options) -> Runner {
         Runner::new(self.clone(), options)
     }
 
-    pub(super) fn compiled(&self, flavour: Flavour) -> Arc<Compiled> {
+    /// Where compiling would pass these limits, it gives a script with nothing in it, and which limit.
+    pub(super) fn compiled_for(&self, options: &Options) -> (Arc<Compiled>, Option<Fault>) {
+        let Some(overrun) = budget::overrun(self.script(), &options.limits) else {
+            return (self.compiled(options.flavour()), None);
+        };
+        let script = Arc::new(budget::hollow(self.script()));
+        (Arc::new(Compiled::new(script, self.sources().clone(), options.flavour())), Some(overrun))
+    }
+
+    fn compiled(&self, flavour: Flavour) -> Arc<Compiled> {
         let mut flavours = self.0.flavours.lock().unwrap_or_else(PoisonError::into_inner);
         let lower =
             || Arc::new(Compiled::new(self.0.script.clone(), self.0.sources.clone(), flavour));

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use super::compiled::Compiled;
 use super::execution::{Execution, Halt};
-use super::given::Given;
+use super::game::Game;
 use super::input::Inputs;
 use super::report::too_large_to_compile;
-use super::search::{Opening, Play, Searcher};
 use super::tracing::Inspector;
-use super::{Draw, Error, Options, Program, Tracer, budget};
+use super::{Choice, Draw, Error, Options, Program, Tracer};
 use crate::check::tree::VarId;
+use crate::data::Data;
 use crate::number::Generator;
 use crate::ssa::Words;
 use crate::types::{Type, Value};
-use crate::vm::{Machine, Snapshot, Stop};
+use crate::vm::{Machine, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
@@ -25,26 +25,11 @@ pub enum Entry {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pause {
     Draw(Draw),
+    /// Only with `Play::Asked`.
+    Choice(Box<Choice>),
     /// `sample` has set its inputs.
     Sampled,
     Done(Value),
-}
-
-/// A runner as it was at a draw, or with its inputs given and no run begun. Any runner of the same
-/// program and options can go on from it.
-#[derive(Clone, Debug)]
-pub struct Saved {
-    machine: Snapshot,
-    entry: Option<Entry>,
-    given: Given,
-    play: Option<Play>,
-    steps_left: i64,
-}
-
-impl Saved {
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.machine.bytes()
-    }
 }
 
 pub struct Runner {
@@ -56,43 +41,30 @@ pub struct Runner {
     pub(super) broken: Option<Error>,
     /// The routine that is under way.
     entry: Option<Entry>,
-    /// For a script with `choose`, as is the next.
-    pub(super) play: Option<Play>,
-    pub(super) searcher: Option<Box<Searcher>>,
+    pub(super) game: Game,
 }
 
 impl Runner {
     pub(super) fn new(program: Program, options: Options) -> Self {
-        let overrun = budget::overrun(program.script(), &options.limits);
-        let compiled = match overrun {
-            None => program.compiled(options.flavour()),
-            Some(_) => {
-                let script = Arc::new(budget::hollow(program.script()));
-                Arc::new(Compiled::new(script, program.sources().clone(), options.flavour()))
-            }
-        };
+        let (compiled, overrun) = program.compiled_for(&options);
+        let game = Game::new(options.moves.clone());
         let mut execution = Execution::new(&compiled, options);
         let broken = match overrun {
             None => execution.set_up(&compiled).err(),
             Some(fault) => Some(too_large_to_compile(&compiled, &execution.options.limits, fault)),
         };
         let inputs = Inputs::new(compiled.script.inputs.len());
-        let mut runner = Self {
-            program,
-            compiled,
-            execution,
-            inputs,
-            broken,
-            entry: None,
-            play: None,
-            searcher: None,
-        };
+        let mut runner = Self { program, compiled, execution, inputs, broken, entry: None, game };
         runner.clear();
         runner
     }
 
     pub fn program(&self) -> &Program {
         &self.program
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.execution.options
     }
 
     /// Whether the seed can make a difference.
@@ -141,9 +113,19 @@ impl Runner {
     ) -> Result<(), Error> {
         self.begin_run(Some(seed))?;
         self.execution.machine.generator = self.compiled.has_draws.then(|| Generator::new(seed));
-        match self.execution.start(&self.compiled) {
-            None => Ok(()),
-            Some(stop) => self.go_on(Some(stop), tracer).map(drop),
+        if let Some(stop) = self.execution.start(&self.compiled)
+            && let Some(Pause::Choice(_)) = self.go_on(Some(stop), tracer)?
+        {
+            return Err(self.move_needed(self.game.line.tape.choices.len()));
+        }
+        self.check_game_over()
+    }
+
+    #[inline]
+    fn check_game_over(&self) -> Result<(), Error> {
+        match self.game.moves.0.is_empty() {
+            true => Ok(()),
+            false => self.check_moves_made(&self.game.moves, self.game.line.tape.choices.len()),
         }
     }
 
@@ -151,34 +133,59 @@ impl Runner {
     fn begin_run(&mut self, seed: Option<u64>) -> Result<(), Error> {
         self.fill_defaults()?;
         if self.compiled.has_choices {
-            self.open_play(seed)?;
+            self.open_game(seed)?;
         }
-        self.execution.machine.pc = self.compiled.executable.code().routines.main;
-        self.entry = Some(Entry::Run);
-        // The run may change them, so the next one must be given its own.
+        self.enter(Entry::Run)
+    }
+
+    /// Puts the machine at the start of a routine, which the script must have.
+    #[inline]
+    pub(super) fn enter(&mut self, entry: Entry) -> Result<(), Error> {
+        let pc = match (entry, self.compiled.executable.code().routines.sample) {
+            (Entry::Sample, Some(sample)) => self.ready().map(|()| sample)?,
+            _ => {
+                self.fill_defaults()?;
+                // The run may change them, so the next one must be given its own.
+                self.inputs.given.forget();
+                self.compiled.executable.code().routines.main
+            }
+        };
+        (self.execution.machine.pc, self.entry) = (pc, Some(entry));
+        Ok(())
+    }
+
+    /// Starts the run on what `sample` has left. `is_set` says, by input, which have a value.
+    pub(super) fn run_sampled(&mut self, is_set: &[bool]) -> Result<(), Error> {
         self.inputs.given.forget();
-        Ok(())
+        (0..is_set.len())
+            .filter(|&index| is_set[index])
+            .for_each(|index| self.inputs.given.add(index));
+        let values: Vec<_> =
+            (0..is_set.len()).map(|index| self.input_value(index)).collect::<Result<_, _>>()?;
+        self.clear();
+        values
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, value)| self.set_input(index, &Data::Value(value)))?;
+        self.enter(Entry::Run)
     }
 
-    #[inline(never)]
-    fn open_play(&mut self, seed: Option<u64>) -> Result<(), Error> {
-        let inputs = (0..self.compiled.script.inputs.len()).map(|index| self.input_value(index));
-        let inputs = inputs.collect::<Result<_, _>>()?;
-        self.play = Some(Play::Opening(Opening { inputs, seed, draws: Vec::new() }));
-        Ok(())
-    }
-
-    /// Runs until the end, or until a draw that has no generator to answer it.
+    /// Runs until the end, or until a draw or choice that only the caller can answer.
     fn go_on(
         &mut self,
         mut stop: Option<Stop>,
         mut tracer: Option<&mut (dyn Tracer + '_)>,
-    ) -> Result<Option<Draw>, Error> {
+    ) -> Result<Option<Pause>, Error> {
         loop {
             match self.execution.drive_from(&self.compiled, stop.take(), tracer.as_deref_mut())? {
                 Halt::End => return Ok(None),
-                Halt::Draw(draw) => return Ok(Some(draw)),
-                Halt::Choice(_) => self.choose()?,
+                Halt::Draw(draw) => return Ok(Some(Pause::Draw(draw))),
+                Halt::Choice { .. } => {
+                    if let Some(choice) = self.choose()? {
+                        return Ok(Some(Pause::Choice(Box::new(choice))));
+                    }
+                }
+                Halt::Pool { .. } | Halt::Checkpoint => unreachable!("only a walk has these"),
             }
         }
     }
@@ -203,18 +210,19 @@ impl Runner {
         match (entry, self.compiled.executable.code().routines.sample) {
             (Entry::Run, _) => self.begin_run(None)?,
             (Entry::Sample, None) => return Ok(Pause::Sampled),
-            (Entry::Sample, Some(sample)) => {
-                self.ready()?;
-                self.execution.machine.pc = sample;
-                self.entry = Some(Entry::Sample);
-            }
+            (Entry::Sample, Some(_)) => self.enter(entry)?,
         }
         self.pause()
     }
 
     pub fn resume(&mut self, answer: u64) -> Result<Pause, Error> {
-        if let (Some(Entry::Run), Some(Play::Opening(opening))) = (self.entry, &mut self.play) {
-            opening.draws.push(answer);
+        if self.entry == Some(Entry::Run) && self.compiled.has_choices {
+            let (tape, halt) = (&mut self.game.line.tape, self.execution.halt(&self.compiled));
+            if let Halt::Draw(_) = halt {
+                tape.draws.push(answer)
+            } else {
+                tape.choices.push(answer)
+            }
         }
         self.execution.answer(&self.compiled, answer);
         self.pause()
@@ -222,43 +230,15 @@ impl Runner {
 
     fn pause(&mut self) -> Result<Pause, Error> {
         self.execution.machine.generator = None;
-        if let Some(draw) = self.go_on(None, None)? {
-            return Ok(Pause::Draw(draw));
+        if let Some(pause) = self.go_on(None, None)? {
+            return Ok(pause);
         }
         if self.entry.take() == Some(Entry::Sample) {
             self.note_sampled();
             return Ok(Pause::Sampled);
         }
+        self.check_game_over()?;
         self.result().map(Pause::Done)
-    }
-
-    pub fn save(&mut self) -> Saved {
-        let (entry, machine) = (self.entry, &mut self.execution.machine);
-        let snapshot = match entry {
-            Some(_) => machine.snapshot(&self.compiled.executable),
-            None => machine.snapshot_of(self.compiled.cleared.iter().copied()),
-        };
-        Saved {
-            machine: snapshot,
-            entry,
-            given: self.inputs.given.clone(),
-            play: self.play.clone().filter(|_| entry == Some(Entry::Run)),
-            steps_left: machine.steps_left(),
-        }
-    }
-
-    /// # Panics
-    /// If it was saved from another program, or with other options.
-    #[inline]
-    pub fn restore(&mut self, saved: &Saved) {
-        self.execution.reset();
-        self.execution.machine.restore(&saved.machine);
-        self.execution.set_steps_left(saved.steps_left);
-        self.entry = saved.entry;
-        self.inputs.given.clone_from(&saved.given);
-        if self.compiled.has_choices {
-            self.play.clone_from(&saved.play);
-        }
     }
 
     /// The steps that have been taken since the runner was cleared.

@@ -16,7 +16,7 @@ pub use code::{Application, Code, Site, Subroutine};
 pub use liveness::Liveness;
 pub use op::{Op, Pc, Reg};
 pub use service::Service;
-pub use slice::{MAX_DENOMINATOR, Slice, Waypoint, common_multiple};
+pub use slice::{MAX_DENOMINATOR, Slice, Total, Waypoint, common_multiple};
 
 use crate::check::tree::Script;
 use crate::ssa::{Flavour, passes};

@@ -108,7 +108,14 @@ impl Emitter<'_> {
             ssa::Op::Draw => self.serve(Service::Draw { dst, low: a, high: b }),
             ssa::Op::DrawEither => self.serve(Service::DrawEither { dst, weights: [a, b] }),
             ssa::Op::DrawWeighted => self.serve(Service::DrawWeighted { dst, weights: a }),
-            ssa::Op::Choose => self.serve(Service::Choose { dst, count: a }),
+            ssa::Op::DrawPool => {
+                self.serve(Service::DrawPool { dst, list: a, last: b, low: args[2], high: args[3] })
+            }
+            ssa::Op::Choose(menu) => {
+                let shown = args[2..].to_vec();
+                self.serve(Service::Choose { dst, count: a, opposes: b, menu, shown })
+            }
+            ssa::Op::Checkpoint => self.serve(Service::Checkpoint),
             ssa::Op::Read(shape) => self.serve(Service::Read { results, text: a, shape }),
             ssa::Op::Trace(event) => {
                 let event = self.module.traces[event as usize].clone();

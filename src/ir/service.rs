@@ -9,20 +9,54 @@ pub enum Service {
     /// Ends a routine, whose caller reads these registers.
     End(Vec<Words>),
     /// Draws an Int from `low` to `high`, which is not below it.
-    Draw { dst: Reg, low: Reg, high: Reg },
+    Draw {
+        dst: Reg,
+        low: Reg,
+        high: Reg,
+    },
     /// Draws an index into a list of whole weights.
-    DrawWeighted { dst: Reg, weights: Reg },
+    DrawWeighted {
+        dst: Reg,
+        weights: Reg,
+    },
     /// Draws 0 or 1, by two whole weights.
-    DrawEither { dst: Reg, weights: [Reg; 2] },
-    /// Chooses an index below `count`, which is at least 1.
-    Choose { dst: Reg, count: Reg },
+    DrawEither {
+        dst: Reg,
+        weights: [Reg; 2],
+    },
+    /// Adds draws from `low` to `high` to a sorted list, up to the index `last` at most.
+    DrawPool {
+        dst: Reg,
+        list: Reg,
+        last: Reg,
+        low: Reg,
+        high: Reg,
+    },
+    /// Chooses an index below `count`, which is at least 1. With a menu, `shown` has the list of
+    /// matches and then what that shows.
+    Choose {
+        dst: Reg,
+        count: Reg,
+        opposes: Reg,
+        menu: Option<u32>,
+        shown: Vec<Reg>,
+    },
+    Checkpoint,
     /// Reads a text as a `T?`. The shape is `T`'s.
-    Read { results: Vec<Reg>, text: Reg, shape: Shape },
+    Read {
+        results: Vec<Reg>,
+        text: Reg,
+        shape: Shape,
+    },
     /// The event's words are among `shown`.
-    Trace { event: Trace, shown: Vec<Reg> },
+    Trace {
+        event: Trace,
+        shown: Vec<Reg>,
+    },
 }
 
 impl Service {
+    /// Whether it is a draw that the tiers make themselves, given a generator.
     pub fn is_draw(&self) -> bool {
         matches!(
             self,
@@ -30,14 +64,26 @@ impl Service {
         )
     }
 
+    /// Whether a walk of every draw and choice stops here.
+    pub fn is_pause(&self) -> bool {
+        !matches!(self, Service::End(_) | Service::Read { .. } | Service::Trace { .. })
+    }
+
     pub fn reads(&self, visit: &mut impl FnMut(Reg)) {
         match self {
             Service::End(outputs) => outputs.iter().flat_map(|words| words.regs()).for_each(visit),
             Service::Draw { low, high, .. } => [*low, *high].into_iter().for_each(visit),
             Service::DrawEither { weights, .. } => weights.iter().copied().for_each(visit),
-            Service::DrawWeighted { weights: reg, .. }
-            | Service::Choose { count: reg, .. }
-            | Service::Read { text: reg, .. } => visit(*reg),
+            Service::DrawWeighted { weights: reg, .. } | Service::Read { text: reg, .. } => {
+                visit(*reg)
+            }
+            Service::DrawPool { list, last, low, high, .. } => {
+                [*list, *last, *low, *high].into_iter().for_each(visit)
+            }
+            Service::Choose { count, opposes, shown, .. } => {
+                [count, opposes].into_iter().chain(shown).copied().for_each(visit)
+            }
+            Service::Checkpoint => {}
             Service::Trace { shown, .. } => shown.iter().copied().for_each(visit),
         }
     }
@@ -47,9 +93,10 @@ impl Service {
             Service::Draw { dst, .. }
             | Service::DrawWeighted { dst, .. }
             | Service::DrawEither { dst, .. }
+            | Service::DrawPool { dst, .. }
             | Service::Choose { dst, .. } => std::slice::from_ref(dst),
             Service::Read { results, .. } => results,
-            Service::End(_) | Service::Trace { .. } => &[],
+            Service::End(_) | Service::Checkpoint | Service::Trace { .. } => &[],
         }
     }
 }

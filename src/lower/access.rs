@@ -50,6 +50,7 @@ impl<'s> Lowerer<'s> {
             let place = self.resolve_chain(expr, missing, missing);
             return self.locate(&place, Purpose::Read, missing).at;
         }
+        self.reveal(expr);
         let span = expr.span;
         Location::Values(match &expr.kind {
             ExprKind::Var(var) => return self.locate_name(*var),

@@ -1,7 +1,8 @@
 //! `random`, `chance` and `shuffle`, as draws from the run's one tape.
 
 use super::Lowerer;
-use super::value::{Location, Val};
+use super::sequence::Sequence;
+use super::value::{Home, Location, Val};
 use crate::check::tree::{Builtin, Expr, ExprKind};
 use crate::runtime::{Cell, HEADER, Operation};
 use crate::source::Span;
@@ -20,7 +21,7 @@ impl<'s> Lowerer<'s> {
         drawn
     }
 
-    fn draw_between(&mut self, low: Value, high: Value, span: Span) -> Value {
+    pub(super) fn draw_between(&mut self, low: Value, high: Value, span: Span) -> Value {
         self.perform_one(Op::Draw, &[low, high], Kind::Int, span)
     }
 
@@ -32,16 +33,26 @@ impl<'s> Lowerer<'s> {
         self.out.test(Condition::Within(Interval::point(0)), true, &[drawn]).into()
     }
 
-    fn random_item(&mut self, subject: &'s Expr, call: &Expr) -> Val {
-        let empty = self.failure(call.span, Failure::Nothing("there is nothing to draw from"), &[]);
+    /// The ends of what `random` draws from, and the items of which those are ranks, if any.
+    pub(super) fn faces(
+        &mut self,
+        subject: &'s Expr,
+        span: Span,
+    ) -> (Value, Value, Option<Sequence>) {
+        let empty = self.failure(span, Failure::Nothing("there is nothing to draw from"), &[]);
         if let ExprKind::Range(range) = &subject.kind {
             let (first, last) = self.range_ends(range, empty);
-            return self.draw_between(first, last, call.span).into();
+            return (first, last, None);
         }
         let items = self.sequence(subject);
-        let (first, last) = (self.out.int(0), self.last_rank(items.collection, empty));
-        let rank = self.draw_between(first, last, call.span);
-        let at = self.item_at(items, rank, call.span);
+        (self.out.int(0), self.last_rank(items.collection, empty), Some(items))
+    }
+
+    fn random_item(&mut self, subject: &'s Expr, call: &Expr) -> Val {
+        let (first, last, items) = self.faces(subject, call.span);
+        let drawn = self.draw_between(first, last, call.span);
+        let Some(items) = items else { return drawn.into() };
+        let at = self.item_at(items, drawn, call.span);
         self.load(&at, &call.ty)
     }
 
@@ -62,19 +73,26 @@ impl<'s> Lowerer<'s> {
     fn shuffle(&mut self, subject: &'s Expr, call: &Expr) -> Val {
         let (items, item_ty, span) =
             (self.list(subject), call.ty.item().unwrap_or(&call.ty), call.span);
-        let (list, done, stride) = (self.variable(&items), self.out.label(), self.width(item_ty));
+        if let Some(reader) = self.orders.unshuffled(call) {
+            return self.unshuffled(&items, call, reader);
+        }
+        let (list, done) = (self.variable(&items), self.out.label());
         let (first, last) = (self.out.int(0), self.last_rank(items.first(), done));
         self.count_through(first, last, span, &mut |this, index| {
             this.out.branch(Condition::Equal, true, &[index, last], done);
-            let (indexes, before) =
-                ([index, this.draw_between(index, last, span)], this.get(list).first());
-            let items = indexes.map(|at| this.load(&Location::item(before, at, stride), item_ty));
-            for (at, item) in indexes.into_iter().zip(items.iter().rev()) {
-                let store = Op::Store(Field { stride, offset: HEADER as u32 });
-                this.update(list, store, &Val::joined([&at.into(), item]), span);
-            }
+            let other = this.draw_between(index, last, span);
+            this.swap(list, item_ty, [index, other], span);
         });
         self.out.place(done);
         self.get(list)
+    }
+
+    pub(super) fn swap(&mut self, list: Home, item: &Type, indexes: [Value; 2], span: Span) {
+        let (before, stride) = (self.get(list).first(), self.width(item));
+        let items = indexes.map(|at| self.load(&Location::item(before, at, stride), item));
+        for (at, item) in indexes.into_iter().zip(items.iter().rev()) {
+            let store = Op::Store(Field { stride, offset: HEADER as u32 });
+            self.update(list, store, &Val::joined([&at.into(), item]), span);
+        }
     }
 }

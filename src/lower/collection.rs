@@ -71,6 +71,10 @@ impl<'s> Lowerer<'s> {
     }
 
     pub(super) fn comprehension(&mut self, query: &'s Query, item: &'s Expr, whole: &Expr) -> Val {
+        let is_drawn = self.orders.is_unordered(whole) && self.scope.summaries.expr(item).draws();
+        if is_drawn && let Some(pool) = self.pool(query, item, whole) {
+            return pool;
+        }
         let (new_list, room) =
             (Operation::NewList(self.layout(&item.ty)), FIRST_ROOM.div_ceil(self.width(&item.ty)));
         let room = self.int(room.into());
@@ -79,6 +83,9 @@ impl<'s> Lowerer<'s> {
         self.each_match(query, &mut |this| {
             let value = this.expr(item);
             this.update(list, Op::Push, &value, item.span);
+            if is_drawn {
+                this.sort(list, &item.ty, item.span);
+            }
         });
         let list = self.get(list);
         self.list_as(list, &item.ty, whole)

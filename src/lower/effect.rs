@@ -40,7 +40,8 @@ impl<'s> Lowerer<'s> {
         let span = effect.span;
         match &effect.kind {
             EffectKind::Write { place, operator, value } => {
-                self.write(place, *operator, value, span)
+                self.write(place, *operator, value, span);
+                self.note_written(effect);
             }
             EffectKind::Let(var, expr) => self.declare(*var, expr, is_crowded),
             EffectKind::If(branches, otherwise) => {
@@ -67,6 +68,7 @@ impl<'s> Lowerer<'s> {
             EffectKind::Call(action, arguments) => self.action(*action, arguments),
             EffectKind::Remove { place, index } => self.remove(place, index, span),
             EffectKind::RemoveEnd { place, last, count } => {
+                self.discard(place, count.as_ref(), span);
                 self.remove_end(place, *last, count.as_ref(), span)
             }
             EffectKind::After(delay, timer, body) => {

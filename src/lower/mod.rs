@@ -11,6 +11,7 @@ mod builtin;
 mod call;
 mod called;
 mod chance;
+mod choice;
 mod collection;
 mod condition;
 mod counts;
@@ -20,6 +21,7 @@ mod expr;
 mod grid;
 mod index;
 mod join;
+mod multiset;
 mod names;
 mod pattern;
 mod place;
@@ -40,8 +42,8 @@ mod write;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::tree::{Claim, Script, Summary, Vars, with_stack};
-use crate::plan::{PlanNote, Scope};
+use crate::check::tree::{Claim, Script, Summary, VarId, Vars, with_stack};
+use crate::plan::{Orders, PlanNote, Scope};
 use crate::runtime::Word;
 use crate::source::Span;
 use crate::ssa::{Block, Flavour, Function, Module, Value};
@@ -49,6 +51,7 @@ use crate::types::{self, Type};
 
 pub fn lower(script: &Script, flavour: Flavour) -> Module {
     let scope = Scope::new(script);
+    let is_merged = flavour.aim.is_some() && !flavour.plain;
     let mut lowerer = Lowerer {
         script,
         flavour,
@@ -57,6 +60,8 @@ pub fn lower(script: &Script, flavour: Flavour) -> Module {
         callees: call::Callees::default(),
         invariants: Vec::new(),
         neighboured: Vars::default(),
+        orders: if is_merged { Orders::new(script) } else { Orders::default() },
+        drawn: FxHashMap::default(),
         out: builder::Builder::new(Function::default()),
         events: events::Events::new(script, &scope.summaries.cascades),
         scope,
@@ -87,6 +92,9 @@ struct Lowerer<'s> {
     invariants: Vec<(&'s Claim, Summary)>,
     /// The names whose neighbours a rule or action looks at.
     neighboured: Vars,
+    orders: Orders<'s>,
+    /// For each deck, how many of its items have been drawn.
+    drawn: FxHashMap<VarId, value::Home>,
 
     // The rest is about the point that has been reached in the function at hand.
     out: builder::Builder,

@@ -69,6 +69,11 @@ impl<'s> Lowerer<'s> {
     /// A `let` in a body.
     pub(super) fn declare(&mut self, var: VarId, expr: &'s Expr, is_crowded: bool) {
         let value = self.declared_value(var, expr);
+        self.open_deck(var, expr);
+        if self.orders.is_deck(var) {
+            let home = self.variable(&value);
+            return self.scope.bind(var, Binding::Variable(home));
+        }
         if !is_crowded || value.values().into_iter().all(|it| self.out.function.is_constant(it)) {
             return self.bind(var, value);
         }

@@ -168,6 +168,7 @@ impl<'s> Lowerer<'s> {
         absent: Option<Block>,
         missing: Option<Block>,
     ) -> Place {
+        self.reveal(expr);
         let (ty, span) = (&expr.ty, expr.span);
         match &expr.kind {
             ExprKind::Var(var) => self.place_of(*var),

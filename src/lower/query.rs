@@ -1,4 +1,4 @@
-//! Queries as nested loops: every match in turn, the first, or one that is chosen.
+//! Queries as nested loops: every match in turn, the first, or all as a list.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use super::value::{Home, Location, Val};
 use crate::check::tree::{Clause, Comparison, Node, Query, Source, VarId, Vars};
 use crate::plan::{Filter, Usage, filters};
 use crate::runtime::{Cell, Operation};
-use crate::ssa::{Block, Condition, Interval, Kind, Miss, Op, Value};
+use crate::ssa::{Block, Condition, Miss, Op, Value};
 
 /// What a query is for.
 #[derive(Clone)]
@@ -53,9 +53,9 @@ struct Loops<'s> {
 }
 
 /// A query's matches, each as its sort keys and then the values that its names need.
-struct Listed<'s> {
-    list: Value,
-    stride: u32,
+pub struct Listed<'s> {
+    pub list: Value,
+    pub stride: u32,
     keys_width: u32,
     saved: Val,
     loops: Loops<'s>,
@@ -82,7 +82,7 @@ impl<'s> Lowerer<'s> {
             body(self, loops.next());
             self.close_loops(&loops);
         } else {
-            let mut listed = self.list_matches(query, search);
+            let mut listed = self.list_matches(query, search, &[]);
             self.enter_loop(search.usage.writes.clone());
             // The query's names change from pass to pass, though they are already bound.
             self.scope.loops.last_mut().into_iter().for_each(|it| it.mark = mark);
@@ -140,22 +140,19 @@ impl<'s> Lowerer<'s> {
         self.circumstances.witnesses.extend(witnesses);
     }
 
-    /// Goes on with the names of the match that the search chooses bound, or else at `none`.
-    pub(super) fn chosen_match(&mut self, query: &'s Query, search: &Search, none: Block) {
-        let mut listed = self.list_matches(query, search);
-        let count = self.out.len(listed.list);
-        self.out.jump_if_is(count, 0, none);
-        let index = self.perform_one(Op::Choose, &[count], Kind::Int, query.span);
-        self.out.function[index].declared = Interval::LENGTH;
-        self.restore(&mut listed, index);
-    }
-
-    fn list_matches(&mut self, query: &'s Query, search: &Search) -> Listed<'s> {
+    /// Each item of the list ends with the values of `shown`.
+    pub(super) fn list_matches(
+        &mut self,
+        query: &'s Query,
+        search: &Search,
+        shown: &[VarId],
+    ) -> Listed<'s> {
         let before = self.out.gap();
         let mut loops = self.open_loops(query, search);
         let keys = Val::joined(&self.sort_keys(query));
         let saved = self.match_values(&mut loops, true);
-        let mut item = Val::joined([&keys, &saved]);
+        let shown: Vec<Val> = shown.iter().map(|&var| self.read(var)).collect();
+        let mut item = Val::joined([&keys, &saved].into_iter().chain(&shown));
         if item.width() == 0 {
             item = self.int(0);
         }
@@ -191,7 +188,7 @@ impl<'s> Lowerer<'s> {
         self.unobserved(|this| query.order.iter().map(|key| this.expr(&key.value)).collect())
     }
 
-    fn restore(&mut self, listed: &mut Listed<'s>, index: Value) {
+    pub(super) fn restore(&mut self, listed: &mut Listed<'s>, index: Value) {
         let at = Location::item(listed.list, index, listed.stride).part(listed.keys_width, 0);
         let loaded = self.load_cells(&at, &self.cells_of(&listed.saved));
         self.rebind(&mut listed.loops, &listed.saved, &loaded);

@@ -21,8 +21,9 @@ impl<'s> Lowerer<'s> {
         let types =
             records.clone().map(Type::Record).chain(script.vars.iter().map(|var| var.ty.clone()));
         types.for_each(|ty| _ = self.layout(&ty));
-        if self.flavour.trace {
-            let [firings, rows_used] = [script.rules.len(), script.rows.len()]
+        if self.flavour.counts_firings() {
+            let rows = if self.flavour.trace { script.rows.len() } else { 0 };
+            let [firings, rows_used] = [script.rules.len(), rows]
                 .map(|count| self.module.new_slots(&vec![Cell::Int; count], Class::Pinned));
             (self.module.interface.firings, self.module.interface.rows_used) = (firings, rows_used);
         }

@@ -59,7 +59,7 @@ impl<'s> Lowerer<'s> {
         let search = Search { is_witnessed: true, explains, ..Search::writing(writes) };
         match mode {
             Mode::Pick => self.pick(query, &search, unfired),
-            Mode::Choose => self.chosen_match(query, &search, unfired),
+            Mode::Choose => self.chosen_match(rule, query, &search, unfired),
             Mode::Each => {
                 let fired = self.has_fired(rule.id);
                 self.each_turn(query, &search, &mut |this, _| {
@@ -95,7 +95,7 @@ impl<'s> Lowerer<'s> {
         let span = self.script[rule].span;
         let repeats: Vec<Home> = self.stages.iter().filter_map(|stage| stage.last_fired).collect();
         repeats.into_iter().for_each(|last_fired| self.set(last_fired, i64::from(rule.0) + 1));
-        if self.is_traced() {
+        if self.flavour.counts_firings() && self.is_observed {
             self.increment(Home::in_frame(self.module.interface.firings).part(rule.0, 1));
             self.trace(span, |_| Trace::Fired { delayed: is_delayed });
         }

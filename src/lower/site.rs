@@ -31,7 +31,7 @@ pub struct Circumstances {
 /// The values that a site or an event shows.
 #[derive(Default)]
 pub struct Exhibits {
-    values: Vec<Value>,
+    pub values: Vec<Value>,
     width: u32,
 }
 

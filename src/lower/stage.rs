@@ -110,6 +110,7 @@ impl<'s> Lowerer<'s> {
         self.assign(home, &value);
         exists.into_iter().for_each(|exists| self.set(exists, 1));
         self.note_replaced(&place);
+        self.open_deck(state.var, &state.value);
         if self.traces_writes() {
             let value = self.get(home);
             self.trace(span, |shown| Trace::Declared(state.var, shown.typed(&value, &declared.ty)));

@@ -18,6 +18,14 @@ impl Generator {
         Self { state: [1, 2, 3, 4].map(|nth| split_mix(seed, nth)) }
     }
 
+    pub fn to_words(&self) -> [u64; 4] {
+        self.state
+    }
+
+    pub fn from_words(state: [u64; 4]) -> Self {
+        Self { state }
+    }
+
     /// The stream of one row or sample among many.
     #[inline]
     pub fn for_row(seed: u64, row: u64) -> Self {

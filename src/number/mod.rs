@@ -1,6 +1,7 @@
 //! Checked `Int` arithmetic, the exact `Number`, and the seeded generator.
 
 mod arithmetic;
+mod big;
 mod decimal;
 mod generator;
 pub mod int;
@@ -11,6 +12,7 @@ mod rounding;
 mod tests;
 pub mod unreduced;
 
+pub use big::{BigFraction, Factored};
 pub use generator::Generator;
 pub use rounding::Rounding;
 

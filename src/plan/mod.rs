@@ -4,12 +4,16 @@
 //! whatever a plan works out ahead of the plain reading drops to that reading if it fails.
 
 mod equation;
+mod extents;
 mod join;
+mod orders;
 mod scope;
 mod source;
 
 pub use equation::{Equation, Filter, SAFE_MAGNITUDE, Term, cannot_fail, filters};
+pub use extents::Extents;
 pub use join::{Join, joined_sets};
+pub use orders::{Orders, Top};
 pub use scope::{Meaning, Scope};
 pub use source::{IndexPlan, Planned, Probe, Usage};
 

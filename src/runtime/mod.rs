@@ -34,6 +34,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unkey;
 mod weights;
 
 pub use call::{Call, FAILED};

@@ -157,6 +157,11 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// Whether its last result is a position.
+    pub fn gives_position(&self) -> bool {
+        matches!(self, Operation::Find(_) | Operation::Entry(_) | Operation::EntryAt(_))
+    }
+
     /// Whether its first argument is marked `mut`.
     pub fn changes_its_first(&self) -> bool {
         use Operation::*;

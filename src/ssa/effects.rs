@@ -93,6 +93,7 @@ impl Inst {
         let small = Effects { cost: Cost::Small, ..free };
         let (failing, writing) =
             (Effects { can_fail: true, ..small }, Effects { writes: true, ..small });
+        let pausing = Effects { reads: true, pauses: true, ..writing };
         match &self.op {
             Op::Int(_) if self.site.is_some() => failing,
             Op::Check(..) | Op::Number(_) => failing,
@@ -100,6 +101,9 @@ impl Inst {
             Op::Widen | Op::CompareNumbers | Op::Len => free,
             Op::List(_) | Op::Load(_) | Op::Open(_) | Op::Store(_) | Op::Push => small,
             Op::Truncate | Op::Unshare => small,
+            Op::Apply(operation) if self.is_fleeting(module) => {
+                Effects { reads: true, ..Effects::of_operation(operation) }
+            }
             Op::Apply(operation) => Effects::of_operation(operation),
             Op::Call(callee) => module[*callee].effects,
             Op::Get(slot) if module.slots[*slot as usize].class == Class::Fixed => small,
@@ -107,10 +111,15 @@ impl Inst {
             Op::Define(_) | Op::Set(_) | Op::Trace(_) | Op::Share => writing,
             // A record's defaults may fail, and tell the trace which rows they use.
             Op::Read(_) => Effects { can_fail: true, writes: module.flavour.trace, ..small },
-            Op::Draw | Op::DrawEither | Op::DrawWeighted | Op::Choose => {
-                Effects { reads: true, pauses: true, ..writing }
-            }
+            Op::Draw | Op::DrawEither | Op::DrawWeighted | Op::DrawPool => pausing,
+            Op::Choose(_) | Op::Checkpoint => pausing,
         }
+    }
+
+    /// Whether it gives a position that must be used where it stands: a table that is unpacked at a
+    /// pause has its entries in new places.
+    pub fn is_fleeting(&self, module: &Module) -> bool {
+        module.flavour.is_walked && matches!(&self.op, Op::Apply(it) if it.gives_position())
     }
 
     /// Whether its first result is its first argument, changed. That is done in place if it can be.

@@ -27,7 +27,8 @@ pub use interval::Interval;
 pub use liveness::Liveness;
 pub use local_subroutines::{LocalSubroutine, link_local_subroutines};
 pub use module::{
-    Aim, Allowances, Cache, Class, Completion, Flavour, FuncId, Interface, Module, Routines, Slot,
+    Aim, Allowances, Cache, Class, Completion, Flavour, FuncId, Interface, Menu, Module, Routines,
+    Slot,
 };
 pub use op::{Condition, Field, Flow, Fraction, Op, Relation};
 pub use site::{Context, Descent, Failure, Key, Operand, Site, Typed, Witness, Words};

@@ -7,6 +7,7 @@ use super::{Function, Trace, Typed, Words};
 use crate::check::tree::{RuleId, Script, VarId};
 use crate::plan::PlanNote;
 use crate::runtime::{Cell, Heap, Layouts, Word};
+use crate::types::Type;
 
 /// What a script is compiled for. Code that nobody asked for is not in the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,11 +23,24 @@ pub struct Flavour {
     pub trace: bool,
     /// The rule whose misses the trace reports.
     pub why: Option<RuleId>,
+    /// Its state may be packed at any pause, and unpacked into another heap. With `checks` it
+    /// counts firings.
+    pub is_walked: bool,
+    /// Each choice has a `Menu`, as it always does in a script with no goal.
+    pub lists_moves: bool,
+    /// Each menu has its player and its scene.
+    pub shows_scene: bool,
     /// With one, the run is cut down to what that depends on.
     pub aim: Option<Aim>,
 }
 
-/// The value that a slice keeps.
+impl Flavour {
+    pub fn counts_firings(self) -> bool {
+        self.trace || (self.is_walked && self.checks)
+    }
+}
+
+/// The value that a slice keeps. A script's slices have the same registers and services.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Aim {
     Goal,
@@ -110,6 +124,20 @@ pub struct Cache {
     pub contents: Vec<u32>,
 }
 
+/// What a choice tells of itself.
+#[derive(Clone, Debug)]
+pub struct Menu {
+    pub rule: RuleId,
+    /// Of a move, whose fields are at `words` in each match. A match is `stride` words wide.
+    pub ty: Type,
+    pub words: Words,
+    pub stride: u32,
+    /// Among the values that the choice shows, as are the next.
+    pub player: Option<Typed>,
+    /// Each name in scope. `now` has none.
+    pub scene: Vec<(Option<VarId>, Typed)>,
+}
+
 /// The slots that the engine reads and writes.
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
@@ -132,6 +160,7 @@ pub struct Interface {
     pub spilled: Vec<Words>,
     /// In a sliced program.
     pub caches: Vec<Cache>,
+    pub menus: Vec<Menu>,
 }
 
 /// What the passes may still spend, so that compiling keeps in step with the script's size.

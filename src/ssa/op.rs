@@ -147,8 +147,14 @@ pub enum Op {
     DrawEither,
     /// `(list of whole weights) -> index`
     DrawWeighted,
-    /// `(count) -> index`, where the count is at least 1.
-    Choose,
+    /// `(sorted list, last index, low, high) -> sorted list`: with some more draws from `low` to
+    /// `high`, but none beyond that index.
+    DrawPool,
+    /// `(count, whether the chooser opposes the goal) -> index`, where the count is at least 1. With
+    /// the number of a `Menu`, the list of matches follows, and then what the menu shows.
+    Choose(Option<u32>),
+    /// A pause just before a choice's matches are listed, where its state is smaller.
+    Checkpoint,
     /// `(text) -> the parts of a T?`. The shape is `T`'s.
     Read(Shape),
     /// Tells the module's event of this number, which shows the arguments.

@@ -128,7 +128,10 @@ impl Verifier<'_> {
         }
         match (&inst.op, &args[..]) {
             (Op::Copy, _) => args == results,
-            (Op::Offset(_) | Op::Choose, _) => is(&[Int], &[Int]),
+            (Op::Offset(_), _) => is(&[Int], &[Int]),
+            (Op::Choose(_), [Int, Int, ..]) => results == [Int],
+            (Op::DrawPool, &[list, Int, Int, Int]) => results == [list],
+            (Op::Checkpoint, _) => is(&[], &[]),
             (Op::Int(_) | Op::Min | Op::Max | Op::Draw | Op::DrawEither, _) => {
                 is(&[Int; 2], &[Int])
             }

@@ -5,9 +5,6 @@ use crate::ir::{Pc, Reg};
 use crate::number::Generator;
 use crate::runtime::{Fault, Heap, Word};
 
-/// A heap smaller than this is quicker to copy than to collect first.
-const WORTH_COLLECTING: usize = 512;
-
 /// Why running stopped. The machine is at the instruction concerned, which has done nothing yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -42,12 +39,6 @@ pub struct Snapshot {
     calls: Vec<Pc>,
     registers: Vec<(Reg, Word)>,
     heap: Vec<Word>,
-}
-
-impl Snapshot {
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.registers[..]) + size_of_val(&self.heap[..])
-    }
 }
 
 impl Machine {
@@ -96,14 +87,6 @@ impl Machine {
             .filter(|(_, cell)| cell.is_handle())
             .collect();
         self.heap.collect(&mut self.frame, &roots);
-    }
-
-    /// The machine must have stopped to be served.
-    pub fn snapshot(&mut self, executable: &Executable) -> Snapshot {
-        if self.heap.top - self.heap.floor > WORTH_COLLECTING {
-            self.collect(executable);
-        }
-        self.snapshot_of(self.live(executable))
     }
 
     pub fn snapshot_of(&self, registers: impl Iterator<Item = Reg>) -> Snapshot {

@@ -161,7 +161,7 @@ fn the_mean_and_deviation_keep_their_digits_far_from_zero() {
     let sampled = |result: &str| {
         let report = odds(&format!("result {result}"), &["--sampled", "--runs", "400"]);
         let (_, rest) = report.out(0).split_once(" ± ").unwrap();
-        rest.split_once(", from").unwrap().0.to_owned()
+        rest.split_once(", seen from").unwrap().0.to_owned()
     };
     assert_eq!(sampled("1e17 + random(0..10)"), sampled("random(0..10)"));
 }

@@ -58,7 +58,7 @@ impl Host for Counting {
     }
 
     fn progress(&self, stage: Stage, _: u64, _: Option<u64>) {
-        self.pieces.fetch_add(u64::from(stage != Stage::Draws), Relaxed);
+        self.pieces.fetch_add(u64::from(stage != Stage::States), Relaxed);
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use houserules::internals::analysis::explain::{
-    Entry, PhraseKind, Plot, Items, Recorder, Row, Series, Words,
+    Entry, Items, PhraseKind, Plot, Recorder, Row, Series, Words,
 };
 use houserules::internals::analysis::json::{Object, array, string};
 use houserules::internals::engine::{Error, ErrorKind, Options, Program};

@@ -143,6 +143,10 @@ pub fn diff(
     settings: &Settings,
     host: &dyn Host,
 ) -> Result<Comparison, Error> {
+    left.check_playable(&settings.options)?;
+    if let Other::Script(right) = right {
+        right.check_playable(&settings.options)?;
+    }
     let pairing = Pairing::new(left, right, tolerance.within)?;
     let mut comparison = compare::compare(Job { settings, host }, &pairing, tolerance.enough)?;
     if let (Some(smallest), Other::Script(right)) = (&mut comparison.smallest, right)

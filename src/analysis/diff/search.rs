@@ -100,7 +100,13 @@ impl<'a> Search<'a> {
                 let (inputs, mut path) = (self.drawer.nth(index), Path::default());
                 let (Other::Script(program), Some(right)) = (self.pairing.right, &mut worker.right)
                 else {
-                    return self.queue(worker, inputs, Source::Counted(path), counts, batch);
+                    return self.queue(
+                        worker,
+                        inputs,
+                        Source::Counted(path, Default::default()),
+                        counts,
+                        batch,
+                    );
                 };
                 if self.pairing.is_known(&mut worker.left, right, &inputs) {
                     return;
@@ -119,7 +125,7 @@ impl<'a> Search<'a> {
                     counts.draws += path.steps.len() as u64;
                     let judgement = self.pairing.judge_scripts(program, first, second);
                     counts.note(judgement, path.probability(), || {
-                        (inputs.clone(), Source::Counted(path.clone()))
+                        (inputs.clone(), Source::Counted(path.clone(), Default::default()))
                     });
                     if settled(counts) || !path.advance() {
                         return;

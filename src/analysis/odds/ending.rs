@@ -55,13 +55,11 @@ impl Ending {
 impl Mishap {
     fn of(error: &Error) -> Self {
         let first = error.first();
-        // Where a run stood when it reached a limit is chance, and a refused input is not the script.
-        let span = first.span().filter(|_| error.kind != ErrorKind::Limit && error.path.is_none());
         Self {
             kind: error.kind,
             code: first.code,
             message: first.message.clone(),
-            place: span.map(|span| (span.file.0, span.start)),
+            place: error.place().map(|span| (span.file.0, span.start)),
         }
     }
 

@@ -1,321 +1,277 @@
-//! Exact odds. All runs advance together, one draw at a time, and runs that stand in the same state
-//! go on as one.
-//!
-//! Every probability of a layer has the same denominator, so a step only multiplies and adds.
+//! Exact odds. It has the walker find every state that a run can come to, a draw at a time, and
+//! `flow` then passes the probabilities along the edges.
 
-use num_bigint::BigUint;
-use num_traits::One;
+use rustc_hash::FxHashMap;
 
-use super::crowd::Crowd;
-use super::fractions::Ledger;
-use super::layer::{Layer, State};
-use super::{Ending, Odds};
-use crate::analysis::search::{Drawer, Inputs, Job, Pool, Stage, answers, load};
-use crate::engine::{Draw, Entry, Error, ErrorKind, Margin, Pause, Runner, Standing, Totals};
-use crate::number::Generator;
+use super::flow::{Flow, MOST_BITS, NEGLIGIBLE, TOLERABLE};
+use super::{Obstacle, Odds};
+use crate::analysis::search::{Drawer, Job, Origin, Style, Tape, load, run};
+use crate::engine::solve::Solver;
+use crate::engine::walk::{
+    Allowance, Components, Full, Graph, Node, Plan, StateId, Totals, Translator,
+};
+use crate::engine::{Aim, Engine, Entry, Error, ErrorKind, Options, Play, Program, Runner, Stage};
 
-/// A script that may run for ever is followed until only one run in this many is left.
-const NEGLIGIBLE: u64 = 1_000_000_000_000;
+/// What may be spent for each case that is few enough to try.
+const EDGES_PER_CASE: u64 = 10;
+const STATES_PER_CASE: u64 = 1;
 
-/// Where the work runs out first, this little left over still beats taking samples.
-const TOLERABLE: u64 = 1_000_000;
+const MOST_BYTES: u64 = 512 << 20;
 
-/// How many more draws such a script gets to show that it does end after all.
+/// How many more draws a script that may run for ever gets to show that it does end after all.
 const GRACE_DRAWS: usize = 1_000;
-
-/// Fractions longer than this take too long to reduce, and nobody reads them.
-const MOST_BITS: u64 = 40_000;
-
-/// The words that one layer's states may take: 256 MB.
-const MOST_WORDS: usize = 32_000_000;
-
-/// What each of a state's totals takes, with a weight of middling length.
-const TOTAL_WORDS: usize = 24;
-
-/// Carrying this many totals through a draw takes about as long as one run.
-const TOTALS_PER_RUN: u64 = 4;
 
 /// Before the work passes this many steps, and each time it doubles, one run is taken to its end.
 const STEPS_UNPROBED: u64 = 500_000_000;
 
-/// About what it takes to restore a state and to enter the next, beside the run itself.
-const RESUMING_STEPS: u64 = 1_000;
+/// Inputs are entered in so many pieces at a time, which grow to this size.
+const PIECES: u64 = 64;
+const LARGEST_PIECE: u64 = 2048;
+
+pub(super) struct Attempt {
+    pub odds: Result<Odds, Obstacle>,
+    /// The runs that reached a limit.
+    pub undecided: u64,
+    /// With what it has learnt of best play.
+    pub solver: Option<Solver>,
+}
+
+/// Why a walk or a flow ends early.
+pub(super) enum Stop {
+    Full(Full),
+    Obstacle(Obstacle),
+}
+
+impl From<Full> for Stop {
+    fn from(full: Full) -> Self {
+        Stop::Full(full)
+    }
+}
 
 struct Explorer<'a> {
     job: Job<'a>,
+    program: &'a Program,
     drawer: &'a Drawer<'a>,
-    runners: &'a Pool<'a, Runner>,
-    totals: Totals,
+    graph: Graph,
+    /// For best play.
+    guide: Option<(Solver, Translator)>,
+    /// Each with how many inputs it stands for.
+    starts: Vec<(StateId, u64)>,
+    /// The states before this have all been expanded.
+    expanded: StateId,
+    /// Roughly how likely a run is to be at each state after so many draws, while that is affordable.
+    runs: Option<FxHashMap<StateId, f64>>,
+    run_edges: u64,
+    unprobed: u64,
+    undecided: u64,
 }
 
-/// The runs that come from one state by one answer.
-#[derive(Clone, Copy)]
-struct Arrival<'a> {
-    crowd: &'a Crowd,
-    /// What their weights are multiplied by.
-    times: &'a BigUint,
-    is_sampling: bool,
-}
-
-struct Unsure;
-
-/// There are none where they would take too long. It also says how many runs reached a limit.
-pub(super) fn exact(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> (Option<Odds>, u64) {
-    let Some(inputs) = drawer.count(job.settings.few).filter(|&count| count > 0) else {
-        return (None, 0);
+pub(super) fn exact(job: Job, program: &Program, drawer: &Drawer) -> Attempt {
+    let given_up = |obstacle| Attempt { odds: Err(obstacle), undecided: 0, solver: None };
+    let inputs = match drawer.count(job.settings.few) {
+        _ if job.settings.few == 0 => return given_up(Obstacle::Asked),
+        Some(count @ 1..) => count,
+        _ => return given_up(Obstacle::Inputs),
     };
-    let mut undecided = 0;
-    let odds = [Totals::Aside, Totals::InKey].into_iter().find_map(|totals| {
-        explore(&Explorer { job, drawer, runners, totals }, inputs, &mut undecided).ok()
-    });
-    (odds.flatten(), undecided)
-}
-
-fn explore(explorer: &Explorer, inputs: u64, undecided: &mut u64) -> Result<Option<Odds>, Unsure> {
-    let job = explorer.job;
-    let mut layer = explorer.first_layer(inputs);
-    let mut ledger = Ledger::new(inputs);
-    let mut budget = job.settings.few.saturating_mul(2).saturating_sub(inputs);
-    // The ledger as it stood when what was left became negligible.
-    let mut nearly_whole: Option<Ledger> = None;
-    let mut checkpoint: Option<(u64, Margin)> = None;
-    let (mut steps, mut unprobed, mut last_cost) = (0u64, STEPS_UNPROBED, inputs);
-    loop {
-        *undecided += layer.undecided;
-        if layer.is_unsure {
-            return Err(Unsure);
-        }
-        // States that come round again, with no run ending meanwhile, never end.
-        checkpoint = checkpoint.filter(|_| layer.endings.is_empty());
-        ledger.enter(std::mem::take(&mut layer.endings));
-        if explorer.is_beyond_reach(&layer) || *undecided >= job.most_undecided() {
-            // The last run may have been the one that used up the patience.
-            let whole = ledger.is_whole().then_some(ledger);
-            return Ok(whole.or(nearly_whole).map(Ledger::into_odds));
-        }
-        if layer.states.is_empty() || job.is_cancelled() {
-            let ledger = nearly_whole.filter(|_| !layer.states.is_empty()).unwrap_or(ledger);
-            return Ok(Some(ledger.into_odds()));
-        }
-        let left: BigUint = layer.states.iter().map(|state| state.crowd.weight()).sum();
-        let fingerprint = layer.fingerprint();
-        if let Some((_, reach)) = checkpoint.filter(|(earlier, _)| Some(*earlier) == fingerprint)
-            && explorer.outlasts_the_limit(&layer, reach.plus(layer.reach()))
-        {
-            ledger.enter([(Ending::endless(), left)].into_iter().collect());
-            return Ok(Some(ledger.into_odds()));
-        }
-        if ledger.draws().is_power_of_two() {
-            checkpoint = fingerprint.map(|fingerprint| (fingerprint, layer.reach()));
-        }
-        if nearly_whole.is_none() && &left * NEGLIGIBLE < *ledger.denominator() {
-            nearly_whole = Some(ledger.clone());
-        }
-        let bits = ledger.denominator().bits();
-        let cost = cost(&layer, bits);
-        let is_past_grace =
-            nearly_whole.as_ref().is_some_and(|then| ledger.draws() > then.draws() + GRACE_DRAWS);
-        // Runs that are slow as well as endless would take hours to use up the budget.
-        steps = steps.saturating_add(layer.steps);
-        let foreseen = steps.saturating_add((layer.steps / last_cost).saturating_mul(cost));
-        let mut is_endless = false;
-        if foreseen > unprobed && cost <= budget {
-            (unprobed, is_endless) = (foreseen.saturating_mul(2), explorer.probe(&layer));
-            *undecided += u64::from(is_endless);
-        }
-        if cost > budget
-            || is_endless
-            || is_past_grace
-            || bits > MOST_BITS
-            || !ledger.next_draw(layer.states.iter().map(|it| total(&it.draw)), MOST_BITS)
-        {
-            let is_tolerable = left * TOLERABLE < *ledger.denominator();
-            return Ok(nearly_whole.or(is_tolerable.then_some(ledger)).map(Ledger::into_odds));
-        }
-        (budget, last_cost) = (budget - cost, cost);
-        layer = explorer.next_layer(&layer.states, ledger.last_factor());
+    let mut explorer = Explorer::new(job, program, drawer, Totals::Aside);
+    let mut odds = explorer.odds(inputs);
+    if let Err(Stop::Full(Full::Unsure)) = odds {
+        explorer = Explorer::new(job, program, drawer, Totals::InState);
+        odds = explorer.odds(inputs);
     }
+    let undecided = explorer.undecided.max(explorer.graph.runs_undecided());
+    let odds = odds.map_err(|stop| explorer.obstacle(stop));
+    Attempt { odds, undecided, solver: explorer.guide.map(|(solver, _)| solver) }
 }
 
-fn total(draw: &Draw) -> u64 {
-    match draw {
-        Draw::UpTo(last) => last.saturating_add(1),
-        Draw::Weighted(weights) => weights.iter().sum(),
-    }
-}
-
-/// The work of following every answer of a layer, in runs of a small script.
-fn cost(layer: &Layer, bits: u64) -> u64 {
-    let cost = |state: &State| {
-        let answers = match &state.draw {
-            Draw::UpTo(last) => last.saturating_add(1),
-            Draw::Weighted(weights) => weights.len() as u64,
+impl<'a> Explorer<'a> {
+    fn new(job: Job<'a>, program: &'a Program, drawer: &'a Drawer<'a>, totals: Totals) -> Self {
+        let (options, script) = (&job.settings.options, program.script());
+        let is_guided = options.play == Play::Best && script.goal.is_some() && script.has_choices();
+        let mut solver = is_guided.then(|| Solver::new(program, options, totals));
+        let aim = (is_guided || options.engine != Engine::Plain).then_some(Aim::Result);
+        let mut plan = Plan::new(Options { checks: false, aim, ..options.clone() }, totals);
+        plan.sampled = drawer.origins.iter().map(|origin| *origin != Origin::Default).collect();
+        let allowance = Allowance {
+            steps: u64::MAX,
+            edges: job.settings.few.saturating_mul(EDGES_PER_CASE),
+            memory: MOST_BYTES.max(job.settings.few.saturating_mul(256)),
+            undecided: job.most_undecided(),
+            bytes_per_state: 2 * Components::BYTES,
         };
-        let carrying = (1 + bits / 2048) * (state.crowd.variety() as u64).div_ceil(TOTALS_PER_RUN);
-        answers.saturating_mul(carrying + state.saved.bytes() as u64 / 512)
-    };
-    // A layer costs something however few its states.
-    layer.states.iter().map(cost).fold(50, u64::saturating_add)
-}
-
-impl Explorer<'_> {
-    fn is_beyond_reach(&self, layer: &Layer) -> bool {
-        layer.has_trouble
-            || layer.is_unsure
-            || layer.words + TOTAL_WORDS * layer.totals > MOST_WORDS
-            || layer.undecided >= self.job.most_undecided()
-    }
-
-    /// Whether totals that move this far in each round still fit when the steps have run out.
-    fn outlasts_the_limit(&self, layer: &Layer, each_round: Margin) -> bool {
-        let margin = each_round.times(self.job.settings.options.limits.steps as f64);
-        self.runners.with(|runner| {
-            layer.states.iter().all(|state| {
-                runner.restore(&state.saved);
-                runner.stands_for(margin)
-            })
-        })
-    }
-
-    /// Whether one of the waiting runs, taken on by chance, reaches a limit.
-    fn probe(&self, layer: &Layer) -> bool {
-        let mut generator = Generator::new(self.job.settings.seed);
-        let state = &layer.states[generator.up_to(layer.states.len() as u64 - 1) as usize];
-        self.runners.with(|runner| {
-            runner.restore(&state.saved);
-            let mut pause = Ok(Pause::Draw(state.draw.clone()));
-            while let Ok(Pause::Draw(draw)) = pause {
-                pause = runner.resume(draw.answer(&mut generator));
+        let (graph, translator) = match solver.as_mut().map(Solver::lend_graph) {
+            Some(other) => {
+                plan.totals = other.plan.totals;
+                (Graph::beside(other, program, plan, allowance), Some(other.translator()))
             }
-            pause.is_err_and(|error| error.kind == ErrorKind::Limit)
-        })
+            None => (Graph::new(program, plan, allowance), None),
+        };
+        Self {
+            job,
+            program,
+            drawer,
+            graph,
+            guide: solver.zip(translator),
+            starts: Vec::new(),
+            expanded: 0,
+            runs: None,
+            run_edges: 0,
+            unprobed: STEPS_UNPROBED,
+            undecided: 0,
+        }
     }
 
-    fn first_layer(&self, inputs: u64) -> Layer {
-        self.job.tally(
-            Stage::EveryInput,
-            inputs,
-            |layer| self.is_beyond_reach(layer),
-            |range, is_unwanted| {
-                let (mut layer, mut key, one) = (Layer::default(), Vec::new(), BigUint::one());
-                let crowd = &Crowd::of_one();
-                self.runners.with(|runner| {
-                    for inputs in range.map(|index| self.drawer.nth(index)) {
-                        let is_sampling = self.drawer.runs_sample;
-                        let pause = if is_sampling {
-                            self.drawer.start_sample(runner, &inputs)
-                        } else {
-                            start(runner, &inputs)
-                        };
-                        let arrival = Arrival { crowd, times: &one, is_sampling };
-                        self.arrive(runner, pause, arrival, &mut key, &mut layer);
-                        if is_unwanted() || self.is_beyond_reach(&layer) {
-                            return;
-                        }
-                    }
-                });
-                layer
+    fn obstacle(&self, stop: Stop) -> Obstacle {
+        match stop {
+            Stop::Obstacle(obstacle) => obstacle,
+            Stop::Full(Full::Wide(span, outcomes)) => Obstacle::Wide { span, outcomes },
+            Stop::Full(Full::Undecided(_)) => Obstacle::Undecided,
+            Stop::Full(_) => Obstacle::States {
+                met: self.graph.states_met(),
+                apart: self.graph.what_keeps_apart(),
             },
-        )
+        }
     }
 
-    /// `factor` is what the denominator has been multiplied by.
-    fn next_layer(&self, states: &[State], factor: &BigUint) -> Layer {
-        self.job.tally(
-            Stage::Draws,
-            states.len() as u64,
-            |layer| self.is_beyond_reach(layer),
-            |range, is_unwanted| {
-                let (mut layer, mut key) = (Layer::default(), Vec::new());
-                self.runners.with(|runner| {
-                    for state in &states[range.start as usize..range.end as usize] {
-                        let State { crowd, is_sampling, .. } = state;
-                        let unit = factor / total(&state.draw);
-                        for (answer, times) in answers(&state.draw) {
-                            runner.restore(&state.saved);
-                            let before = runner.steps_taken();
-                            let (pause, times) = (runner.resume(answer), &(&unit * times));
-                            layer.steps +=
-                                RESUMING_STEPS + runner.steps_taken().saturating_sub(before);
-                            let arrival = Arrival { crowd, times, is_sampling: *is_sampling };
-                            self.arrive(runner, pause, arrival, &mut key, &mut layer);
-                            if is_unwanted() || self.is_beyond_reach(&layer) {
-                                return;
-                            }
-                        }
-                    }
-                });
-                layer
-            },
-        )
+    fn odds(&mut self, inputs: u64) -> Result<Odds, Stop> {
+        let end = match self.enter(inputs).and_then(|()| self.explore(inputs)) {
+            Err(_) if self.job.is_cancelled() => self.expanded,
+            end => end?,
+        };
+        Flow::new(self.job, &self.graph, end).odds(&self.starts, inputs)
     }
 
-    /// Enters runs that have paused or ended.
-    fn arrive(
-        &self,
-        runner: &mut Runner,
-        pause: Result<Pause, Error>,
-        arrival: Arrival,
-        key: &mut Vec<i64>,
-        layer: &mut Layer,
-    ) {
-        let Arrival { crowd, times, is_sampling } = arrival;
-        match pause {
-            _ if self.job.is_cancelled() => {}
-            _ if !runner.stands_for(crowd.margin) => layer.is_unsure = true,
-            Ok(Pause::Draw(draw)) => {
-                layer.is_unsure |= self.wait(runner, draw, arrival, key, layer).is_none();
+    fn enter(&mut self, inputs: u64) -> Result<(), Stop> {
+        let drawer = self.drawer;
+        let start = |runner: &mut Runner, index| {
+            load(runner, &drawer.nth(index))?;
+            Ok(if drawer.runs_sample { drawer.pin_given(runner) } else { Entry::Run })
+        };
+        let mut done = 0;
+        while done < inputs {
+            let size = (done / PIECES).clamp(1, LARGEST_PIECE);
+            let end = inputs.min(done.saturating_add(size * PIECES));
+            let runs = (done..end).step_by(size as usize).map(|first| first..end.min(first + size));
+            let states = self.graph.enter(&start, runs.clone(), self.job.host)?;
+            self.starts.extend(states.into_iter().zip(runs.map(|run| run.end - run.start)));
+            done = end;
+            self.job.host.progress(Stage::EveryInput, done, Some(inputs));
+        }
+        Ok(())
+    }
+
+    /// Gives the state from which on runs are left unexplored.
+    fn explore(&mut self, inputs: u64) -> Result<StateId, Stop> {
+        self.runs = Some(
+            self.starts
+                .iter()
+                .map(|&(state, count)| (state, count as f64 / inputs as f64))
+                .collect(),
+        );
+        self.unprobed += self.graph.steps_spent();
+        // With how many draws it took to leave next to nothing, and the end of those states.
+        let (mut nearly_whole, mut bits) = (None, 0.0);
+        for draws in 0.. {
+            let (end, left) = (self.graph.size() as StateId, self.advance_runs());
+            if self.expanded == end {
+                return Ok(end);
             }
-            Ok(Pause::Sampled) => {
-                let pause = self.drawer.sampled(runner).and_then(|inputs| start(runner, &inputs));
-                self.arrive(runner, pause, Arrival { is_sampling: false, ..arrival }, key, layer);
+            if left < NEGLIGIBLE {
+                nearly_whole.get_or_insert((draws, self.expanded));
             }
-            Err(error) if is_sampling && error.kind != ErrorKind::Refused => {
-                layer.has_trouble = true;
+            let is_past_grace = nearly_whole.is_some_and(|(then, _)| draws > then + GRACE_DRAWS);
+            let expanded = match is_past_grace || bits > MOST_BITS as f64 {
+                true => Err(Stop::Obstacle(Obstacle::Fractions)),
+                false => self.expand_before(end),
+            };
+            match expanded {
+                Ok(()) => {}
+                Err(stop @ Stop::Full(Full::Unsure | Full::Cancelled)) => return Err(stop),
+                Err(stop) => {
+                    let tolerable = (left < TOLERABLE).then_some(self.expanded);
+                    return nearly_whole.map(|(_, end)| end).or(tolerable).ok_or(stop);
+                }
             }
-            Err(error) => layer.end(Ending::of(Err(error)), crowd.weight() * times),
-            Ok(Pause::Done(value)) => {
-                for (lead, weight) in crowd.leads() {
-                    let result = lead.and_then(|lead| {
-                        if lead.is_zero() { Some(value.clone()) } else { runner.result_plus(&lead) }
-                    });
-                    match result {
-                        Some(result) => layer.end(Ending::Result(result), weight * times),
-                        None => layer.is_unsure = true,
-                    }
+            let total =
+                |state| if let Node::Chance(total) = self.graph.node(state) { total } else { 1 };
+            bits += ((self.expanded..end).map(total).max().unwrap_or(1) as f64).log2();
+            self.expanded = end;
+        }
+        unreachable!("the states run out first")
+    }
+
+    /// Takes the rough runs one edge on, and gives the share of them that has not ended.
+    fn advance_runs(&mut self) -> f64 {
+        let is_affordable = self.run_edges <= 1_000_000 + self.graph.edges_tried() / 4;
+        let Some(runs) = self.runs.take().filter(|_| is_affordable) else { return 1.0 };
+        let mut next = FxHashMap::<StateId, f64>::default();
+        for (state, share) in runs {
+            let Node::Chance(total) = self.graph.node(state) else { continue };
+            for edge in self.graph.edges(state) {
+                self.run_edges += 1;
+                if !matches!(self.graph.node(edge.to), Node::End | Node::Mishap) {
+                    *next.entry(edge.to).or_default() += share * edge.weight as f64 / total as f64;
                 }
             }
         }
+        self.runs.insert(next).values().sum()
     }
 
-    /// Enters runs that wait at a draw. It gives none where a total stops being exact.
-    fn wait(
-        &self,
-        runner: &mut Runner,
-        draw: Draw,
-        Arrival { crowd: earlier, times, is_sampling }: Arrival,
-        key: &mut Vec<i64>,
-        layer: &mut Layer,
-    ) -> Option<()> {
-        let standing =
-            if is_sampling { Standing::default() } else { runner.standing(self.totals)? };
-        key.clear();
-        let has_key = !is_sampling && runner.state_key(self.totals, key);
-        if let Some(&index) = layer.by_key.get(&key[..]).filter(|_| has_key) {
-            return layer.change(index, |crowd| {
-                crowd.widen(&standing, earlier.margin);
-                crowd.follow(earlier, &standing, times)
-            });
+    fn expand_before(&mut self, end: StateId) -> Result<(), Stop> {
+        loop {
+            let mut batch = self.graph.batch(end);
+            let Some(&first) = batch.first() else { return Ok(()) };
+            if self.graph.size() as u64
+                > self.job.settings.few.saturating_mul(STATES_PER_CASE) + self.starts.len() as u64
+            {
+                return Err(Stop::Full(Full::Memory));
+            }
+            // Runs that are slow as well as endless would take hours to use up the states.
+            let steps = self.graph.steps_spent();
+            batch.truncate((STEPS_UNPROBED / (1 + steps / (1 + u64::from(first)))).max(1) as usize);
+            if steps > self.unprobed {
+                self.unprobed = steps.saturating_mul(2);
+                self.probe()?;
+            }
+            let answers = batch
+                .iter()
+                .map(|&state| self.best_answer(state))
+                .collect::<Result<Vec<_>, _>>()?;
+            self.graph.expand(batch.into_iter().zip(answers), self.job.host)?;
         }
-        let mut crowd = Crowd::led_by(standing.clone(), earlier.margin);
-        crowd.follow(earlier, &standing, times)?;
-        let key = has_key.then(|| key[..].into());
-        layer.insert(State { saved: runner.save(), draw, key, is_sampling, crowd });
-        Some(())
     }
-}
 
-fn start(runner: &mut Runner, inputs: &Inputs) -> Result<Pause, Error> {
-    load(runner, inputs)?;
-    runner.start(Entry::Run)
+    fn best_answer(&mut self, state: StateId) -> Result<Option<Result<u64, Error>>, Stop> {
+        let Some((solver, translator)) =
+            self.guide.as_mut().filter(|_| self.graph.may_choose(state))
+        else {
+            return Ok(None);
+        };
+        let Some(packed) = self.graph.translate(state, translator)? else { return Ok(None) };
+        let answer = solver.advise(&packed, self.job.host)?;
+        self.undecided +=
+            u64::from(matches!(&answer, Some(Err(error)) if error.kind == ErrorKind::Limit));
+        match self.undecided > self.job.most_undecided() {
+            true => Err(Stop::Obstacle(Obstacle::Undecided)),
+            false => Ok(answer),
+        }
+    }
+
+    /// Stops if one run, taken by chance, reaches a limit. Best play would be solved anew for it.
+    fn probe(&mut self) -> Result<(), Stop> {
+        if self.guide.is_some() {
+            return Ok(());
+        }
+        let (settings, case) = (self.job.settings, self.unprobed);
+        let mut runner = self.program.runner(Options { checks: false, ..settings.options.clone() });
+        let drawn =
+            self.drawer.draw(&mut runner, &mut Tape::for_case(settings.seed, case, Style::Fair));
+        match drawn.and_then(|inputs| run(&mut runner, &inputs, settings.seed ^ case)) {
+            Err(error) if error.kind == ErrorKind::Limit => {
+                self.undecided += 1;
+                Err(Stop::Obstacle(Obstacle::Undecided))
+            }
+            _ => Ok(()),
+        }
+    }
 }

@@ -1,25 +1,28 @@
 //! The distribution of a script's result, over chance and over the inputs that are not given.
 
 pub mod chart;
-mod crowd;
 mod ending;
 mod exact;
-mod fractions;
+mod flow;
 pub mod histogram;
-mod layer;
+mod loops;
+mod obstacle;
 mod sampled;
 mod spread;
 mod svg;
 mod ties;
 
 pub use ending::{Ending, Mishap};
+pub use obstacle::Obstacle;
 pub use spread::Spread;
 pub use ties::Tie;
+
+use std::sync::{Arc, Mutex};
 
 use super::distinct::Distinguisher;
 use super::json::{self, Object};
 use super::search::{Drawer, Host, Job, Origin, Pool, Settings};
-use crate::engine::{Aim, Error, ErrorKind, Options, Program};
+use crate::engine::{Error, ErrorKind, Options, Program};
 use crate::number::Number;
 use crate::types::Value;
 
@@ -43,6 +46,8 @@ pub struct Odds {
     pub ties: Vec<Tie>,
     /// How many of the runs that were made reached a limit.
     pub runs_undecided: u64,
+    /// Why they are not exact, if they are sampled.
+    pub obstacle: Option<Obstacle>,
 }
 
 #[derive(Clone, Debug)]
@@ -79,13 +84,23 @@ pub fn odds(
     host: &dyn Host,
 ) -> Result<Odds, Error> {
     let (job, drawer) = (Job { settings, host }, Drawer::around(program, given));
-    let runner = |aim| program.runner(Options { checks: false, aim, ..settings.options.clone() });
-    let (exact, undecided) = exact::exact(job, &drawer, &Pool::new(|| runner(Some(Aim::Result))));
-    let rest = Job { settings: &settings.after(undecided), host };
-    let mut odds = match exact {
-        Some(odds) => odds,
-        None => sampled::sampled(rest, &drawer, &Pool::new(|| runner(None)))?,
-    };
+    program.check_playable(&settings.options)?;
+    let exact::Attempt { odds, undecided, solver } = exact::exact(job, program, &drawer);
+    let mut odds = odds.or_else(|obstacle| {
+        // One game is solved once, for all the threads that sample it.
+        let is_one_game = drawer.count(1) == Some(1) && !drawer.runs_sample;
+        let is_expected = program.script().goal.as_ref().is_some_and(|goal| goal.expected);
+        let solver =
+            solver.filter(|_| is_one_game && is_expected).map(|it| Arc::new(Mutex::new(it)));
+        let runners = Pool::new(|| {
+            let mut runner = program.runner(Options { checks: false, ..settings.options.clone() });
+            solver.iter().for_each(|solver| runner.share_solver(solver.clone()));
+            runner
+        });
+        let rest = Job { settings: &settings.after(undecided), host };
+        sampled::sampled(rest, &drawer, &runners)
+            .map(|odds| Odds { obstacle: Some(obstacle), ..odds })
+    })?;
     odds.runs_undecided += undecided;
     odds.ties = ties::ties(program.script(), &drawer.origins);
     (odds.origins, odds.is_cancelled) = (drawer.origins, job.is_cancelled());
@@ -102,6 +117,7 @@ impl Odds {
             ties: Vec::new(),
             is_cancelled: false,
             runs_undecided: 0,
+            obstacle: None,
         };
         odds.mean = odds.spread().map(|it| Estimate { value: it.mean(), ..Estimate::default() });
         odds
@@ -187,7 +203,12 @@ impl Odds {
             Method::Exact { unexplored } => {
                 object.maybe("unexplored", unexplored.as_ref().map(Estimate::to_json))
             }
-            Method::Sampled { runs } => object.raw("runs", runs),
+            Method::Sampled { runs } => {
+                let (why, help) = self.obstacle.as_ref().and_then(|it| it.words(program)).unzip();
+                (object.raw("runs", runs))
+                    .maybe("why_sampled", why.as_deref().map(json::string))
+                    .maybe("help", help.as_deref().map(json::string))
+            }
         };
         let mean = self.mean.as_ref();
         (object.nullable("mean", mean.map(|mean| double(mean.value))))

@@ -6,7 +6,7 @@ use super::shrink::{Attempt, shrink};
 use super::work::{Job, for_a_guess};
 use crate::analysis::distinct::without_notations;
 use crate::data::Data;
-use crate::engine::{Entry, Error, ErrorKind, Options, Pause, Program, Runner};
+use crate::engine::{Entry, Error, ErrorKind, Moves, Options, Pause, Play, Program, Runner};
 use crate::types::{Value, write_quoted};
 
 /// How many seeds are tried by running the script, to find a short one.
@@ -27,12 +27,20 @@ pub enum Luck {
 pub struct Example {
     pub inputs: Inputs,
     pub luck: Luck,
+    /// Where every move is tried, those that it makes.
+    pub moves: Moves,
 }
 
 /// How the search came by a case.
 pub enum Source {
-    Counted(Path),
+    Counted(Path, Moves),
     Sampled { tape: Vec<u64>, seed: u64 },
+}
+
+impl Source {
+    pub fn moves(&self) -> Moves {
+        if let Source::Counted(_, moves) = self { moves.clone() } else { Moves::default() }
+    }
 }
 
 /// A seed whose run takes this path.
@@ -121,11 +129,13 @@ impl Example {
                 shrink(job, drawer, runner, tape.clone(), &mut |inputs| shows(inputs, *seed))
                     .unwrap_or(inputs)
             }
-            Source::Counted(_) => inputs,
+            Source::Counted(..) => inputs,
         };
         for seed in (0..SHORT_SEEDS).take_while(|_| !job.is_cancelled()) {
             match shows(&inputs, seed) {
-                Attempt::Shows => return Self { inputs, luck: Luck::Seed(seed) },
+                Attempt::Shows => {
+                    return Self { inputs, luck: Luck::Seed(seed), moves: source.moves() };
+                }
                 Attempt::DoesNot => {}
                 Attempt::Slow(_) => break,
             }
@@ -134,15 +144,18 @@ impl Example {
     }
 
     pub(in crate::analysis) fn unshrunk(job: Job, inputs: Inputs, source: Source) -> Self {
-        let luck = match source {
-            Source::Sampled { seed, .. } => Luck::Seed(seed),
-            Source::Counted(path) => find_seed(job, &path),
+        let luck = match &source {
+            Source::Sampled { seed, .. } => Luck::Seed(*seed),
+            Source::Counted(path, _) => find_seed(job, path),
         };
-        Self { inputs, luck }
+        Self { inputs, luck, moves: source.moves() }
     }
 
     /// Makes a runner ready to run it.
     pub fn load(&self, runner: &mut Runner) -> Result<(), Error> {
+        if runner.options().play == Play::Any {
+            runner.set_moves(self.moves.clone());
+        }
         load(runner, &self.inputs)
     }
 
@@ -152,7 +165,7 @@ impl Example {
         runner.set_inputs(&Data::Json(&self.to_json(own))).ok()?;
         let inputs =
             (0..other.script().inputs.len()).map(|index| runner.input_value(index).ok().map(Some));
-        Some(Example { inputs: inputs.collect::<Option<_>>()?, luck: self.luck.clone() })
+        Some(Example { inputs: inputs.collect::<Option<_>>()?, ..self.clone() })
     }
 
     pub fn seed(&self) -> Option<u64> {
@@ -163,7 +176,7 @@ impl Example {
     pub fn has_chance(&self, program: &Program, options: &Options) -> bool {
         let mut runner = program.runner(for_a_guess(options));
         runner.has_draws()
-            && match load(&mut runner, &self.inputs).and_then(|()| runner.start(Entry::Run)) {
+            && match self.load(&mut runner).and_then(|()| runner.start(Entry::Run)) {
                 Ok(pause) => matches!(pause, Pause::Draw(_)),
                 Err(error) => error.kind == ErrorKind::Limit,
             }

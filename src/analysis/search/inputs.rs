@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::domain::{Domain, Domains, Kind};
 use super::tape::Tape;
-use super::work::Pool;
 use crate::analysis::distinct::without_notations;
 use crate::data::Data;
-use crate::engine::{Entry, Error, ErrorKind, Options, Pause, Program, Runner};
+use crate::engine::{Entry, Error, ErrorKind, Options, Pause, Play, Pool, Program, Runner};
 use crate::number::Generator;
 use crate::source::Diagnostic;
 use crate::types::{Types, Value};
@@ -123,18 +122,18 @@ impl<'a> Drawer<'a> {
         read.unwrap_or(drawn)
     }
 
-    pub fn start_sample(&self, runner: &mut Runner, inputs: &Inputs) -> Result<Pause, Error> {
-        load(runner, inputs)?;
+    /// Has `sample` leave the given inputs alone, and says to start with it.
+    pub fn pin_given(&self, runner: &mut Runner) -> Entry {
         for (index, origin) in self.origins.iter().enumerate() {
             if matches!(origin, Origin::Given(_)) {
                 runner.pin_input(index);
             }
         }
-        runner.start(Entry::Sample)
+        Entry::Sample
     }
 
     /// The inputs that `sample` left, once it has ended.
-    pub fn sampled(&self, runner: &mut Runner) -> Result<Inputs, Error> {
+    fn sampled(&self, runner: &mut Runner) -> Result<Inputs, Error> {
         let value = |(index, origin): (usize, &Origin)| match origin {
             Origin::Given(value) => Ok(Some(value.clone())),
             _ => runner.input_value(index).map(Some),
@@ -148,7 +147,8 @@ impl<'a> Drawer<'a> {
         if !self.runs_sample {
             return Ok(inputs);
         }
-        let mut pause = self.start_sample(runner, &inputs)?;
+        let entry = load(runner, &inputs).map(|()| self.pin_given(runner))?;
+        let mut pause = runner.start(entry)?;
         while let Pause::Draw(draw) = pause {
             pause = runner.resume(tape.answer(&draw))?;
         }
@@ -183,7 +183,8 @@ pub fn run(runner: &mut Runner, inputs: &Inputs, seed: u64) -> Result<Value, Err
 
 /// Runs with the draws of this seed, but lets no choice see one that is yet to come.
 pub fn run_loaded(runner: &mut Runner, seed: u64) -> Result<Value, Error> {
-    if !runner.has_draws() || runner.program().script().goal.is_none() {
+    let could_see = runner.program().script().goal.as_ref().is_some_and(|goal| !goal.expected);
+    if !(could_see && runner.has_draws() && runner.options().play == Play::Best) {
         return runner.run(seed);
     }
     let (mut generator, mut pause) = (Generator::new(seed), runner.start(Entry::Run)?);
@@ -191,7 +192,7 @@ pub fn run_loaded(runner: &mut Runner, seed: u64) -> Result<Value, Error> {
         match pause {
             Pause::Draw(draw) => pause = runner.resume(draw.answer(&mut generator))?,
             Pause::Done(value) => return Ok(value),
-            Pause::Sampled => unreachable!("only `sample` ends without a result"),
+            Pause::Sampled | Pause::Choice(_) => unreachable!("this is a run with best play"),
         }
     }
 }

@@ -15,8 +15,11 @@ pub use example::{Example, Luck};
 pub(super) use example::{Source, faithful_input_object, input_object};
 pub use inputs::Origin;
 pub(super) use inputs::{Drawer, Inputs, load, run, run_loaded};
-pub(super) use path::{Path, answers, has_few_paths};
+pub(super) use path::{Path, has_few_paths};
 pub(super) use shrink::{Attempt, SLOW_RUN, is_simpler};
 pub(super) use tape::{Style, Tape};
-pub use work::{Host, OneThread, Settings, Stage};
-pub(super) use work::{Job, Pool, Tally, for_a_guess};
+pub use work::Settings;
+pub(super) use work::{Job, Tally, for_a_guess};
+
+pub(super) use crate::engine::Pool;
+pub use crate::engine::{Host, OneThread, Stage};

@@ -14,16 +14,6 @@ const DRAWS_PER_PATH: u64 = 20;
 /// How many random paths it takes to judge whether there are far too many.
 const PROBES: u64 = 16;
 
-/// The answers that a draw can have, each with its weight.
-pub fn answers(draw: &Draw) -> impl Iterator<Item = (u64, u64)> {
-    let (last, weights) = match draw {
-        Draw::UpTo(last) => (*last, &[][..]),
-        Draw::Weighted(weights) => ((weights.len() as u64).saturating_sub(1), &weights[..]),
-    };
-    let weighed = move |answer: u64| (answer, weights.get(answer as usize).copied().unwrap_or(1));
-    (0..=last).map(weighed).filter(|&(_, weight)| weight > 0)
-}
-
 fn next_answer(draw: &Draw, from: u64) -> Option<u64> {
     match draw {
         Draw::UpTo(last) => (from <= *last).then_some(from),
@@ -61,7 +51,7 @@ impl Path {
                 }
                 Ok(Pause::Draw(_)) => {}
                 Ok(Pause::Done(value)) => return Some(Ok(value)),
-                Ok(Pause::Sampled) => return None,
+                Ok(Pause::Sampled | Pause::Choice(_)) => return None,
                 Err(error) => return Some(Err(error)),
             }
             pause = runner.resume(self.steps[depth].1);
@@ -79,7 +69,7 @@ impl Path {
                     runner.resume(steps.next().filter(|(draw, _)| *draw == asked)?.1)
                 }
                 Ok(Pause::Done(value)) => return Some(Ok(value)),
-                Ok(Pause::Sampled) => return None,
+                Ok(Pause::Sampled | Pause::Choice(_)) => return None,
                 Err(error) => return Some(Err(error)),
             };
         }
@@ -129,14 +119,14 @@ pub fn has_few_paths(drawer: &Drawer, runner: &mut Runner, inputs: u64, few: u64
         let outcome = Path::default().extend(runner, &probed, |draw| {
             let last = match draw {
                 Draw::UpTo(last) => *last,
-                Draw::Weighted(_) => answers(draw).count() as u64 - 1,
+                Draw::Weighted(_) => draw.answers().count() as u64 - 1,
             };
             choices *= last as f64 + 1.0;
             let rank = generator.up_to(last);
             if let Draw::UpTo(_) = draw {
                 rank
             } else {
-                answers(draw).nth(rank as usize).map_or(0, |(answer, _)| answer)
+                draw.answers().nth(rank as usize).map_or(0, |(answer, _)| answer)
             }
         });
         paths += choices / PROBES as f64;

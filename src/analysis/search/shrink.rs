@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::inputs::{Drawer, Inputs};
 use super::tape::{CountedItem, Style, Tape};
-use super::work::{Job, Stage};
+use super::{Job, Stage};
 use crate::engine::Runner;
 use crate::number::Generator;
 

@@ -3,7 +3,6 @@
 
 use std::ops::Range;
 
-use super::path::answers;
 use crate::engine::Draw;
 use crate::number::Generator;
 
@@ -88,11 +87,11 @@ impl<'a> Tape<'a> {
             // The tape counts only the answers that can happen.
             Draw::Weighted(_) => {
                 let rank =
-                    self.choose((answers(draw).count() as u64).saturating_sub(1), |generator| {
+                    self.choose((draw.answers().count() as u64).saturating_sub(1), |generator| {
                         let drawn = draw.answer(generator);
-                        answers(draw).take_while(|&(answer, _)| answer < drawn).count() as u64
+                        draw.answers().take_while(|&(answer, _)| answer < drawn).count() as u64
                     });
-                answers(draw).nth(rank as usize).map_or(0, |(answer, _)| answer)
+                draw.answers().nth(rank as usize).map_or(0, |(answer, _)| answer)
             }
         }
     }

@@ -4,10 +4,10 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::engine::Options;
+use crate::engine::{Host, Options, Stage, lock};
 
 /// Enough pieces at a time to keep many cores busy when some cases are slow.
 const PIECES: u64 = 64;
@@ -58,59 +58,9 @@ pub fn for_a_guess(options: &Options) -> Options {
     options
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    EveryInput,
-    Sampling,
-    /// Exact odds, one draw after another.
-    Draws,
-    Shrinking,
-}
-
-/// Whoever has the threads and the screen.
-pub trait Host: Sync {
-    /// Calls `piece` once with each number below `count`, the lower ones first where it can.
-    fn spread(&self, count: usize, piece: &(dyn Fn(usize) + Sync));
-
-    /// Called often, from any thread.
-    fn progress(&self, _stage: Stage, _done: u64, _total: Option<u64>) {}
-}
-
-pub struct OneThread;
-
-impl Host for OneThread {
-    fn spread(&self, count: usize, piece: &(dyn Fn(usize) + Sync)) {
-        (0..count).for_each(piece);
-    }
-}
-
 /// What some cases came to.
 pub trait Tally: Default + Send {
     fn add(&mut self, later: Self);
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Workers that are costly to make, kept between pieces.
-pub struct Pool<'a, W> {
-    idle: Mutex<Vec<W>>,
-    make: Box<dyn Fn() -> W + Sync + 'a>,
-}
-
-impl<'a, W> Pool<'a, W> {
-    pub fn new(make: impl Fn() -> W + Sync + 'a) -> Self {
-        Self { idle: Mutex::default(), make: Box::new(make) }
-    }
-
-    pub fn with<T>(&self, work: impl FnOnce(&mut W) -> T) -> T {
-        let idle = lock(&self.idle).pop();
-        let mut worker = idle.unwrap_or_else(&self.make);
-        let done = work(&mut worker);
-        lock(&self.idle).push(worker);
-        done
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@
 mod cases;
 mod compare;
 mod coverage;
+mod mean;
 mod snapshot;
 mod trace;
 
@@ -15,7 +16,7 @@ pub use trace::{Difference, Trace, first_difference};
 
 use crate::check::tree::{Expectation, Test};
 use crate::data::Data;
-use crate::engine::{Error, ErrorKind, Event, Options, Program, Runner, Tracer};
+use crate::engine::{Error, ErrorKind, Event, Moves, Options, Program, Runner, Tracer};
 use crate::number::{Number, int};
 use crate::source::{Diagnostic, Sources, Span};
 use crate::types::Value;
@@ -62,8 +63,15 @@ pub struct TestRun {
 /// What a test or case expects.
 #[derive(Clone, Copy, Debug)]
 enum Expected<'a> {
-    Result { json: &'a str, within: Option<Number> },
-    Error { containing: Option<&'a str> },
+    Result {
+        json: &'a str,
+        within: Option<Number>,
+    },
+    Error {
+        containing: Option<&'a str>,
+    },
+    /// One run is checked and traced, and then the mean is worked out.
+    AnyResult,
 }
 
 impl Settings {
@@ -75,11 +83,10 @@ impl Settings {
 /// Runs one of the program's own `test` lines.
 pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun {
     let (expected, span) = match &test.expect {
-        _ if test.moves.is_some() => return TestRun::unsolved(test, program),
-        Expectation::Mean { .. } => return TestRun::unsolved(test, program),
         Expectation::Result { json, within } => {
             (Expected::Result { json: test.json(*json), within: *within }, *json)
         }
+        Expectation::Mean { json, .. } => (Expected::AnyResult, *json),
         Expectation::Error { containing } => {
             (Expected::Error { containing: containing.as_deref() }, test.span)
         }
@@ -110,12 +117,36 @@ pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun 
             };
         }
     };
+    let mut settings = Settings { seed, ..settings.clone() };
+    if let Some(moves) = test.moves {
+        match Moves::parse(test.json(moves)) {
+            Ok(moves) => settings.options.moves = moves,
+            Err(why) => {
+                return TestRun::unstarted()
+                    .failed(Diagnostic::error("bad-moves", why).label(moves, ""), program);
+            }
+        }
+    }
     let mut runner = settings.runner(program);
     runner.clear();
     let given = (test.inputs.iter().enumerate())
         .try_for_each(|(index, span)| runner.set_input(index, &Data::Json(test.json(*span))));
+    let mean = match test.expect {
+        Expectation::Mean { value, within, .. } if given.is_ok() => {
+            let inputs =
+                (0..program.script().inputs.len()).map(|index| runner.input_value(index).ok());
+            Some((mean::Mean { value, within, span }, inputs.collect::<Vec<_>>()))
+        }
+        _ => None,
+    };
     let (run, outcome) = execute(program, &mut runner, given, seed, settings.snapshot);
-    run.judged(&outcome, expected, Some(span), program)
+    drop(runner);
+    match (run.judged(&outcome, expected, Some(span), program), mean) {
+        (run, Some((mean, inputs))) if outcome.is_ok() => {
+            run.judged_by_mean(&mean, &inputs, program, &settings)
+        }
+        (run, _) => run,
+    }
 }
 
 fn parse_seed(json: &str) -> Option<u64> {
@@ -182,12 +213,6 @@ impl TestRun {
         }
     }
 
-    fn unsolved(test: &Test, program: &Program) -> Self {
-        let why = Diagnostic::error("unsolved", "this engine cannot run `playing` or `mean`");
-        let run = Self::unstarted().failed(why.label(test.span, ""), program);
-        Self { verdict: Verdict::Undecided, ..run }
-    }
-
     /// One line that says why the test did not pass.
     pub fn message(&self) -> Option<&str> {
         self.error().map(|it| it.message.as_str())
@@ -226,6 +251,7 @@ impl TestRun {
                 None => return self,
                 Some(found) => found.to_diagnostic(result, within),
             },
+            (Ok(_), Expected::AnyResult) => return self,
             (Ok(_), Expected::Error { .. }) => {
                 let message =
                     format!("expected an error, but the result is {}", compare::excerpt(result));

@@ -293,6 +293,38 @@ impl Script {
             && !matches!(self[input.var].shape, Shape::Optional(_) | Shape::Unknown)
     }
 
+    /// Every part of a run that is inside no other. Checks and the view are none, and nor is what can
+    /// read only params and fields.
+    pub fn roots(&self) -> impl Iterator<Item = Node<'_>> {
+        let bodies =
+            self.actions.iter().map(|it| &it.body).chain(self.sample.iter().map(|it| &it.body));
+        let inputs = self.inputs.iter().chain(self.called.iter().flat_map(|it| &it.inputs));
+        let results = self.result.iter().chain(self.called.iter().flat_map(|it| &it.result));
+        let exprs = (self.functions.iter().map(|function| &function.body))
+            .chain(inputs.flat_map(|input| &input.default))
+            .chain(results.map(|result| &result.value))
+            .chain(self.goal.iter().flat_map(|goal| goal.player.iter().chain([&goal.value])));
+        let effects = bodies.flatten().map(Node::Effect);
+        self.all_steps().map(Node::Step).chain(effects).chain(exprs.map(Node::Expr))
+    }
+
+    pub fn has_choices(&self) -> bool {
+        self.has_rule(|rule| matches!(rule.query, Some((Mode::Choose, _))))
+    }
+
+    /// Whether someone may choose against the goal.
+    pub fn has_opponent(&self) -> bool {
+        self.has_rule(|rule| rule.player.is_some())
+    }
+
+    fn has_rule(&self, is_wanted: impl Fn(&Rule) -> bool) -> bool {
+        let mut is_found = false;
+        for root in self.roots() {
+            root.walk(&mut |node| is_found |= matches!(node, Node::Rule(rule) if is_wanted(rule)));
+        }
+        is_found
+    }
+
     /// The names that make up a move: those that the sources of a `choose` bind, but for `_`.
     pub fn move_names(&self, query: &Query) -> Vec<VarId> {
         let names = query.sources().flat_map(|source| source.names.iter().copied());

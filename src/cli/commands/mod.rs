@@ -10,6 +10,7 @@ mod lsp;
 mod new;
 mod odds;
 mod run;
+mod solve;
 mod test;
 mod verify;
 
@@ -29,6 +30,7 @@ pub enum Command {
     #[command(hide = true)]
     Call(diff::CallArgs),
     Odds(odds::Args),
+    Solve(solve::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
     New(new::Args),
@@ -42,6 +44,7 @@ impl Command {
             Self::Diff(args) => diff::run(&args),
             Self::Call(args) => diff::call(&args),
             Self::Odds(args) => odds::run(&args),
+            Self::Solve(args) => solve::run(&args),
             Self::Fmt(args) => fmt::run(&args),
             Self::Run(args) => run::run(&args),
             Self::Check(args) => check::run(&args),

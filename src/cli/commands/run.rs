@@ -7,7 +7,7 @@ use houserules::internals::engine::Program;
 use houserules::internals::types::{Type, Types, Value};
 
 use crate::cli::failure::{Exit, Outcome};
-use crate::cli::flags::RunFlags;
+use crate::cli::flags::{MoveFlags, RunFlags};
 use crate::cli::inputs::InputArgs;
 use crate::cli::table::{self, Align};
 use crate::cli::terminal::Palette;
@@ -32,13 +32,16 @@ pub struct Args {
     watch: bool,
 
     #[command(flatten)]
+    moves: MoveFlags,
+
+    #[command(flatten)]
     flags: RunFlags,
 }
 
 pub fn run(args: &Args) -> Outcome {
     watch::repeat_if(args.watch, || {
         let program = args.flags.load(&args.file)?;
-        let mut runner = program.runner(args.flags.options());
+        let mut runner = program.runner(args.flags.options_with(args.moves.moves()));
         args.inputs.read(&program)?.apply_all(&mut runner)?;
         print_result(&program, &runner.run(args.flags.seed())?);
         Ok(Exit::Done)

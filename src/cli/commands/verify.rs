@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use houserules::internals::analysis::search::{Example, Luck};
 use houserules::internals::analysis::verify::{Verdict, Verification, verify};
-use houserules::internals::engine::{Error, Options, Program};
+use houserules::internals::engine::{Error, Options, Play, Program};
 
 use super::explain::print_trace;
 use crate::cli::failure::{Exit, Outcome};
-use crate::cli::flags::RunFlags;
+use crate::cli::flags::{MoveFlags, RunFlags};
 use crate::cli::json::{self, Object};
 use crate::cli::search::{SearchFlags, Session};
 use crate::cli::terminal::{self, Palette, count, thousands};
@@ -27,18 +27,35 @@ pub struct Args {
     /// The script
     file: PathBuf,
 
+    /// Which moves are tried; a script with no goal has any tried
+    #[arg(long, value_enum, default_value_t)]
+    play: PlayName,
+
     #[command(flatten)]
     search: SearchFlags,
+
+    #[command(flatten)]
+    moves: MoveFlags,
 
     #[command(flatten)]
     flags: RunFlags,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum PlayName {
+    #[default]
+    Best,
+    Any,
+}
+
 pub fn run(args: &Args) -> Outcome {
     let program = args.flags.load(&args.file)?;
-    let session = Session::start(&args.search, &args.flags, &[&program])?;
+    let mut session = Session::start(&args.search, &args.flags, &[&program])?;
+    session.settings.options.moves = args.moves.moves();
+    session.settings.options.play = if args.play == PlayName::Any { Play::Any } else { Play::Best };
     let found = session.run(|settings, host| verify(&program, settings, host))?;
-    let options = Options { cancel: None, ..session.settings.options.clone() };
+    let play = if found.tries_moves { Play::Any } else { Play::Best };
+    let options = Options { cancel: None, play, ..session.settings.options.clone() };
     if output::json() {
         output::println(&to_json(args, &program, &found, &options).to_string());
     } else {
@@ -76,7 +93,10 @@ fn headline(found: &Verification) -> String {
     let cases = count(found.cases, if found.is_exhaustive { "case" } else { "sample" });
     match found.verdict {
         Verdict::Proved => {
-            format!("{}: every input and every draw was tried, {cases} in all", palette.green(word))
+            let all =
+                if found.tries_moves { "input, draw and move" } else { "input and every draw" };
+            let cases = found.states.map_or(cases, |states| count(states, "state"));
+            format!("{}: every {all} was tried, {cases} in all", palette.green(word))
         }
         Verdict::Held => {
             format!("{}: nothing failed in {cases}, which is no proof", palette.green(word))
@@ -167,7 +187,15 @@ fn print_example(
         (None, inputs) if inputs.is_empty() => {}
         (None, inputs) => output::print(&format!("\n{heading}\n{inputs}")),
     }
+    if !example.moves.0.is_empty() {
+        output::println(&format!(
+            "\n{}\n  {}",
+            palette.bold("the moves"),
+            json::safe(example.moves.to_json())
+        ));
+    }
     let Luck::Seed(seed) = example.luck else { return };
+    let example = &played_to_the_end(example, program, is_failure, options);
     let command =
         repeat::command(&args.file, program, example, &flags_for(args, is_failure, options), &[]);
     output::println(&format!("\n{}\n  {command}", palette.bold("to run it again")));
@@ -185,6 +213,25 @@ fn print_example(
     }
 }
 
+/// `run` checks nothing, so it needs the moves that come after a broken invariant too.
+fn played_to_the_end(
+    example: &Example,
+    program: &Program,
+    is_failure: bool,
+    options: &Options,
+) -> Example {
+    let moves = match example.seed() {
+        _ if options.play == Play::Best => options.moves.clone(),
+        Some(seed) if is_failure => {
+            let mut runner = program.runner(options.clone());
+            _ = example.load(&mut runner).and_then(|()| runner.run(seed));
+            runner.moves_made()
+        }
+        _ => example.moves.clone(),
+    };
+    Example { moves, ..example.clone() }
+}
+
 /// A search allows fewer steps than `run` does, so a case that reached the limit takes it along.
 fn flags_for(args: &Args, is_failure: bool, options: &Options) -> RunFlags {
     let reached = (!is_failure).then_some(options.limits.steps);
@@ -199,7 +246,8 @@ fn to_json(args: &Args, program: &Program, found: &Verification, options: &Optio
     let flags = flags_for(args, found.verdict == Verdict::Failed, options);
     let command = example
         .filter(|it| it.seed().is_some())
-        .map(|it| repeat::command(&args.file, program, it, &flags, &[]));
+        .map(|it| played_to_the_end(it, program, found.verdict == Verdict::Failed, options))
+        .map(|it| repeat::command(&args.file, program, &it, &flags, &[]));
     (Object::new()
         .text("verdict", word(found.verdict))
         .raw("cases", found.cases)
@@ -207,6 +255,8 @@ fn to_json(args: &Args, program: &Program, found: &Verification, options: &Optio
     .nullable("input", example.map(|it| json::safe(it.to_json(program))))
     .maybe("seed", example.and_then(|it| repeat::seed(it, program, options)))
     .maybe("draws", draws)
+    .maybe("moves", example.filter(|_| found.tries_moves).map(|it| json::safe(it.moves.to_json())))
+    .maybe("states", found.states)
     .maybe("error", error.map(|error| report::to_json(error.first(), &error.sources)))
     .maybe("command", command.as_deref().map(json::string))
     .raw("exhaustive", found.is_exhaustive)

@@ -24,6 +24,8 @@ use relevance::Relevance;
 pub struct Slice {
     /// By service, for each draw and choice outside a subroutine.
     pub waypoints: FxHashMap<u32, Waypoint>,
+    /// What may be written once the walk has begun: after a choice for the goal, else after any pause.
+    pub varying: FxHashSet<Reg>,
     pub gauges: Gauges,
     /// No total is scaled by a fraction whose denominator does not divide this.
     pub grain: u64,
@@ -46,7 +48,8 @@ pub struct Waypoint {
 pub struct Total {
     /// An Int, or the first word of a Number.
     pub reg: Reg,
-    /// What 1 more here adds to the aim, for each of its words that it moves.
+    /// What 1 more here adds to each word that it moves: of the goal, or of the result and then the
+    /// goal.
     pub slopes: Slopes,
     /// The most that 1 more here moves any number that is worked out later.
     pub gain: f64,
@@ -67,27 +70,26 @@ pub const MAX_DENOMINATOR: i64 = 1 << 31;
 
 pub fn slice(code: &mut Code, liveness: &Liveness, aim: Aim) -> Liveness {
     let relevance = Relevance::new(code, liveness, aim);
-    // A search starts from one state, so what no choice leads to a change of is the same in all.
-    let varying = (aim == Aim::Goal).then(|| relevance.written_after_choices());
     let (mut waypoints, mut grain) = (FxHashMap::default(), 1);
     for (pc, before, after) in relevance.pauses() {
         let Op::Serve { service } = code.ops[pc as usize] else { continue };
-        let mut waypoint = waypoint(code, before, varying.as_ref());
-        let answer = code.services[service as usize].writes()[0];
-        waypoint.is_decisive = after.get(answer).is_some_and(Demand::is_decisive);
-        if let Some(Demand::Sum(sum)) = after.get(answer) {
+        let mut waypoint = waypoint(code, before);
+        let answer = code.services[service as usize].writes().first().and_then(|&it| after.get(it));
+        waypoint.is_decisive = answer.is_some_and(Demand::is_decisive);
+        if let Some(Demand::Sum(sum)) = answer {
             waypoint.answer_gain = sum.gain;
         }
         waypoints.insert(service, waypoint);
         grain = before.iter().fold(grain, |grain, (_, it)| common_multiple(grain, it.grain()));
     }
+    let varying = relevance.written_after_pauses();
     let (fates, outputs) = relevance.into_fates();
     let gauges = rewrite::rewrite(code, &fates, outputs, aim);
-    code.slice = Some(Slice { waypoints, gauges, grain });
+    code.slice = Some(Slice { waypoints, varying, gauges, grain });
     super::tidy::tidy(code)
 }
 
-fn waypoint(code: &Code, demands: &Demands, varying: Option<&FxHashSet<Reg>>) -> Waypoint {
+fn waypoint(code: &Code, demands: &Demands) -> Waypoint {
     let built = code.interface.caches.iter().filter(|cache| demands.get(cache.status).is_some());
     let cached: FxHashSet<Reg> =
         built.flat_map(|cache| cache.contents.iter().copied().chain([cache.status])).collect();
@@ -102,7 +104,7 @@ fn waypoint(code: &Code, demands: &Demands, varying: Option<&FxHashSet<Reg>>) ->
     for (reg, demand) in demands.iter() {
         let cell = code.cells[reg as usize];
         match demand {
-            _ if cached.contains(&reg) || varying.is_some_and(|it| !it.contains(&reg)) => {}
+            _ if cached.contains(&reg) => {}
             Demand::Length => waypoint.lengths.push(reg),
             Demand::Sum(_) if cell == Cell::Denominator && is_whole_number(reg - 1) => {}
             Demand::Sum(sum) if cell == Cell::Int || is_whole_number(reg) => {
@@ -124,5 +126,5 @@ pub fn common_multiple(a: u64, b: u64) -> u64 {
 }
 
 fn is_pause(code: &Code, pc: Pc) -> bool {
-    code.service(pc).is_some_and(|it| it.is_draw() || matches!(it, Service::Choose { .. }))
+    code.service(pc).is_some_and(Service::is_pause)
 }

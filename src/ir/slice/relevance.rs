@@ -77,10 +77,12 @@ impl<'c> Relevance<'c> {
         pauses.map(|pc| (pc, self.at(pc), self.at(pc + 1)))
     }
 
-    pub fn written_after_choices(&self) -> FxHashSet<Reg> {
-        let is_choice = |&pc: &Pc| matches!(self.code.service(pc), Some(Service::Choose { .. }));
-        let follows =
-            self.graph.following(self.graph.reached().filter(is_choice).collect(), |_| true);
+    pub fn written_after_pauses(&self) -> FxHashSet<Reg> {
+        let begins = |&pc: &Pc| match self.aim {
+            Aim::Goal => matches!(self.code.service(pc), Some(Service::Choose { .. })),
+            Aim::Result => is_pause(self.code, pc),
+        };
+        let follows = self.graph.following(self.graph.reached().filter(begins).collect(), |_| true);
         let mut written = FxHashSet::default();
         for pc in self.graph.reached().filter(|&pc| follows[pc as usize]) {
             let op = self.code.ops[pc as usize];
@@ -101,15 +103,9 @@ impl<'c> Relevance<'c> {
         let goal = self.code.interface.goal.as_ref().map(|goal| goal.words);
         let is_flat =
             |words: Words| !self.code.cells[words.range()].iter().any(|it| it.is_handle());
-        match self.aim {
-            Aim::Goal => goal.map(|goal| (goal, is_flat(goal))).into_iter().collect(),
-            // The goal decides the choices that are still to be searched for.
-            Aim::Result => goal
-                .map(|goal| (goal, false))
-                .into_iter()
-                .chain([(self.code.interface.result, true)])
-                .collect(),
-        }
+        // With all that the goal's slice keeps, the result's can ask that for the best move.
+        let result = (self.aim == Aim::Result).then_some((self.code.interface.result, true));
+        result.into_iter().chain(goal.map(|goal| (goal, is_flat(goal)))).collect()
     }
 
     fn block_of(&self, pc: Pc) -> usize {
@@ -225,8 +221,9 @@ impl<'c> Relevance<'c> {
 
     fn end(&self, demands: &mut Demands) {
         demands.reaches_end = true;
+        let mut numbers = 0..;
         for (words, is_summed) in self.outputs() {
-            for (word, reg) in (0..).zip(words.regs()) {
+            for (reg, word) in words.regs().zip(&mut numbers) {
                 let demand = match self.code.cells[reg as usize] {
                     Cell::Int | Cell::Numerator if is_summed => Demand::word_of_aim(word),
                     Cell::Denominator if is_summed => Demand::word_of_aim(word - 1),

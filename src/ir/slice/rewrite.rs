@@ -66,11 +66,16 @@ impl Rewriter<'_> {
             *ends_with = outputs.to_vec();
         }
         let Some(site) = self.code.site_of[pc as usize] else { return };
+        // The script's own message comes first, and costs nothing if it is a constant.
+        let shown = &self.code.sites[site as usize].0.shown;
+        let has_words =
+            op == Op::Fail && shown.first().is_some_and(|&it| self.code.constant(it).is_some());
         let (site, goes_on) = &mut self.code.sites[site as usize];
         *goes_on = fallback;
         if op != Op::Fail || aim == Aim::Goal {
-            site.operands.clear();
-            site.shown.clear();
+            let kept = usize::from(has_words && matches!(site.failure, Failure::Refused));
+            site.operands.truncate(kept);
+            site.shown.truncate(kept);
             if !matches!(site.failure, Failure::Refused | Failure::Endless) {
                 site.failure = Failure::Fault;
             }

@@ -136,6 +136,7 @@ impl Numbering<'_> {
     fn number(&mut self, inst: &Inst) -> Option<Results> {
         let mut args = inst.args.clone();
         match inst.op {
+            _ if inst.is_fleeting(self.module) => return None,
             Op::Load(field) => return self.load(field, inst),
             Op::Open(field) => {
                 if let Some((earlier, _)) = self.loaded(field, args[0], args[1]) {

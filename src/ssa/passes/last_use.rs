@@ -21,6 +21,7 @@ struct Marks {
 
 struct Ownership<'a> {
     function: &'a Function,
+    module: &'a Module,
     cfg: &'a Cfg,
     /// Two values can be one object only if they are of one class and kind.
     classes: Classes,
@@ -30,11 +31,12 @@ struct Ownership<'a> {
     is_exposed: Vec<bool>,
 }
 
-pub fn run(function: &mut Function, _: &mut Module) {
+pub fn run(function: &mut Function, module: &mut Module) {
     let cfg = Cfg::new(function);
     let liveness = Liveness::new(function, &cfg, |value| function.kind(value).is_handle());
     let mut ownership = Ownership {
         function,
+        module,
         cfg: &cfg,
         classes: classes(function),
         is_borrowed: borrowed(function, &cfg),
@@ -188,11 +190,12 @@ impl Ownership<'_> {
                     }
                 }
             }
-            match inst.op {
-                Op::Call(_) => inst.args.iter().for_each(|it| self.is_exposed[it.index()] = true),
-                // A search marks all that is live at its first choice.
-                Op::Choose => live.iter().for_each(|it| self.is_exposed[it.index()] = true),
-                _ => {}
+            if let Op::Call(_) = inst.op {
+                inst.args.iter().for_each(|it| self.is_exposed[it.index()] = true);
+            }
+            // All that a walk unpacks is shared.
+            if self.module.flavour.is_walked && inst.effects(self.module).pauses {
+                live.iter().for_each(|it| self.is_exposed[it.index()] = true);
             }
             live.extend(inst.uses().filter(|&it| self.is_object(it)));
         }

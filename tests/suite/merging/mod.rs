@@ -1,5 +1,6 @@
 //! `choose` and exact odds treat many runs as one. That must save work, and change no answer.
 
+mod orders;
 mod scripts;
 
 use std::collections::BTreeMap;
@@ -180,14 +181,14 @@ fn a_search_that_reaches_a_limit_names_its_rule_and_the_flag() {
 }
 
 #[test]
-fn choices_that_go_round_are_undecided_unless_they_overflow() {
+fn choices_that_go_round_are_solved_unless_they_overflow() {
     let text = "
         state at = 0
         state cost = 0
         repeat { rule walk when at < 3 choose to in [0, at + 1] { at = to; cost += STEP } }
         minimize cost
         result cost";
-    assert_eq!(run(&text.replace("STEP", "1")).unwrap_err().first().code, "endless-choice");
+    assert_eq!(run(&text.replace("STEP", "1")).unwrap(), "3");
     assert_eq!(run(&text.replace("STEP", "1e17")).unwrap_err().first().code, "overflow");
 }
 

@@ -1,6 +1,5 @@
 //! Writes the answer to one row: a line of JSON, or the row again with its result, as CSV.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 
@@ -9,6 +8,7 @@ use houserules::internals::engine::Error;
 use houserules::internals::source::Diagnostic;
 
 use super::{Job, Output, Rows};
+use crate::cli::csv::{self, bare};
 use crate::cli::json::{self, Object};
 use crate::cli::sheet::Cells;
 use crate::cli::terminal;
@@ -39,7 +39,6 @@ pub struct Answers<'a> {
     /// The columns that repeat a row.
     header: Vec<String>,
     cells: Cells,
-    writer: csv_core::Writer,
     is_terminal: bool,
 }
 
@@ -50,13 +49,7 @@ impl<'a> Answers<'a> {
             Rows::Table(layout) => (layout.sheet.header.clone(), layout.delimiter),
             _ => (script.inputs.iter().map(|input| script[input.var].name.clone()).collect(), b','),
         };
-        Self {
-            job,
-            header,
-            cells: Cells::new(delimiter),
-            writer: csv_core::Writer::new(),
-            is_terminal: io::stdout().is_terminal(),
-        }
+        Self { job, header, cells: Cells::new(delimiter), is_terminal: io::stdout().is_terminal() }
     }
 
     /// What comes before the first answer.
@@ -130,27 +123,11 @@ impl<'a> Answers<'a> {
     }
 
     fn record(&self, out: &mut Vec<u8>, repeated: &[String], result: &str, error: &str) {
-        for (index, cell) in repeated.iter().map(String::as_str).chain([result, error]).enumerate()
-        {
-            let mut cell = if self.is_terminal { terminal::safe_lines(cell) } else { cell.into() };
-            if is_formula(&cell) {
-                cell.to_mut().insert(0, '\'');
-            }
-            out.extend((index > 0).then_some(b','));
-            self.quote(out, cell.as_bytes());
-        }
-        out.push(b'\n');
-    }
-
-    fn quote(&self, out: &mut Vec<u8>, cell: &[u8]) {
-        if !self.writer.should_quote(cell) {
-            return out.extend_from_slice(cell);
-        }
-        let start = out.len() + 1;
-        out.resize(start + 2 * cell.len(), b'"');
-        let (_, _, length) = csv_core::quote(cell, &mut out[start..], b'"', b'\\', true);
-        out.truncate(start + length);
-        out.push(b'"');
+        let cells = repeated.iter().map(String::as_str).chain([result, error]);
+        csv::write_row(
+            out,
+            cells.map(|it| if self.is_terminal { terminal::safe_lines(it) } else { it.into() }),
+        );
     }
 }
 
@@ -188,25 +165,4 @@ fn apart_from_answers(header: &[String]) -> Vec<String> {
         new
     };
     header.iter().map(rename).collect()
-}
-
-/// JSON as a cell holds it: a string without its quotes, and nothing for `null`.
-fn bare(json: &str) -> Cow<'_, str> {
-    match json.as_bytes() {
-        b"null" => "".into(),
-        [b'"', ..] => serde_json::from_str::<String>(json).map_or(json.into(), Cow::Owned),
-        _ => json.into(),
-    }
-}
-
-/// Whether a spreadsheet would work a cell out instead of showing it. A signed number is no formula.
-fn is_formula(cell: &str) -> bool {
-    let text = cell.trim_start();
-    let is_number = || {
-        text[1..].starts_with(|first: char| first.is_ascii_digit())
-            && text.replace([',', '.', ' '], "").parse::<f64>().is_ok()
-    };
-    cell.starts_with(['\t', '\r'])
-        || text.starts_with(['=', '@', '＝', '＋', '－', '＠'])
-        || (text.starts_with(['+', '-']) && !is_number())
 }

@@ -12,7 +12,7 @@ use houserules::internals::engine::{Error, Options, Program, Runner};
 use houserules::internals::types::Value;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
-use crate::cli::flags::RunFlags;
+use crate::cli::flags::{MoveFlags, RunFlags};
 use crate::cli::inputs::{InputArgs, Inputs};
 use crate::cli::json::{self, Object};
 use crate::cli::output::{self, Stream};
@@ -56,6 +56,9 @@ pub struct Args {
     watch: bool,
 
     #[command(flatten)]
+    moves: MoveFlags,
+
+    #[command(flatten)]
     flags: RunFlags,
 }
 
@@ -65,7 +68,8 @@ pub fn run(args: &Args) -> Outcome {
         let why = args.why.as_deref().map(|name| why::find_rule(&program, name)).transpose()?;
         let why = why.map(|rule| Why::new(&program, rule, args.at));
         let cancel = Some(output::reader_left_flag());
-        let options = Options { trace: true, cancel, ..args.flags.options() };
+        let options =
+            Options { trace: true, cancel, ..args.flags.options_with(args.moves.moves()) };
         let mut runner = program.runner(match &why {
             Some(why) => why.options(options),
             None => options,
@@ -106,7 +110,7 @@ fn explain(
 /// How a run ends whose trace was cut off by its reader. Without a trace that is soon known, unless
 /// the run is endless, and then nothing has gone wrong yet.
 fn exit_unseen(args: &Args, program: &Program, inputs: &Inputs) -> Exit {
-    let mut options = args.flags.options();
+    let mut options = args.flags.options_with(args.moves.moves());
     let is_cut_short = options.limits.steps > UNSEEN_STEPS;
     options.limits.steps = options.limits.steps.min(UNSEEN_STEPS);
     let mut runner = program.runner(options);

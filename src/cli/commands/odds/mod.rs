@@ -8,11 +8,11 @@ use houserules::internals::analysis::json::Object;
 use houserules::internals::analysis::odds::chart::{self, Point};
 use houserules::internals::analysis::odds::{Odds, odds};
 use houserules::internals::analysis::search::Origin;
-use houserules::internals::engine::Program;
+use houserules::internals::engine::{Play, Program};
 use houserules::internals::source::Diagnostic;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
-use crate::cli::flags::{RunFlags, setting};
+use crate::cli::flags::{MoveFlags, RunFlags, setting};
 use crate::cli::inputs::{InputArgs, Inputs};
 use crate::cli::search::{SearchFlags, Session};
 use crate::cli::{files, json, output, report, script};
@@ -39,11 +39,25 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
 
+    /// How moves are made: the best, or each as likely as any other
+    #[arg(long, value_enum, default_value_t)]
+    play: PlayName,
+
     #[command(flatten)]
     search: SearchFlags,
 
     #[command(flatten)]
+    moves: MoveFlags,
+
+    #[command(flatten)]
     flags: RunFlags,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum PlayName {
+    #[default]
+    Best,
+    Random,
 }
 
 #[derive(Clone)]
@@ -75,7 +89,10 @@ fn sweep(word: &str) -> Result<Sweep, String> {
 pub fn run(args: &Args) -> Outcome {
     let program = args.flags.load(&args.file)?;
     let inputs = args.inputs.read(&program)?;
-    let session = Session::start(&args.search, &args.flags, &[&program])?;
+    let mut session = Session::start(&args.search, &args.flags, &[&program])?;
+    session.settings.options.moves = args.moves.moves();
+    session.settings.options.play =
+        if args.play == PlayName::Random { Play::Random } else { Play::Best };
     let name = args.file.file_name().unwrap_or_default().to_string_lossy();
     let (picture, is_whole) = if let Some(sweep) = &args.sweep {
         let points = work_out_sweep(&program, sweep, &inputs, &session)?;

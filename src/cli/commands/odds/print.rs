@@ -94,12 +94,17 @@ fn headline(program: &Program, odds: &Odds) -> String {
 pub fn odds(program: &Program, odds: &Odds) {
     let palette = Palette::stdout();
     output::println(&palette.bold(&headline(program, odds)));
+    if let Some((why, help)) = odds.obstacle.as_ref().and_then(|it| it.words(program)) {
+        output::println(&terminal::safe(&format!("sampled because {why}")));
+        output::println(&format!("  {help}"));
+    }
     if let (Some(spread), Some(values)) = (odds.spread(), odds.percentiles()) {
         let has_mishaps = odds.results().count() < odds.outcomes.len();
         let among = if has_mishaps { " among runs with a result" } else { "" };
+        let seen = if matches!(odds.method, Method::Sampled { .. }) { "seen " } else { "" };
         let (least, greatest) = (short(spread.least), short(spread.greatest));
         output::println(&format!(
-            "mean {}{among}, standard deviation {}, from {least} to {greatest}",
+            "mean {}{among}, standard deviation {}, {seen}from {least} to {greatest}",
             mean(odds),
             figure(spread.deviation)
         ));

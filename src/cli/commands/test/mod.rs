@@ -122,7 +122,7 @@ impl Session<'_> {
         let mut snapshots = Snapshots::open(path, self.args.update)?;
         let flags = &self.args.flags;
         let settings = Settings {
-            options: flags.options(),
+            options: flags.options_with(Default::default()),
             seed: flags.seed(),
             snapshot: snapshots.are_kept(),
         };

@@ -1,5 +1,8 @@
 //! Looks for an input or draw that breaks an `invariant` or `ensure`, or makes the run fail.
 
+mod paths;
+
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::search::{
@@ -7,9 +10,16 @@ use super::search::{
 };
 use super::search::{SLOW_RUN, Source, for_a_guess, has_few_paths, run};
 use crate::check::tree::RuleId;
-use crate::engine::{Error, ErrorKind, Options, Program, Runner};
+use crate::engine::walk::Full;
+use crate::engine::{Error, ErrorKind, Moves, OneThread, Options, Play, Program, Runner};
 use crate::number::Generator;
 use crate::types::Value;
+use paths::Walker;
+
+/// A walk may try this many answers for each case that is few enough to try. Where the paths are far
+/// more than that, only merging can help, and it gets one answer for so many cases.
+const EDGES_PER_CASE: u64 = 4;
+const CASES_PER_DOUBTFUL_EDGE: u64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -28,6 +38,9 @@ pub struct Verification {
     pub is_cancelled: bool,
     /// The runs that were not refused.
     pub cases: u64,
+    /// Where play can go round or the cases are too many to count, the states that were tried.
+    pub states: Option<u64>,
+    pub tries_moves: bool,
     pub refused: u64,
     pub undecided: u64,
     /// Shrunk, for a failure. Without one, the first run that reached a limit.
@@ -61,13 +74,19 @@ struct Counts {
     /// Counting through the draws was given up.
     too_many: bool,
     draws: u64,
+    /// Of a walk, as are the next.
+    edges: u64,
+    states: u64,
+    has_cycles: bool,
 }
 
 impl Tally for Counts {
     fn add(&mut self, later: Self) {
-        self.cases += later.cases;
-        self.refused += later.refused;
-        self.undecided += later.undecided;
+        self.cases = self.cases.saturating_add(later.cases);
+        self.refused = self.refused.saturating_add(later.refused);
+        self.undecided = self.undecided.saturating_add(later.undecided);
+        (self.edges, self.states) = (self.edges + later.edges, self.states + later.states);
+        self.has_cycles |= later.has_cycles;
         self.draws += later.draws;
         self.too_many |= later.too_many;
         self.failure = self.failure.take().or(later.failure);
@@ -104,6 +123,14 @@ struct Worker {
     counting: Runner,
 }
 
+/// Some of the inputs that are counted through.
+struct Piece<'a> {
+    drawer: &'a Drawer<'a>,
+    range: Range<u64>,
+    settled: &'a dyn Fn(&Counts) -> bool,
+    is_unwanted: &'a dyn Fn() -> bool,
+}
+
 struct Search<'a> {
     job: Job<'a>,
     workers: Pool<'a, Worker>,
@@ -115,6 +142,13 @@ pub fn verify(
     settings: &Settings,
     host: &dyn Host,
 ) -> Result<Verification, Error> {
+    let (script, mut settings) = (program.script(), settings.clone());
+    settings.options.play = match (script.has_choices(), &script.goal) {
+        (false, _) => Play::Best,
+        (true, None) => Play::Any,
+        (true, Some(_)) => settings.options.play,
+    };
+    let settings = &settings;
     let job = Job { settings, host };
     let runner =
         |trace| program.runner(Options { checks: true, trace, ..settings.options.clone() });
@@ -146,6 +180,8 @@ pub fn verify(
         is_exhaustive,
         is_cancelled,
         cases: counts.cases,
+        states: (counts.has_cycles || counts.cases == u64::MAX).then_some(counts.states),
+        tries_moves: settings.options.play == Play::Any,
         refused: counts.refused,
         undecided: counts.undecided,
         never_fired: unfired
@@ -201,7 +237,9 @@ impl Search<'_> {
             // counted depends on the threads, so it must not decide one. A search counts nothing.
             Some(Err(error)) if error.kind == ErrorKind::Limit => {
                 self.fired.iter().for_each(|fired| fired.store(true, Relaxed));
-                if worker.quick.program().script().goal.is_none() {
+                if worker.quick.program().script().goal.is_none()
+                    || worker.quick.options().play == Play::Any
+                {
                     return run(&mut worker.quick);
                 }
             }
@@ -214,40 +252,36 @@ impl Search<'_> {
     fn count_through(&self, program: &Program) -> Result<Counts, GivenUp> {
         let (drawer, few) = (&Drawer::from_types(program), self.job.settings.few);
         let options = Options { checks: true, ..for_a_guess(&self.job.settings.options) };
-        let has_few =
-            |&inputs: &u64| has_few_paths(drawer, &mut program.runner(options), inputs, few);
-        let inputs = drawer.count(few).filter(has_few).ok_or(GivenUp { undecided: 0 })?;
+        let inputs = drawer.count(few).ok_or(GivenUp { undecided: 0 })?;
+        let is_solved = options.play == Play::Best && program.script().has_choices();
+        let has_few = options.play == Play::Any
+            || has_few_paths(drawer, &mut program.runner(options), inputs, few);
+        let edges = if has_few {
+            few.saturating_mul(EDGES_PER_CASE)
+        } else {
+            few / CASES_PER_DOUBTFUL_EDGE
+        };
+        if !has_few && (is_solved || edges < inputs) {
+            return Err(GivenUp { undecided: 0 });
+        }
         let is_too_many = |counts: &Counts| {
+            let paths = if is_solved { counts.cases + counts.refused } else { 0 };
             counts.too_many
-                || Path::is_over_budget(counts.cases + counts.refused, counts.draws, few)
+                || counts.edges > edges
+                || Path::is_over_budget(paths, counts.draws, few)
         };
         let settled = |counts: &Counts| self.is_settled(counts) || is_too_many(counts);
+        let walkers = Pool::new(|| {
+            Walker::new(program, &self.job.settings.options, self.job.most_undecided())
+        });
         let counts = self.job.tally(Stage::EveryInput, inputs, settled, |range, is_unwanted| {
-            let (mut counts, mut path) = (Counts::default(), Path::default());
-            self.workers.with(|worker| {
-                for inputs in range.map(|index| drawer.nth(index)) {
-                    loop {
-                        let outcome =
-                            self.with_runner(worker, |runner| path.follow(runner, &inputs));
-                        counts.draws += path.steps.len() as u64;
-                        if is_unwanted() {
-                            return;
-                        }
-                        counts.note(outcome, |error| Found {
-                            inputs: inputs.clone(),
-                            source: Source::Counted(path.clone()),
-                            error,
-                        });
-                        if settled(&counts) {
-                            return;
-                        }
-                        if !path.advance() {
-                            break;
-                        }
-                    }
-                }
-            });
-            counts
+            let piece = Piece { drawer, range, settled: &settled, is_unwanted };
+            // A single input is a single piece, and so has the threads to itself.
+            let host = if inputs == 1 { self.job.host } else { &OneThread };
+            match is_solved {
+                true => self.workers.with(|worker| self.follow_best_play(worker, piece)),
+                false => walkers.with(|walker| self.walk(walker, piece, edges, host)),
+            }
         });
         if counts.failure.is_none() && is_too_many(&counts) {
             let own = program.script().own_rules();
@@ -255,6 +289,75 @@ impl Search<'_> {
             return Err(GivenUp { undecided: counts.undecided });
         }
         Ok(counts)
+    }
+
+    fn walk(&self, walker: &mut Walker, piece: Piece, edges: u64, host: &dyn Host) -> Counts {
+        let mut counts = Counts::default();
+        walker.clear();
+        walker.graph.allowance.edges = edges;
+        for inputs in piece.range.map(|index| piece.drawer.nth(index)) {
+            let found = |(source, error)| Found { inputs: inputs.clone(), source, error };
+            match walker.walk(&inputs, host) {
+                _ if (piece.is_unwanted)() => break,
+                Ok(walked) => counts.add(Counts {
+                    cases: walked.paths.cases,
+                    refused: walked.paths.refused,
+                    undecided: walked.paths.undecided,
+                    failure: walked.failure.map(found),
+                    first_undecided: walked.first_undecided.map(found),
+                    first_refusal: walked.first_refusal,
+                    ..Counts::default()
+                }),
+                Err(Full::Undecided(_)) => {
+                    (counts.too_many, counts.undecided) = (true, self.job.most_undecided())
+                }
+                Err(_) => counts.too_many = true,
+            }
+            if (piece.settled)(&counts) {
+                break;
+            }
+        }
+        // Any rule may have been about to fire in a run that reached a limit.
+        let fired = self
+            .fired
+            .iter()
+            .zip(&walker.graph.fired)
+            .filter(|(_, has)| **has || counts.undecided > 0);
+        fired.for_each(|(fired, _)| fired.store(true, Relaxed));
+        let (graph, has_cycles) = (&walker.graph, walker.components.has_cycles);
+        Counts {
+            edges: graph.edges_tried(),
+            states: graph.states_met() as u64,
+            has_cycles,
+            ..counts
+        }
+    }
+
+    /// A run's best move comes from a slice of its own, so whole runs are tried, path by path.
+    fn follow_best_play(&self, worker: &mut Worker, piece: Piece) -> Counts {
+        let (mut counts, mut path) = (Counts::default(), Path::default());
+        for inputs in piece.range.map(|index| piece.drawer.nth(index)) {
+            loop {
+                let outcome = self.with_runner(worker, |runner| path.follow(runner, &inputs));
+                counts.draws += path.steps.len() as u64;
+                if (piece.is_unwanted)() {
+                    return counts;
+                }
+                let source = || Source::Counted(path.clone(), Moves::default());
+                counts.note(outcome, |error| Found {
+                    inputs: inputs.clone(),
+                    source: source(),
+                    error,
+                });
+                if (piece.settled)(&counts) {
+                    return counts;
+                }
+                if !path.advance() {
+                    break;
+                }
+            }
+        }
+        counts
     }
 
     fn sample(&self, drawer: &Drawer) -> Counts {
@@ -307,7 +410,15 @@ impl Search<'_> {
         if error.kind == ErrorKind::Limit {
             return (Example::unshrunk(self.job, inputs, source), error);
         }
+        let (tries_moves, mut moves) =
+            (self.job.settings.options.play == Play::Any, source.moves());
         let example = self.workers.with(|Worker { quick, counting }| {
+            if let (Source::Sampled { seed, .. }, true) = (&source, tries_moves) {
+                _ = run(quick, &inputs, *seed);
+                moves = quick.moves_made();
+            } else if tries_moves {
+                quick.set_moves(moves.clone());
+            }
             Example::shrunk(self.job, drawer, counting, inputs, source, &mut |inputs, seed| {
                 match run(quick, inputs, seed) {
                     Err(again) if again.kind == ErrorKind::Limit => {
@@ -316,14 +427,14 @@ impl Search<'_> {
                         Attempt::Slow(if has_patience { SLOW_RUN } else { u64::MAX })
                     }
                     Err(again) if is_same_fault(&again, &error) => {
-                        error = again;
+                        (error, moves) = (again, quick.moves_made());
                         Attempt::Shows
                     }
                     _ => Attempt::DoesNot,
                 }
             })
         });
-        (example, error)
+        (Example { moves, ..example }, error)
     }
 }
 

@@ -1,0 +1,64 @@
+//! Why odds were sampled, and what would make them exact.
+
+use crate::data::excerpt;
+use crate::engine::Program;
+use crate::source::Span;
+
+const MORE_WORK: &str = "`--runs 2e7` allows ten times the work";
+
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    Asked,
+    Inputs,
+    /// With the names that keep most of them apart.
+    States {
+        met: usize,
+        apart: Option<String>,
+    },
+    Wide {
+        span: Span,
+        outcomes: u64,
+    },
+    Fractions,
+    Undecided,
+    /// It went wrong, which taking samples will report.
+    Sample,
+}
+
+impl Obstacle {
+    /// The reason and the advice, unless samples were asked for.
+    pub fn words(&self, program: &Program) -> Option<(String, String)> {
+        Some(match self {
+            Obstacle::Asked | Obstacle::Sample => return None,
+            Obstacle::Inputs => (
+                "the inputs have too many values to try each".into(),
+                "give some of them, or bound their types".into(),
+            ),
+            Obstacle::States { met, apart } => (
+                format!("it met {met} different states")
+                    + &apart
+                        .as_ref()
+                        .map_or(String::new(), |names| format!(", told apart by {names}")),
+                format!(
+                    "keep only what decides the result, such as a count in place of a list; {MORE_WORK}"
+                ),
+            ),
+            Obstacle::Wide { span, outcomes } => {
+                let count =
+                    if *outcomes == u64::MAX { "too many".into() } else { outcomes.to_string() };
+                (
+                    format!("`{}` has {count} outcomes", excerpt(program.sources().text(*span))),
+                    "draw from fewer values, or add each draw to a total as it is made".into(),
+                )
+            }
+            Obstacle::Fractions => (
+                "the fractions would be too many or too long".into(),
+                format!("fewer draws or fewer different totals would help; {MORE_WORK}"),
+            ),
+            Obstacle::Undecided => (
+                "runs reach a limit".into(),
+                "if they do end, raise `--max-steps` or `--max-memory`".into(),
+            ),
+        })
+    }
+}
