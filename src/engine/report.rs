@@ -104,7 +104,7 @@ pub fn report(
     let rule = reporter.rule(innermost);
     let (mut kind, diagnostic) = match trouble {
         Trouble::Fault(fault) if fault.is_limit() => {
-            match super::cascade::endless_cycle(&reporter.run, innermost.context.rule, limits) {
+            match super::cascade::endless_cycle(&reporter.run, limits) {
                 Some(cycle) => helped(
                     limit_reached(limits, fault, &format!("the cascade {cycle}")),
                     "these rules keep setting one another off; give one a `when` that ends it",
@@ -139,6 +139,11 @@ pub fn report(
         if kind == ErrorKind::Limit { "it had come to here".into() } else { reporter.label() };
     let mut diagnostic = diagnostic.label(site.span, label);
     diagnostic.notes.extend(reporter.circumstances(innermost, rule));
+    if let (Trouble::Fault(fault), Some(rule)) = (trouble, innermost.context.rule)
+        && fault.is_limit()
+    {
+        diagnostic.notes.extend(super::cascade::possible_cycle(&reporter.run, rule));
+    }
     if !std::ptr::eq(innermost, outermost) {
         reporter.site = outermost;
         let rule = reporter.rule(outermost);

@@ -179,7 +179,11 @@ impl<'s> Lowerer<'s> {
 
     /// The slots that tell which rules keep a cascade going, should it reach a limit.
     fn cycle_slots(&mut self, rule: RuleId) -> Option<Home> {
-        if self.flavour.aim.is_some() || !self.events.cyclic.contains(&rule) {
+        // They would tell apart the states of a walk that go on alike.
+        if self.flavour.is_walked
+            || self.flavour.aim.is_some()
+            || !self.events.cyclic.contains(&rule)
+        {
             return None;
         }
         if self.module.interface.cycle.width == 0 {

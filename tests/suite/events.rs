@@ -104,6 +104,24 @@ fn an_endless_cascade_names_the_rules_that_go_round() {
 }
 
 #[test]
+fn a_search_that_meets_an_endless_cascade_names_its_rules() {
+    for goal in ["maximize n", "maximize expected n"] {
+        let text = format!(
+            "enum E {{ A, B }}
+             state n = 0
+             rule go choose k in 1..2 {{ n = k; emit A }}
+             rule a on A {{ emit B }}
+             rule b on B when n == 2 {{ emit A }}
+             {goal}
+             result n"
+        );
+        script(&text)
+            .run(&["run", "a.rules", "--max-steps", "20000"])
+            .says(6, &["`a` → `b` → `a`"]);
+    }
+}
+
+#[test]
 fn a_long_run_of_short_cascades_is_not_called_one() {
     let finished = script(
         "enum E { A(n: Int) }

@@ -8,6 +8,7 @@ use super::worth::Verdict;
 use super::{Solver, Stop};
 use crate::check::tree::RuleId;
 use crate::data::excerpt;
+use crate::engine::cascade::CYCLE_NOTE;
 use crate::engine::report::{CANCELLED, MEMORY_LIMIT, STEP_LIMIT, limit_reached};
 use crate::engine::walk::{Edge, Full, Node, Path, StateId};
 use crate::engine::{Error, ErrorKind, Limits, Moves, Options, Play, Runner};
@@ -90,6 +91,11 @@ impl Solver {
 
     pub(super) fn limit(&self, full: Full, path: &Path) -> Error {
         let (state, rule) = self.last_choice(path).unzip();
+        let notes = match &full {
+            Full::Undecided(Some(error)) => &error.first().notes[..],
+            _ => &[],
+        };
+        let cascade = notes.iter().find(|note| note.starts_with(CYCLE_NOTE)).cloned();
         let fault = match full {
             Full::Cancelled => {
                 let met = format!("it had met {} different states", self.graph.states_met());
@@ -112,6 +118,7 @@ impl Solver {
         });
         let limits = Limits { steps: self.step_limit(), ..self.options().limits };
         let (_, mut diagnostic) = limit_reached(&limits, fault, &culprit);
+        diagnostic.notes.extend(cascade);
         diagnostic.notes.push(format!("it had met {} different states", self.graph.states_met()));
         let names = self.graph.what_keeps_apart();
         diagnostic.notes.extend(names.map(|names| format!("states are told apart by {names}")));
