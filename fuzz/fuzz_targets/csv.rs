@@ -2,16 +2,18 @@
 
 #![no_main]
 
-#[allow(dead_code, unused_imports)]
-#[path = "../../src/cli/sheet/mod.rs"]
-mod sheet;
+#[allow(dead_code)]
+#[path = "../../src/cli/encoding.rs"]
+mod encoding;
 
 use std::io::Cursor;
 use std::sync::LazyLock;
 
 use houserules::internals::data::Data;
+use houserules::internals::data::sheet::{
+    Cells, Dialect, Hints, Layout, Problem, Records, Table, Wanted,
+};
 use houserules_fuzz::{INPUTS, choose_input, read_case, read_input};
-use sheet::{Cells, Hints, Layout, Problem, Records, Wanted};
 
 static CASES: LazyLock<Wanted> = LazyLock::new(|| Wanted::cases(INPUTS.script()));
 
@@ -19,17 +21,24 @@ fn whole(index: usize, bytes: &[u8]) -> Result<(), Problem> {
     let script = INPUTS.script();
     let input = &script[script.inputs[index].var];
     let wanted = Wanted::input(&input.name, &input.shape, &script.types);
-    let text = sheet::decode("table.csv", bytes.into(), None)?;
-    let table = sheet::read_table("table.csv", text, &wanted, &Hints::default(), &mut Vec::new())?;
+    let text = encoding::decode("table.csv", bytes.into(), None)?;
+    let table =
+        Table::new("table.csv", text, Dialect::Csv, &wanted, &Hints::default(), &mut Vec::new())?;
     read_input(index, &Data::Table(&table));
     Ok(())
 }
 
 fn stream(bytes: &[u8]) -> Result<(), Problem> {
     let source = Box::new(Cursor::new(bytes.to_vec()));
-    let mut records = Records::new(sheet::decoded("cases.csv", source, None)?);
-    let layout =
-        Layout::find("cases.csv", &mut records, &CASES, &Hints::default(), &mut Vec::new())?;
+    let mut records = Records::new(encoding::decoded("cases.csv", source, None)?);
+    let layout = Layout::find(
+        "cases.csv",
+        &mut records,
+        Dialect::Csv,
+        &CASES,
+        &Hints::default(),
+        &mut Vec::new(),
+    )?;
     let (mut cells, mut last_line) = (Cells::new(layout.delimiter), 0);
     while let Some((record, bytes)) = records.next_record()? {
         assert!(std::mem::replace(&mut last_line, record.line) < record.line);

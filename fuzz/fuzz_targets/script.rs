@@ -14,8 +14,13 @@ const LIMITS: Limits = Limits { steps: 100_000, memory: 16 << 20 };
 
 /// The result on the inputs of the script's first test.
 fn run(program: &Program, engine: Engine) -> Result<String, Error> {
-    let mut runner =
-        program.runner(Options { engine, limits: LIMITS, checks: true, checks_memory: true, ..Options::default() });
+    let mut runner = program.runner(Options {
+        engine,
+        limits: LIMITS,
+        checks: true,
+        checks_memory: true,
+        ..Options::default()
+    });
     let script = program.script();
     if let Some(test) = script.tests.first() {
         for (index, span) in test.inputs.iter().enumerate().take(script.inputs.len()) {

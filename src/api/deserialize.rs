@@ -73,7 +73,7 @@ impl<'a> Typed<'a> {
     fn has_plain_keys(&self) -> bool {
         let Shape::Map(key, _) = self.shape else { return false };
         match **key {
-            Shape::Text | Shape::Int(_) => true,
+            Shape::Text | Shape::Int(_) | Shape::Date => true,
             Shape::Enum(id) => self.types[id].is_plain(),
             Shape::Number(_) => self.types.to_json(self.value, &self.shape.ty()).starts_with('{'),
             _ => false,
@@ -101,6 +101,7 @@ impl<'de> Deserializer<'de> for Typed<'_> {
                 None => visitor.visit_f64(number.to_f64()),
             },
             Value::Text(text) => visitor.visit_str(text),
+            Value::Date(date) => visitor.visit_string(date.to_string()),
             Value::List(items) | Value::Set(items) => {
                 let shape = match self.shape {
                     Shape::List(item, _) | Shape::Set(item) => item,

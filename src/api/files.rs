@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use crate::check::Loader;
+use crate::data::Format;
 use crate::source::FileId;
 use crate::syntax;
 
@@ -26,7 +27,8 @@ impl Files {
         while let Some(name) = wanted.pop() {
             if files.len() < MAX_READS && !files.contains_key(&name) {
                 let text = read(&name).map_err(|reason| reason.to_string());
-                wanted.extend(text.iter().flat_map(|text| uses(&name, text)));
+                let script = text.iter().filter(|_| Format::of(&name) == Format::Text);
+                wanted.extend(script.flat_map(|text| uses(&name, text)));
                 files.insert(name, text);
             }
         }
@@ -43,11 +45,14 @@ impl Loader for Files {
 }
 
 fn uses(name: &str, text: &str) -> Vec<String> {
-    if !text.contains("use") && !text.contains("extends") {
+    if !["use", "extends", "from"].iter().any(|word| text.contains(word)) {
         return Vec::new();
     }
     let (file, _) = syntax::parse(FileId(0), text);
-    file.decls.iter().filter_map(|decl| Some(resolve(name, &decl.path()?.text))).collect()
+    file.decls
+        .iter()
+        .filter_map(|decl| Some(resolve(name, &decl.path().or(decl.data_path())?.text)))
+        .collect()
 }
 
 /// `path` as seen from the folder of `from`, with `.` and `..` worked out.

@@ -12,6 +12,7 @@ pub enum Group {
     Grids,
     Grouping,
     Text,
+    Dates,
     Enums,
     Timers,
     Chance,
@@ -26,6 +27,7 @@ impl Group {
             Group::Grids => "Grids",
             Group::Grouping => "Grouping",
             Group::Text => "Text",
+            Group::Dates => "Dates",
             Group::Enums => "Enums",
             Group::Timers => "Timers",
             Group::Chance => "Chance",
@@ -193,6 +195,10 @@ pub static BUILTINS: &[BuiltinInfo] = builtins! {
             "Whether the text begins with the prefix."
         "ends_with" F(B::EndsWith), 2..=2, ["(t: Text, suffix: Text) -> Bool"]
             "Whether the text ends with the suffix."
+    }
+    Dates {
+        "date" F(B::Date), 3..=3, ["(year: Int, month: Int, day: Int) -> Date"]
+            "That day of the calendar. One that it lacks, such as 30 February, is an error."
     }
     Enums {
         "ordinal" F(B::Ordinal), 1..=1, ["(variant: E) -> Int"]

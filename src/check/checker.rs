@@ -17,6 +17,8 @@ use super::tree::{Expr, ExprKind, Script, Step, Var, VarId, VarKind};
 use crate::source::{Diagnostic, FileId, Span};
 use crate::types::{EnumId, RecordId, Shape, Type, Types, Value};
 
+use super::Overrides;
+
 /// The script itself, as against the files that it uses.
 pub const MAIN: FileId = FileId(0);
 
@@ -46,7 +48,7 @@ pub struct Checker<'a> {
     pub assembly: &'a Assembly<'a>,
     pub callees: Callees<'a>,
     pub settled: Settled,
-    pub overrides: &'a [(String, Value)],
+    pub overrides: Overrides<'a>,
     pub cursor: Option<u32>,
 
     pub script: Script,
@@ -111,7 +113,7 @@ impl<'a> Checker<'a> {
     pub fn new(
         loaded: &'a Loaded,
         scripts: &'a [Assembly<'a>],
-        overrides: &'a [(String, Value)],
+        overrides: Overrides<'a>,
         cursor: Option<u32>,
     ) -> Self {
         Self {
@@ -254,7 +256,9 @@ impl<'a> Checker<'a> {
         let initial = name.chars().find(|letter| letter.is_alphabetic()).unwrap_or('x');
         let article = if "AEIOaeio".contains(initial) { "an" } else { "a" };
         match ty {
-            Type::Int | Type::Number | Type::Bool | Type::Text => format!("{article} {name}"),
+            Type::Int | Type::Number | Type::Bool | Type::Text | Type::Date => {
+                format!("{article} {name}")
+            }
             Type::Unnamed(_) if ty.is_tuple() => format!("a tuple `{name}`"),
             Type::Unnamed(_) => format!("a record `{name}`"),
             _ => format!("{article} `{name}`"),

@@ -11,7 +11,7 @@ use super::tree::{
 };
 use crate::number::{Number, NumberFault, int};
 use crate::source::{Diagnostic, Span};
-use crate::types::{Shape, Type, Value};
+use crate::types::{Date, Shape, Type, Value};
 
 /// Calls can double the work at each level, and checking must stay quick. A step is one node of the
 /// tree, or one part of a value that is copied.
@@ -148,9 +148,7 @@ impl Evaluator<'_> {
                 }
                 Value::Bool(!decider)
             }
-            ExprKind::Chain(first, links)
-                if matches!(expr.ty, Type::Int | Type::Number) || expr.ty.is_tuple() =>
-            {
+            ExprKind::Chain(first, links) if expr.ty.has_arithmetic() => {
                 let mut value = self.value(first)?;
                 for link in links {
                     value = apply(link.operator, &value, &self.value(&link.operand)?, span)?;
@@ -414,6 +412,11 @@ impl Evaluator<'_> {
             (Builtin::Last, [Value::List(items) | Value::Set(items)]) => {
                 items.last().ok_or_else(nothing)?.clone()
             }
+            (Builtin::Date, [Value::Int(year), Value::Int(month), Value::Int(day)]) => Value::Date(
+                Date::new(*year, *month, *day)
+                    .ok_or_else(|| Stuck::Fails(span, Date::NO_SUCH_DAY.into()))?,
+            ),
+            (Builtin::DatePart(part), [Value::Date(date)]) => Value::Int(date.part(part)),
             (Builtin::Ordinal, [Value::Variant(ordinal, _)]) => Value::Int(*ordinal as i64),
             _ => return Err(Stuck::NeedsRun(span)),
         })
@@ -453,6 +456,15 @@ fn apply(operator: Arithmetic, left: &Value, right: &Value, span: Span) -> Outco
     if let (Value::Record(left), Value::Record(right)) = (left, right) {
         let items = left.iter().zip(right).map(|(a, b)| apply(operator, a, b, span));
         return items.collect::<Outcome<_>>().map(Value::Record);
+    }
+    match (left, right) {
+        (Value::Date(a), Value::Date(b)) => return Ok(Value::Int(a.word() - b.word())),
+        (Value::Date(date), Value::Int(days)) | (Value::Int(days), Value::Date(date)) => {
+            let days = if operator == Arithmetic::Add { *days } else { days.saturating_neg() };
+            let outside = || Stuck::Fails(span, Date::OUT_OF_RANGE.into());
+            return date.plus(days).map(Value::Date).ok_or_else(outside);
+        }
+        _ => {}
     }
     let (a, b) = (number(left)?, number(right)?);
     let outcome = match (operator, left, right) {

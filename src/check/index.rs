@@ -115,6 +115,7 @@ fn word_doc(word: &str) -> Option<&'static str> {
         "Number" => "An exact fraction, or a double where that does not fit.",
         "Bool" => "`true` or `false`.",
         "Text" => "Unicode text.",
+        "Date" => "A calendar day, with `.year`, `.month`, `.day` and `.weekday` (Monday is 1).",
         "Set" => "`Set<T>`: distinct members, in ascending order.",
         "Map" => "`Map<K, V>`: a value for each key, in ascending order of keys.",
         _ => return None,

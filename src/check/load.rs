@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::source::{Diagnostic, FileId, Sources};
+use crate::source::{DataFile, Diagnostic, FileId, Sources};
 use crate::syntax::{self, ast};
 
 /// A loader that gives one file many names could otherwise be asked for ever.
@@ -13,6 +13,11 @@ pub trait Loader {
     /// Finds `path` as the file named `from` writes it. Gives the file's name, which is the same
     /// however it was reached, and its text; or else why it cannot be read.
     fn load(&self, from: &str, path: &str) -> Result<(String, String), String>;
+
+    /// The same for a file of data. A host that can open a workbook does so here.
+    fn load_data(&self, from: &str, path: &str) -> Result<DataFile, String> {
+        self.load(from, path).map(|(name, text)| DataFile::of_text(name, text))
+    }
 }
 
 /// A loader for a host that has no files.
@@ -181,7 +186,7 @@ impl Loaded {
                 }
                 Diagnostic::error("not-a-script", format!("`{}` is not a script", path.text))
                     .label(path.span, format!("`{keyword}` takes only a `.rules` file"))
-                    .help(format!("to read data, declare an `input` and give the file to the command, as in `houserules run SCRIPT '@{}'`", path.text))
+                    .help(format!("to read data, write `param rows: [Row] from \"{0}\"`; or declare an `input` and give the file to the command, as in `houserules run SCRIPT '@{0}'`", path.text))
             }
             None => Diagnostic::error(
                 "too-many-files",

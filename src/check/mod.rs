@@ -39,6 +39,14 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// Adds what was found after the check. An error leaves only a draft of the script.
+    pub fn report(&mut self, found: impl IntoIterator<Item = Diagnostic>) {
+        self.diagnostics.extend(found);
+        if self.diagnostics.iter().any(Diagnostic::is_error) && self.script.is_some() {
+            self.draft = self.script.take();
+        }
+    }
+
     /// The script, or as much of it as could be understood. Only an editor should want that.
     pub fn tree(&self) -> Option<&Script> {
         self.script.as_ref().or(self.draft.as_ref())
@@ -52,12 +60,29 @@ pub fn check(
     loader: &dyn Loader,
     overrides: &[(String, Value)],
 ) -> Checked {
+    check_with(name, text, loader, Overrides { params: overrides, ..Overrides::default() })
+}
+
+/// What the caller puts in place of what a script says.
+#[derive(Clone, Copy, Default)]
+pub struct Overrides<'a> {
+    /// By name.
+    pub params: &'a [(String, Value)],
+    /// What the files of params hold, by position in `Script::params`.
+    pub files: &'a [(usize, Value)],
+}
+
+pub fn check_with(name: &str, text: &str, loader: &dyn Loader, overrides: Overrides) -> Checked {
     run(Loaded::new(name, text, loader), overrides, None)
 }
 
 /// Like `check`, for an editor that keeps a `Reparser` for each script and checks after each edit.
 pub fn check_again(parser: &mut Reparser, name: &str, text: &str, loader: &dyn Loader) -> Checked {
-    run(Loaded::with_parser(name, text, loader, |file, text| parser.parse(file, text)), &[], None)
+    run(
+        Loaded::with_parser(name, text, loader, |file, text| parser.parse(file, text)),
+        Overrides::default(),
+        None,
+    )
 }
 
 /// Checks a script that has an unknown name at this offset, and lists in the index's `candidates`
@@ -70,10 +95,10 @@ pub fn check_at(
     cursor: usize,
 ) -> Checked {
     let loaded = Loaded::with_parser(name, text, loader, |file, text| parser.parse(file, text));
-    run(loaded, &[], u32::try_from(cursor).ok())
+    run(loaded, Overrides::default(), u32::try_from(cursor).ok())
 }
 
-fn run(loaded: Loaded, overrides: &[(String, Value)], cursor: Option<u32>) -> Checked {
+fn run(loaded: Loaded, overrides: Overrides, cursor: Option<u32>) -> Checked {
     let scripts = Assembly::all(&loaded, MAIN);
     let mut findings =
         Checker::new(&loaded, &scripts, overrides, cursor).run(&FxHashSet::default());

@@ -3,20 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use houserules::internals::check::tree::Input;
-use houserules::internals::data::{Data, Decimal, Outline, Table};
-use houserules::internals::engine::{Program, Runner};
+use houserules::internals::data::sheet::{self, Dialect, Records, Wanted};
+use houserules::internals::data::{Data, Decimal, Document, Format, Outline, loosely};
+use houserules::internals::engine::{Error, ErrorKind, Program, Runner};
 use houserules::internals::source::{Diagnostic, FileId, closest};
 use houserules::internals::syntax::words::{is_name, normalize};
-use houserules::internals::types::Type;
 
-use super::failure::{Exit, Failure};
-use super::sheet::{self, Records, Wanted};
+use super::failure::Failure;
 use super::shell::SHELL;
 use super::tables::{self, TableFlags};
 use super::{files, report, terminal, usage, words};
 
 /// The endings of files that hold data, and that no value is likely to have.
-const DATA_EXTENSIONS: [&str; 6] = ["csv", "tsv", "json", "jsonl", "ndjson", "txt"];
+pub const DATA_EXTENSIONS: [&str; 8] =
+    ["csv", "tsv", "xlsx", "ods", "json", "jsonl", "ndjson", "txt"];
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct InputArgs {
@@ -28,68 +28,85 @@ pub struct InputArgs {
     #[arg(long, value_name = "FILE")]
     pub input: Option<PathBuf>,
 
+    /// Read @- as a table, such as cells pasted from a spreadsheet (tsv)
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    pub from: Option<Pasted>,
+
     #[command(flatten)]
     pub table: TableFlags,
 }
 
-/// One input's text, and how to read it.
-enum Source {
-    Word { text: String, decimal: Option<Decimal> },
-    Json { file: String, text: String },
-    JsonLines { file: String, text: String },
-    Text { file: String, text: String, decimal: Option<Decimal> },
-    Table { file: String, table: Table },
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Pasted {
+    Csv,
+    Tsv,
 }
 
 /// Everything that was given, read into memory, so that it can be run any number of times.
 pub struct Inputs {
     program: Program,
     /// From `--input`.
-    object: Option<Source>,
+    object: Option<Document>,
     /// By input.
-    sources: Vec<Option<Source>>,
+    sources: Vec<Option<Document>>,
     in_object: Vec<bool>,
 }
 
+/// With what a row must hold, if it is a table.
+pub type FileToRead<'a> = (&'a Path, Format, Wanted);
+
 impl InputArgs {
     pub fn read(&self, program: &Program) -> Result<Inputs, Failure> {
+        self.read_beside(program, None)
+    }
+
+    /// `other` is one more file that the flags may be meant for.
+    pub fn read_beside<'a>(
+        &'a self,
+        program: &Program,
+        other: Option<&FileToRead<'a>>,
+    ) -> Result<Inputs, Failure> {
         let script = program.script();
         let words = self.assign(program)?;
         let from_stdin = words.iter().filter(|word| **word == Some("@-")).count()
-            + usize::from(self.input.as_deref().is_some_and(files::is_stdin));
+            + usize::from(self.input.as_deref().is_some_and(files::is_stdin))
+            + usize::from(other.is_some_and(|(path, ..)| files::is_stdin(path)));
         if from_stdin > 1 {
             return Err(Failure::usage("wrong-usage", "standard input can be read only once")
                 .help("give all the inputs as one JSON object, with `--input -`"));
         }
-        let mut sources = Vec::new();
-        let table = |(word, input): (&Option<&str>, &Input)| {
-            let var = &script[input.var];
-            let extension = files::extension(as_path((*word)?)?);
-            (matches!(&*extension, "csv" | "tsv") && *var.ty.present() != Type::Text)
-                .then(|| Wanted::input(&var.name, &var.shape, &script.types))
+        let file = |(word, input): (&Option<&'a str>, &Input)| {
+            let (path, var) = (as_path((*word)?)?, &script[input.var]);
+            let wanted = Wanted::input(&var.name, &var.shape, &script.types);
+            Some((path, self.format_of(path).for_shape(&var.shape), wanted))
         };
-        let wanted: Vec<_> = words.iter().zip(&script.inputs).map(table).collect();
-        let has_heading = |name: &str| {
-            let tables = words.iter().zip(&wanted).filter(|(_, wanted)| wanted.is_some());
-            let paths = tables.filter_map(|(word, _)| as_path((*word)?));
-            let mut texts = paths.filter_map(|path| self.table.read_text(path).ok());
-            texts.any(|text| sheet::has_heading(Records::of_text(&text), name))
-        };
+        let opened: Vec<_> = words.iter().zip(&script.inputs).map(file).collect();
         words.iter().flatten().for_each(|word| warn_if_file(word, program));
-        let all_wanted: Vec<_> = wanted.iter().flatten().collect();
-        tables::check_columns(&self.table, &all_wanted, has_heading)?;
-        for (word, wanted) in words.into_iter().zip(&wanted) {
-            sources.push(word.map(|word| self.source(word, wanted.as_ref())).transpose()?);
+        self.check_flags(opened.iter().flatten().chain(other).collect())?;
+        let mut sources = Vec::new();
+        for (word, file) in words.into_iter().zip(&opened) {
+            sources.push(match (word, file) {
+                (_, Some((path, format, wanted))) => Some(self.table.open(path, *format, wanted)?),
+                (word, None) => word.map(|word| {
+                    Document::word(
+                        word.strip_prefix('@').filter(|it| !it.is_empty()).unwrap_or(word),
+                    )
+                }),
+            });
         }
-        if let Some(decimal) = self.table.decimal {
+        if let Some(decimal) = self.table.decimal.filter(|_| other.is_none()) {
             give_decimal_to_words(&mut sources, decimal)?;
         }
         let text = self.input.as_deref().map(|path| self.table.read_text(path)).transpose()?;
         let keys = text.as_deref().map(keys_of).unwrap_or_default();
-        let in_object =
-            script.inputs.iter().map(|it| keys.contains(&script[it.var].name)).collect();
+        let is_input = |key: &String| script.inputs.iter().any(|it| script[it.var].name == *key);
+        let names = |key: &String, name: &str| {
+            key == name || (!is_input(key) && loosely(key) == loosely(name))
+        };
+        let has_key = |it: &Input| keys.iter().any(|key| names(key, &script[it.var].name));
+        let in_object = script.inputs.iter().map(has_key).collect();
         let object = self.input.as_deref().zip(text);
-        let object = object.map(|(path, text)| Source::Json { file: files::name(path), text });
+        let object = object.map(|(path, text)| Document::Json { file: files::name(path), text });
         Ok(Inputs { program: program.clone(), object, sources, in_object })
     }
 
@@ -136,32 +153,33 @@ impl InputArgs {
         Ok(assigned)
     }
 
-    /// `wanted` is what a row must hold, if the word names a table.
-    fn source(&self, word: &str, wanted: Option<&Wanted>) -> Result<Source, Failure> {
-        let Some(path) = as_path(word) else {
-            let escaped = word.strip_prefix('@').filter(|rest| !rest.is_empty());
-            return Ok(Source::Word { text: escaped.unwrap_or(word).into(), decimal: None });
-        };
-        let file = files::name(path);
-        if let Some(wanted) = wanted {
-            return Ok(Source::Table { file, table: self.table.read_table(path, wanted)? });
+    /// `--from` tells what a file is where its name does not.
+    pub fn format_of(&self, path: &Path) -> Format {
+        match (Format::of(&files::name(path)), self.from) {
+            (Format::Text, Some(Pasted::Csv)) => Format::Table(Dialect::Csv),
+            (Format::Text, Some(Pasted::Tsv)) => Format::Table(Dialect::Tsv),
+            (format, _) => format,
         }
-        let mut text = self.table.read_text(path)?;
-        Ok(match files::extension(path).as_str() {
-            "json" => Source::Json { file, text },
-            "jsonl" | "ndjson" => Source::JsonLines { file, text },
-            _ => {
-                // The line end that closes a file is no part of its last line.
-                let line = text.strip_suffix('\n').unwrap_or(&text);
-                text.truncate(line.strip_suffix('\r').unwrap_or(line).len());
-                Source::Text { file, text, decimal: self.table.decimal }
-            }
-        })
+    }
+
+    fn check_flags(&self, mut files: Vec<&FileToRead>) -> Result<(), Failure> {
+        files.retain(|(_, format, _)| matches!(format, Format::Table(_)));
+        if self.from.is_some() && files.is_empty() {
+            return Err(Failure::usage("wrong-usage", "`--from` needs a table to read")
+                .help("write `@-` for the input that comes from standard input"));
+        }
+        self.table.check_use(&Vec::from_iter(files.iter().map(|(_, format, _)| *format)))?;
+        let has_heading = |name: &str| {
+            let mut texts = files.iter().filter_map(|(path, ..)| self.table.read_text(path).ok());
+            texts.any(|text| sheet::has_heading(Records::of_text(&text), name))
+        };
+        let wanted: Vec<_> = files.iter().map(|(_, _, wanted)| wanted).collect();
+        tables::check_columns(&self.table, &wanted, has_heading)
     }
 }
 
 /// The file that a word like `@games.txt` names. `@@` starts a value instead.
-fn as_path(word: &str) -> Option<&Path> {
+pub fn as_path(word: &str) -> Option<&Path> {
     word.strip_prefix('@').filter(|path| !path.is_empty() && !path.starts_with('@')).map(Path::new)
 }
 
@@ -175,13 +193,13 @@ fn warn_if_file(word: &str, program: &Program) {
 }
 
 /// `--decimal` describes the files. Only where there is none for it, it describes the words.
-fn give_decimal_to_words(sources: &mut [Option<Source>], mark: Decimal) -> Result<(), Failure> {
+fn give_decimal_to_words(sources: &mut [Option<Document>], mark: Decimal) -> Result<(), Failure> {
     let is_described =
-        |source: &Source| matches!(source, Source::Text { .. } | Source::Table { .. });
+        |source: &Document| matches!(source, Document::Text { .. } | Document::Table { .. });
     let mut has_use = sources.iter().flatten().any(is_described);
     if !has_use {
         for source in sources.iter_mut().flatten() {
-            if let Source::Word { decimal, .. } = source {
+            if let Document::Word { decimal, .. } = source {
                 (*decimal, has_use) = (Some(mark), true);
             }
         }
@@ -242,33 +260,19 @@ fn check_unknown_name(
     }
 }
 
-impl Source {
-    fn with_data<T>(&self, read: impl FnOnce(&Data) -> T) -> T {
-        match self {
-            Self::Word { text, decimal } => read(&Data::argument(text, *decimal)),
-            Self::Json { file, text } => read(&Data::File(file, &Data::Json(text))),
-            Self::JsonLines { file, text } => read(&Data::File(file, &Data::JsonLines(text))),
-            Self::Text { file, text, decimal } => {
-                read(&Data::File(file, &Data::argument(text, *decimal)))
-            }
-            Self::Table { file, table } => read(&Data::File(file, &Data::Table(table))),
-        }
+/// Adds to a refusal of a text that it may have been meant as a table.
+fn explain(source: &Document, mut error: Error) -> Error {
+    let Document::Text { file, text, .. } = source else { return error };
+    let looks_like_table = !text.trim_start().starts_with(['[', '{'])
+        && text.split_once(['\n', '\r']).is_some_and(|(first, _)| {
+            first.contains([',', ';', '\t', '|']) && first.contains(char::is_alphabetic)
+        });
+    if error.kind == ErrorKind::Refused && looks_like_table {
+        error.diagnostics[0]
+            .notes
+            .push(format!("{file} is read as text; for a table, add `--from csv` or `--from tsv`"));
     }
-
-    /// Adds to a refusal of a text that it may have been meant as a table.
-    fn explain(&self, failure: Failure) -> Failure {
-        let Self::Text { file, text, .. } = self else { return failure };
-        let looks_like_table = !text.trim_start().starts_with(['[', '{'])
-            && text.split_once(['\n', '\r']).is_some_and(|(first, _)| {
-                first.contains([',', ';', '\t', '|']) && first.contains(char::is_alphabetic)
-            });
-        if failure.exit != Exit::Refused || !looks_like_table {
-            return failure;
-        }
-        failure.note(format!(
-            "{file} is read as text; for a table, save it as a .csv file and write `@FILE.csv`"
-        ))
-    }
+    error
 }
 
 impl Inputs {
@@ -276,19 +280,24 @@ impl Inputs {
         self.sources[index].is_some() || self.in_object[index]
     }
 
-    /// Clears the runner, and sets the inputs that were given. A word wins over `--input`.
-    pub fn apply(&self, runner: &mut Runner) -> Result<(), Failure> {
-        runner.clear();
+    /// Sets the inputs that were given. A word wins over `--input`.
+    pub fn set(&self, runner: &mut Runner) -> Result<(), Error> {
         if let Some(object) = &self.object {
             object.with_data(|data| runner.set_inputs(data))?;
         }
         for (index, source) in self.sources.iter().enumerate() {
             if let Some(source) = source {
                 let read = source.with_data(|data| runner.set_input(index, data));
-                read.map_err(|error| source.explain(error.into()))?;
+                read.map_err(|error| explain(source, error))?;
             }
         }
         Ok(())
+    }
+
+    /// Clears the runner first.
+    pub fn apply(&self, runner: &mut Runner) -> Result<(), Failure> {
+        runner.clear();
+        Ok(self.set(runner)?)
     }
 
     /// Like `apply`, for a run that needs every input. It prints the warnings about them.

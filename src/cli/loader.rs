@@ -5,7 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use houserules::internals::check::Loader;
+use houserules::internals::source::DataFile;
 
+use super::tables::TableFlags;
 use super::{files, watch};
 
 /// Gives each file one name, however it was reached: the first path to it, tidied.
@@ -26,10 +28,9 @@ impl FileLoader {
         let named = |path: &PathBuf| Some((path.canonicalize().ok()?, files::name(path)));
         Self { names: Mutex::new(scripts.iter().filter_map(named).collect()) }
     }
-}
 
-impl Loader for FileLoader {
-    fn load(&self, from: &str, path: &str) -> Result<(String, String), String> {
+    /// A file's name, and its real path.
+    fn find(&self, from: &str, path: &str) -> Result<(String, PathBuf), String> {
         // A script that is a link uses the files beside what it links to.
         let from = Path::new(from);
         let linked = from.is_symlink().then(|| from.canonicalize().ok()).flatten();
@@ -43,10 +44,28 @@ impl Loader for FileLoader {
         let short = tidy(&path);
         let shown =
             if short.canonicalize().is_ok_and(|same| same == real) { &short } else { &path };
-        let text = files::read_script(&real).map_err(|failure| failure.message().to_owned())?;
         let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok((names.entry(real).or_insert_with(|| shown.display().to_string()).clone(), text))
+        Ok((names.entry(real.clone()).or_insert_with(|| shown.display().to_string()).clone(), real))
     }
+}
+
+impl Loader for FileLoader {
+    fn load(&self, from: &str, path: &str) -> Result<(String, String), String> {
+        let (name, real) = self.find(from, path)?;
+        Ok((name, files::read_script(&real).map_err(|failure| failure.message().to_owned())?))
+    }
+
+    fn load_data(&self, from: &str, path: &str) -> Result<DataFile, String> {
+        read_data(self.find(from, path)?.0)
+    }
+}
+
+/// A file of data that no flag describes.
+pub fn read_data(name: String) -> Result<DataFile, String> {
+    TableFlags::default().read_file(Path::new(&name)).map_err(|failure| {
+        let message = failure.message();
+        message.strip_prefix(&format!("cannot read {name}: ")).unwrap_or(message).to_owned()
+    })
 }
 
 /// Without `.`, and without `folder/..`.

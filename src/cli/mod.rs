@@ -2,6 +2,7 @@
 
 mod commands;
 mod csv;
+mod encoding;
 pub mod failure;
 pub mod files;
 pub mod flags;
@@ -13,7 +14,6 @@ mod repeat;
 pub mod report;
 pub mod script;
 mod search;
-pub mod sheet;
 mod shell;
 mod signals;
 pub mod table;

@@ -73,7 +73,10 @@ fn form_of(script: &Script, shape: &Shape) -> Option<String> {
 
 /// A passing test's inputs, as words for a shell.
 fn example(test: &Test) -> Option<String> {
-    if test.inputs.is_empty() || matches!(test.expect, Expectation::Error { .. }) {
+    if test.inputs.is_empty()
+        || !test.files.is_empty()
+        || matches!(test.expect, Expectation::Error { .. })
+    {
         return None;
     }
     let words = test.inputs.iter().map(|span| {

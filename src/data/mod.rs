@@ -4,8 +4,12 @@
 //! `Readers` holds a plan for each type. A read makes no tree of what it reads, and once its
 //! `Scratch` is warm it allocates only on the run's heap.
 
+mod amount;
+mod cell;
 mod cell_number;
 mod counts;
+mod dates;
+mod document;
 mod host;
 mod inputs;
 mod json;
@@ -15,19 +19,23 @@ mod reading;
 mod record;
 mod refusal;
 mod resemblance;
+mod row;
+pub mod sheet;
 mod string;
-mod table;
 mod value;
 
 pub use cell_number::Decimal;
+pub use dates::DateOrder;
+pub use document::{Document, Format};
 pub use host::{EXACTLY_MARK, JSON_MARK, Unread};
 pub use json::{MAX_DEPTH, Outline, check_json};
 pub use plan::{ReaderId, Readers};
 pub use reading::Scratch;
 pub use record::start_state_from_field;
 pub use refusal::{Cause, Refusal, excerpt};
-pub use resemblance::resembling;
-pub use table::{Columns, Row, Sheet, Table};
+pub use resemblance::{loosely, resembling};
+pub use row::{Columns, Row, Sheet};
+pub use sheet::Table;
 
 use crate::runtime::{Heap, Word};
 use crate::source::Diagnostic;

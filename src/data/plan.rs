@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::loosely;
 use super::notation::{Pattern, WordIndex};
 use crate::number::Number;
 use crate::runtime::{Cell, LayoutId, Layouts};
@@ -40,6 +41,7 @@ pub enum Kind {
     Number(Bounds<Number>),
     Bool,
     Text,
+    Date,
     Optional(ReaderId),
     List(ListPlan),
     Record(Fields, Vec<Notation>),
@@ -89,6 +91,8 @@ pub struct Fields {
 #[derive(Debug)]
 pub struct FieldPlan {
     pub name: String,
+    /// As `loosely` leaves it.
+    pub loose_name: String,
     pub node: ReaderId,
     /// From the first word of the record or enum.
     pub offset: usize,
@@ -193,6 +197,7 @@ impl Readers {
             Shape::Number(bounds) => Kind::Number(*bounds),
             Shape::Bool | Shape::Unknown => Kind::Bool,
             Shape::Text => Kind::Text,
+            Shape::Date => Kind::Date,
             Shape::Optional(inner) => Kind::Optional(self.add(inner)),
             Shape::List(item, length) => {
                 let makes = Collection::List(self.layout(item));
@@ -251,9 +256,10 @@ impl Readers {
         let (mut all, mut offset) = (Vec::new(), 0);
         for (name, shape, has_default) in fields {
             let node = self.add(shape);
-            let (name, may_be_missing) = (name.into(), has_default || self.is_optional(node));
+            let may_be_missing = has_default || self.is_optional(node);
             all.push(FieldPlan {
-                name,
+                name: name.into(),
+                loose_name: loosely(name),
                 node,
                 offset,
                 is_state: false,

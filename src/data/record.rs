@@ -8,7 +8,7 @@ use super::plan::{Fields, Node, ReaderId};
 use super::reading::Reading;
 use super::refusal::{one_of, quoted};
 use super::string::composed;
-use super::{Cause, Read, Refusal, resembling};
+use super::{Cause, Read, Refusal, loosely, resembling};
 
 /// A record being read.
 pub struct OpenRecord<'a> {
@@ -19,6 +19,8 @@ pub struct OpenRecord<'a> {
     /// Where its `Scratch::flags` start. Fields tend to be given in declared order, and while just
     /// those before `next` have been, it needs none.
     flags: Option<usize>,
+    /// The fields that a key has named only loosely.
+    loose: Vec<usize>,
 }
 
 /// What an object's key names.
@@ -37,7 +39,7 @@ impl<'a> OpenRecord<'a> {
     /// One whose fields before `next` have all been given.
     #[inline]
     pub fn given_until(fields: &'a Fields, at: usize, next: usize) -> Self {
-        Self { fields, at, next, flags: None }
+        Self { fields, at, next, flags: None, loose: Vec::new() }
     }
 
     /// The next field, if the key names it and so far all came in order.
@@ -107,9 +109,40 @@ impl Reading<'_> {
                 self.state_key(&key, range);
                 Ok(Key::State)
             }
+            // A host's keys come only once, so a loose one was read before this could be known.
+            Some(index) if let Some(at) = record.loose.iter().position(|it| *it == index) => {
+                record.loose.swap_remove(at);
+                let field = &all[index];
+                self.out[record.at + field.offset..][..self.readers[field.node].width].fill(0);
+                Ok(Key::Field(index))
+            }
             Some(index) if self.flags(record).1[index] => Err(given_twice(&key).at(range)),
             Some(index) => Ok(Key::Field(index)),
         }
+    }
+
+    /// The field that a key like `maxHp` stands for, if just one could be meant and no key has
+    /// named it exactly so far.
+    pub fn loose_field(&mut self, record: &mut OpenRecord, key: &str) -> Option<usize> {
+        let fields = record.fields;
+        if record.flags.is_none() && record.next == fields.all.len() {
+            return None;
+        }
+        let key = loosely(key);
+        let mut alike = (0..fields.all.len()).filter(|at| fields.all[*at].loose_name == key);
+        let (Some(index), None) = (alike.next(), alike.next()) else { return None };
+        let is_free = !self.flags(record).1[index] || record.loose.contains(&index);
+        (is_free && !fields.all[index].is_state).then_some(index)
+    }
+
+    /// Readies a field for the value of a key that names it loosely. A second such key is refused.
+    pub fn take_loosely(&mut self, record: &mut OpenRecord, index: usize) -> Read {
+        if record.loose.contains(&index) {
+            let message = format!("two keys could both be `{}`", record.fields.all[index].name);
+            return Err(Refusal::new("duplicate-key", message).help("name one exactly like it"));
+        }
+        record.loose.push(index);
+        Ok(())
     }
 
     /// Speaks up about a key that names a `state` field.
@@ -187,7 +220,7 @@ impl Reading<'_> {
     }
 
     fn complete(&mut self, record: &mut OpenRecord) -> Read {
-        let OpenRecord { fields, at, next, flags } = *record;
+        let OpenRecord { fields, at, next, flags, .. } = *record;
         let flags = flags.unwrap_or_else(|| {
             self.scratch.flags.extend((0..fields.all.len()).map(|index| index < next));
             self.scratch.flags.len() - fields.all.len()

@@ -236,6 +236,7 @@ pub fn wanted(node: &Node) -> String {
         Kind::Number(bounds) if bounds.is_any() => "a number".into(),
         Kind::Number(_) => format!("a number in {name}"),
         Kind::Bool => "`true` or `false`".into(),
+        Kind::Date => "a date like `2024-03-31`".into(),
         Kind::Text => "a text".into(),
         Kind::Record(fields, _) if fields.are_inputs => "an object keyed by input name".into(),
         Kind::List(plan) if matches!(plan.makes, Collection::Map { .. }) => {

@@ -1,5 +1,7 @@
 //! Whether a key or a header that names no field was meant to name one.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::source::closest;
 
 /// Fewer letters than this occur in too many names by chance.
@@ -61,4 +63,10 @@ fn words(name: &str) -> Vec<String> {
         before = letter;
     }
     words
+}
+
+/// What is left of a name when its letter case and the marks between its words are set aside.
+pub fn loosely(name: &str) -> String {
+    let is_gap = |mark: &char| mark.is_whitespace() || "_-.\u{feff}\u{200b}".contains(*mark);
+    name.nfkc().filter(|character| !is_gap(character)).flat_map(char::to_lowercase).collect()
 }

@@ -9,9 +9,10 @@ use super::notation::caseless_prefix;
 use super::plan::{Collection, EnumPlan, IntPlan, Kind, Node, ReaderId};
 use super::reading::Reading;
 use super::refusal::{excerpt, one_of, quoted, wanted};
-use super::{Cause, Read, Refusal};
+use super::{Cause, Read, Refusal, dates};
 use crate::number::{self, Number};
 use crate::source::closest;
+use crate::types::Date;
 
 /// An `Int` holds any number of this many digits.
 pub const SAFE_DIGITS: usize = 18;
@@ -43,6 +44,7 @@ impl<'a> Reading<'a> {
                 Some(value) => self.bool(value, at),
                 None => Err(Refusal::wrong_type(node, &quoted(word))),
             },
+            Kind::Date => dates::standard(node, word).and_then(|date| self.date(date, at)),
             Kind::Enum(plan) => self.variant(id, plan, word, at),
             Kind::List(plan) if matches!(plan.makes, Collection::Map { .. }) => {
                 Err(Refusal::wrong_type(node, &quoted(word)))
@@ -91,6 +93,11 @@ impl<'a> Reading<'a> {
     #[inline]
     pub fn bool(&mut self, value: bool, at: usize) -> Read {
         self.out[at] = value.into();
+        Ok(())
+    }
+
+    pub fn date(&mut self, date: Date, at: usize) -> Read {
+        self.out[at] = date.word();
         Ok(())
     }
 

@@ -17,6 +17,7 @@ impl<'a> Reading<'a> {
             }
             (_, Value::Text(text)) => self.string(id, text, at),
             (Kind::Bool, Value::Bool(value)) => self.bool(*value, at),
+            (Kind::Date, Value::Date(date)) => self.date(*date, at),
             (Kind::Int(plan), Value::Int(value)) => self.int(plan, *value, at),
             (Kind::Int(plan), Value::Number(value)) => match value.as_int() {
                 Some(value) => self.int(plan, value, at),
@@ -94,6 +95,7 @@ fn kind_of(value: &Value) -> &'static str {
         Value::Bool(_) => "a Bool",
         Value::Int(_) | Value::Number(_) => "a number",
         Value::Text(_) => "a text",
+        Value::Date(_) => "a date",
         Value::List(_) => "a list",
         Value::Set(_) => "a set",
         Value::Map(_) => "a map",

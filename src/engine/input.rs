@@ -147,15 +147,15 @@ impl Runner {
     pub(super) fn read_value(
         &mut self,
         name: &str,
-        ty: &Type,
+        shape: &Shape,
         data: &Data<'_>,
     ) -> Result<Value, Error> {
         let mut readers = self.new_readers();
-        let id = readers.add(&Shape::of(ty));
+        let id = readers.add(shape);
         self.read_aside(Origin::Data(data, name), |_, builder, scratch, out| {
             readers.read(id, data, builder, scratch, out)
         })?;
-        self.exported(0, ty)
+        self.exported(0, &shape.ty())
     }
 
     /// Reads the params that a host's value names.
@@ -257,6 +257,11 @@ impl Runner {
     /// What reading the inputs warned of since the runner was cleared.
     pub fn take_warnings(&mut self) -> (Vec<Diagnostic>, Sources) {
         self.inputs.warnings.take().unwrap_or_default()
+    }
+
+    /// Whether the input has been set since the runner was cleared.
+    pub fn is_given(&self, index: usize) -> bool {
+        self.inputs.given.has(index)
     }
 
     /// Makes `sample` leave this input as it is, until the runner is cleared.

@@ -11,7 +11,7 @@ use crate::data::{Data, Outline, excerpt};
 use crate::ir::Service;
 use crate::runtime::Fault;
 use crate::source::{Diagnostic, Span};
-use crate::types::{Type, Value};
+use crate::types::{Shape, Type, Value};
 
 /// A message lists at most this many legal moves.
 const LISTED_MOVES: usize = 8;
@@ -143,7 +143,7 @@ impl Runner {
             _ => given.to_owned(),
         };
         // What a `state` field holds cannot be read in, so a move may also be given as it is listed.
-        let read = self.read_value("move", &choice.ty, &Data::Json(&whole));
+        let read = self.read_value("move", &Shape::of(&choice.ty), &Data::Json(&whole));
         let mut answers = 0..choice.moves.len() as u64;
         let found = (read.as_ref().ok())
             .and_then(|read| answers.clone().find(|&it| choice.moves[it as usize] == *read))

@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 use super::budget;
 use super::compiled::Compiled;
 use super::tier::Tiers;
-use super::{Error, ErrorKind, Options, PlanNote, Play, Runner};
+use super::{Error, ErrorKind, Options, PlanNote, Play, Runner, read_files};
 use crate::check::tree::Script;
-use crate::check::{Loader, check};
+use crate::check::{Loader, NoFiles, Overrides, check_with};
 use crate::data::Data;
 use crate::runtime::Fault;
 use crate::source::{Diagnostic, FileId, Sources, Span, closest};
 use crate::ssa::Flavour;
-use crate::types::{Type, Value};
+use crate::types::{Shape, Type, Value};
 
 #[derive(Clone)]
 pub struct Program(Arc<Shared>);
@@ -27,6 +27,26 @@ struct Shared {
     loader: Arc<dyn Loader + Send + Sync>,
     overrides: Vec<(String, Value)>,
     flavours: Mutex<FxHashMap<Flavour, Arc<Compiled>>>,
+}
+
+impl Shared {
+    fn new(
+        script: Script,
+        result_type: Type,
+        sources: Sources,
+        loader: Arc<dyn Loader + Send + Sync>,
+    ) -> Self {
+        let (warnings, overrides, flavours) = Default::default();
+        Self {
+            script: Arc::new(script),
+            sources,
+            warnings,
+            result_type,
+            loader,
+            overrides,
+            flavours,
+        }
+    }
 }
 
 impl Program {
@@ -44,7 +64,8 @@ impl Program {
         loader: Arc<dyn Loader + Send + Sync>,
         overrides: Vec<(String, Value)>,
     ) -> Result<Program, Error> {
-        let checked = check(name, text, &*loader, &overrides);
+        let changes = Overrides { params: &overrides, ..Overrides::default() };
+        let checked = read_files(check_with(name, text, &*loader, changes), &*loader, changes);
         let (sources, mut diagnostics) = (checked.sources, checked.diagnostics);
         let Some(script) = checked.script else {
             return Err(Error::new(ErrorKind::Script, diagnostics, sources));
@@ -61,17 +82,15 @@ impl Program {
             );
             return Err(Error::new(ErrorKind::Script, diagnostics, sources));
         };
-        let (result_type, script, flavours) =
-            (result.value.ty.clone(), Arc::new(script), Mutex::default());
-        Ok(Program(Arc::new(Shared {
-            script,
-            sources,
-            warnings: diagnostics,
-            result_type,
-            loader,
-            overrides,
-            flavours,
-        })))
+        let result_type = result.value.ty.clone();
+        let shared = Shared::new(script, result_type, sources, loader);
+        Ok(Program(Arc::new(Shared { warnings: diagnostics, overrides, ..shared })))
+    }
+
+    /// One that runs nothing, and only reads values of a script's types.
+    pub(super) fn reader(script: &Script, sources: Sources) -> Program {
+        let ty = script.result.as_ref().map_or(Type::Int, |result| result.value.ty.clone());
+        Program(Arc::new(Shared::new(budget::hollow(script), ty, sources, Arc::new(NoFiles))))
     }
 
     /// Checks the script again, with these params overridden besides those that already are.
@@ -87,7 +106,8 @@ impl Program {
                 .find(|param| param.name == *name)
                 .ok_or_else(|| self.unknown_param(name))?;
             // Its bounds may depend on other params, so the checker tests them.
-            let value = runner.read_value(name, &param.ty, data).map_err(|mut error| {
+            let shape = Shape::of(&param.ty);
+            let value = runner.read_value(name, &shape, data).map_err(|mut error| {
                 if error.kind == ErrorKind::Refused {
                     error.kind = ErrorKind::Usage;
                 }
@@ -113,6 +133,10 @@ impl Program {
             Diagnostic::error("unknown-param", format!("the script has no param `{name}`"))
                 .help(help);
         Error::new(ErrorKind::Usage, vec![unknown], self.sources().clone())
+    }
+
+    pub(super) fn loader(&self) -> &dyn Loader {
+        &*self.0.loader
     }
 
     pub fn script(&self) -> &Script {

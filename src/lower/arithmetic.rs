@@ -1,12 +1,12 @@
-//! The operators `+ - * / // % ^`, on numbers, texts and collections.
+//! The operators `+ - * / // % ^`, on numbers, dates, texts and collections.
 
 use super::Lowerer;
 use super::value::{Shown, Val};
 use crate::check::tree::{Arithmetic, Expr, Link};
 use crate::runtime::{Cell, Operation};
 use crate::source::Span;
-use crate::ssa::{Fraction, Kind, Op, Value};
-use crate::types::Type;
+use crate::ssa::{Failure, Fraction, Kind, Op, Value};
+use crate::types::{Date, Type};
 
 impl<'s> Lowerer<'s> {
     pub(super) fn chain(&mut self, first: &'s Expr, links: &'s [Link]) -> Val {
@@ -14,10 +14,10 @@ impl<'s> Lowerer<'s> {
         let (mut ty, mut span) = (&first.ty, first.span);
         for Link { operator, operand, ty: outcome } in links {
             let whole = span.to(operand.span);
-            value = if matches!(ty, Type::Int | Type::Number) || ty.is_tuple() {
+            value = if ty.has_arithmetic() {
                 let right = self.expr(operand);
                 let shown = [value.shown(span, ty), right.of(operand)];
-                self.on_numbers(*operator, value, right, whole, &shown)
+                self.on_numbers(*operator, [value, right], outcome, whole, &shown)
             } else {
                 let items = self.operand_items(*operator, ty, operand);
                 self.add_or_take(value.first(), *operator, &items, whole).into()
@@ -27,12 +27,12 @@ impl<'s> Lowerer<'s> {
         value
     }
 
-    /// Two numbers, or two tuples of them item by item.
+    /// Two numbers or dates, or two tuples of numbers item by item.
     pub(super) fn on_numbers(
         &mut self,
         operator: Arithmetic,
-        left: Val,
-        right: Val,
+        [left, right]: [Val; 2],
+        outcome: &Type,
         span: Span,
         shown: &[Shown],
     ) -> Val {
@@ -41,6 +41,10 @@ impl<'s> Lowerer<'s> {
             self.arithmetic(operator, a, b, span, shown)
         };
         let items: Vec<Val> = left.values().into_iter().zip(right.values()).map(item).collect();
+        if *outcome == Type::Date {
+            let outside = self.failure(span, Failure::Argument(Date::OUT_OF_RANGE), shown);
+            self.out.jump_unless_within(items[0].first(), Date::WORDS, outside);
+        }
         Val::joined(&items)
     }
 

@@ -30,6 +30,10 @@ impl<'s> Lowerer<'s> {
             }
             (Builtin::Cells, _) => self.cells_of_grid(subject, span),
             (Builtin::Neighbours, _) => self.neighbours(subject, arguments.get(1), span),
+            (Builtin::DatePart(part), _) => {
+                let date = self.look_up(subject, missing);
+                self.apply(Operation::DatePart(part), &[&date], &Type::Int, span)
+            }
             (Builtin::Sign, _) => self.sign(subject),
             (Builtin::Min | Builtin::Max, [_]) if is_in_order() => {
                 self.end_item(subject, builtin == Builtin::Max, call, missing)
@@ -104,6 +108,7 @@ impl<'s> Lowerer<'s> {
             Builtin::Ln => Operation::Ln,
             Builtin::Exp => Operation::Exp,
             Builtin::Gcd => Operation::Gcd,
+            Builtin::Date => Operation::Date,
             Builtin::FloorLog => Operation::FloorLog,
             Builtin::FloorRoot => Operation::FloorRoot,
             Builtin::Len => Operation::TextLen,

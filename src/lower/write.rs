@@ -39,7 +39,7 @@ impl<'s> Lowerer<'s> {
         value: &'s Expr,
         span: Span,
     ) {
-        let is_number = matches!(target.ty, Type::Int | Type::Number) || target.ty.is_tuple();
+        let is_number = target.ty.has_arithmetic();
         self.changing(target, |this, place| match (operator, &value.kind) {
             (Some(operator), _) if !is_number => {
                 let items = this.operand_items(operator, &place.ty, value);
@@ -113,7 +113,7 @@ impl<'s> Lowerer<'s> {
         let old = self.load_declared(&trail.at, &self.declared(target));
         self.trace_write(span, |shown| Trace::Before(shown.typed(&old, &place.ty)));
         let shown = [old.of(target), value.of(expr)];
-        value = self.on_numbers(operator, old, value, span, &shown);
+        value = self.on_numbers(operator, [old, value], &place.ty, span, &shown);
         if place.ty == Type::Number {
             value = self.widen(value);
         }

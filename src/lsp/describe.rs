@@ -62,7 +62,8 @@ pub fn in_a_line(checked: &Checked, script: &Script, symbol: Symbol) -> String {
                 let value = param.map(|param| checked.sources.text(param.value.span));
                 let value =
                     value.filter(|value| value.len() <= MAX_VALUE && !value.contains(['\n', '\r']));
-                format!("param {} = {}", typed(&var), value.unwrap_or("..."))
+                let joint = if param.is_some_and(|it| it.file.is_some()) { "from" } else { "=" };
+                format!("param {} {joint} {}", typed(&var), value.unwrap_or("..."))
             }
             VarKind::Input => format!("input {}", typed(&var)),
             VarKind::State | VarKind::OwnState => format!("state {}", typed(&var)),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use houserules::internals::check::Checked;
+use houserules::internals::data::Format;
 use houserules::internals::source::{Diagnostic, FileId, Sources, Span};
 use lsp_types::{
     CodeAction, CodeActionKind, CodeActionOrCommand, DiagnosticRelatedInformation,
@@ -23,7 +24,9 @@ const SCRIPT: FileId = FileId(0);
 pub fn of(workspace: &Workspace, document: &Document) -> Vec<lsp_types::Diagnostic> {
     let checked = document.checked(workspace);
     let is_shown = |found: &&Diagnostic| {
-        found.is_error() || found.span().is_none_or(|span| span.file == SCRIPT)
+        let is_data =
+            |span: Span| Format::of(&checked.sources.file(span.file).name) != Format::Text;
+        found.is_error() || found.span().is_none_or(|span| span.file == SCRIPT || is_data(span))
     };
     let own = checked
         .diagnostics

@@ -198,7 +198,7 @@ impl Server {
             let registration = json!({
                 "id": "scripts",
                 "method": notification::DidChangeWatchedFiles::METHOD,
-                "registerOptions": { "watchers": [{ "globPattern": "**/*.rules" }] },
+                "registerOptions": { "watchers": [{ "globPattern": "**/*.rules" }, { "globPattern": "**/*.{csv,tsv,xlsx,ods}" }] },
             });
             self.ask("client/registerCapability", json!({ "registrations": [registration] }));
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use houserules::internals::check::tree::VarKind;
 use houserules::internals::check::{Checked, Occurrence, Symbol};
+use houserules::internals::data::Format;
 use houserules::internals::source::{FileId, SourceFile, Span};
 use lsp_types::{DocumentHighlight, Location, Range};
 
@@ -101,7 +102,8 @@ pub fn uses(cursor: Cursor<'_>, checked: &Checked, symbol: Symbol) -> Uses {
     let may_name_it =
         |text: String| text.contains("extends") || !is_private && text.contains("use");
     let mut scripts = cursor.workspace.scripts_around(&checked.sources.file(declared.file).name);
-    scripts.extend(checked.sources.files().map(|(_, file)| file.name.clone()));
+    let read = checked.sources.files().map(|(_, file)| file.name.clone());
+    scripts.extend(read.filter(|name| Format::of(name) == Format::Text));
     scripts.sort();
     scripts.dedup();
     scripts.retain(|name| *name != cursor.document.file.name);

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use houserules::internals::check::{self, Checked, Loader};
+use houserules::internals::engine::read_files;
+use houserules::internals::source::DataFile;
 use houserules::internals::source::{SourceFile, Sources, Span};
 use houserules::internals::syntax::Reparser;
 use lsp_types::{DidChangeTextDocumentParams, Location, TextDocumentItem, Uri};
@@ -14,6 +16,7 @@ use lsp_types::{DidChangeTextDocumentParams, Location, TextDocumentItem, Uri};
 use super::test_lines::{Report, TestLine};
 use super::{positions, uris};
 use crate::cli::files;
+use crate::cli::loader::read_data;
 
 /// A search for the scripts that may use a file stops here, so that a home folder is no trap.
 const MAX_FOLDER_ENTRIES: usize = 50_000;
@@ -64,10 +67,7 @@ impl Overlay {
             return Ok(file.text.clone());
         }
         let path = Path::new(name);
-        // A pipe or a device might never end.
-        if !path.metadata().map_err(|why| files::reason(&why))?.is_file() {
-            return Err("it is not an ordinary file".into());
-        }
+        check_ordinary(path)?;
         files::read_script(path).map_err(|failure| failure.message().to_owned())
     }
 
@@ -78,12 +78,28 @@ impl Overlay {
 
 impl Loader for Overlay {
     fn load(&self, from: &str, path: &str) -> Result<(String, String), String> {
-        if !Path::new(from).is_absolute() {
-            return Err("save this script first, so that it has a folder".into());
-        }
-        let name = name_of(&Path::new(from).with_file_name("").join(path));
+        let name = beside(from, path)?;
         self.read(&name).map(|text| (name, text))
     }
+
+    fn load_data(&self, from: &str, path: &str) -> Result<DataFile, String> {
+        let name = beside(from, path)?;
+        check_ordinary(Path::new(&name))?;
+        read_data(name)
+    }
+}
+
+fn beside(from: &str, path: &str) -> Result<String, String> {
+    if !Path::new(from).is_absolute() {
+        return Err("save this script first, so that it has a folder".into());
+    }
+    Ok(name_of(&Path::new(from).with_file_name("").join(path)))
+}
+
+/// A pipe or a device might never end.
+fn check_ordinary(path: &Path) -> Result<(), String> {
+    let about = path.metadata().map_err(|why| files::reason(&why))?;
+    if about.is_file() { Ok(()) } else { Err("it is not an ordinary file".into()) }
 }
 
 impl Document {
@@ -103,12 +119,13 @@ impl Document {
 
     pub fn checked(&self, workspace: &Workspace) -> &Checked {
         self.checked.get_or_init(|| {
-            check::check_again(
+            let checked = check::check_again(
                 &mut self.parser.borrow_mut(),
                 &self.file.name,
                 &self.file.text,
                 &workspace.overlay,
-            )
+            );
+            read_files(checked, &workspace.overlay, Default::default())
         })
     }
 
@@ -125,7 +142,13 @@ impl Document {
     fn may_use(&self, is_meant: impl Fn(&str) -> bool) -> bool {
         self.checked.get().is_some_and(|checked| {
             checked.sources.files().skip(1).any(|(_, file)| is_meant(&file.name))
-                || checked.diagnostics.iter().any(|error| error.code == "unreadable-use")
+                || checked
+                    .diagnostics
+                    .iter()
+                    .any(|error| matches!(error.code, "unreadable-use" | "unreadable-file"))
+                || checked
+                    .tree()
+                    .is_some_and(|script| script.tests.iter().any(|it| !it.files.is_empty()))
         })
     }
 }

@@ -112,6 +112,7 @@ impl<'s> Equation<'s> {
     fn add(&mut self, term: Term<'s>, should_open: &dyn Fn(&Expr) -> bool) {
         if let ExprKind::Chain(first, links) = &term.value.kind
             && term.value.ty == Type::Int
+            && links.iter().all(|link| link.operand.ty == Type::Int)
             && links
                 .iter()
                 .all(|link| matches!(link.operator, Arithmetic::Add | Arithmetic::Subtract))

@@ -210,7 +210,8 @@ impl<'s> Extents<'s> {
         let ExprKind::Chain(first, links) = &chain.kind else { return None };
         links.iter().try_fold((self.of(first), true), |(so_far, fits), link| {
             let next = so_far.combined(link.operator, self.of(&link.operand))?;
-            (link.ty == Type::Int).then_some((next.and(Extent::ANY), fits && next.fits()))
+            (link.ty == Type::Int && link.operand.ty != Type::Date)
+                .then_some((next.and(Extent::ANY), fits && next.fits()))
         })
     }
 

@@ -5,7 +5,7 @@ use super::table::{INT_SET, Schema};
 use super::text::text_at;
 use super::{Cell, Fault, Heap, Word};
 use crate::number::Number;
-use crate::types::{Shape, Type, Types, Value};
+use crate::types::{Date, Shape, Type, Types, Value};
 
 /// What one node of a tree costs to make and to drop.
 const NODE_STEPS: usize = 12;
@@ -82,6 +82,7 @@ impl Heap {
             (Value::Int(whole), Shape::Number(_)) => out.extend(Number::from(*whole).to_words()),
             (Value::Number(number), Shape::Number(_)) => out.extend(number.to_words()),
             (Value::Bool(truth), Shape::Bool) => out.push(Word::from(*truth)),
+            (Value::Date(date), Shape::Date) => out.push(date.word()),
             (Value::Text(text), Shape::Text) => out.push(self.new_text(text)?),
             (Value::None, Shape::Optional(_)) => {
                 out.resize(start + self.layouts.shape_width(shape), 0)
@@ -198,6 +199,7 @@ impl Exporter<'_> {
             Shape::Int(_) | Shape::Unknown => Value::Int(words[0]),
             Shape::Number(_) => Value::Number(number_at(words, 0)),
             Shape::Bool => Value::Bool(words[0] != 0),
+            Shape::Date => Value::Date(Date::from_word(words[0])),
             Shape::Text => {
                 self.pay(len() / 8 + NODE_WORDS, len() / 8 + NODE_STEPS)?;
                 Value::Text(text_at(heap, words[0]).to_owned())

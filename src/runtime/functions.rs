@@ -9,6 +9,7 @@ use super::text::{character_at, order_texts, same_at_a_glance};
 use super::weights::chance_weights;
 use super::{Call, Fault, Heap, Layouts, Operation, Word, prices};
 use crate::number::{Number, int};
+use crate::types::Date;
 use crate::types::{Format, Type};
 
 /// Defines a `Function` from a body that sees the first four words, and may fail.
@@ -286,6 +287,15 @@ pub(super) fn choose(
         Op::Gcd => function!(|heap, _, [a, b, ..]| {
             heap.charge(prices::NUMBER)?;
             Ok(int::gcd(a, b)?)
+        }),
+        Op::Date => function!(|heap, _, [year, month, day, ..]| {
+            heap.charge(prices::NUMBER)?;
+            Date::new(year, month, day).map(Date::word).ok_or(Fault::Argument(Date::NO_SUCH_DAY))
+        }),
+        Op::DatePart(_) => function!(|heap, call, [date, ..]| {
+            let Op::DatePart(part) = call.operation else { unreachable!() };
+            heap.charge(prices::NUMBER)?;
+            Ok(Date::from_word(date).part(part))
         }),
         Op::FloorLog => function!(|heap, _, words| {
             let (number, base) = (number_at(&words, 0), number_at(&words, 2));

@@ -15,7 +15,7 @@ pub struct LayoutId(pub u32);
 /// What one word holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cell {
-    /// An Int, a Bool or a tag.
+    /// An Int, a Bool, a Date or a tag.
     Int,
     /// The first word of `Number::to_words`. The `Denominator` follows it.
     Numerator,
@@ -116,7 +116,7 @@ impl Layouts {
             self.types = types.clone();
         }
         let cells = match ty {
-            Type::Int | Type::Bool | Type::Unknown => vec![Cell::Int],
+            Type::Int | Type::Bool | Type::Date | Type::Unknown => vec![Cell::Int],
             Type::Number => vec![Cell::Numerator, Cell::Denominator],
             Type::Text => vec![Cell::Text],
             Type::List(item) => vec![Cell::List(self.add(item, types))],

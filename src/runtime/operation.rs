@@ -13,7 +13,7 @@
 
 use super::{Cell, LayoutId};
 use crate::number::Rounding;
-use crate::types::{Format, Shape, Type};
+use crate::types::{DatePart, Format, Shape, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -34,6 +34,10 @@ pub enum Operation {
     RoundTo(Rounding),
     /// `(Int, Int) -> Int`
     Gcd,
+    /// `(year, month, day) -> Date`
+    Date,
+    /// `(Date) -> Int`
+    DatePart(DatePart),
 
     /// `(Number, base: Number) -> Int`
     FloorLog,

@@ -54,9 +54,10 @@ impl Effects {
         use Operation::*;
         let (cost, can_fail) = match operation {
             NumberNegate | NumberAbs | TextLen => (Cost::Free, false),
+            DatePart(_) => (Cost::Small, false),
             Round(_) => (Cost::Small, true),
             NumberFloorDivide | NumberRemainder | NumberPower | Sqrt | Ln | Exp | RoundTo(_)
-            | Gcd | FloorLog | FloorRoot | ChanceWeights => (Cost::Slow, true),
+            | Gcd | Date | FloorLog | FloorRoot | ChanceWeights => (Cost::Slow, true),
             Chunks(_) | Windows(_) | Combinations(_) | Split | Replace | Weights(_) => {
                 (Cost::Large, true)
             }

@@ -51,7 +51,8 @@ pub const EFFECTS: &[&str] = &[
 /// Keywords that stand within a declaration, and may also be names.
 pub const CLAUSES: &[&str] = &[
     "at", "before", "by", "choose", "clamp", "default", "desc", "each", "error", "every",
-    "expected", "mean", "named", "on", "order", "pick", "playing", "when", "with", "within",
+    "expected", "from", "mean", "named", "on", "order", "pick", "playing", "when", "with",
+    "within",
 ];
 
 /// A name as it is compared.

@@ -138,6 +138,7 @@ impl Types {
             Shape::Number(bounds) => bounds.to_string(),
             Shape::Bool => "Bool".into(),
             Shape::Text => "Text".into(),
+            Shape::Date => "Date".into(),
             Shape::List(item, length) => list_name(&name(item), length),
             Shape::Set(member) => format!("Set<{}>", name(member)),
             Shape::Map(key, value) => format!("Map<{}, {}>", name(key), name(value)),

@@ -1,6 +1,7 @@
 //! The language's types, the bounds that declarations put on them, and values as plain trees.
 
 mod count;
+mod date;
 mod definitions;
 mod notation;
 mod shape;
@@ -10,6 +11,7 @@ mod violation;
 mod write;
 
 pub use count::{Count, Counts, miscount};
+pub use date::{Date, DatePart};
 pub use definitions::{Enum, EnumId, Field, Record, RecordId, Types, Variant};
 pub use notation::{Notation, Piece, Room, Stacking, inner};
 pub use shape::{Bounds, Shape};

@@ -57,6 +57,7 @@ pub enum Shape {
     Number(Bounds<Number>),
     Bool,
     Text,
+    Date,
     /// The item, and the bounds on the length.
     List(Arc<Shape>, Bounds<i64>),
     Set(Arc<Shape>),
@@ -77,6 +78,7 @@ impl Shape {
             Type::Number => Shape::Number(Bounds::ANY),
             Type::Bool => Shape::Bool,
             Type::Text => Shape::Text,
+            Type::Date => Shape::Date,
             Type::List(item) => Shape::List(of(item), Bounds::ANY),
             Type::Set(member) => Shape::Set(of(member)),
             Type::Map(key, value) => Shape::Map(of(key), of(value)),
@@ -113,6 +115,7 @@ impl Shape {
             Shape::Number(_) => Type::Number,
             Shape::Bool => Type::Bool,
             Shape::Text => Type::Text,
+            Shape::Date => Type::Date,
             Shape::List(item, _) => Type::list(item.ty()),
             Shape::Set(member) => Type::set(member.ty()),
             Shape::Map(key, value) => Type::map(key.ty(), value.ty()),

@@ -10,6 +10,7 @@ pub enum Type {
     Number,
     Bool,
     Text,
+    Date,
     List(Arc<Type>),
     Set(Arc<Type>),
     Map(Arc<Type>, Arc<Type>),
@@ -55,6 +56,11 @@ impl Type {
 
     pub fn is_tuple(&self) -> bool {
         matches!(self, Type::Unnamed(fields) if is_numbered(fields))
+    }
+
+    /// Whether its `+` and `-` work on numbers, and not on items.
+    pub fn has_arithmetic(&self) -> bool {
+        matches!(self, Type::Int | Type::Number | Type::Date) || self.is_tuple()
     }
 
     /// A tuple's items.

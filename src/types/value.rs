@@ -1,5 +1,6 @@
 //! A value outside a run: a result, a param, an entry of a trace.
 
+use super::Date;
 use crate::number::Number;
 
 /// Its `Type` gives it names. Two values of one type compare as the language orders them.
@@ -11,6 +12,7 @@ pub enum Value {
     Int(i64),
     Number(Number),
     Text(String),
+    Date(Date),
     List(Vec<Value>),
     /// In ascending order.
     Set(Vec<Value>),

@@ -41,6 +41,9 @@ fn all_are<'e>(exprs: impl IntoIterator<Item = &'e Expr>, ty: &Type) -> bool {
 }
 
 fn operand_suits(left: &Type, right: &Type) -> bool {
+    if [left, right].contains(&&Type::Date) {
+        return [left, right].iter().all(|side| matches!(side, Type::Date | Type::Int));
+    }
     match left {
         Type::Int | Type::Number => is_number(right),
         Type::Text => *right == Type::Text,
@@ -110,8 +113,7 @@ fn is_sound(script: &Script, expr: &Expr) -> bool {
         (ExprKind::Chain(first, links), _) => {
             let step = |left: &Type, link: &_| {
                 let houserules::internals::check::tree::Link { operand, ty, .. } = link;
-                operand_suits(left, &operand.ty)
-                    && (is_number(left) || left.is_tuple() || left == ty)
+                operand_suits(left, &operand.ty) && (left.has_arithmetic() || left == ty)
             };
             links.iter().try_fold(&first.ty, |left, link| step(left, link).then_some(&link.ty))
                 == Some(ty)

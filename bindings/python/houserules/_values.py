@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Iterable, Mapping
+from datetime import date
 from decimal import Decimal
 from enum import Enum
 from typing import Any
@@ -29,6 +30,8 @@ def plain(variants: frozenset[str], value: Any) -> object:
         if isinstance(value, int) and (value.name or "").lower() not in variants:
             return int(value)
         return value.value if isinstance(value.value, str) else value.name
+    if isinstance(value, date) and not _tables.is_absent(value):
+        return value.isoformat()
     if isinstance(value, _tables.Repeated):
         raise ValueError(f"the label `{value.label}` is given twice")
     if dataclasses.is_dataclass(value):

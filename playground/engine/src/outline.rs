@@ -115,7 +115,7 @@ fn form(types: &Types, ty: &Type) -> Option<String> {
 
 /// The inputs of a test that expects a result.
 fn example(program: &Program, test: &Test) -> Option<Object> {
-    let is_usable = !matches!(test.expect, Expectation::Error { .. }) && !test.inputs.is_empty();
+    let is_usable = !matches!(test.expect, Expectation::Error { .. }) && !test.inputs.is_empty() && test.files.is_empty();
     is_usable.then(|| {
         let given: Vec<&str> = test.inputs.iter().map(|span| test.json(*span)).collect();
         Object::new().text("name", &test.name).raw("inputs", inputs::field_texts(program, &given))

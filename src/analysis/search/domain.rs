@@ -23,6 +23,7 @@ pub enum Kind {
     /// What stands in for a `state` field, which the script fills in.
     Absent,
     Bool,
+    Date,
     Int(Bounds<i64>),
     Number(Bounds<Number>),
     /// Inside a notation only a plain word is sure to be read back.
@@ -64,6 +65,7 @@ impl<'a> Domains<'a> {
             Shape::Int(bounds) => Kind::Int(*bounds),
             Shape::Number(bounds) => Kind::Number(*bounds),
             Shape::Bool => Kind::Bool,
+            Shape::Date => Kind::Date,
             Shape::Text => Kind::Text { in_notation },
             Shape::List(item, length) => {
                 let (least, most) = length.ends();
@@ -125,7 +127,7 @@ impl Domain {
     pub fn nth(&self, mut index: u64) -> Value {
         let count = |domain: &Domain| domain.count.unwrap_or(1);
         match &self.kind {
-            Kind::Absent | Kind::Number(_) | Kind::Text { .. } => Value::None,
+            Kind::Absent | Kind::Number(_) | Kind::Text { .. } | Kind::Date => Value::None,
             Kind::Bool => Value::Bool(index == 1),
             Kind::Int(bounds) => Value::Int(nth_from_zero(bounds.ends(), index)),
             Kind::Optional(inner) => {
@@ -237,7 +239,7 @@ impl Kind {
                 let (low, high) = bounds.low.and(bounds.high).map(|_| bounds.ends())?;
                 if low > high { Some(0) } else { high.abs_diff(low).checked_add(1) }
             }
-            Kind::Number(_) | Kind::Text { .. } => None,
+            Kind::Number(_) | Kind::Text { .. } | Kind::Date => None,
             Kind::List(item, least, most) => {
                 // Only lists of one possible item could be longer, and those are not worth counting.
                 let (items, most) = (item.count?, most.filter(|&most| most <= 64)?);

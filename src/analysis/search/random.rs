@@ -6,7 +6,7 @@ use super::counted::Counted;
 use super::domain::{Domain, Kind, LISTED_KEYS, keyed, variant};
 use super::tape::{CountedItem, Style, Tape, any_magnitude};
 use crate::number::{Generator, Number};
-use crate::types::{Bounds, Count, Value};
+use crate::types::{Bounds, Count, Date, Value};
 
 /// A drawn input of more values than this would not fit beside its run.
 const MOST_VALUES: u64 = 5_000_000;
@@ -58,6 +58,9 @@ fn by_size(generator: &mut Generator, domains: &[Arc<Domain>], total: f64) -> us
     domains.iter().take_while(passes).count()
 }
 
+/// The word of 2000-01-01, round which dates are drawn.
+const USUAL_DATE: i64 = 730_119;
+
 impl Drawing<'_, '_> {
     fn value(&mut self, domain: &Domain) -> Option<Value> {
         self.values += 1;
@@ -67,6 +70,10 @@ impl Drawing<'_, '_> {
             Kind::Bool => Value::Bool(self.tape.choose(1, |generator| generator.up_to(1)) == 1),
             Kind::Int(bounds) => {
                 Value::Int(self.int(bounds.low, bounds.high.map(|_| bounds.ends().1)))
+            }
+            Kind::Date => {
+                let days = self.int(None, None);
+                Value::Date(Date::from_word(USUAL_DATE.saturating_add(days)))
             }
             Kind::Number(bounds) => Value::Number(self.number(bounds)),
             Kind::Text { in_notation } => Value::Text(self.text(*in_notation)),

@@ -16,6 +16,7 @@ pub use trace::{Difference, Trace, first_difference};
 
 use crate::check::tree::{Expectation, Test};
 use crate::data::Data;
+use crate::data::sheet::advise_saving;
 use crate::engine::{Error, ErrorKind, Event, Moves, Options, Program, Runner, Tracer};
 use crate::number::{Number, int};
 use crate::source::{Diagnostic, Sources, Span};
@@ -92,10 +93,17 @@ pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun 
         }
     };
     let mut seed = settings.seed;
-    let mut params = Vec::new();
+    let (script, mut params, mut files) = (program.script(), Vec::new(), Vec::new());
     for (name, value) in &test.settings {
         let json = test.json(*value).trim();
-        if name != "seed" {
+        let mut declared = script.params.iter().map(|param| &script[param.var]);
+        if let (Some(path), Some(param)) = (test.file(*value), declared.find(|it| it.name == *name))
+        {
+            match program.open_at(path, *value, param) {
+                Ok(file) => files.push((name.as_str(), file)),
+                Err(error) => return TestRun::unstarted().stopped_by(&error),
+            }
+        } else if name != "seed" {
             params.push((name.clone(), Data::Json(json)));
         } else if let Some(given) = parse_seed(json) {
             seed = given;
@@ -104,7 +112,8 @@ pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun 
             return TestRun::unstarted().failed(wrong.label(*value, "this is not"), program);
         }
     }
-    let varied = if params.is_empty() { Ok(program.clone()) } else { program.with_params(&params) };
+    let files: Vec<_> = files.iter().map(|(name, file)| (*name, file)).collect();
+    let varied = program.with_params(&params).and_then(|program| program.with_documents(&files));
     let program = match &varied {
         Ok(varied) => varied,
         Err(error) => {
@@ -130,7 +139,7 @@ pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun 
     let mut runner = settings.runner(program);
     runner.clear();
     let given = (test.inputs.iter().enumerate())
-        .try_for_each(|(index, span)| runner.set_input(index, &Data::Json(test.json(*span))));
+        .try_for_each(|(index, span)| set_input(&mut runner, index, test, *span));
     let mean = match test.expect {
         Expectation::Mean { value, within, .. } if given.is_ok() => {
             let inputs =
@@ -147,6 +156,18 @@ pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun 
         }
         (run, _) => run,
     }
+}
+
+fn set_input(runner: &mut Runner, index: usize, test: &Test, span: Span) -> Result<(), Error> {
+    let Some(path) = test.file(span) else {
+        return runner.set_input(index, &Data::Json(test.json(span)));
+    };
+    let (program, script) = (runner.program(), runner.program().script());
+    let file = program.open_at(path, span, &script[script.inputs[index].var])?;
+    file.with_data(|data| runner.set_input(index, data)).map_err(|mut error| {
+        error.diagnostics.iter_mut().for_each(advise_saving);
+        error
+    })
 }
 
 fn parse_seed(json: &str) -> Option<u64> {

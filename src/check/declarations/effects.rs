@@ -145,16 +145,20 @@ impl<'a> Checker<'a> {
                     .help(format!("write `{target} = floor({target} {symbol} {operand})`, or `round` in place of `floor`")),
             });
         }
-        if outcome.is_tuple() && !agree(&outcome, &place.ty) {
+        let has_date = outcome == Type::Date || place.ty == Type::Date;
+        if (outcome.is_tuple() || has_date) && !agree(&outcome, &place.ty) {
             let message = format!(
                 "`{target}` is {}, but this makes it {}",
                 self.a(&place.ty),
                 self.a(&outcome)
             );
-            let help = format!(
-                "round the items that may have a fraction, or declare `{target}` as `{}`",
-                self.script.types.type_name(&outcome)
-            );
+            let help = match has_date {
+                true => "`+=` and `-=` take a number of days".into(),
+                false => format!(
+                    "round the items that may have a fraction, or declare `{target}` as `{}`",
+                    self.script.types.type_name(&outcome)
+                ),
+            };
             self.report(
                 Diagnostic::error("type-mismatch", message).label(value.span, "").help(help),
             );

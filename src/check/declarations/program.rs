@@ -265,6 +265,7 @@ impl<'a> Checker<'a> {
                 .collect(),
             moves: test.moves.as_ref().map(|json| json.span),
             expect,
+            files: texts.iter().filter_map(|json| Some((json.span, json.file.clone()?))).collect(),
             texts: texts.into_iter().map(|json| (json.span, json.text.clone())).collect(),
         });
     }

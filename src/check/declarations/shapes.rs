@@ -95,6 +95,7 @@ impl<'a> Checker<'a> {
                 "Number" => ("Number", Shape::Number(Bounds::ANY), 0, "Number"),
                 "Bool" => ("Bool", Shape::Bool, 0, "Bool"),
                 "Text" => ("Text", Shape::Text, 0, "Text"),
+                "Date" => ("Date", Shape::Date, 0, "Date"),
                 "Set" => ("Set", Shape::Set(argument(0)), 1, "Set<Int>"),
                 "Map" => ("Map", Shape::Map(argument(0), argument(1)), 2, "Map<Text, Int>"),
                 _ => {

@@ -1,14 +1,14 @@
 //! Params, inputs, `let`s and `state`s.
 
-use crate::check::checker::Checker;
+use crate::check::checker::{Checker, invalid, with_stack};
 use crate::check::constant::Stuck;
 use crate::check::expressions::fit::Role;
 use crate::check::expressions::patterns::Binder;
 use crate::check::index::Symbol;
-use crate::check::tree::{self, Expr, ExprKind, Range, Step, VarId, VarKind};
+use crate::check::tree::{self, Expr, ExprKind, ParamFile, Range, Step, VarId, VarKind};
 use crate::source::{Diagnostic, closest};
-use crate::syntax::ast::{self, Name};
-use crate::types::{Shape, Type, Value};
+use crate::syntax::ast::{self, Name, ParamValue, PlainText};
+use crate::types::{Date, Shape, Type, Value};
 
 impl<'a> Checker<'a> {
     /// A declaration's shape, written or inferred, and its value.
@@ -60,14 +60,22 @@ impl<'a> Checker<'a> {
                     .help("give it another name"),
             );
         }
-        let (shape, mut value) = self.initial_value(name, param.ty.as_ref(), &param.value, false);
+        let (shape, mut value, mut file) = match &param.value {
+            ParamValue::Expr(value) => {
+                let (shape, value) = self.initial_value(name, param.ty.as_ref(), value, false);
+                (shape, value, None)
+            }
+            ParamValue::File(path) => self.file_value(param, path),
+        };
         let setting = &self.script[var].name;
-        let given = self.overrides.iter().rfind(|(overridden, _)| overridden == setting);
+        let given = self.overrides.params.iter().rfind(|(overridden, _)| overridden == setting);
         let given = given.filter(|_| self.can_be_set(var, &shape.ty()));
         if let Some((_, given)) = given {
             value.kind = ExprKind::Constant(given.clone());
+            file.iter_mut().for_each(|file| file.is_unread = false);
         }
-        let known: Result<Value, Stuck> = self.evaluate(&value);
+        let is_unread = file.as_ref().is_some_and(|file| file.is_unread);
+        let known = if is_unread { Err(Stuck::Invalid) } else { self.evaluate(&value) };
         if let Ok(known) = &known
             && let Some(violation) = self.script.types.violation(known, &shape)
         {
@@ -82,11 +90,56 @@ impl<'a> Checker<'a> {
         }
         self.param_values.insert(var, known);
         self.set_shape(var, shape);
-        self.script.params.push(tree::Param { var, value });
+        self.script.params.push(tree::Param { var, value, file });
+    }
+
+    /// What has been read from a param's file, or else a stand-in.
+    fn file_value(
+        &mut self,
+        param: &'a ast::Param,
+        path: &PlainText,
+    ) -> (Shape, Expr, Option<ParamFile>) {
+        let shape = param.ty.as_ref().map_or(Shape::Unknown, |ty| self.shape(ty));
+        let (ty, span) = (shape.ty(), path.span);
+        if !self.demand_type(&ty, span) {
+            return (shape, Expr { ty, ..invalid(span) }, None);
+        }
+        let read = self.overrides.files.iter().find(|(at, _)| *at == self.script.params.len());
+        let file = ParamFile { path: path.text.clone(), span, is_unread: read.is_none() };
+        let value = read.map_or_else(|| self.stand_in(&ty), |(_, value)| value.clone());
+        (shape, Expr { kind: ExprKind::Constant(value), ty, span }, Some(file))
+    }
+
+    fn stand_in(&mut self, ty: &Type) -> Value {
+        // A type that holds itself, or is vast, has an error of its own.
+        self.type_work += 1;
+        let parts = |this: &mut Self, parts: Vec<Type>| match this.is_exhausted() {
+            true => Vec::new(),
+            false => with_stack(|| parts.iter().map(|part| this.stand_in(part)).collect()),
+        };
+        match ty {
+            Type::Int => Value::Int(0),
+            Type::Number => Value::Number(0.into()),
+            Type::Bool => Value::Bool(false),
+            Type::Text => Value::Text(String::new()),
+            Type::Date => Value::Date(Date::from_word(0)),
+            Type::List(_) => Value::List(Vec::new()),
+            Type::Set(_) => Value::Set(Vec::new()),
+            Type::Map(..) => Value::Map(Vec::new()),
+            Type::Optional(_) | Type::Unknown => Value::None,
+            Type::Record(_) | Type::Unnamed(_) => {
+                Value::Record(parts(self, self.script.types.parts_of(ty)))
+            }
+            Type::Enum(id) => {
+                let first = self.script.types[*id].variants.iter().take(1);
+                let fields = first.flat_map(|it| &it.fields).map(|it| it.shape.ty()).collect();
+                Value::Variant(0, parts(self, fields))
+            }
+        }
     }
 
     pub fn check_overrides(&mut self) {
-        for (name, _) in self.overrides {
+        for (name, _) in self.overrides.params {
             let params =
                 || self.script.params.iter().map(|param| self.script[param.var].name.as_str());
             if !params().any(|param| param == name) {

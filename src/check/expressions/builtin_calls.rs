@@ -60,6 +60,7 @@ impl<'a> Checker<'a> {
             }
             Sqrt | Ln | Exp => fixed(&[Number], Number),
             Gcd => fixed(&[Int, Int], Int),
+            Date => fixed(&[Int, Int, Int], Type::Date),
             FloorLog => fixed(&[Number, Number], Int),
             FloorRoot => fixed(&[Number, Int], Int),
             Neighbours => fixed(&[Type::position(), Int], Type::list(Type::position())),

@@ -10,7 +10,7 @@ use crate::check::names::unknown::function_counterpart;
 use crate::check::tree::{Builtin, Expr, ExprKind, Pattern, PatternKind, VarKind};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ExprKind as Syntax, Name};
-use crate::types::{Shape, Type, Value};
+use crate::types::{DatePart, Shape, Type, Value};
 
 /// What a link of a chain is applied to.
 fn base_of(expr: &Expr) -> Option<&Expr> {
@@ -20,6 +20,7 @@ fn base_of(expr: &Expr) -> Option<&Expr> {
         | ExprKind::Slice(base, _)
         | ExprKind::Read(base, _)
         | ExprKind::Present(base) => Some(base),
+        ExprKind::Builtin(Builtin::DatePart(_), date) => date.first(),
         _ => None,
     }
 }
@@ -31,6 +32,7 @@ pub fn base_of_mut(expr: &mut Expr) -> Option<&mut Expr> {
         | ExprKind::Slice(base, _)
         | ExprKind::Read(base, _)
         | ExprKind::Present(base) => Some(base),
+        ExprKind::Builtin(Builtin::DatePart(_), date) => date.first_mut(),
         _ => None,
     }
 }
@@ -147,10 +149,28 @@ impl<'a> Checker<'a> {
             let (ty, span) = (base.ty.present().clone(), base.span);
             base = typed(ExprKind::Present(Box::new(base)), ty, span);
         }
+        if base.ty == Type::Date {
+            return self.date_part(base, name, span);
+        }
         match self.find_field(&base, name) {
             Some((at, ty)) => typed(ExprKind::Field(Box::new(base), at), ty, span),
             None => invalid(span),
         }
+    }
+
+    fn date_part(&mut self, date: Expr, name: &Name, span: Span) -> Expr {
+        let fields = DatePart::ALL.iter().map(|(name, _)| (name.to_string(), Type::Int));
+        let fields = self.fields_of(&Type::Unnamed(fields.collect()));
+        let Some(at) = DatePart::ALL.iter().position(|(known, _)| *known == name.text) else {
+            self.unknown_part("unknown-field", "a Date", "field", name, fields);
+            return invalid(span);
+        };
+        self.mention(name.span, fields[at]);
+        typed(
+            ExprKind::Builtin(Builtin::DatePart(DatePart::ALL[at].1), vec![date]),
+            Type::Int,
+            span,
+        )
     }
 
     /// The position and type of a record's field. If it has none of this name, that is reported.
@@ -199,7 +219,9 @@ impl<'a> Checker<'a> {
                 );
                 return self.unknown_part("unknown-field", &owner, "field", name, fields);
             }
-            (Type::Optional(inner), _) if matches!(**inner, Type::Record(_) | Type::Unnamed(_)) => {
+            (Type::Optional(inner), _)
+                if matches!(**inner, Type::Record(_) | Type::Unnamed(_) | Type::Date) =>
+            {
                 self.offer(name.span, |this| this.fields_of(inner));
                 let dot = Span { start: base.span.end, end: name.span.start, ..span };
                 Diagnostic::error(
@@ -216,6 +238,9 @@ impl<'a> Checker<'a> {
                     .label(name.span, "")
                     .help(format!("write `{}({text})`", function.name))
                     .fix(span, call)
+            }
+            (Type::Date, _) => {
+                error.label(name.span, "").help("make another with `date(year, month, day)`")
             }
             (Type::Enum(id), _) => {
                 let variants = &self.script.types[*id].variants;

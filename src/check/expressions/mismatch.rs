@@ -162,7 +162,8 @@ false => format!("write {} items, not {}", b.len(), a.len()),
             (Type::List(_) | Type::Set(_) | Type::Map(..) | Type::Text, Type::Bool) => {
                 format!("write `len({text}) > 0`")
             }
-            (Type::Bool, Type::Int | Type::Number) => format!("write `if {text} then 1 else 0`"),
+(Type::Int, Type::Date) => "a date is made like `date(2024, 3, 31)`".into(),
+(Type::Bool, Type::Int | Type::Number) => format!("write `if {text} then 1 else 0`"),
             (Type::Enum(_), Type::Int) => {
                 format!("write `ordinal({text})`, or give the variants values in a `table`")
             }

@@ -136,6 +136,9 @@ impl<'a> Checker<'a> {
                     _ => right.ty.clone(),
                 }
             }
+            (Type::Date, Add | Subtract, Type::Int) | (Type::Int, Add, Type::Date) => Type::Date,
+            (Type::Date, Subtract, Type::Date) => Type::Int,
+            (Type::Date, Add | Subtract, Type::Unknown) => Type::Unknown,
             (_, Add | Subtract, _) if let Some(outcome) = item_by_item(left, &right.ty) => outcome,
             (Type::Text, Add, _) => {
                 self.require(right, &Type::Text, Role::Part("what is added to a Text"));
@@ -204,6 +207,9 @@ impl<'a> Checker<'a> {
                 }
             }
             (Type::Text, _) => format!("read a number from it with `{text} as Int`"),
+            (Type::Date, _) => {
+                "add or take away a whole number of days, or take one date from another".into()
+            }
             (Type::Bool, _) => format!("write `(if {text} then 1 else 0)`"),
             (Type::Enum(_), _) => {
                 format!("write `ordinal({text})`, or give the variants values in a `table`")

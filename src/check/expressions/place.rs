@@ -137,6 +137,9 @@ impl<'a> Checker<'a> {
                 ExprKind::Builtin(Builtin::First | Builtin::Last, _) => {
                     "`first(xs)` and `last(xs)` are places only for one item of a list"
                 }
+                ExprKind::Builtin(Builtin::DatePart(_), _) => {
+                    "write the whole date, with `date(year, month, day)`"
+                }
                 ExprKind::Builtin(..) => {
                     "a function gives a copy; write through an index, as in `xs[0]`, or a name from `pick`"
                 }

@@ -7,7 +7,7 @@ use crate::check::tree::{
 };
 use crate::number::Number;
 use crate::source::Diagnostic;
-use crate::types::{Type, Value};
+use crate::types::{Date, Type, Value};
 
 pub(super) fn check(script: &Script, report: &mut Report) {
     roots(script).for_each(|root| report.literals_in(root));
@@ -155,6 +155,14 @@ impl Report<'_> {
                 } else if value < Number::ZERO || value > Number::ONE {
                     self.always_fails(odds, message, "write a share, like `0.25` or `1 / 6`");
                 }
+            }
+            (Builtin::Date, [year, month, day])
+                if let [Some(y), Some(m), Some(d)] =
+                    [year, month, day].map(|part| literal(part)?.as_int())
+                    && Date::new(y, m, d).is_none() =>
+            {
+                let help = "write the year, the month and then the day, as in `date(2024, 3, 31)`";
+                self.always_fails(day, Date::NO_SUCH_DAY, help)
             }
             (Builtin::Sqrt, [x]) if literal(x).is_some_and(|x| x < Number::ZERO) => {
                 self.always_fails(x, "a negative number has no square root", "write 0 or more")

@@ -142,7 +142,13 @@ impl Flows {
 fn keeps_order(ty: &Type) -> bool {
     !matches!(
         ty.present(),
-        Type::Int | Type::Number | Type::Bool | Type::Text | Type::Enum(_) | Type::Set(_)
+        Type::Int
+            | Type::Number
+            | Type::Bool
+            | Type::Text
+            | Type::Date
+            | Type::Enum(_)
+            | Type::Set(_)
     )
 }
 

@@ -394,7 +394,8 @@ impl Writes<'_, '_> {
                 }
             }
         }
-        let has_parts = !matches!(place.ty, Type::Int | Type::Number | Type::Bool | Type::Text);
+        let has_parts =
+            !matches!(place.ty, Type::Int | Type::Number | Type::Bool | Type::Text | Type::Date);
         if has_parts && timeline.listed.insert((path.clone(), Some(change))) {
             timeline.reshapes.entry(path.root).or_default().push((path, site));
         }

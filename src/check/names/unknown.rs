@@ -14,7 +14,7 @@ const MAX_SUGGESTIONS: usize = 50;
 const EXPECTED: &str =
     "to aim for a mean, write `maximize expected VALUE`, with a space and on one line";
 
-const BUILTIN_TYPES: [&str; 6] = ["Int", "Number", "Bool", "Text", "Set", "Map"];
+const BUILTIN_TYPES: [&str; 7] = ["Int", "Number", "Bool", "Text", "Date", "Set", "Map"];
 
 /// Other languages' words that have one counterpart here.
 fn counterpart(word: &str) -> Option<&'static str> {

@@ -1,5 +1,7 @@
 //! The built-in functions, as the typed tree names them.
 
+use crate::types::DatePart;
+
 /// An argument that is a collection is a list, a set or a `Range` of Ints.
 /// Only `Len`, `Keys`, `Values` and `Random` take a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,6 +79,11 @@ pub enum Builtin {
     EndsWith,
 
     Ordinal,
+
+    /// Three Ints.
+    Date,
+    /// Written as a field, like `day.year`.
+    DatePart(DatePart),
 
     /// A lookup: a key, the `VarKind::Timers` for its type, and `now`.
     TicksLeft,

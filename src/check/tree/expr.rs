@@ -91,8 +91,8 @@ pub enum ExprKind {
     Present(Box<Expr>),
     /// The chain's value as a `T?`: `none` if a lookup on the chain finds nothing.
     ///
-    /// The chain runs through the first operand of `Field`, `Index`, `Slice`, `Read` and `Present`,
-    /// and ends at any other node; if that one is a lookup, it is caught too.
+    /// The chain runs through the first operand of `Field`, `Index`, `Slice`, `Read`, `Present` and
+    /// a date's part, and ends at any other node; if that one is a lookup, it is caught too.
     Catch(Box<Expr>),
 
     /// With the arguments in the parameters' order.

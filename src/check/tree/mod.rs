@@ -143,6 +143,17 @@ pub struct Param {
     pub var: VarId,
     /// A `Constant` where the caller overrides it.
     pub value: Expr,
+    /// For one that is declared `from` a file.
+    pub file: Option<ParamFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ParamFile {
+    pub path: String,
+    /// Of the path.
+    pub span: Span,
+    /// The param has only a stand-in for a value, until the engine reads the file and checks again.
+    pub is_unread: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -250,9 +261,15 @@ pub struct Test {
     pub expect: Expectation,
     /// The JSON at each of the spans above, with comments and trailing commas blanked.
     pub texts: Vec<(Span, String)>,
+    /// The path at each of those spans that has `@"path"` in place of JSON.
+    pub files: Vec<(Span, String)>,
 }
 
 impl Test {
+    pub fn file(&self, span: Span) -> Option<&str> {
+        self.files.iter().find(|(at, _)| *at == span).map(|(_, path)| path.as_str())
+    }
+
     /// The valid JSON at one of this test's spans. It is as long as the span.
     pub fn json(&self, span: Span) -> &str {
         self.texts.iter().find(|(at, _)| *at == span).map_or("", |(_, text)| text)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use houserules::internals::check::check;
-use houserules::internals::engine::Program;
+use houserules::internals::engine::{Program, read_files};
 use houserules::internals::source::{Diagnostic, Sources};
 
 use crate::cli::failure::{Exit, Failure, Outcome};
@@ -76,7 +76,7 @@ fn check_file(
     findings: &mut Findings,
 ) -> Result<(), Failure> {
     let (name, text) = (files::name(path), files::read_script(path)?);
-    let checked = check(&name, &text, &**loader, &[]);
+    let checked = read_files(check(&name, &text, &**loader, &[]), &**loader, Default::default());
     let Some(script) = &checked.script else {
         return Err(Failure::new(Exit::Script, checked.diagnostics, checked.sources));
     };

@@ -3,9 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use houserules::internals::data::sheet::write::rows_of;
 use houserules::internals::engine::Program;
 use houserules::internals::types::{Type, Types, Value};
 
+use crate::cli::csv::SheetFlags;
 use crate::cli::failure::{Exit, Outcome};
 use crate::cli::flags::{MoveFlags, RunFlags};
 use crate::cli::inputs::InputArgs;
@@ -19,10 +21,14 @@ use crate::cli::{json, output, watch};
 Examples:
   houserules run rules/dart.rules \"1D2S#10S\"
   houserules run rules/dart.rules \"1S2D*3T\" --set star_factor=3
-  houserules run rules/bandage.rules '[5,1,5]' health=30 attacks=@attacks.json")]
+  houserules run rules/bandage.rules '[5,1,5]' health=30 attacks=@attacks.json
+  houserules run rules/league.rules @season.xlsx --to csv")]
 pub struct Args {
     /// The .rules file
     file: PathBuf,
+
+    #[command(flatten)]
+    sheet: SheetFlags,
 
     #[command(flatten)]
     inputs: InputArgs,
@@ -39,11 +45,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    let sheet = args.sheet.writer()?;
     watch::repeat_if(args.watch, || {
         let program = args.flags.load(&args.file)?;
         let mut runner = program.runner(args.flags.options_with(args.moves.moves()));
         args.inputs.read(&program)?.apply_all(&mut runner)?;
-        print_result(&program, &runner.run(args.flags.seed())?);
+        let (result, types) = (runner.run(args.flags.seed())?, &program.script().types);
+        match sheet {
+            Some(sheet) => sheet.print(|row| rows_of(types, &result, program.result_type(), row)),
+            None => print_result(&program, &result),
+        }
         Ok(Exit::Done)
     })
 }

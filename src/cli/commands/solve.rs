@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use houserules::internals::analysis::solve::{Game, Policy, Report, WITHIN, lack, value_json};
+use houserules::internals::data::sheet::write::write_row;
 use houserules::internals::engine::solve::{MoveValue, Valuation};
 use houserules::internals::engine::{Choice, Program};
 use houserules::internals::types::{Type, Value};
@@ -88,8 +89,8 @@ pub fn run(args: &Args) -> Outcome {
 
 fn write_policy(path: &Path, Policy { header, rows }: &Policy) -> Result<(), Failure> {
     let mut out = Vec::new();
-    csv::write_row(&mut out, header.iter().map(|name| name.into()));
-    rows.iter().for_each(|row| csv::write_row(&mut out, row.iter().map(|json| csv::bare(json))));
+    write_row(&mut out, b',', header);
+    rows.iter().for_each(|row| write_row(&mut out, b',', row.iter().map(|json| csv::bare(json))));
     files::write(path, out)
 }
 

@@ -157,6 +157,12 @@ impl<'a> Target<'a> {
                     reading.mark(record, index, is_given);
                 }
                 Key::State => {}
+                Key::Stray if let Some(index) = reading.loose_field(record, key) => {
+                    reading.take_loosely(record, index)?;
+                    let is_given =
+                        reading.host_field(&record.fields.all[index], record.at, value)?;
+                    reading.mark(record, index, is_given);
+                }
                 Key::Stray => reading.host_stray(key),
             },
             Self::Map { map, key: key_id, value: value_id, .. } => {

@@ -253,10 +253,30 @@ impl<'a> Reading<'a> {
             }
             more = json.next(b'}')?;
         }
+        self.json_loose_keys(&mut record, first_stray, json)?;
         self.judge_strays(&mut record, first_stray, |range| {
             json.unescaped(&Quoted { has_escapes: json.text[range.clone()].contains('\\'), range })
         })?;
         self.close_record(&mut record)
+    }
+
+    /// Goes back to the strays, from `first` on, that name a field loosely, and reads their values.
+    #[inline]
+    fn json_loose_keys(&mut self, record: &mut OpenRecord, first: usize, json: &Scanner) -> Read {
+        let mut stray = first;
+        while let Some(range) = self.scratch.strays.get(stray).cloned() {
+            let mut member = json.clone();
+            member.at = range.start - '"'.len_utf8();
+            let key = member.key()?;
+            let Some(index) = self.loose_field(record, &member.unescaped(&key)) else {
+                stray += 1;
+                continue;
+            };
+            self.take_loosely(record, index).map_err(|why| why.at(range))?;
+            self.json_field(record, index, &mut member)?;
+            self.scratch.strays.remove(stray);
+        }
+        Ok(())
     }
 
     fn json_variant(

@@ -267,6 +267,7 @@ fn expectations(readers: &Readers, op: &Op) -> Vec<String> {
         }
         Op::Spaces { .. } => vec!["a space".into()],
         Op::Numeral { node, .. } => vec![wanted(&readers[*node])],
+        Op::Date { .. } => vec!["a date like `2024-03-31`".into()],
         Op::Bool { .. } => vec![quoted("true"), quoted("false")],
         Op::Word { words, .. } => words.words.iter().map(|(word, _)| quoted(word)).collect(),
         Op::Text { .. } | Op::TextGrows { .. } => vec!["some text".into()],

@@ -43,6 +43,16 @@ pub fn caseless_prefix(rest: &str, word: &str) -> Option<usize> {
     Some(rest.len() - found.as_str().len())
 }
 
+/// `word`, where a word processor may have made a dash of each `-`.
+pub fn with_dashes(rest: &str, word: &str) -> Option<usize> {
+    let mut found = rest.chars();
+    let is_dash = |next: char| matches!(next, '\u{2010}'..='\u{2014}' | '−');
+    let fits = word.chars().all(|wanted| {
+        found.next().is_some_and(|next| next == wanted || (wanted == '-' && is_dash(next)))
+    });
+    fits.then(|| rest.len() - found.as_str().len())
+}
+
 /// How well a spelling fits. The greater is the better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fit {

@@ -37,16 +37,24 @@ impl Reading<'_> {
             return Err(Refusal::new("notation-too-large", message).help("give it as JSON"));
         }
         let (has_decimal_comma, height) = (self.decimal == Decimal::Comma, self.out.len());
-        let subject = Subject { readers, pattern, text, has_decimal_comma, margins: [0; 2] };
+        let subject = Subject {
+            readers,
+            pattern,
+            text,
+            has_decimal_comma,
+            margins: [0; 2],
+            takes_dashes: false,
+        };
         let (work, heap) = (&mut self.scratch.work, self.builder.heap());
         if !Matcher::new(subject, work, self.out, at, ()).find(heap)? {
             self.out.truncate(height);
             self.out[at..at + readers[id].width].fill(0);
             // Keeping track of failures would slow every match, so only a second run does. It also
-            // lets the trimmed line ends stand beside an empty list, which must be a last resort.
+            // lets the trimmed line ends stand beside an empty list, and `–` for `-`. Both must be a
+            // last resort.
             let margins =
                 [margins[0], margins[usize::from(!text.is_empty())]].map(lexical::line_ends);
-            let subject = Subject { margins, ..subject };
+            let subject = Subject { margins, takes_dashes: true, ..subject };
             let mut again = Matcher::new(subject, work, self.out, at, Furthest::default());
             if !again.find(heap)? {
                 let refusal = again.failures.refusal(readers, pattern, text);

@@ -79,6 +79,9 @@ pub enum Op {
     Bool {
         slot: usize,
     },
+    Date {
+        slot: usize,
+    },
     /// The longest spelling of an enum that has only words.
     Word {
         slot: usize,

@@ -79,7 +79,16 @@ impl Decl {
         )
     }
 
-    /// The path of the file that it reads.
+    /// The path of the file of data that it reads.
+    pub fn data_path(&self) -> Option<&PlainText> {
+        match &self.kind {
+            DeclKind::Param(Param { value: ParamValue::File(path), .. }) => Some(path),
+            DeclKind::Override(new) => new.data_path(),
+            _ => None,
+        }
+    }
+
+    /// The path of the script that it reads.
     pub fn path(&self) -> Option<&PlainText> {
         match &self.kind {
             DeclKind::Use(path) | DeclKind::UseAs(path, _) | DeclKind::Extends(path) => Some(path),
@@ -147,7 +156,14 @@ pub struct Field {
 pub struct Param {
     pub name: Name,
     pub ty: Option<Type>,
-    pub value: Expr,
+    pub value: ParamValue,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ParamValue {
+    Expr(Expr),
+    /// `from "weapons.csv"`. The param has a type.
+    File(PlainText),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -257,4 +273,6 @@ pub enum Expectation {
 pub struct Json {
     pub text: String,
     pub span: Span,
+    /// For `@"season.csv"`, which stands in place of a value: the path. The text is then empty.
+    pub file: Option<String>,
 }

@@ -2,9 +2,9 @@
 
 use super::{Builder, Built, error};
 use crate::syntax::ast::{
-    self, Action, Assertion, Decl, DeclKind, Enum, Expectation, Field, Function, Input, Let,
-    Member, Param, Parameter, Record, SampleStep, Selection, SelectionMode, Stage, StageKind,
-    State, Step, StepKind, Table, Test, Timing, TypeAlias, Variant,
+    self, Action, Assertion, Decl, DeclKind, Enum, Expectation, Field, Function, Input, Json, Let,
+    Member, Param, ParamValue, Parameter, Record, SampleStep, Selection, SelectionMode, Stage,
+    StageKind, State, Step, StepKind, Table, Test, Timing, TypeAlias, Variant,
 };
 use crate::syntax::errors::braced_value;
 use crate::syntax::recover;
@@ -44,11 +44,7 @@ impl Builder<'_> {
                 notations: self.many(parts, Rule::text, Self::notation)?,
                 members: parts.map(|member| self.member(member)).collect::<Built<_>>()?,
             }),
-            Rule::param => DeclKind::Param(Param {
-                name: self.name(parts.expect()),
-                ty: self.optional(parts, Rule::ty, Self::ty)?,
-                value: self.expr(parts.expect())?,
-            }),
+            Rule::param => DeclKind::Param(self.param(parts)?),
             Rule::input => DeclKind::Input(Input {
                 name: self.name(parts.expect()),
                 ty: self.ty(parts.expect())?,
@@ -115,6 +111,29 @@ impl Builder<'_> {
         })
     }
 
+    fn param(&mut self, parts: &mut Children) -> Built<Param> {
+        let (name, ty) = (self.name(parts.expect()), self.optional(parts, Rule::ty, Self::ty)?);
+        let value = match parts.next_if(Rule::from_file) {
+            Some(_) if ty.is_none() => {
+                let help = format!("say what it holds, as in `param {}: [Row] from …`", name.text);
+                let message = "a param that comes from a file needs a type";
+                return Err(error("missing-type", message, name.span).help(help).into());
+            }
+            Some(from) => ParamValue::File(self.plain_text(from.first())?),
+            None => ParamValue::Expr(self.expr(parts.expect())?),
+        };
+        Ok(Param { name, ty, value })
+    }
+
+    /// What a test gives an input or a param.
+    fn given(&mut self, node: Node) -> Built<Json> {
+        if node.rule() == Rule::json {
+            return Ok(self.json(node));
+        }
+        let file = Some(self.plain_text(node.first())?.text);
+        Ok(Json { text: String::new(), span: self.span(node), file })
+    }
+
     fn function(&mut self, parts: &mut Children) -> Built<Function> {
         let name = self.name(parts.expect());
         let parameters = self.parameters(parts.expect())?;
@@ -162,10 +181,10 @@ impl Builder<'_> {
         let (mut moves, mut mean, mut failure) = (None, None, None);
         for part in parts {
             match part.rule() {
-                Rule::json => inputs.push(self.json(part)),
+                Rule::json | Rule::data_file => inputs.push(self.given(part)?),
                 Rule::setting => {
                     let parts = &mut part.children();
-                    settings.push((self.name(parts.expect()), self.json(parts.expect())));
+                    settings.push((self.name(parts.expect()), self.given(parts.expect())?));
                 }
                 Rule::playing => moves = Some(self.json(part.first())),
                 Rule::mean => mean = Some(self.json(part.first())),

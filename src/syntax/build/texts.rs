@@ -141,7 +141,7 @@ impl Builder<'_> {
             }
         }
         text.push_str(&source[text.len()..]);
-        Json { text, span: self.span(node) }
+        Json { text, span: self.span(node), file: None }
     }
 }
 

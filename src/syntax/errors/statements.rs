@@ -224,6 +224,7 @@ const STARTS: &[(Rule, &[&str])] = &[
     (Rule::tolerance, &["within"]),
     (Rule::failure, &["error"]),
     (Rule::playing, &["playing"]),
+    (Rule::from_file, &["from"]),
     (Rule::mean, &["mean"]),
     (Rule::one_rule, &["rule"]),
     (Rule::no_then, &["then"]),

@@ -24,6 +24,7 @@ impl Writer<'_> {
             | Rule::remove
             | Rule::reject
             | Rule::emit
+            | Rule::from_file
             | Rule::cancel
             | Rule::named
             | Rule::trigger
@@ -89,9 +90,10 @@ impl Writer<'_> {
             Rule::setting => {
                 self.leaf(parts.expect());
                 self.spaced("=");
-                self.json();
+                self.node(parts.expect());
             }
             Rule::json => self.json(),
+            Rule::data_file => self.leaf(node),
             Rule::stage => {
                 self.header(|this| this.node(parts.expect()));
                 self.body(node, parts.clone(), "; ", false);
@@ -237,7 +239,9 @@ impl Writer<'_> {
             this.indented(|this| {
                 let mut before = None;
                 for &part in given {
-                    if before == Some(part.rule()) {
+                    let kind =
+                        if part.rule() == Rule::data_file { Rule::json } else { part.rule() };
+                    if before == Some(kind) {
                         this.separator(",");
                     }
                     this.wrapped(|this| {
@@ -246,7 +250,7 @@ impl Writer<'_> {
                         }
                         this.node(part);
                     });
-                    before = Some(part.rule());
+                    before = Some(kind);
                 }
                 this.line(" ");
                 this.symbol("=>");

@@ -7,7 +7,8 @@ use crate::types::{Field, Type, Value};
 
 impl<'a> Writer<'a> {
     pub(super) fn lines(&self, out: &mut String, value: &'a Value, ty: &Type) {
-        let is_word = matches!(value, Value::Bool(_) | Value::Int(_) | Value::Number(_));
+        let is_word =
+            matches!(value, Value::Bool(_) | Value::Int(_) | Value::Number(_) | Value::Date(_));
         if is_word || self.spelling(value, ty).is_some() {
             return self.bare(out, value, ty);
         }

@@ -159,6 +159,7 @@ impl<'a> Writer<'a> {
             Some(Spelling::Notation(notation, fields, values)) => {
                 self.notation(out, notation, fields, values, Room::Page)
             }
+            None if let Value::Date(date) = value => _ = write!(out, "{date}"),
             None => self.json(out, value, ty),
         }
     }
@@ -172,6 +173,7 @@ impl<'a> Writer<'a> {
         match (value, ty.present()) {
             (Value::Bool(truth), _) => _ = write!(out, "{truth}"),
             (Value::Int(whole), _) => _ = write!(out, "{whole}"),
+            (Value::Date(date), _) => _ = write!(out, "\"{date}\""),
             (Value::Number(number), _) => _ = write!(out, "{number}"),
             (Value::List(items) | Value::Set(items), ty) => {
                 let item_type = ty.item().unwrap_or(&Type::Unknown);
@@ -228,7 +230,7 @@ impl<'a> Writer<'a> {
         value_type: &Type,
     ) {
         let is_object = match key_type {
-            Type::Text | Type::Int | Type::Unknown => true,
+            Type::Text | Type::Int | Type::Date | Type::Unknown => true,
             // Two fractions may have one nearest double, and an object would keep only one.
             Type::Number => entries.windows(2).all(|pair| {
                 self.types.show(&pair[0].0, key_type) != self.types.show(&pair[1].0, key_type)

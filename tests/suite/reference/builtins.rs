@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use houserules::internals::check::tree::{Arithmetic, Builtin};
 use houserules::internals::number::{Generator, Number, Rounding};
-use houserules::internals::types::{Type, Value};
+use houserules::internals::types::{Date, Type, Value};
 
 use super::{Halt, Outcome};
 
@@ -88,6 +88,11 @@ fn narrow(wide: Option<i128>) -> Outcome<Value> {
 pub fn operate(left: Value, operator: Arithmetic, right: Value) -> Outcome<Value> {
     let adds = operator == Arithmetic::Add;
     Ok(match (left, right) {
+        (Value::Date(left), Value::Date(right)) => Value::Int(left.word() - right.word()),
+        (Value::Date(date), Value::Int(days)) | (Value::Int(days), Value::Date(date)) => {
+            let days = if adds { Some(days) } else { days.checked_neg() };
+            Value::Date(days.and_then(|days| date.plus(days)).ok_or(Halt::Failed)?)
+        }
         (Value::Text(left), right) => Value::Text(left + as_text(&right)),
         (Value::List(left), right) if adds => Value::List([left, items(right)].concat()),
         (Value::Set(left), right) if adds => set_of([left, items(right)].concat()),
@@ -178,6 +183,10 @@ pub fn call(builtin: Builtin, arguments: &[Value], ty: &Type) -> Outcome<Option<
             Some(floor_log(as_number(x), as_number(base)).ok_or(Halt::Undecided)?)
         }
         (Builtin::FloorLog | Builtin::FloorRoot, _) => return Err(Halt::Failed),
+        (Builtin::Date, [year, month, day]) => {
+            let date = Date::new(as_int(year), as_int(month), as_int(day));
+            Some(Value::Date(date.ok_or(Halt::Failed)?))
+        }
         (_, [Value::Int(_) | Value::Number(_), ..]) => Some(on_numbers(builtin, arguments)?),
         (Builtin::Ordinal, [Value::Variant(ordinal, _)]) => Some(Value::Int(*ordinal as i64)),
         (Builtin::Values, [Value::Map(map)]) => {

@@ -53,6 +53,10 @@ impl<'a> Walker<'a> {
                 None => None,
             },
             ExprKind::Neighbour(var, side) => self.neighbour(*var, *side),
+            ExprKind::Builtin(Builtin::DatePart(part), date) => match self.look(&date[0])? {
+                Some(Value::Date(date)) => Some(Value::Int(date.part(*part))),
+                _ => None,
+            },
             ExprKind::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, &expr.ty)?,
             _ => Some(self.whole(expr)?),
         };

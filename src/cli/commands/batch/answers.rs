@@ -1,17 +1,13 @@
 //! Writes the answer to one row: a line of JSON, or the row again with its result, as CSV.
 
-use std::collections::HashSet;
-use std::io::{self, IsTerminal};
-
 use houserules::internals::data::Outline;
+use houserules::internals::data::sheet::Cells;
 use houserules::internals::engine::Error;
 use houserules::internals::source::Diagnostic;
 
 use super::{Job, Output, Rows};
-use crate::cli::csv::{self, bare};
+use crate::cli::csv::{SheetWriter, apart_from_answers, bare};
 use crate::cli::json::{self, Object};
-use crate::cli::sheet::Cells;
-use crate::cli::terminal;
 
 pub struct BadRow(Box<Reason>);
 
@@ -39,7 +35,7 @@ pub struct Answers<'a> {
     /// The columns that repeat a row.
     header: Vec<String>,
     cells: Cells,
-    is_terminal: bool,
+    writer: SheetWriter,
 }
 
 impl<'a> Answers<'a> {
@@ -49,34 +45,43 @@ impl<'a> Answers<'a> {
             Rows::Table(layout) => (layout.sheet.header.clone(), layout.delimiter),
             _ => (script.inputs.iter().map(|input| script[input.var].name.clone()).collect(), b','),
         };
-        Self { job, header, cells: Cells::new(delimiter), is_terminal: io::stdout().is_terminal() }
+        let writer = SheetWriter::new(if job.output == Output::Tsv { b'\t' } else { b',' });
+        Self { job, header, cells: Cells::new(delimiter), writer }
     }
 
     /// What comes before the first answer.
     pub fn heading(job: &Job) -> Vec<u8> {
         let mut out = Vec::new();
-        if job.output == Output::Csv {
+        if job.output != Output::Jsonl {
             let answers = Answers::new(job);
-            answers.record(&mut out, &apart_from_answers(&answers.header), "result", "error");
+            let mut own =
+                job.spread.as_ref().map_or(vec!["result".into()], |it| it.names().collect());
+            own.iter_mut()
+                .filter(|name| *name == "error")
+                .for_each(|it| it.insert_str(0, "result."));
+            own.push("error".into());
+            let repeated = apart_from_answers(&answers.header, &own);
+            answers.writer.write(&mut out, repeated.iter().chain(&own).map(String::as_str));
         }
         out
     }
 
+    /// A result comes as JSON, or as the cells that it is spread over.
     #[inline]
     pub fn write(
         &mut self,
         out: &mut Vec<u8>,
         line: u64,
         row: &[u8],
-        outcome: Result<&str, &BadRow>,
+        outcome: Result<(&str, &[String]), &BadRow>,
     ) {
-        if self.job.output == Output::Csv {
+        if self.job.output != Output::Jsonl {
             return self.write_csv(out, &String::from_utf8_lossy(row), outcome);
         }
         out.extend_from_slice(b"{\"line\":");
         out.extend_from_slice(itoa::Buffer::new().format(line).as_bytes());
         match outcome {
-            Ok(result) => {
+            Ok((result, _)) => {
                 out.extend_from_slice(b",\"result\":");
                 match result.bytes().all(|byte| byte < 0x7f) {
                     true => out.extend_from_slice(result.as_bytes()),
@@ -88,7 +93,12 @@ impl<'a> Answers<'a> {
         out.extend_from_slice(b"}\n");
     }
 
-    fn write_csv(&mut self, out: &mut Vec<u8>, row: &str, outcome: Result<&str, &BadRow>) {
+    fn write_csv(
+        &mut self,
+        out: &mut Vec<u8>,
+        row: &str,
+        outcome: Result<(&str, &[String]), &BadRow>,
+    ) {
         let mut repeated = match self.job.rows {
             Rows::Table(_) if outcome.is_err_and(|bad| bad.0.diagnostic.code == "bad-quotes") => {
                 vec![row.into()]
@@ -104,7 +114,11 @@ impl<'a> Answers<'a> {
         }
         repeated.resize(self.header.len(), String::new());
         let error = outcome.err().map(BadRow::to_cell).unwrap_or_default();
-        self.record(out, &repeated, &outcome.map(bare).unwrap_or_default(), &error);
+        let (json, cells) = outcome.unwrap_or_default();
+        let (whole, width) = (bare(json), self.job.spread.as_ref().map(|it| it.columns.len()));
+        let parts = (0..width.unwrap_or(0)).map(|at| cells.get(at).map_or("", String::as_str));
+        let answer = parts.chain(width.is_none().then_some(&*whole)).chain([&*error]);
+        self.writer.write(out, repeated.iter().map(String::as_str).chain(answer));
     }
 
     /// A line's value for each input, or else the whole line.
@@ -120,14 +134,6 @@ impl<'a> Answers<'a> {
             Rows::Json => vec![bare(line.trim()).into()],
             _ => vec![line.into()],
         }
-    }
-
-    fn record(&self, out: &mut Vec<u8>, repeated: &[String], result: &str, error: &str) {
-        let cells = repeated.iter().map(String::as_str).chain([result, error]);
-        csv::write_row(
-            out,
-            cells.map(|it| if self.is_terminal { terminal::safe_lines(it) } else { it.into() }),
-        );
     }
 }
 
@@ -147,22 +153,4 @@ impl BadRow {
         let Diagnostic { message, help, .. } = &self.0.diagnostic;
         help.as_ref().map_or_else(|| message.clone(), |help| format!("{message}; {help}"))
     }
-}
-
-/// Renames a column that has the name of an answer's, since programs find the answers by name.
-fn apart_from_answers(header: &[String]) -> Vec<String> {
-    let mut taken: HashSet<String> = header.iter().map(|name| name.to_lowercase()).collect();
-    let mut number = 1;
-    let rename = |name: &String| {
-        if !matches!(&*name.to_lowercase(), "result" | "error") {
-            return name.clone();
-        }
-        let mut new = format!("input_{name}");
-        while !taken.insert(new.to_lowercase()) {
-            number += 1;
-            new = format!("input_{name}_{number}");
-        }
-        new
-    };
-    header.iter().map(rename).collect()
 }

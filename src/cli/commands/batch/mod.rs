@@ -10,18 +10,19 @@ mod worker;
 
 use std::io::Read;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
-use houserules::internals::data::Decimal;
+use houserules::internals::data::sheet::write::Spread;
+use houserules::internals::data::sheet::{self, Dialect, Layout, Records, Wanted};
+use houserules::internals::data::{self, Decimal};
 use houserules::internals::engine::Program;
-use houserules::internals::source::Sources;
+use houserules::internals::source::{Contents, Sources};
 
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::flags::{MAX_JOBS, RunFlags};
-use crate::cli::sheet::{self, Layout, Records, Wanted};
 use crate::cli::tables::TableFlags;
-use crate::cli::{files, output, report, tables};
+use crate::cli::{csv, encoding, files, output, report, tables};
 use answers::Answers;
 use queue::Queue;
 use tally::Tally;
@@ -48,16 +49,24 @@ pub struct Args {
     /// The script
     file: PathBuf,
 
-    /// The rows: a .jsonl, .csv or .tsv file, a text with one value a line, or - for standard input
+    /// The rows: a .jsonl, .csv, .tsv, .xlsx or .ods file, a text with one value a line, or - for standard input
     cases: PathBuf,
 
     /// What the rows are [default: by the file's extension]
     #[arg(long, value_enum, value_name = "FORMAT")]
     from: Option<Format>,
 
-    /// What to print; csv repeats each row with `result` and `error` columns
+    /// What to print; csv and tsv repeat each row with `result` and `error` columns
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
     to: Output,
+
+    /// In a table, give each field of the result a column
+    #[arg(long)]
+    spread: bool,
+
+    /// Start the table with the mark by which Excel knows UTF-8
+    #[arg(long)]
+    bom: bool,
 
     /// How many threads to use; the results do not depend on it [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
@@ -83,6 +92,7 @@ enum Output {
     #[default]
     Jsonl,
     Csv,
+    Tsv,
 }
 
 enum Rows {
@@ -97,16 +107,23 @@ struct Job<'a> {
     flags: &'a RunFlags,
     rows: Rows,
     output: Output,
+    /// The columns of the result, with `--spread`.
+    spread: Option<Spread>,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let program = args.flags.load(&args.file)?;
     let format = format_of(args)?;
-    let name = files::name(&args.cases);
-    let (source, size) = open(&args.cases)?;
-    let problem = |problem| tables::failure(&args.cases, problem);
-    let mut records =
-        Records::new(sheet::decoded(&name, source, args.table.encoding).map_err(problem)?);
+    if args.to == Output::Jsonl && (args.spread || args.bom) {
+        return Err(Failure::usage("wrong-usage", "`--spread` and `--bom` are for a table")
+            .help("add `--to csv` or `--to tsv`"));
+    }
+    args.table.check_use(&[format])?;
+    let dialect = if let data::Format::Table(dialect) = format { Some(dialect) } else { None };
+    let wanted = dialect.map(|_| Wanted::cases(program.script()));
+    let (name, problem) = (files::name(&args.cases), |it| tables::failure(&args.cases, it));
+    let (source, size) = open(args, wanted.as_ref())?;
+    let mut records = Records::new(source);
     let is_unfinished =
         |line: &[u8]| matches!(line.trim_ascii(), [.., b'[' | b'{'] | [b'[' | b'{', .., b',']);
     if files::extension(&args.cases) == "json" && records.peek_line().is_ok_and(is_unfinished) {
@@ -116,26 +133,25 @@ pub fn run(args: &Args) -> Outcome {
         )
         .help(ROW_A_LINE));
     }
-    if format == Format::Jsonl && args.table.decimal.is_some() {
+    if format == data::Format::JsonLines && args.table.decimal.is_some() {
         return Err(tables::decimal_has_no_use());
     }
-    let is_table = matches!(format, Format::Csv | Format::Tsv);
-    let wanted = is_table.then(|| Wanted::cases(program.script()));
     tables::check_columns(&args.table, wanted.as_ref().as_slice(), |name| {
         records.peek_line().is_ok() && sheet::has_heading(records.preview(), name)
     })?;
-    let rows = match wanted {
-        Some(wanted) => {
-            let mut warnings = Vec::new();
-            let layout =
-                Layout::find(&name, &mut records, &wanted, &args.table.hints(), &mut warnings);
+    let rows = match wanted.zip(dialect) {
+        Some((wanted, dialect)) => {
+            let (hints, mut warnings) = (args.table.hints(), Vec::new());
+            let layout = Layout::find(&name, &mut records, dialect, &wanted, &hints, &mut warnings);
             report::emit(&warnings, &Sources::default());
             Rows::Table(layout.map_err(problem)?)
         }
-        None if format == Format::Jsonl => Rows::Json,
+        None if format == data::Format::JsonLines => Rows::Json,
         None => Rows::Text(args.table.decimal),
     };
-    let job = Job { program: &program, flags: &args.flags, rows, output: args.to };
+    let spread =
+        args.spread.then(|| Spread::new(&program.script().types, program.result_type(), "result"));
+    let job = Job { program: &program, flags: &args.flags, rows, output: args.to, spread };
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
     let jobs = args.jobs.map_or_else(cores, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
@@ -144,6 +160,7 @@ pub fn run(args: &Args) -> Outcome {
             .help("ask for fewer with `--jobs`")
     })?;
     let (queue, tally) = (Queue::new(records), Tally::new(name, size, jobs));
+    output::print(if args.bom { csv::BOM } else { "" });
     output::print_bytes(&Answers::heading(&job));
     pool.broadcast(|_| Worker::new(&job).work(&queue, &tally));
     let exit = tally.finish();
@@ -153,26 +170,43 @@ pub fn run(args: &Args) -> Outcome {
     }
 }
 
-fn format_of(args: &Args) -> Result<Format, Failure> {
+fn format_of(args: &Args) -> Result<data::Format, Failure> {
     if args.from.is_none() && files::is_stdin(&args.cases) {
         let failure =
             Failure::usage("wrong-usage", "standard input has no name to tell its format by");
         return Err(failure.help("add `--from jsonl`, `--from csv`, `--from tsv` or `--from text`"));
     }
-    Ok(args.from.unwrap_or(match files::extension(&args.cases).as_str() {
-        "jsonl" | "ndjson" | "json" => Format::Jsonl,
-        "csv" => Format::Csv,
-        "tsv" => Format::Tsv,
-        _ => Format::Text,
-    }))
+    Ok(match (args.from, data::Format::of(&files::name(&args.cases))) {
+        (_, workbook @ data::Format::Table(Dialect::Worksheet)) => workbook,
+        (Some(Format::Jsonl), _) | (None, data::Format::Json) => data::Format::JsonLines,
+        (Some(Format::Csv), _) => data::Format::Table(Dialect::Csv),
+        (Some(Format::Tsv), _) => data::Format::Table(Dialect::Tsv),
+        (Some(Format::Text), _) => data::Format::Text,
+        (None, format) => format,
+    })
 }
 
-/// The rows, and how many bytes they are if that is known.
-fn open(path: &Path) -> Result<(Box<dyn Read + Send>, Option<u64>), Failure> {
-    if files::is_stdin(path) {
-        return Ok((Box::new(std::io::stdin()), None));
+/// The rows as UTF-8, and how many bytes they are if that is known.
+fn open(
+    args: &Args,
+    wanted: Option<&Wanted>,
+) -> Result<(Box<dyn Read + Send>, Option<u64>), Failure> {
+    let (path, name) = (&args.cases, files::name(&args.cases));
+    let problem = |problem| tables::failure(path, problem);
+    if let (true, Some(wanted)) = (tables::is_workbook(path), wanted)
+        && let Contents::Workbook(all) = args.table.read_file(path)?.contents
+    {
+        let rows =
+            sheet::choose_worksheet(&name, all, wanted, &args.table.hints()).map_err(problem)?;
+        let size = rows.csv.len() as u64;
+        return Ok((Box::new(std::io::Cursor::new(rows.csv)), Some(size)));
     }
-    let file = std::fs::File::open(path).map_err(|why| files::cannot_read(path, &why))?;
-    let size = file.metadata().ok().map(|about| about.len()).filter(|size| *size > 0);
-    Ok((Box::new(file), size))
+    let (source, size): (Box<dyn Read + Send>, _) = if files::is_stdin(path) {
+        (Box::new(std::io::stdin()), None)
+    } else {
+        let file = std::fs::File::open(path).map_err(|why| files::cannot_read(path, &why))?;
+        let size = file.metadata().ok().map(|about| about.len()).filter(|size| *size > 0);
+        (Box::new(file), size)
+    };
+    Ok((encoding::decoded(&name, source, args.table.encoding).map_err(problem)?, size))
 }

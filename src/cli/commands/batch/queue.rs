@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use crate::cli::sheet::{Record, Records};
+use houserules::internals::data::sheet::{Record, Records};
 
 /// A chunk of long rows stops here, which bounds what each thread holds.
 const MAX_CHUNK_BYTES: usize = 1 << 18;
@@ -24,7 +24,7 @@ pub struct Chunk {
 pub struct Queue(Mutex<Reader>);
 
 struct Reader {
-    records: Records,
+    records: Records<'static>,
     turns: u64,
     rows: u64,
     error: Option<io::Error>,
@@ -51,7 +51,7 @@ impl Chunk {
 }
 
 impl Queue {
-    pub fn new(records: Records) -> Self {
+    pub fn new(records: Records<'static>) -> Self {
         Self(Mutex::new(Reader { records, turns: 0, rows: 0, error: None }))
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use houserules::internals::data::sheet::{Cells, Record};
 use houserules::internals::data::{Data, Row};
 use houserules::internals::engine::{Error, ErrorKind, Runner};
 use houserules::internals::number::Generator;
@@ -11,7 +12,6 @@ use super::answers::{Answers, BadRow};
 use super::queue::{Chunk, Queue};
 use super::tally::{MAX_WARNINGS, Part, Tally};
 use super::{Job, ROW_A_LINE, Rows};
-use crate::cli::sheet::{Cells, Record};
 
 /// A chunk should take about this long: enough to make light of its locks and its write, and so
 /// little that a few slow rows are still shared between the threads.
@@ -26,6 +26,8 @@ pub struct Worker<'a> {
     answers: Answers<'a>,
     /// The latest result, as JSON.
     result: String,
+    /// Or else as the cells that it is spread over.
+    cells: Vec<String>,
     part: Part,
 }
 
@@ -37,6 +39,7 @@ impl<'a> Worker<'a> {
             runner,
             answers: Answers::new(job),
             result: String::new(),
+            cells: Vec::new(),
             part: Part::default(),
         }
     }
@@ -90,7 +93,7 @@ impl<'a> Worker<'a> {
             counts.bad += 1;
             counts.first_bad_line.get_or_insert(record.line);
         }
-        let outcome = outcome.as_ref().map(|()| self.result.as_str());
+        let outcome = outcome.as_ref().map(|()| (self.result.as_str(), &self.cells[..]));
         self.answers.write(&mut self.part.text, record.line, bytes, outcome);
     }
 
@@ -120,7 +123,13 @@ impl<'a> Worker<'a> {
         })?;
         self.result.clear();
         let seed = Generator::row_seed(self.job.flags.seed(), number);
-        self.runner.run_json(seed, &mut self.result).map_err(|mut error| {
+        let ran = match &self.job.spread {
+            None => self.runner.run_json(seed, &mut self.result),
+            Some(spread) => self.runner.run(seed).map(|result| {
+                self.cells = spread.cells(&self.job.program.script().types, &result).collect();
+            }),
+        };
+        ran.map_err(|mut error| {
             if self.runner.has_draws() && error.kind != ErrorKind::Usage {
                 error.diagnostics[0].notes.push(format!("`--seed {seed}` repeats this run"));
             }

@@ -183,6 +183,7 @@ impl Compiler<'_> {
             Kind::Int(plan) => numeral(plan.is_digit(), (plan.low, plan.high)),
             Kind::Number(_) => numeral(false, (1, 0)),
             Kind::Bool => Op::Bool { slot },
+            Kind::Date => Op::Date { slot },
             Kind::Text => return self.text(context),
             // Only a field may be absent: an absent item could not be told from no item.
             Kind::Optional(inner) => {

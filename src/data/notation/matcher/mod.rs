@@ -61,6 +61,8 @@ pub struct Subject<'a> {
     pub has_decimal_comma: bool,
     /// The line ends that were trimmed from before and after it, if they are to count.
     pub margins: [usize; 2],
+    /// Whether a dash like `–` stands for a literal's `-`.
+    pub takes_dashes: bool,
 }
 
 pub struct Matcher<'a, F> {

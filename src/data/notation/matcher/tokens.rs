@@ -2,6 +2,7 @@
 
 use super::Matcher;
 use crate::data::cell_number::rewrite;
+use crate::data::dates;
 use crate::data::notation::explain::Failures;
 use crate::data::notation::lexical::{self, WordIndex, caseless_prefix, is_line_end, is_space};
 use crate::data::notation::pattern::{Form, Marks, Op, Separators, TextEnd};
@@ -23,7 +24,9 @@ impl<F: Failures> Matcher<'_, F> {
             Op::Literal { text, any_case } => {
                 let length = caseless_prefix(rest, text).filter(|_| *any_case);
                 self.changed_case |= length.is_some();
-                length
+                length.or_else(|| {
+                    lexical::with_dashes(rest, text).filter(|_| self.subject.takes_dashes)
+                })
             }
             Op::LineEnds(count) => return self.line_ends(*count, op, at),
             Op::Spaces { required, crosses_lines, may_be_taken } => {
@@ -41,6 +44,9 @@ impl<F: Failures> Matcher<'_, F> {
                     let length = caseless_prefix(rest, word)?;
                     Some(self.store(*slot, value, length))
                 })
+            }
+            Op::Date { slot } => {
+                dates::leading(rest).map(|(date, length)| self.store(*slot, date.word(), length))
             }
             Op::Text { end, marks, until, .. } => {
                 let is_over =

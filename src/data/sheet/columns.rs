@@ -1,8 +1,8 @@
 //! Matches the names in a header to the fields that a row must fill.
 
-use houserules::internals::check::tree::Script;
-use houserules::internals::data::Columns;
-use houserules::internals::types::{Field, Shape, Types};
+use crate::check::tree::Script;
+use crate::data::{Columns, loosely};
+use crate::types::{Field, Shape, Types};
 use unicode_normalization::UnicodeNormalization;
 
 /// Columns like `a.b.c` are looked for only this deep, so that a vast type costs little.
@@ -13,6 +13,8 @@ const MAX_SLOTS: usize = 20_000;
 
 /// What a row is to be read as: each thing that a column could hold, and how they nest.
 pub struct Wanted {
+    /// Of the input or param, if there is just one.
+    pub name: String,
     pub slots: Vec<Slot>,
     /// The column that each `state` field would have, and the field's own name.
     pub states: Vec<(String, String)>,
@@ -23,15 +25,16 @@ pub struct Wanted {
 pub struct Slot {
     /// Like `damage`, or `bandage.cast` for a field of a field.
     pub name: String,
-    /// `Int` or `Number`, if it holds one.
-    pub number: Option<NumberKind>,
-    pub is_text: bool,
+    pub holds: Holds,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum NumberKind {
-    Whole,
-    Any,
+pub enum Holds {
+    Int,
+    Number,
+    Date,
+    Text,
+    Other,
 }
 
 struct Part {
@@ -62,8 +65,8 @@ pub struct Binding {
 impl Wanted {
     /// For a table that is the input `name`: a row is one item of it.
     pub fn input(name: &str, shape: &Shape, types: &Types) -> Self {
-        let mut wanted = Self::empty();
-        wanted.root = match present(shape) {
+        let mut wanted = Self { name: name.into(), ..Self::empty() };
+        wanted.root = match shape.present() {
             Shape::List(item, _) | Shape::Set(item) => wanted.part(name, "", item, types, 0),
             Shape::Map(key, value) => Part::of_fields(vec![
                 wanted.part("key", "key.", key, types, 0),
@@ -86,7 +89,7 @@ impl Wanted {
             let mut part = wanted.part(&var.name, &prefix, &var.shape, &script.types, 0);
             part.is_required &= input.default.is_none();
             parts.push(part);
-            if is_alone && matches!(present(&var.shape), Shape::List(..)) {
+            if is_alone && matches!(var.shape.present(), Shape::List(..)) {
                 wanted.advice = Some(
                     "each row is one run; for a file without a header add `--from text`, and to read a whole table as one list, use `run SCRIPT @FILE`",
                 );
@@ -96,8 +99,25 @@ impl Wanted {
         wanted
     }
 
+    /// Like `cases`, where any input may come from elsewhere.
+    pub fn some_inputs(script: &Script) -> Self {
+        let mut wanted = Self { advice: None, ..Self::cases(script) };
+        if let Inside::Fields(inputs) = &mut wanted.root.inside {
+            inputs.iter_mut().for_each(|input| input.is_required = false);
+        }
+        wanted
+    }
+
+    /// For a table with no header: the slot of each column, and whether it must be there.
+    pub fn in_order(&self) -> Vec<(usize, bool)> {
+        let mut slots = Vec::new();
+        self.root.list_slots(true, &mut slots);
+        slots
+    }
+
     fn empty() -> Self {
         Self {
+            name: String::new(),
             slots: Vec::new(),
             states: Vec::new(),
             root: Part::of_fields(Vec::new()),
@@ -106,17 +126,21 @@ impl Wanted {
     }
 
     fn slot(&mut self, name: &str, shape: &Shape) -> usize {
-        let number = match present(shape) {
-            Shape::Int(_) => Some(NumberKind::Whole),
-            Shape::Number(_) => Some(NumberKind::Any),
-            _ => None,
+        let holds = match shape.present() {
+            Shape::Int(_) => Holds::Int,
+            Shape::Number(_) => Holds::Number,
+            Shape::Date => Holds::Date,
+            Shape::Text => Holds::Text,
+            _ => Holds::Other,
         };
         let known = self.slots.iter().position(|slot| slot.name == name);
         let index = known.unwrap_or_else(|| {
-            self.slots.push(Slot { name: name.into(), number, is_text: false });
+            self.slots.push(Slot { name: name.into(), holds });
             self.slots.len() - 1
         });
-        self.slots[index].number = self.slots[index].number.or(number);
+        if matches!(self.slots[index].holds, Holds::Other | Holds::Text) && holds != Holds::Other {
+            self.slots[index].holds = holds;
+        }
         index
     }
 
@@ -129,18 +153,18 @@ impl Wanted {
         types: &Types,
         depth: usize,
     ) -> Part {
-        let inside = match present(shape) {
+        let inside = match shape.present() {
             _ if depth == MAX_PATH_DEPTH || self.slots.len() > MAX_SLOTS => Inside::Nothing,
             Shape::Record(id) => {
                 Inside::Fields(self.fields(prefix, &types[*id].fields, types, depth))
             }
-            Shape::Unnamed(fields) if !present(shape).is_tuple() => {
+            Shape::Unnamed(fields) if !shape.present().is_tuple() => {
                 let part =
                     |(name, shape): &(String, Shape)| self.field(prefix, name, shape, types, depth);
                 Inside::Fields(fields.iter().map(part).collect())
             }
             Shape::Enum(id) if !types[*id].is_plain() || prefix.is_empty() => {
-                let tag = self.slot(&format!("{prefix}type"), &Shape::Text);
+                let tag = self.slot(&format!("{prefix}type"), &Shape::Unknown);
                 let variants = types[*id].variants.iter();
                 let variants = variants.map(|it| self.fields(prefix, &it.fields, types, depth));
                 Inside::Variants(tag, variants.collect())
@@ -151,9 +175,6 @@ impl Wanted {
         let is_taken = |field: &Part| field.slot.is_some_and(|slot| self.slots[slot].name == name);
         let is_taken = matches!(&inside, Inside::Fields(fields) if fields.iter().any(is_taken));
         let slot = (!is_taken).then(|| self.slot(name, shape));
-        if let (Some(slot), Shape::Text) = (slot, present(shape)) {
-            self.slots[slot].is_text = true;
-        }
         let has_notation = matches!(shape, Shape::Record(id) if !types[*id].notations.is_empty());
         Part { slot, is_required: !matches!(shape, Shape::Optional(_)), has_notation, inside }
     }
@@ -213,6 +234,17 @@ impl Part {
         Self { slot: None, is_required: true, has_notation: false, inside: Inside::Fields(fields) }
     }
 
+    /// A record has a column for each field, unless it lies in another and has a notation.
+    fn list_slots(&self, is_whole_row: bool, slots: &mut Vec<(usize, bool)>) {
+        match &self.inside {
+            Inside::Fields(fields) if is_whole_row || !self.has_notation => {
+                let is_alone = is_whole_row && self.slot.is_none() && fields.len() == 1;
+                fields.iter().for_each(|field| field.list_slots(is_alone, slots))
+            }
+            _ => slots.extend(self.slot.map(|slot| (slot, self.is_required))),
+        }
+    }
+
     fn has_column_inside(&self, found: &[Option<usize>]) -> bool {
         let has_column = |part: &Part| {
             part.slot.is_some_and(|slot| found[slot].is_some()) || part.has_column_inside(found)
@@ -260,14 +292,4 @@ impl Part {
             }
         }
     }
-}
-
-fn present(shape: &Shape) -> &Shape {
-    if let Shape::Optional(inner) = shape { inner } else { shape }
-}
-
-/// What is left of a name when its letter case and the marks between its words are set aside.
-pub fn loosely(name: &str) -> String {
-    let is_gap = |mark: &char| mark.is_whitespace() || "_-.\u{feff}\u{200b}".contains(*mark);
-    name.nfkc().filter(|character| !is_gap(character)).flat_map(char::to_lowercase).collect()
 }

@@ -1,12 +1,11 @@
 //! Cuts a stream into rows, and knows the line of each. A broken row takes no other with it.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use houserules::internals::source::Diagnostic;
+use crate::source::Diagnostic;
 use memchr::{memchr, memchr2};
-
-use super::encoding::not_text;
 
 /// A row is held whole while it runs, by each thread. A deck of a million cards is a tenth of this.
 pub const MAX_ROW_BYTES: usize = 64 << 20;
@@ -33,10 +32,10 @@ pub struct Record {
     flaw: Option<Flaw>,
 }
 
-pub struct Records {
+pub struct Records<'a> {
     /// Gone once it has ended.
     source: Option<Box<dyn Read + Send>>,
-    buffer: Vec<u8>,
+    buffer: Cow<'a, [u8]>,
     /// The part of the buffer that has been read but not handed out.
     unread: Range<usize>,
     /// How far into `unread` it is known that no row ends.
@@ -49,6 +48,21 @@ pub struct Records {
     is_skipping: bool,
     /// In a table, where quotes may hold line ends, and a row of empty cells is blank.
     pub delimiter: Option<u8>,
+}
+
+/// A place between two rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    line: u64,
+    offset: usize,
+    after_return: bool,
+}
+
+/// A row's bytes are not text.
+pub fn not_text() -> Diagnostic {
+    Diagnostic::error("unknown-encoding", "this is not text in the encoding that it is read in").help(
+        "name its encoding, like `--encoding windows-1252` or `--encoding cp949`, or save it as UTF-8",
+    )
 }
 
 impl Record {
@@ -71,20 +85,31 @@ impl Record {
     }
 }
 
-impl Records {
+impl<'a> Records<'a> {
     pub fn new(source: Box<dyn Read + Send>) -> Self {
-        Self { source: Some(source), ..Self::of_bytes(Vec::new(), None) }
+        Self { source: Some(source), ..Self::of_bytes(&[], None) }
     }
 
-    pub fn of_text(text: &str) -> Self {
-        Self::of_bytes(text.into(), None)
+    pub fn of_text(text: &'a str) -> Self {
+        Self::of_bytes(text.as_bytes(), None)
     }
 
-    fn of_bytes(buffer: Vec<u8>, delimiter: Option<u8>) -> Self {
+    /// The rest of a table, from where `mark` was taken.
+    pub fn resume(text: &'a str, mark: Mark, delimiter: u8) -> Self {
+        let Mark { line, offset, after_return } = mark;
+        let rest = &text.as_bytes()[offset..];
+        Self { line, offset, after_return, ..Self::of_bytes(rest, Some(delimiter)) }
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark { line: self.line, offset: self.offset, after_return: self.after_return }
+    }
+
+    fn of_bytes(buffer: &'a [u8], delimiter: Option<u8>) -> Self {
         Self {
             source: None,
             unread: 0..buffer.len(),
-            buffer,
+            buffer: buffer.into(),
             searched: 0,
             line: 1,
             offset: 0,
@@ -95,15 +120,15 @@ impl Records {
     }
 
     /// The whole rows that have come already, to look at without taking them.
-    pub fn preview(&self) -> Records {
+    pub fn preview(&self) -> Records<'_> {
         let mut bytes = &self.buffer[self.unread.clone()];
         if self.source.is_some() {
             bytes = &bytes[..memchr::memrchr2(b'\n', b'\r', bytes).unwrap_or(0)];
         }
-        Self {
+        Records {
             line: self.line,
             after_return: self.after_return,
-            ..Self::of_bytes(bytes.into(), self.delimiter)
+            ..Records::of_bytes(bytes, self.delimiter)
         }
     }
 
@@ -155,14 +180,15 @@ impl Records {
 
     fn fill(&mut self) -> io::Result<()> {
         let Some(source) = &mut self.source else { return Ok(()) };
+        let buffer = self.buffer.to_mut();
         if self.unread.start > 0 {
-            self.buffer.copy_within(self.unread.clone(), 0);
+            buffer.copy_within(self.unread.clone(), 0);
             self.unread = 0..self.unread.len();
         }
-        if self.buffer.len() < self.unread.end + BLOCK_BYTES / 2 {
-            self.buffer.resize(self.unread.end + BLOCK_BYTES, 0);
+        if buffer.len() < self.unread.end + BLOCK_BYTES / 2 {
+            buffer.resize(self.unread.end + BLOCK_BYTES, 0);
         }
-        match source.read(&mut self.buffer[self.unread.end..]) {
+        match source.read(&mut buffer[self.unread.end..]) {
             Ok(0) => self.source = None,
             Ok(count) => self.unread.end += count,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -3,9 +3,8 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use houserules::internals::data::sheet::{Problem, not_text};
 use houserules::internals::source::Diagnostic;
-
-use super::Problem;
 
 /// Stands for bytes that the encoding has no character for. It is never UTF-8, so the row that
 /// holds it is refused, and no other.
@@ -18,8 +17,8 @@ const LONGEST_MARK: usize = 4;
 
 /// How files that hold no text start, and what to do about them.
 const NOT_TEXT: [(&[u8], &str); 3] = [
-    (b"PK\x03\x04", "a workbook or a zip archive; save the sheet as CSV"),
-    (b"\xd0\xcf\x11\xe0", "a workbook; save the sheet as CSV"),
+    (b"PK\x03\x04", "a workbook or a zip archive; name it .xlsx or .ods, or save the sheet as CSV"),
+    (b"\xd0\xcf\x11\xe0", "a workbook; name it .xls, or save the sheet as CSV"),
     (b"\x1f\x8b", "compressed; unpack it first"),
 ];
 
@@ -42,21 +41,20 @@ pub fn encoding_named(word: &str) -> Result<&'static Encoding, String> {
         .ok_or_else(|| "write a name like utf-8, utf-16le, windows-1252, cp949 or shift_jis".into())
 }
 
-/// A row's bytes are not text.
-pub fn not_text() -> Diagnostic {
-    Diagnostic::error("unknown-encoding", "this is not text in the encoding that it is read in").help(
-        "name its encoding, like `--encoding windows-1252` or `--encoding cp949`, or save it as UTF-8",
-    )
-}
-
 /// The whole text of the file `name`, without a BOM.
 pub fn decode(
     name: &str,
     bytes: Vec<u8>,
     encoding: Option<&'static Encoding>,
 ) -> Result<String, Problem> {
-    let mut text = Vec::with_capacity(bytes.len());
-    decoded(name, Box::new(Cursor::new(bytes)), encoding)?.read_to_end(&mut text)?;
+    let mut text = bytes;
+    match announced(name, &text, encoding)? {
+        (found, mark) if found == UTF_8 => drop(text.drain(..mark)),
+        _ => {
+            let bytes = Box::new(Cursor::new(std::mem::take(&mut text)));
+            decoded(name, bytes, encoding)?.read_to_end(&mut text)?;
+        }
+    }
     String::from_utf8(text).map_err(|error| {
         let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = good.iter().filter(|byte| **byte == b'\n').count() + 1;
@@ -81,21 +79,7 @@ pub fn decoded(
             break;
         }
     }
-    let refuse = |why: String| Problem::Usage(Box::new(Diagnostic::error("unknown-encoding", why)));
-    if let Some((_, what)) = NOT_TEXT.iter().find(|(mark, _)| start.starts_with(mark)) {
-        return Err(refuse(format!("{name} is {what}")));
-    }
-    let (encoding, mark) = match (Encoding::for_bom(&start), encoding, &start[..]) {
-        (_, _, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) => {
-            return Err(refuse(format!("{name} is UTF-32; save it as UTF-8")));
-        }
-        (Some(marked), _, _) => marked,
-        (None, Some(given), _) => (given, 0),
-        // No text in another encoding has a zero for every second byte.
-        (None, None, [1..=255, 0, 1..=255, 0, ..]) => (UTF_16LE, 0),
-        (None, None, [0, 1..=255, 0, 1..=255, ..]) => (UTF_16BE, 0),
-        (None, None, _) => (UTF_8, 0),
-    };
+    let (encoding, mark) = announced(name, &start, encoding)?;
     let source = Box::new(Cursor::new(start.split_off(mark)).chain(source.into_inner()));
     if encoding == UTF_8 {
         return Ok(source);
@@ -107,6 +91,29 @@ pub fn decoded(
         raw: vec![0; BLOCK_BYTES],
         ready: Cursor::default(),
     }))
+}
+
+/// The encoding of a file that starts so, and the length of its BOM.
+fn announced(
+    name: &str,
+    start: &[u8],
+    encoding: Option<&'static Encoding>,
+) -> Result<(&'static Encoding, usize), Problem> {
+    let refuse = |why: String| Problem::Usage(Box::new(Diagnostic::error("unknown-encoding", why)));
+    if let Some((_, what)) = NOT_TEXT.iter().find(|(mark, _)| start.starts_with(mark)) {
+        return Err(refuse(format!("{name} is {what}")));
+    }
+    Ok(match (Encoding::for_bom(start), encoding, start) {
+        (_, _, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) => {
+            return Err(refuse(format!("{name} is UTF-32; save it as UTF-8")));
+        }
+        (Some(marked), _, _) => marked,
+        (None, Some(given), _) => (given, 0),
+        // No text in another encoding has a zero for every second byte.
+        (None, None, [1..=255, 0, 1..=255, 0, ..]) => (UTF_16LE, 0),
+        (None, None, [0, 1..=255, 0, 1..=255, ..]) => (UTF_16BE, 0),
+        (None, None, _) => (UTF_8, 0),
+    })
 }
 
 struct Transcoder {
@@ -145,6 +152,24 @@ impl Read for Transcoder {
             if is_last {
                 self.decoder = None;
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn how_the_bytes_arrive_changes_nothing() {
+        let text = "a,체\r\n𝄞\n";
+        let wide: Vec<u8> =
+            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for size in 1..6 {
+            let nothing: Box<dyn Read + Send> = Box::new(io::empty());
+            let pieces = wide.chunks(size).map(|piece| Cursor::new(piece.to_vec()));
+            let pipe = pieces.fold(nothing, |all, piece| Box::new(all.chain(piece)));
+            assert_eq!(io::read_to_string(decoded("wide", pipe, None).unwrap()).unwrap(), text);
         }
     }
 }

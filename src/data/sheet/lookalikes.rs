@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use houserules::internals::data::excerpt;
-use houserules::internals::source::Diagnostic;
+use crate::data::excerpt;
+use crate::source::Diagnostic;
 use unicode_normalization::UnicodeNormalization;
 
 /// With the next, this bounds the memory. Later texts are still compared with those kept.

@@ -1,11 +1,14 @@
 //! Finds the header: the first row that, with some delimiter, names every column that is needed.
 
-use houserules::internals::data::{Sheet, excerpt, resembling, start_state_from_field};
-use houserules::internals::source::Diagnostic;
+use crate::data::amount::Amount;
+use crate::data::dates::Written;
+use crate::data::{Decimal, Sheet, excerpt, loosely, resembling, start_state_from_field};
+use crate::source::Diagnostic;
 use unicode_normalization::UnicodeNormalization;
 
-use super::columns::{Binding, Wanted, loosely};
-use super::{Cells, Hints, Problem, Records, numbers};
+use super::columns::{Binding, Holds, Wanted};
+use super::survey::survey;
+use super::{Cells, Dialect, Hints, Problem, Records};
 
 /// Titles and notes above a header run to a few rows.
 const MAX_ROWS_ABOVE: usize = 30;
@@ -16,6 +19,7 @@ const MAX_NAMES_SHOWN: usize = 30;
 /// The likeliest first.
 const DELIMITERS: [u8; 4] = *b",\t;|";
 
+#[derive(Clone, Debug)]
 pub struct Layout {
     pub sheet: Sheet,
     pub delimiter: u8,
@@ -41,13 +45,75 @@ impl Layout {
     pub fn find(
         name: &str,
         records: &mut Records,
+        dialect: Dialect,
         wanted: &Wanted,
         hints: &Hints,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self, Problem> {
         let mut likeliest = DELIMITERS;
-        likeliest.rotate_left(usize::from(name.to_lowercase().ends_with(".tsv")));
-        let delimiters = hints.delimiter.as_ref().map_or(&likeliest[..], std::slice::from_ref);
+        likeliest.rotate_left(usize::from(dialect == Dialect::Tsv));
+        let announced = announced_delimiter(records)?;
+        let given = match dialect {
+            Dialect::Worksheet => Some(b','),
+            Dialect::Tsv if hints.has_no_header => hints.delimiter.or(Some(b'\t')),
+            _ => hints.delimiter.or(announced),
+        };
+        let delimiters = given.as_ref().map_or(&likeliest[..], std::slice::from_ref);
+        let header = match hints.has_no_header {
+            true => Candidate::in_order(records.peek_line()?, delimiters, wanted),
+            false => Candidate::best(name, records, delimiters, wanted, hints)?,
+        };
+        warnings.extend(header.near_misses(name, wanted));
+        warnings.extend(header.state_columns(name, wanted));
+        let Candidate { delimiter, names, found, binding, .. } = header;
+        records.delimiter = Some(delimiter);
+        let columns = found.iter().zip(&wanted.slots);
+        let columns: Vec<_> = columns.filter_map(|(at, slot)| Some(((*at)?, slot.holds))).collect();
+        let texts = columns.iter().filter(|(_, holds)| *holds == Holds::Text);
+        let text_columns = texts.map(|(at, _)| *at).collect();
+        let mut sheet = Sheet {
+            styles: vec![Default::default(); names.len()],
+            header: names,
+            has_header: !hints.has_no_header,
+            is_worksheet: dialect == Dialect::Worksheet,
+            columns: binding.columns,
+            decimal: Decimal::Unknown,
+            missing: hints.missing.clone(),
+        };
+        warnings.extend(survey(name, records, (dialect, delimiter), &columns, hints, &mut sheet));
+        Ok(Layout { sheet, delimiter, text_columns })
+    }
+}
+
+/// Takes a first line like `sep=;`, with which a file tells Excel its delimiter.
+fn announced_delimiter(records: &mut Records) -> std::io::Result<Option<u8>> {
+    let line = records.peek_line()?;
+    let line = line.strip_prefix(b"\"").unwrap_or(line);
+    let delimiter = match line.split_at_checked("sep=".len()) {
+        Some((word, [mark, rest @ ..]))
+            if word.eq_ignore_ascii_case(b"sep=")
+                && (mark.is_ascii_punctuation() || *mark == b'\t')
+                && *mark != b'"'
+                && rest.iter().all(|byte| byte == mark || b"\" ".contains(byte)) =>
+        {
+            *mark
+        }
+        _ => return Ok(None),
+    };
+    records.next_record()?;
+    Ok(Some(delimiter))
+}
+
+impl Candidate {
+    fn best(
+        name: &str,
+        records: &mut Records,
+        delimiters: &[u8],
+        wanted: &Wanted,
+        hints: &Hints,
+    ) -> Result<Self, Problem> {
+        let first_row = records.peek_line()?;
+        let may_lack_header = delimiters.iter().any(|it| is_data(first_row, *it, wanted));
         let mut best: Option<Candidate> = None;
         for _ in 0..=MAX_ROWS_ABOVE {
             let Some((record, bytes)) = records.next_heading(delimiters)? else { break };
@@ -75,35 +141,25 @@ impl Layout {
             let message = format!("{name} is empty, but a table starts with a header");
             return Err(Problem::Refused(Box::new(Diagnostic::error("no-header", message))));
         };
-        header.check(name, wanted)?;
-        warnings.extend(header.near_misses(name, wanted));
-        warnings.extend(header.state_columns(name, wanted));
-        let Candidate { delimiter, names, found, binding, .. } = header;
-        records.delimiter = Some(delimiter);
-        let slots = || wanted.slots.iter().zip(found.iter().copied());
-        let text_columns =
-            slots().filter_map(|(slot, column)| column.filter(|_| slot.is_text)).collect();
-        let numbers: Vec<_> =
-            slots().filter_map(|(slot, column)| column.zip(slot.number)).collect();
-        let decimal = hints
-            .decimal
-            .unwrap_or_else(|| numbers::decimal(name, records, delimiter, &numbers, warnings));
-        let sheet = Sheet { header: names, columns: binding.columns, decimal };
-        Ok(Layout { sheet, delimiter, text_columns })
+        header.check(name, wanted, may_lack_header)?;
+        Ok(header)
     }
-}
 
-/// Whether any row that could be the header has this name, whatever its delimiter is.
-pub fn has_heading(mut records: Records, name: &str) -> bool {
-    let key = loosely(name);
-    (0..=MAX_ROWS_ABOVE).any(|_| {
-        let Ok(Some((_, bytes))) = records.next_heading(&DELIMITERS) else { return false };
-        let mut names = bytes.split(|byte| *byte == b'"' || DELIMITERS.contains(byte));
-        names.any(|name| loosely(&String::from_utf8_lossy(name)) == key)
-    })
-}
+    /// The fields as a header, with the delimiter that parts the first row into as many cells.
+    fn in_order(first_row: &[u8], delimiters: &[u8], wanted: &Wanted) -> Self {
+        let (slots, first_row) = (wanted.in_order(), String::from_utf8_lossy(first_row));
+        let merit = |delimiter: &u8| {
+            let cells = Cells::new(*delimiter).split(&first_row).1.len();
+            (cells == slots.len(), cells)
+        };
+        let delimiter = delimiters.iter().copied().rev().max_by_key(merit).unwrap_or(b',');
+        let names = slots.iter().map(|(slot, _)| wanted.slots[*slot].name.clone()).collect();
+        let mut found = vec![None; wanted.slots.len()];
+        slots.iter().enumerate().for_each(|(column, (slot, _))| found[*slot] = Some(column));
+        let binding = wanted.bind(&found);
+        Self { line: 1, delimiter, names, found, binding, contested: None, absent: None }
+    }
 
-impl Candidate {
     fn new(line: u64, text: &str, delimiter: u8, wanted: &Wanted, hints: &Hints) -> Self {
         let names = Cells::new(delimiter).owned(text);
         let names: Vec<String> = names.iter().map(|name| name.trim().nfc().collect()).collect();
@@ -153,7 +209,7 @@ impl Candidate {
         (self.is_complete(), self.matches(), named)
     }
 
-    fn check(&self, file: &str, wanted: &Wanted) -> Result<(), Problem> {
+    fn check(&self, file: &str, wanted: &Wanted, may_lack_header: bool) -> Result<(), Problem> {
         let place = format!("{file}, line {}", self.line);
         if let Some(header) = &self.absent {
             let message = format!("{place}: there is no column `{}`", excerpt(header));
@@ -189,6 +245,9 @@ impl Candidate {
             help = format!(
                 "if one column holds all of `{whole}` in its notation, add `--column {mapping}`; if not, {help}"
             );
+        }
+        if may_lack_header && self.matches() == 0 {
+            help = format!("if the table has no header, add `--no-header`; otherwise {help}");
         }
         Err(Problem::Refused(Box::new(error.help(help))))
     }
@@ -235,7 +294,8 @@ impl Candidate {
     /// Whether this is one word above a better header, as `Score` is above `name,score`.
     fn is_title(&self, records: &Records, wanted: &Wanted, hints: &Hints) -> bool {
         let mut ahead = records.preview();
-        ahead.delimiter = None;
+        // Only so that a row of empty cells counts as blank.
+        ahead.delimiter = Some(self.delimiter);
         let is_one_word = self.names.iter().filter(|name| !name.is_empty()).count() == 1;
         is_one_word
             && ahead.ready_record().is_some_and(|(record, bytes)| {
@@ -247,6 +307,35 @@ impl Candidate {
                 given.any(|delimiter| read(delimiter).merit() > self.merit())
             })
     }
+}
+
+/// Whether a row could hold the fields in order.
+fn is_data(row: &[u8], delimiter: u8, wanted: &Wanted) -> bool {
+    let (cells, slots) =
+        (Cells::new(delimiter).owned(&String::from_utf8_lossy(row)), wanted.in_order());
+    let fits = |(at, &(slot, is_required)): (usize, &(usize, bool))| {
+        let cell = cells.get(at).map_or("", |cell| cell.trim());
+        match wanted.slots[slot].holds {
+            _ if cell.is_empty() => !is_required,
+            Holds::Int | Holds::Number => {
+                let digits = Amount::of(cell).digits;
+                Decimal::shown_by(digits).is_some() || Decimal::fits_either(digits) || !is_required
+            }
+            Holds::Date => Written::of(cell).is_some(),
+            Holds::Text | Holds::Other => true,
+        }
+    };
+    cells.len() <= slots.len() && slots.iter().enumerate().all(fits)
+}
+
+/// Whether any row that could be the header has this name, whatever its delimiter is.
+pub fn has_heading(mut records: Records, name: &str) -> bool {
+    let key = loosely(name);
+    (0..=MAX_ROWS_ABOVE).any(|_| {
+        let Ok(Some((_, bytes))) = records.next_heading(&DELIMITERS) else { return false };
+        let mut names = bytes.split(|byte| *byte == b'"' || DELIMITERS.contains(byte));
+        names.any(|name| loosely(&String::from_utf8_lossy(name)) == key)
+    })
 }
 
 fn mapping(header: &str, field: &str) -> String {

@@ -2,10 +2,10 @@
 
 use std::io::{self, Read};
 
-use houserules::internals::number::Generator;
+use crate::number::Generator;
 
 use super::records::MAX_ROW_BYTES;
-use super::{Cells, Records, decoded};
+use super::{Cells, Records};
 
 /// Gives its bytes a few at a time, as a pipe may.
 struct Dribble(io::Cursor<Vec<u8>>, usize);
@@ -64,9 +64,5 @@ fn how_the_bytes_arrive_changes_nothing() {
         let expected = rows(Records::of_text(&text));
         let most = 1 + generator.up_to(4) as usize;
         assert_eq!(rows(Records::new(dribble(text.as_bytes(), most))), expected, "{text:?}");
-        let wide: Vec<u8> =
-            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let stream = decoded("wide", dribble(&wide, most), None).unwrap();
-        assert_eq!(rows(Records::new(stream)), expected, "{text:?}");
     }
 }

@@ -1,11 +1,10 @@
 //! Cuts one row into its cells, in buffers that serve for the next.
 
+use crate::data::{Row, Sheet};
+use crate::source::Diagnostic;
 use csv_core::{Reader, ReaderBuilder};
-use houserules::internals::data::{Row, Sheet};
-use houserules::internals::source::Diagnostic;
 
-use super::encoding::not_text;
-use super::records::{Record, walk};
+use super::records::{Record, not_text, walk};
 
 /// Sixteen times what a spreadsheet can hold. Each cell takes memory even if it is empty.
 const MAX_CELLS: usize = 1 << 18;
@@ -47,6 +46,12 @@ impl Cells {
         (&self.text[..length], &self.ends[..count])
     }
 
+    /// The cells as they are, however many.
+    pub fn unchecked<'a>(&'a mut self, row: &str, sheet: &'a Sheet) -> Row<'a> {
+        let (text, ends) = self.split(row);
+        Row { sheet, text: std::str::from_utf8(text).unwrap_or_default(), ends }
+    }
+
     pub fn owned(&mut self, row: &str) -> Vec<String> {
         let (text, ends) = self.split(row);
         let starts = std::iter::once(&0).chain(ends);
@@ -72,7 +77,10 @@ impl Cells {
         // One cell too many means that the others may not be under their headers.
         if (sheet.header.len()..ends.len()).any(|extra| !row.cell(extra).is_empty()) {
             let (found, wanted) = (ends.len(), sheet.header.len());
-            let message = format!("the row has {found} cells, but the header has {wanted}");
+            let message = match sheet.has_header {
+                true => format!("the row has {found} cells, but the header has {wanted}"),
+                false => format!("the row has {found} cells, but there are only {wanted} fields"),
+            };
             let help = format!("put a cell that holds `{delimiter}` in double quotes");
             return Err(Box::new(Diagnostic::error("too-many-cells", message).help(help)));
         }

@@ -1,0 +1,28 @@
+//! A file of data, as a host hands it over.
+
+#[derive(Clone, Debug)]
+pub struct DataFile {
+    /// As messages show it. Its extension tells what a text holds.
+    pub name: String,
+    pub contents: Contents,
+}
+
+#[derive(Clone, Debug)]
+pub enum Contents {
+    Text(String),
+    Workbook(Vec<Worksheet>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Worksheet {
+    pub name: String,
+    pub is_hidden: bool,
+    /// Its cells as CSV, in which just those that hold text are quoted.
+    pub csv: String,
+}
+
+impl DataFile {
+    pub fn of_text(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), contents: Contents::Text(text.into()) }
+    }
+}
