@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::json::{self, Object};
+use crate::check::tree::VarId;
 use crate::engine::solve::{Decision, MoveValue, Solution, Solver, Valuation};
 use crate::engine::walk::Totals;
 use crate::engine::{Error, ErrorKind, Host, Options, Program, Shown};
@@ -82,7 +83,8 @@ impl<'a> Game<'a> {
         let (mut names, mut rows) = (Vec::<(_, String, bool)>::new(), Vec::new());
         self.solver.decisions(self.inputs.clone(), host, &mut |Decision { choice, answer }| {
             let mut cells = vec![None; names.len()];
-            for (var, shown) in &choice.scene {
+            let has_name = |var: &Option<_>| var.is_none_or(|var: VarId| !script[var].is_unnamed());
+            for (var, shown) in choice.scene.iter().filter(|(var, _)| has_name(var)) {
                 let json = written(shown);
                 let column = names.iter().position(|(name, ..)| name == var).unwrap_or_else(|| {
                     names.push((*var, json.clone(), false));

@@ -341,9 +341,12 @@ impl Execution {
             return Ok(());
         };
         let [list, low, high] = [list, low, high].map(|reg| frame[reg as usize]);
-        let mut faces = SmallVec::<[Word; 32]>::from_slice(heap.items(list, 1));
-        faces.extend(answers.iter().map(|&answer| low.saturating_add_unsigned(answer).min(high)));
-        faces.sort_unstable();
+        let mut faces = SmallVec::<[Word; 8]>::from_slice(heap.items(list, 1));
+        let is_sorted = faces.is_empty() && answers.is_sorted();
+        answers.iter().for_each(|&it| faces.push(low.saturating_add_unsigned(it).min(high)));
+        if !is_sorted {
+            faces.sort_unstable();
+        }
         match heap.list_of(Layouts::INT, &faces) {
             Ok(list) => (frame[dst as usize], *pc) = (list, *pc + 1),
             Err(fault) => return Err(self.error(compiled, Trouble::Fault(fault))),

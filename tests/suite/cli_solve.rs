@@ -124,6 +124,16 @@ fn a_policy_has_the_best_move_of_each_state_that_best_play_reaches() {
 }
 
 #[test]
+fn a_pattern_gives_a_move_and_a_policy_its_own_names_alone() {
+    let script = "state total = 0\neach (r, c) in [(1, 2), (3, 4)] {\n  \
+                  rule go choose (x, y) in [(r, 1), (c, 2)] { total += x * y }\n}\nmaximize total\nresult total";
+    let folder = Folder::with(&[("a.rules", script)]);
+    folder.run(&["solve", "a.rules", "--policy", "best.csv"]).says(0, &["value 12"]);
+    assert!(folder.read("best.csv").starts_with("rule,total,r,c,move\n"));
+    assert_eq!(folder.run(&["run", "a.rules", "--moves", r#"[{"x": 1, "y": 1}]"#]).json(0), 9);
+}
+
+#[test]
 fn a_game_that_is_too_large_says_why_and_can_be_estimated() {
     let game = ["solve", "rules/connect_four.rules"];
     houserules(&[&game[..], &["--max-memory", "200K"]].concat())

@@ -15,7 +15,7 @@ pub use example::{Example, Luck};
 pub(super) use example::{Source, faithful_input_object, input_object};
 pub use inputs::Origin;
 pub(super) use inputs::{Drawer, Inputs, load, run, run_loaded};
-pub(super) use path::{Path, has_few_paths};
+pub(super) use path::{MOST_DRAWS, Path, has_few_paths};
 pub(super) use shrink::{Attempt, SLOW_RUN, is_simpler};
 pub(super) use tape::{Style, Tape};
 pub use work::Settings;

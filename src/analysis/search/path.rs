@@ -6,7 +6,7 @@ use crate::number::Generator;
 use crate::types::Value;
 
 /// A run with more draws than this may well never end, so its paths cannot be counted through.
-const MOST_DRAWS: usize = 2_000;
+pub const MOST_DRAWS: usize = 2_000;
 
 /// How long the paths may be on average when they are as many as allowed.
 const DRAWS_PER_PATH: u64 = 20;

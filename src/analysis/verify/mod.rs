@@ -293,8 +293,9 @@ impl Search<'_> {
 
     fn walk(&self, walker: &mut Walker, piece: Piece, edges: u64, host: &dyn Host) -> Counts {
         let mut counts = Counts::default();
-        walker.clear();
-        walker.graph.allowance.edges = edges;
+        let Settings { few, options, .. } = self.job.settings;
+        let tries_moves = options.play == Play::Any;
+        walker.clear(edges, if tries_moves { edges } else { few / CASES_PER_DOUBTFUL_EDGE });
         for inputs in piece.range.map(|index| piece.drawer.nth(index)) {
             let found = |(source, error)| Found { inputs: inputs.clone(), source, error };
             match walker.walk(&inputs, host) {

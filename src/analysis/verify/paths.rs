@@ -1,6 +1,6 @@
 //! Tries every draw and every move for one input, each state once, and counts the paths through them.
 
-use crate::analysis::search::{Inputs, Path, Source, load};
+use crate::analysis::search::{Inputs, MOST_DRAWS, Path, Source, load};
 use crate::engine::walk::{
     Allowance, Components, Full, Graph, Node, Plan, StateId, Tape, Totals, Visitor,
 };
@@ -40,6 +40,8 @@ pub struct Walker {
     program: Program,
     pub graph: Graph,
     pub components: Components,
+    /// The edges that a walk may try once a path has grown so long that it may have no end.
+    edges_if_deep: u64,
     /// By state.
     paths: Vec<Paths>,
     /// The first state from which a run does not end, and the first that is refused.
@@ -50,6 +52,7 @@ pub struct Walker {
 struct Counter<'a> {
     walker: &'a mut Walker,
     host: &'a dyn Host,
+    open: usize,
 }
 
 enum Stop {
@@ -65,6 +68,10 @@ impl Visitor for Counter<'_> {
     }
 
     fn open(&mut self, state: StateId) -> Result<(), Stop> {
+        self.open += 1;
+        if self.open > MOST_DRAWS {
+            self.walker.graph.allowance.edges = self.walker.edges_if_deep;
+        }
         self.walker.graph.prepare(state, true, self.host).map_err(Stop::Full)?;
         match self.walker.graph.mishap(state).map(|(error, _)| error.kind) {
             None | Some(ErrorKind::Refused | ErrorKind::Limit) => Ok(()),
@@ -73,6 +80,7 @@ impl Visitor for Counter<'_> {
     }
 
     fn close(&mut self, members: &[StateId], _: bool) -> Result<(), Stop> {
+        self.open -= members.len();
         let Walker { graph, paths, undecided, refused, .. } = &mut *self.walker;
         paths.resize(graph.size(), Paths::default());
         let edges = members.iter().flat_map(|&member| graph.edges(member));
@@ -112,13 +120,15 @@ impl Walker {
             program: program.clone(),
             graph,
             components,
+            edges_if_deep: 0,
             paths: Vec::new(),
             undecided: None,
             refused: None,
         }
     }
 
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, edges: u64, edges_if_deep: u64) {
+        (self.graph.allowance.edges, self.edges_if_deep) = (edges, edges_if_deep);
         self.graph.clear(false);
         self.components.clear();
         self.paths.clear();
@@ -133,7 +143,7 @@ impl Walker {
             (self.undecided, self.refused),
         );
         let mut components = std::mem::take(&mut self.components);
-        let searched = components.search(root, &mut Counter { walker: self, host });
+        let searched = components.search(root, &mut Counter { walker: self, host, open: 0 });
         self.components = components;
         self.paths.resize(self.graph.size(), Paths::default());
         let mut walked = Walked { paths: self.paths[root as usize], ..Walked::default() };

@@ -104,6 +104,13 @@ pub struct Var {
     pub shape: Shape,
 }
 
+impl Var {
+    /// Whether it is the whole that a pattern takes apart, whose `name` quotes that pattern.
+    pub fn is_unnamed(&self) -> bool {
+        self.name.ends_with([')', ']', '}', '.'])
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VarKind {
     Param,

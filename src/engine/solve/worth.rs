@@ -159,12 +159,15 @@ pub fn add_down(a: f64, b: f64) -> f64 {
         return if a == f64::INFINITY && b.is_finite() { sum } else { f64::NEG_INFINITY };
     }
     let part = sum - a;
-    if (a - (sum - part)) + (b - part) < 0.0 { sum.next_down() } else { sum }
+    // This is `next_down` without a branch, which would be guessed wrong half the time.
+    let was_rounded_up = i64::from((a - (sum - part)) + (b - part) < 0.0);
+    let bits = sum.to_bits().cast_signed();
+    f64::from_bits((bits - was_rounded_up * (bits >> 63 | 1)).cast_unsigned())
 }
 
 /// A mean that is never above the true one, of values with their probabilities. It sums their
 /// distances from the first, so equal values have just that mean.
-#[inline]
+#[inline(always)]
 pub fn mean_down(mut outcomes: impl Iterator<Item = (f64, f64)>) -> f64 {
     let Some((first, _)) = outcomes.next() else { return f64::NEG_INFINITY };
     let (mut sum, mut spread, mut count, mut least, mut greatest) = (0.0, 0.0, 4.0, first, first);
@@ -174,6 +177,7 @@ pub fn mean_down(mut outcomes: impl Iterator<Item = (f64, f64)>) -> f64 {
         least = if value < least { value } else { least };
         greatest = if value > greatest { value } else { greatest };
     }
+    // It is twice what the sum can be out by, which covers the rounding of taking it away.
     let error = count * (f64::EPSILON * spread + f64::MIN_POSITIVE);
     if !error.is_finite() {
         return if greatest == f64::INFINITY && least > f64::NEG_INFINITY {
@@ -182,7 +186,7 @@ pub fn mean_down(mut outcomes: impl Iterator<Item = (f64, f64)>) -> f64 {
             least
         };
     }
-    add_down(first, add_down(sum, -error)).max(least)
+    add_down(first, sum - error).max(least)
 }
 
 impl Bounds {
