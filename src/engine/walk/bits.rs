@@ -5,7 +5,22 @@ use crate::runtime::Word;
 /// A code that starts with this many zeros goes on with a width, and that many bits.
 const ESCAPE: u32 = 15;
 
-/// Writes Elias gamma codes, lowest bit first.
+/// Gives a word's Elias gamma code, at most 32 bits at a time.
+#[inline(always)]
+pub fn encode(word: Word, mut write: impl FnMut(u64, u32)) {
+    let negated = word.wrapping_neg();
+    let rank = ((negated << 1) ^ (negated >> 63)) as u64;
+    if rank < (1 << ESCAPE) - 1 {
+        let zeros = (rank + 1).ilog2();
+        return write(((rank + 1 - (1 << zeros)) << 1 | 1) << zeros, 2 * zeros + 1);
+    }
+    let width = rank.ilog2() + 1;
+    write(u64::from(width - 1) << ESCAPE, ESCAPE + 6);
+    write(rank & u64::from(u32::MAX), width.min(32));
+    write(rank >> 32, width.saturating_sub(32));
+}
+
+/// Writes the lowest bit first.
 pub struct BitWriter<'a> {
     out: &'a mut Vec<u8>,
     waiting: u64,
@@ -19,7 +34,7 @@ impl<'a> BitWriter<'a> {
 
     /// At most 32 at a time.
     #[inline(always)]
-    fn bits(&mut self, bits: u64, count: u32) {
+    pub fn bits(&mut self, bits: u64, count: u32) {
         self.waiting |= bits << self.count;
         self.count += count;
         if self.count >= 32 {
@@ -30,24 +45,19 @@ impl<'a> BitWriter<'a> {
 
     #[inline(always)]
     pub fn word(&mut self, word: Word) {
-        let negated = word.wrapping_neg();
-        let rank = ((negated << 1) ^ (negated >> 63)) as u64;
-        if rank < (1 << ESCAPE) - 1 {
-            let zeros = (rank + 1).ilog2();
-            return self.bits(((rank + 1 - (1 << zeros)) << 1 | 1) << zeros, 2 * zeros + 1);
-        }
-        let width = rank.ilog2() + 1;
-        self.bits(u64::from(width - 1) << ESCAPE, ESCAPE + 6);
-        self.bits(rank & u64::from(u32::MAX), width.min(32));
-        self.bits(rank >> 32, width.saturating_sub(32));
+        encode(word, |bits, count| self.bits(bits, count));
     }
 
-    /// Fills the last byte with zeros.
+    /// Fills the last byte with zeros, so that whole bytes may follow.
     #[inline]
-    pub fn finish(self) {
-        let len = self.out.len() + self.count.div_ceil(8) as usize;
-        self.out.extend_from_slice(&(self.waiting as u32).to_le_bytes());
-        self.out.truncate(len);
+    pub fn finish(&mut self) -> &mut Vec<u8> {
+        if self.count > 0 {
+            let len = self.out.len() + self.count.div_ceil(8) as usize;
+            self.out.extend_from_slice(&(self.waiting as u32).to_le_bytes());
+            self.out.truncate(len);
+            (self.waiting, self.count) = (0, 0);
+        }
+        self.out
     }
 }
 

@@ -386,7 +386,7 @@ impl Graph {
 
     fn fill(&self, piece: &mut Piece, tasks: &[(StateId, Task)], load: Load, meter: &Meter) {
         let filled = self.workers.with(|worker| {
-            worker.packer.refresh();
+            worker.refresh();
             let out = &mut Output { piece, meter };
             out.piece.report(meter)?;
             tasks.iter().try_for_each(|(_, task)| match task {

@@ -48,7 +48,7 @@ pub struct Translator(Packer);
 impl Graph {
     fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> T {
         self.workers.with(|worker| {
-            worker.packer.refresh();
+            worker.refresh();
             work(worker)
         })
     }

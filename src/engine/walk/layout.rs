@@ -8,6 +8,29 @@ use crate::ir::{Code, Op, Pc, Reg, Service, Total};
 use crate::runtime::Cell;
 use crate::ssa::Aim;
 
+/// One field of a packed state.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Length(Reg),
+    Word(Reg),
+    Number(Reg),
+    /// With whether it stays the same throughout the walk.
+    Object(Reg, bool),
+    /// What follows does not tell states apart.
+    EndOfIdentity,
+}
+
+impl Slot {
+    pub fn reg(self) -> Option<Reg> {
+        match self {
+            Slot::Length(reg) | Slot::Word(reg) | Slot::Number(reg) | Slot::Object(reg, _) => {
+                Some(reg)
+            }
+            Slot::EndOfIdentity => None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Fields {
     /// Ints, and halves of Numbers that matter by themselves.
@@ -43,8 +66,10 @@ impl Fields {
         self.words.iter().copied().chain(numbers).chain(self.objects.iter().map(|it| it.0))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.regs().next().is_none()
+    fn slots(&self) -> impl Iterator<Item = Slot> {
+        let words = self.words.iter().copied().map(Slot::Word);
+        let objects = self.objects.iter().map(|&(reg, is_steady)| Slot::Object(reg, is_steady));
+        words.chain(self.numbers.iter().copied().map(Slot::Number)).chain(objects)
     }
 }
 
@@ -61,11 +86,26 @@ pub struct Layout {
     pub totals: Vec<Total>,
     /// What each run from here starts with in its totals, gauges and counts.
     pub resets: Vec<(Reg, i64)>,
+    /// All its fields, in the order in which they are packed.
+    pub slots: Vec<Slot>,
 }
 
 impl Layout {
     /// For a pause, or for the end of the run.
     pub fn new(
+        compiled: &Compiled,
+        pc: Pc,
+        calls: &[Pc],
+        totals: Totals,
+        has_outcome: bool,
+    ) -> Self {
+        let layout = Self::of_fields(compiled, pc, calls, totals, has_outcome);
+        let own = layout.measured.iter().copied().map(Slot::Length).chain(layout.own.slots());
+        let slots = own.chain([Slot::EndOfIdentity]).chain(layout.luggage.slots()).collect();
+        Self { slots, ..layout }
+    }
+
+    fn of_fields(
         compiled: &Compiled,
         pc: Pc,
         calls: &[Pc],

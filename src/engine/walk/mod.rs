@@ -10,6 +10,7 @@ mod graph;
 mod inspect;
 mod keys;
 mod layout;
+mod memo;
 mod packer;
 mod piece;
 mod totals;

@@ -8,10 +8,11 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::Totals;
-use super::bits::{BitReader, BitWriter};
-use super::layout::{Fields, Layout};
+use super::bits::{BitReader, BitWriter, encode};
+use super::layout::{Fields, Layout, Slot};
 use crate::engine::compiled::Compiled;
 use crate::engine::lock;
 use crate::ir::{Op, Pc, Reg};
@@ -51,6 +52,37 @@ impl Packed {
         [-1].into_iter().chain(words).for_each(|word| writer.word(word));
         writer.finish();
         Self { identity: bytes.len(), bytes }
+    }
+}
+
+/// A packed state with some fields left open.
+#[derive(Default)]
+pub struct Template(SmallVec<[Part; 7]>);
+
+#[derive(Clone, Copy)]
+enum Part {
+    Bits(u32, u8),
+    /// Goes on at the next whole byte.
+    Padding,
+    Open(Slot),
+}
+
+impl Template {
+    pub fn bytes_apart(&self) -> usize {
+        if self.0.spilled() { size_of_val(&*self.0) } else { 0 }
+    }
+
+    fn push(&mut self, bits: u64, count: u32) {
+        match self.0.last_mut() {
+            Some(Part::Bits(earlier, used)) if count > 0 && u32::from(*used) + count <= 32 => {
+                (*earlier, *used) = (*earlier | (bits as u32) << *used, *used + count as u8)
+            }
+            _ => self.0.push(Part::Bits(bits as u32, count as u8)),
+        }
+    }
+
+    fn word(&mut self, word: Word) {
+        encode(word, |bits, count| self.push(bits, count));
     }
 }
 
@@ -170,71 +202,150 @@ impl Packer {
         out.bytes.clear();
         let mut writer = BitWriter::new(&mut out.bytes);
         let generator = machine.generator.as_ref().filter(|_| !layout.is_end);
-        [service.into(), phase, layout.calls.len() as Word, generator.is_some().into()]
+        header(service, phase, layout.calls.len(), generator.is_some())
             .into_iter()
             .for_each(|word| writer.word(word));
         layout.calls.iter().for_each(|&call| writer.word(call.into()));
         generator.iter().flat_map(|it| it.to_words()).for_each(|word| writer.word(word as Word));
-        for &reg in &layout.measured {
-            writer.word(machine.heap.len(machine.frame[reg as usize]) as Word);
+        let mut words = 0;
+        for &slot in &layout.slots {
+            words += self.write(slot, machine, &mut writer, &mut out.identity)?;
         }
-        write_scalars(&layout.own, &machine.frame, writer);
-        self.write_objects(&layout.own, machine, &mut out.bytes)?;
-        out.identity = out.bytes.len();
-        if !layout.luggage.is_empty() {
-            write_scalars(&layout.luggage, &machine.frame, BitWriter::new(&mut out.bytes));
-            self.write_objects(&layout.luggage, machine, &mut out.bytes)?;
-        }
+        writer.finish();
+        // This is what the work costs, beside the steps that each edge is charged.
+        _ = machine.heap.charge(2 * words);
         Ok(layout)
     }
 
-    fn write_objects(
+    /// Packs the phase and only these fields.
+    pub fn pack_part(
         &mut self,
-        fields: &Fields,
         machine: &mut Machine,
+        phase: Word,
+        slots: &[Slot],
         out: &mut Vec<u8>,
     ) -> Result<(), Fault> {
-        for &(reg, is_steady) in &fields.objects {
-            let (handle, cell) = (machine.frame[reg as usize], self.cell(reg));
-            let is_it =
-                |it: &&Known| (it.handle, it.cell, it.is_steady) == (handle, cell, is_steady);
-            if let Some(known) = self.known.iter().find(is_it) {
-                out.extend_from_slice(&self.source[known.bytes.clone()]);
-                continue;
-            }
-            self.words.clear();
-            if !machine.heap.write_key(&[handle], &[cell], &mut self.words) {
-                return Err(Fault::OutOfMemory);
-            }
-            let start = out.len();
-            let mut writer = BitWriter::new(out);
-            self.words.iter().for_each(|&word| writer.word(word));
-            writer.finish();
-            if out.len() - start > if is_steady { LONGEST_STEADY } else { LONGEST_INLINE } {
-                let number = lock(&self.store).number(&out[start..]);
-                out.truncate(start);
-                let mut writer = BitWriter::new(out);
-                writer.word(KEPT_APART);
-                writer.finish();
-                // Threads number values in any order, so every number takes the same room.
-                out.extend(number.to_le_bytes());
-            }
-            // This is what the work costs, beside the steps that each edge is charged.
-            _ = machine.heap.charge(2 * self.words.len());
+        out.clear();
+        let mut writer = BitWriter::new(out);
+        writer.word(phase);
+        for &slot in slots {
+            self.write(slot, machine, &mut writer, &mut 0)?;
         }
+        writer.finish();
         Ok(())
+    }
+
+    /// As `pack`, for a machine that is in no call and has no generator. A field that is not touched
+    /// is left open.
+    pub fn template(
+        &mut self,
+        machine: &mut Machine,
+        (service, phase): (u32, Word),
+        is_touched: impl Fn(Reg) -> bool,
+    ) -> Result<Template, Fault> {
+        let (mut template, mut bytes) = (Template::default(), Vec::new());
+        header(service, phase, 0, false).into_iter().for_each(|word| template.word(word));
+        for &slot in &self.layout(service, &[]).slots {
+            match slot {
+                _ if !slot.reg().is_some_and(&is_touched) => template.0.push(Part::Open(slot)),
+                Slot::Object(reg, is_steady) => {
+                    self.write_object(reg, is_steady, machine, &mut bytes)?;
+                    template.0.push(Part::Padding);
+                    bytes.drain(..).for_each(|byte| template.push(byte.into(), 8));
+                }
+                _ => each_word(slot, machine, |word| template.word(word)),
+            }
+        }
+        Ok(template)
+    }
+
+    /// Takes the open fields from the machine.
+    #[inline]
+    pub fn fill(
+        &mut self,
+        template: &Template,
+        machine: &mut Machine,
+        out: &mut Packed,
+    ) -> Result<(), Fault> {
+        out.bytes.clear();
+        let mut writer = BitWriter::new(&mut out.bytes);
+        for &part in &template.0 {
+            match part {
+                Part::Bits(bits, count) => writer.bits(bits.into(), count.into()),
+                Part::Padding => _ = writer.finish(),
+                Part::Open(slot) => {
+                    _ = self.write(slot, machine, &mut writer, &mut out.identity)?
+                }
+            }
+        }
+        writer.finish();
+        Ok(())
+    }
+
+    /// Gives the words that it had to read from the heap.
+    #[inline(always)]
+    fn write(
+        &mut self,
+        slot: Slot,
+        machine: &mut Machine,
+        writer: &mut BitWriter,
+        identity: &mut usize,
+    ) -> Result<usize, Fault> {
+        match slot {
+            Slot::Object(reg, is_steady) => {
+                return self.write_object(reg, is_steady, machine, writer.finish());
+            }
+            Slot::EndOfIdentity => *identity = writer.finish().len(),
+            _ => each_word(slot, machine, |word| writer.word(word)),
+        }
+        Ok(0)
+    }
+
+    #[inline]
+    fn write_object(
+        &mut self,
+        reg: Reg,
+        is_steady: bool,
+        machine: &mut Machine,
+        out: &mut Vec<u8>,
+    ) -> Result<usize, Fault> {
+        let (handle, cell) = (machine.frame[reg as usize], self.cell(reg));
+        let is_it = |it: &&Known| (it.handle, it.cell, it.is_steady) == (handle, cell, is_steady);
+        if let Some(known) = self.known.iter().find(is_it) {
+            append(out, &self.source[known.bytes.clone()]);
+            return Ok(0);
+        }
+        self.words.clear();
+        if !machine.heap.write_key(&[handle], &[cell], &mut self.words) {
+            return Err(Fault::OutOfMemory);
+        }
+        let start = out.len();
+        let mut writer = BitWriter::new(out);
+        self.words.iter().for_each(|&word| writer.word(word));
+        writer.finish();
+        if out.len() - start > if is_steady { LONGEST_STEADY } else { LONGEST_INLINE } {
+            let number = lock(&self.store).number(&out[start..]);
+            out.truncate(start);
+            let mut writer = BitWriter::new(out);
+            writer.word(KEPT_APART);
+            // Threads number values in any order, so every number takes the same room.
+            writer.finish().extend(number.to_le_bytes());
+        }
+        Ok(self.words.len())
     }
 
     fn cell(&self, reg: Reg) -> Cell {
         self.compiled.executable.code().cells[reg as usize]
     }
 
-    /// Checks that what it has kept is still good. Call it whenever the store may have been emptied.
-    pub fn refresh(&mut self) {
+    /// Drops what it has kept if the store has been emptied, and says whether it has.
+    pub fn refresh(&mut self) -> bool {
         let era = lock(&self.store).era;
-        if std::mem::replace(&mut self.era, era) != era {
+        let was_emptied = std::mem::replace(&mut self.era, era) != era;
+        if was_emptied {
             self.drop_kept();
         }
+        was_emptied
     }
 
     fn drop_kept(&mut self) {
@@ -346,12 +457,28 @@ impl Packer {
     }
 }
 
-#[inline]
-fn write_scalars(fields: &Fields, frame: &[Word], mut writer: BitWriter) {
-    fields.words.iter().for_each(|&reg| writer.word(frame[reg as usize]));
-    for &reg in &fields.numbers {
-        let number = Number::from_words([frame[reg as usize], frame[reg as usize + 1]]);
-        number.to_words().into_iter().for_each(|word| writer.word(word));
+fn header(service: u32, phase: Word, calls: usize, has_generator: bool) -> [Word; 4] {
+    [service.into(), phase, calls as Word, has_generator.into()]
+}
+
+#[inline(always)]
+fn each_word(slot: Slot, Machine { frame, heap, .. }: &Machine, mut visit: impl FnMut(Word)) {
+    match slot {
+        Slot::Length(reg) => visit(heap.len(frame[reg as usize]) as Word),
+        Slot::Word(reg) => visit(frame[reg as usize]),
+        Slot::Number(reg) => {
+            let number = Number::from_words([frame[reg as usize], frame[reg as usize + 1]]);
+            number.to_words().into_iter().for_each(visit);
+        }
+        Slot::Object(..) | Slot::EndOfIdentity => {}
     }
-    writer.finish();
+}
+
+/// Most objects are a few bytes, which are not worth a call to copy.
+#[inline(always)]
+fn append(out: &mut Vec<u8>, bytes: &[u8]) {
+    match bytes.len() {
+        ..8 => bytes.iter().for_each(|&byte| out.push(byte)),
+        _ => out.extend_from_slice(bytes),
+    }
 }

@@ -107,7 +107,7 @@ pub struct Piece {
     pub fired: Vec<bool>,
     pub full: Option<Full>,
     /// Of the fork at hand.
-    widest: Margin,
+    pub widest: Margin,
     unreported: Spent,
 }
 
@@ -135,7 +135,8 @@ impl Piece {
         number
     }
 
-    /// Adds an edge to the fork at hand. `merge` gives the weight of one that stands for two alike.
+    /// Adds an edge to the fork at hand, and says whether it is a new one. `merge` gives the weight
+    /// of one that stands for two alike.
     #[inline]
     pub fn link(
         &mut self,
@@ -144,7 +145,7 @@ impl Piece {
         (amounts, margin): (Amounts, Margin),
         merge: Option<fn(u128, u128) -> u128>,
         tape: &Tape,
-    ) {
+    ) -> bool {
         self.widest = self.widest.or(margin);
         let reward = if amounts.is_zero() { 0 } else { self.reward_number(amounts) };
         let (first, last) =
@@ -153,12 +154,14 @@ impl Piece {
             && let Some(same) =
                 self.edges.get_mut(*last).filter(|it| *last >= first && it.reward == reward)
         {
-            return same.weight = merge(same.weight, weight);
+            same.weight = merge(same.weight, weight);
+            return false;
         }
         *last = self.edges.len();
         self.edges.push(Edge { to, reward, weight });
         self.unreported.bytes += size_of::<Edge>() as u64;
         self.tapes.iter_mut().for_each(|tapes| tapes.push(tape.clone()));
+        true
     }
 
     fn reward_number(&mut self, amounts: Amounts) -> u32 {
@@ -175,12 +178,17 @@ impl Piece {
     }
 
     #[inline]
-    pub fn spend(&mut self, steps: u64, is_undecided: bool, meter: &Meter) -> Result<(), Full> {
+    pub fn spend(&mut self, steps: u64, edges: u64, meter: &Meter) -> Result<(), Full> {
         let spent = &mut self.unreported;
-        (spent.steps, spent.edges) = (spent.steps.saturating_add(steps), spent.edges + 1);
-        spent.undecided += u64::from(is_undecided);
-        let is_due = is_undecided || spent.edges >= REPORTED_EDGES || spent.steps >= REPORTED_STEPS;
+        (spent.steps, spent.edges) = (spent.steps.saturating_add(steps), spent.edges + edges);
+        let is_due = spent.edges >= REPORTED_EDGES || spent.steps >= REPORTED_STEPS;
         if is_due { self.report(meter) } else { Ok(()) }
+    }
+
+    /// For a run that has reached a limit.
+    pub fn spend_undecided(&mut self, meter: &Meter) -> Result<(), Full> {
+        self.unreported.undecided += 1;
+        self.report(meter)
     }
 
     pub fn report(&mut self, meter: &Meter) -> Result<(), Full> {

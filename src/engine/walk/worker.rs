@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::graph::{Full, Load, StateId};
 use super::layout::Layout;
+use super::memo::{Memo, Recording, Way};
 use super::packer::{Packed, Packer, SAMPLING, Store};
 use super::piece::{Fork, Found, Meter, Piece};
 use super::totals::{Amounts, Margin, gains, gauged_range};
@@ -15,8 +16,8 @@ use super::{Plan, Totals};
 use crate::engine::compiled::Compiled;
 use crate::engine::draw::Multisets;
 use crate::engine::execution::Halt;
-use crate::engine::{Draw, Entry, Error, ErrorKind, Play, Program, Runner};
-use crate::ir::Op;
+use crate::engine::{Draw, Engine, Entry, Error, ErrorKind, Play, Program, Runner};
+use crate::ir::{Op, Pc};
 use crate::runtime::{Fault, Word};
 use crate::vm::Snapshot;
 
@@ -69,6 +70,11 @@ pub struct Worker {
     idle: Margin,
     /// Whether the run itself has begun, and so has set its gauges.
     is_gauged: bool,
+    /// There is none for the plain engine, nor where firings are counted.
+    memo: Option<Memo>,
+    /// The pause of the fork that is being recorded.
+    recording: Option<(Pc, Recording)>,
+    key: Vec<u8>,
 }
 
 /// The piece that is being filled, and what it may spend.
@@ -93,8 +99,30 @@ impl Worker {
         let runner = program.runner(plan.options.clone());
         let (compiled, floor) = (runner.compiled.clone(), runner.execution.machine.heap.floor);
         let packer = Packer::new(compiled.clone(), plan.totals, !plan.counts_paths, store, floor);
-        let (packed, tape, idle) = Default::default();
-        Self { runner, packer, packed, phase: 0, compiled, plan, tape, idle, is_gauged: false }
+        let (packed, phase, tape, idle, is_gauged, recording, key) = Default::default();
+        let counts_firings = compiled.executable.code().interface.firings.width > 0;
+        let memo = (plan.options.engine != Engine::Plain && !counts_firings).then(Memo::default);
+        Self {
+            runner,
+            packer,
+            packed,
+            phase,
+            compiled,
+            plan,
+            tape,
+            idle,
+            is_gauged,
+            memo,
+            recording,
+            key,
+        }
+    }
+
+    /// Call it whenever the store of large values may have been emptied.
+    pub fn refresh(&mut self) {
+        if self.packer.refresh() {
+            self.memo.iter_mut().for_each(|memo| *memo = Memo::default());
+        }
     }
 
     pub fn error(&mut self, fault: Fault) -> Error {
@@ -106,6 +134,7 @@ impl Worker {
         self.packer.release(&mut self.runner.execution.machine.heap);
         self.runner.execution.machine.generator = None;
         (self.phase, self.idle, self.is_gauged) = (0, Margin::default(), false);
+        self.recording = None;
         self.runner.clear();
         let entry = load(&mut self.runner, index)?;
         self.phase = if entry == Entry::Sample { SAMPLING } else { 0 };
@@ -155,8 +184,13 @@ impl Worker {
         only: Option<Result<u64, Error>>,
         out: &mut Output,
     ) -> Result<(), Full> {
-        self.unpack(bytes).map_err(|_| Full::Memory)?;
+        let layout = self.unpack(bytes).map_err(|_| Full::Memory)?;
         self.tape.truncate(Place::default());
+        self.recording = None;
+        if only.is_none() && out.piece.tapes.is_none() && self.recall(&layout, out)? {
+            return Ok(());
+        }
+        let first_edge = out.piece.edges.len();
         let fork = match self.runner.execution.halt(&self.compiled) {
             Halt::Checkpoint => self.leave_checkpoint(only, out)?,
             Halt::Choice { count, opposes } => self.choose(count, opposes, only, out)?,
@@ -164,8 +198,49 @@ impl Worker {
             Halt::Pool { count, last } => self.pool(count, last, out)?,
             Halt::End => unreachable!("an end has no fork"),
         };
+        if let Some(((_, mut run), memo)) = self.recording.take().zip(self.memo.as_mut()) {
+            let edges = &out.piece.edges[first_edge..];
+            run.ways.iter_mut().zip(edges).for_each(|(way, edge)| way.weight = edge.weight);
+            memo.keep(&layout, self.compiled.executable.code(), run, (fork, out.piece.widest));
+        }
         out.piece.close(fork);
         Ok(())
+    }
+
+    /// Makes the fork of the state that has been unpacked from a record, or else may start one.
+    #[inline]
+    fn recall(&mut self, layout: &Layout, out: &mut Output) -> Result<bool, Full> {
+        let Self { packer, packed, memo, key, .. } = self;
+        let (machine, Output { piece, meter }) = (&mut self.runner.execution.machine, out);
+        // Such a run goes on past a pause or an end, and so may touch anything.
+        let is_unclear = machine.generator.is_some() || self.phase == SAMPLING;
+        let Some(pause) = memo.as_mut().filter(|_| !is_unclear).and_then(|it| it.meet(layout.pc))
+        else {
+            return Ok(false);
+        };
+        packer.pack_part(machine, self.phase, &pause.key, key).map_err(|_| Full::Memory)?;
+        let Some(record) = pause.recall(key).filter(|_| machine.calls.is_empty()) else {
+            self.recording =
+                Some((layout.pc, Recording { key: key.clone(), ..Default::default() }));
+            return Ok(false);
+        };
+        for Way { target, is_end, weight, amounts } in &record.ways {
+            packer.fill(target, machine, packed).map_err(|_| Full::Memory)?;
+            let to = piece.intern(packed, if *is_end { Found::End } else { Found::Pause });
+            piece.link(to, *weight, (amounts.clone(), record.widest), None, &self.tape);
+        }
+        piece.reach.range = piece.reach.range.or(record.range);
+        piece.close(record.fork);
+        piece.spend(record.steps, record.edges, meter).map(|()| true)
+    }
+
+    #[inline]
+    fn spend(&mut self, steps: u64, out: &mut Output) -> Result<(), Full> {
+        let steps = steps.saturating_add(EDGE_STEPS);
+        if let Some((_, run)) = &mut self.recording {
+            (run.steps, run.edges) = (run.steps.saturating_add(steps), run.edges + 1);
+        }
+        out.piece.spend(steps, 1, out.meter)
     }
 
     fn merging(&self, merge: fn(u128, u128) -> u128) -> Merge {
@@ -278,7 +353,7 @@ impl Worker {
         }
         let (snapshot, generator) =
             (machine.snapshot_of(machine.live(executable)), machine.generator.clone());
-        out.piece.spend(steps + EDGE_STEPS, false, out.meter)?;
+        self.spend(steps, out)?;
         Ok(Start {
             snapshot,
             generator,
@@ -303,6 +378,12 @@ impl Worker {
     #[inline]
     fn advance(&mut self, piece: &Piece) -> Result<Halt, Error> {
         loop {
+            let machine = &self.runner.execution.machine;
+            match &mut self.recording {
+                Some(_) if !machine.calls.is_empty() => self.recording = None,
+                Some((_, run)) if !run.starts.contains(&machine.pc) => run.starts.push(machine.pc),
+                _ => {}
+            }
             let halt = self.runner.execution.drive(&self.compiled, None)?;
             let (last, count) = match &halt {
                 Halt::End if self.phase == SAMPLING => {
@@ -349,8 +430,27 @@ impl Worker {
     #[inline]
     fn measure(&mut self) -> Result<(Amounts, Margin), Full> {
         let layout = self.pack().map_err(|_| Full::Memory)?;
+        if self.recording.is_some() {
+            self.record_target(&layout).map_err(|_| Full::Memory)?;
+        }
         let (code, machine) = (self.compiled.executable.code(), &self.runner.execution.machine);
         gains(&layout.totals, code, machine).ok_or(Full::Unsure)
+    }
+
+    #[cold]
+    fn record_target(&mut self, layout: &Layout) -> Result<(), Fault> {
+        let place = (self.service(), self.phase);
+        self.recording.take_if(|_| !layout.calls.is_empty());
+        if let Some(((pause, run), memo)) = self.recording.as_mut().zip(self.memo.as_ref()) {
+            let machine = &mut self.runner.execution.machine;
+            run.target = self.packer.template(machine, place, memo.is_touched(*pause))?;
+            for total in &layout.totals {
+                if !run.totals.contains(&total.reg) {
+                    run.totals.push(total.reg);
+                }
+            }
+        }
+        Ok(())
     }
 
     #[inline]
@@ -368,8 +468,7 @@ impl Worker {
                 (out.piece.intern(&self.packed, found), gains)
             }
             Err(error) if error.kind == ErrorKind::Limit => {
-                let spent = out.piece.spend(0, true, out.meter);
-                spent.map_err(|full| full.blaming(&error))?;
+                out.piece.spend_undecided(out.meter).map_err(|full| full.blaming(&error))?;
                 (self.mishap(error, out.piece), Default::default())
             }
             Err(error) => (self.mishap(error, out.piece), Default::default()),
@@ -384,19 +483,28 @@ impl Worker {
         weight: u128,
         (amounts, margin): (Amounts, Margin),
         merge: Merge,
-        Output { piece, meter }: &mut Output,
+        out: &mut Output,
     ) -> Result<(), Full> {
         let (code, machine) = (self.compiled.executable.code(), &self.runner.execution.machine);
-        piece.link(to, weight, (amounts, margin.plus(self.idle)), merge, &self.tape);
-        if !matches!(piece.targets[to as usize].found, Found::Mishap(..)) {
+        let (piece, gained) = (&mut *out.piece, self.recording.as_ref().map(|_| amounts.clone()));
+        let is_new = piece.link(to, weight, (amounts, margin.plus(self.idle)), merge, &self.tape);
+        let range = if self.is_gauged { gauged_range(code, machine) } else { Margin::default() };
+        piece.reach.range = piece.reach.range.or(range);
+        if let Found::Mishap(..) = piece.targets[to as usize].found {
+            self.recording = None;
+        } else if code.interface.firings.width > 0 {
             piece.fired.resize(code.interface.firings.width as usize, false);
             let counts = &machine.frame[code.interface.firings.range()];
             piece.fired.iter_mut().zip(counts).for_each(|(fired, &count)| *fired |= count > 0);
         }
-        if self.is_gauged {
-            piece.reach.range = piece.reach.range.or(gauged_range(code, machine));
+        if let Some(((_, run), amounts)) = self.recording.as_mut().zip(gained) {
+            let (target, found) =
+                (std::mem::take(&mut run.target), &piece.targets[to as usize].found);
+            let is_end = matches!(found, Found::End);
+            run.ways.extend(is_new.then_some(Way { target, is_end, weight, amounts }));
+            run.range = run.range.or(range);
         }
-        piece.spend(self.runner.steps_taken().saturating_add(EDGE_STEPS), false, meter)
+        self.spend(self.runner.steps_taken(), out)
     }
 
     /// Errors from one place are one state, whatever values their messages name.

@@ -73,8 +73,8 @@ fn the_search_agrees_with_trying_every_line() {
 
 #[test]
 fn exact_odds_agree_with_those_of_whole_states() {
-    for seed in seeds() {
-        let text = Scripts::new(seed).with_draws();
+    let apart = seeds().step_by(3).map(|seed| Scripts::new(seed).with_draws_apart());
+    for text in seeds().map(|seed| Scripts::new(seed).with_draws()).chain(apart) {
         let program = program(&text);
         let [merged, plain] =
             [Engine::Vm, Engine::Plain].map(|engine| exactly(odds_with(&program, engine, 100_000)));

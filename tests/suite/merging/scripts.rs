@@ -172,6 +172,15 @@ impl Scripts {
         format!("let first_luck = random(1..6)\n{steps}{late}{direction} {goal}\nresult {result}\n")
     }
 
+    /// Each draw has few effects, and leaves the rest of the state alone.
+    pub fn with_draws_apart(&mut self) -> String {
+        let mut rule =
+            |name| format!("rule {name} {{ let x = random(1..3); {} }}", self.one(EFFECTS));
+        let rules = [rule("first"), rule("second")].join("\n  ");
+        let steps = self.around(&rules).replace("1..4 {", "1..3 {").replace("[4, 3,", "[3,");
+        format!("{steps}result ({}, {})\n", self.one(VALUES), self.one(VALUES))
+    }
+
     pub fn with_draws(&mut self) -> String {
         let rule = format!("let x = random(1..3)\n  rule move {{\n    {}\n  }}", self.effects());
         format!("{}result {}\n", self.around(&rule), self.one(VALUES))
