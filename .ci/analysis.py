@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,11 @@ def expect(report: Any, **wanted: object) -> None:
     for key, value in wanted.items():
         if report.get(key) != value:
             sys.exit(f"expected {key} to be {value!r}, but it is {report.get(key)!r}")
+
+
+def expect_near(value: float, wanted: float) -> None:
+    if abs(value - wanted) > 1e-9:
+        sys.exit(f"expected {wanted}, but it is {value}")
 
 
 def verify_dart(claim: str) -> Any:
@@ -72,6 +78,21 @@ low, high = ask("odds", "rules/gacha.rules", "--sampled")["mean_interval"]
 # One 95% interval in twenty misses the truth, so twice its width is allowed.
 if "exact_mean" not in exact or abs(exact["mean"] - (low + high) / 2) > high - low:
     sys.exit(f"the gacha's mean, {exact['mean']}, is not exact or is far from {low}..{high}")
+
+
+def dice(name: str) -> Any:
+    return ask("odds", f"benches/solving/odds/{name}.rules")
+
+
+# These are icepool's answers.
+expect(dice("keep_three"), exact_mean="7106520979793309/406239826673664")
+expect(dice("successes"), exact_mean="12/5")
+expect(dice("lands")["outcomes"][0], result=0, probability="2108/97527")
+expect(dice("top_card")["outcomes"][1], result=True, probability="1/13")
+expect_near(float(Fraction(dice("risk")["outcomes"][1]["probability"])), 0.676113633)
+expect_near(dice("hold_at_20")["mean"], 12.636769490)
+expect_near(ask("solve", "rules/pig.rules")["value"], 0.530592725)
+expect_near(ask("solve", "rules/yacht_solitaire.rules")["value"], 166.955067705)
 
 deck = [13, 21, 4, 9, 17, 2, 24, 7, 12, 19, 1, 16, 22, 5, 10, 14, 3, 20, 8, 23, 6, 18, 11, 15]
 best, greedy = (ask("run", f"rules/{it}.rules", "24", str(deck)) for it in ("cards_best", "cards"))

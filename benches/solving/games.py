@@ -62,7 +62,14 @@ def draw(turns: int, hp: int, foe: int, vulnerable: int, pile: Cards, hand: Card
 
 @cache
 def play(
-    turns: int, hp: int, foe: int, vulnerable: int, pile: Cards, hand: Cards, block: int, energy: int
+    turns: int,
+    hp: int,
+    foe: int,
+    vulnerable: int,
+    pile: Cards,
+    hand: Cards,
+    block: int,
+    energy: int,
 ) -> Fraction:
     moves = []
     for card, cost in enumerate(COSTS):
