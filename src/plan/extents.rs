@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cannot_fail;
 use crate::check::tree::{Arithmetic, Builtin, EffectKind, Expr, ExprKind, FunctionId, Node};
 use crate::check::tree::{
-    Over, Range, Script, Step, Summaries, VarId, VarKind, root_of, with_stack,
+    Claim, Over, Range, Script, Step, Summaries, VarId, VarKind, root_of, with_stack,
 };
 use crate::types::{Shape, Type, Value};
 
@@ -102,7 +102,10 @@ impl<'s> Extents<'s> {
         let params = script.params.iter().map(|param| (param.var, &param.value));
         let result = script.result.iter().map(|result| (result.var, &result.value));
         params.chain(result).for_each(|(var, value)| define(var, Definition::Value(value)));
-        for root in script.roots() {
+        // A function's parameters are defined by its calls, so none of those may be missed.
+        let claims = script.called.iter().flat_map(|it| it.invariants.iter().chain(&it.ensures));
+        let asides = script.asides().chain(claims.flat_map(Claim::exprs)).map(Node::Expr);
+        for root in script.roots().chain(asides) {
             root.walk(&mut |node| note_definitions(node, &summaries, &mut define));
         }
         Self { script, definitions, vars: RefCell::default(), functions: RefCell::default() }
@@ -232,7 +235,8 @@ impl<'s> Extents<'s> {
             Definition::Range(range) => self.of_range(range),
             Definition::Unknown => Extent::ANY,
         };
-        let is_given = matches!(self.script[var].kind, VarKind::Input | VarKind::Parameter { .. });
+        let is_given =
+            matches!(self.script[var].kind, VarKind::Input | VarKind::Parameter { written: true });
         let definitions = self.definitions.get(&var).filter(|_| !is_given);
         let extent = definitions.map_or(declared, |all| union(all.iter().map(of)).and(declared));
         self.vars.borrow_mut().insert(var, extent);
@@ -268,6 +272,10 @@ fn note_definitions<'s>(
             define(state.var, Definition::Value(&state.value))
         }
         Node::Step(Step::State(state)) => define(state.var, Definition::Unknown),
+        Node::Expr(Expr { kind: ExprKind::Call(id, arguments), .. }) => {
+            let parameters = summaries.script[*id].parameters.iter();
+            parameters.zip(arguments).for_each(|(&var, it)| define(var, Definition::Value(it)))
+        }
         Node::Query(query) => query.sources().for_each(|source| match &source.over {
             Over::Collection(items) if matches!(items.ty, Type::List(_) | Type::Set(_)) => {
                 define(source.item, Definition::Value(items))

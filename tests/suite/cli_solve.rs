@@ -95,7 +95,7 @@ fn a_counterexample_has_its_moves() {
     }
     let found = folder.run(&["verify", "a.rules"]);
     let line = found.says(1, &["--moves"]).out.lines().last().unwrap().to_owned();
-    folder.write("c.rules", &format!("{script}\n{line}"));
+    folder.write("c.rules", format!("{script}\n{line}"));
     folder.run(&["test", "c.rules"]).says(1, &["invariant"]);
 }
 

@@ -79,17 +79,11 @@ impl Report<'_> {
 
 /// Every part of a script that no other part holds.
 fn roots(script: &Script) -> impl Iterator<Item = Node<'_>> {
-    let fields = script.field_values.iter().flatten();
-    let claims = script.invariants.iter().chain(&script.ensures);
-    let exprs = fields
-        .flat_map(|field| field.value.iter().chain(field.clamp.iter().flat_map(|it| it.ends())))
-        .chain(script.params.iter().map(|param| &param.value))
+    let exprs = (script.asides())
         .chain(script.inputs.iter().filter_map(|input| input.default.as_ref()))
         .chain(script.functions.iter().map(|function| &function.body))
         .chain(script.result.iter().map(|result| &result.value))
-        .chain(script.goal.iter().flat_map(|goal| [&goal.value].into_iter().chain(&goal.player)))
-        .chain(script.view.iter().map(|view| &view.value))
-        .chain(claims.flat_map(|claim| [&claim.condition].into_iter().chain(&claim.message)));
+        .chain(script.goal.iter().flat_map(|goal| [&goal.value].into_iter().chain(&goal.player)));
     let bodies = script.actions.iter().map(|action| &action.body);
     let effects = bodies.chain(script.sample.iter().map(|sample| &sample.body)).flatten();
     exprs

@@ -246,6 +246,12 @@ pub struct Claim {
     pub message: Option<Expr>,
 }
 
+impl Claim {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        [&self.condition].into_iter().chain(&self.message)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Sample {
     pub span: Span,
@@ -317,8 +323,18 @@ impl Script {
             && !matches!(self[input.var].shape, Shape::Optional(_) | Shape::Unknown)
     }
 
-    /// Every part of a run that is inside no other. Checks and the view are none, and nor is what can
-    /// read only params and fields.
+    /// What is no part of a run's own course: what can read only params and fields, the view, and
+    /// its own checks.
+    pub fn asides(&self) -> impl Iterator<Item = &Expr> {
+        let fields = self.field_values.iter().flatten();
+        fields
+            .flat_map(|field| field.value.iter().chain(field.clamp.iter().flat_map(|it| it.ends())))
+            .chain(self.params.iter().map(|param| &param.value))
+            .chain(self.view.iter().map(|view| &view.value))
+            .chain(self.invariants.iter().chain(&self.ensures).flat_map(Claim::exprs))
+    }
+
+    /// Every part of a run that is inside no other.
     pub fn roots(&self) -> impl Iterator<Item = Node<'_>> {
         let bodies =
             self.actions.iter().map(|it| &it.body).chain(self.sample.iter().map(|it| &it.body));

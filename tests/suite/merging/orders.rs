@@ -52,6 +52,13 @@ fn no_reading_of_a_list_tells_that_it_was_sorted() {
 }
 
 #[test]
+fn a_hand_that_only_a_function_sums_is_kept_sorted() {
+    let text = "fn pips(hand: [Int]) = sum(hand) % 7\nstate hand: [Int] = []\n\
+                rule draw each _ in 1..14 { hand += [random(1..3)] }\nresult pips(hand)";
+    assert_eq!(exactly(odds_with(&program(text), Engine::Vm, 10_000)).len(), 7);
+}
+
+#[test]
 fn a_deck_that_is_dealt_from_has_the_odds_of_a_whole_shuffle() {
     for effects in [
         "hand += [first(deck)]; remove first(deck)",
