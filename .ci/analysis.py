@@ -73,6 +73,9 @@ expect(verify_dart("result <= 10000"), verdict="proved", cases=970_299)
 expect(verify_dart("result < 10000"), verdict="failed", input={"throws": ["10T*"] * 3})
 expect(ask("odds", "rules/dart.rules"), exact_mean="770/3")
 
+tuned = ask("tune", "rules/fight.rules", "--vary", "foe_health=30..50", "--target", "0.6")
+expect(tuned, value=37, exact_mean="1483/2450")
+
 exact = ask("odds", "rules/gacha.rules")
 low, high = ask("odds", "rules/gacha.rules", "--sampled")["mean_interval"]
 # One 95% interval in twenty misses the truth, so twice its width is allowed.

@@ -43,6 +43,13 @@ impl Object {
         self.maybe(key, Some(array(items)).filter(|json| json != "[]"))
     }
 
+    /// Adds all of another's keys.
+    pub fn and(mut self, more: &Object) -> Self {
+        let comma = if self.0.is_empty() || more.0.is_empty() { "" } else { "," };
+        let _ = write!(self.0, "{comma}{}", more.0);
+        self
+    }
+
     /// The keys and values, without the braces.
     pub fn members(&self) -> &str {
         &self.0

@@ -1,6 +1,9 @@
 //! Questions asked of a compiled program. Each answers with data or text, and does no IO.
 
 #[cfg(feature = "internals")]
+pub mod balance;
+mod chart;
+#[cfg(feature = "internals")]
 pub mod diff;
 #[cfg(feature = "internals")]
 pub mod distinct;

@@ -164,6 +164,7 @@ impl<'a> Checker<'a> {
                 self.set_aside(alias);
             }
         }
+        self.check_measure();
         self.check_players();
         self.check_overrides();
         self.check_type_sizes();

@@ -70,6 +70,8 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether some file could not be read, so that any unknown name may be one of its own.
     pub incomplete: bool,
+    /// The text of the measure, if there is one. It is a `result` line, in a file of its own.
+    pub measure: Option<FileId>,
     by_name: FxHashMap<String, FileId>,
 }
 
@@ -106,6 +108,22 @@ impl Loaded {
         let mut loaded = Self::default();
         loaded.add(name.into(), text.into(), loader, parse);
         loaded
+    }
+
+    /// Adds an expression that sees all that the script does.
+    pub fn add_measure(&mut self, text: &str) {
+        const KEYWORD: &str = "result ";
+        // Errors show the text without the keyword that it is parsed with.
+        let file = self.sources.add("the expression", " ".repeat(KEYWORD.len()) + text);
+        let (syntax, diagnostics) = syntax::parse(file, &format!("{KEYWORD}{text}"));
+        self.diagnostics.extend(diagnostics);
+        if let Some(second) = syntax.decls.get(1).filter(|_| self.diagnostics.is_empty()) {
+            let error = Diagnostic::error("bad-measure", "only one expression can be measured");
+            self.diagnostics.push(error.label(second.span, "this is more"));
+        }
+        let sees = self.modules[0].sees.clone();
+        self.modules.push(Module { syntax, sees, base: None, finished: true });
+        self.measure = Some(file);
     }
 
     fn add(

@@ -70,10 +70,14 @@ pub struct Overrides<'a> {
     pub params: &'a [(String, Value)],
     /// What the files of params hold, by position in `Script::params`.
     pub files: &'a [(usize, Value)],
+    /// An expression over `result`, which becomes the result.
+    pub measure: Option<&'a str>,
 }
 
 pub fn check_with(name: &str, text: &str, loader: &dyn Loader, overrides: Overrides) -> Checked {
-    run(Loaded::new(name, text, loader), overrides, None)
+    let mut loaded = Loaded::new(name, text, loader);
+    overrides.measure.inspect(|measure| loaded.add_measure(measure));
+    run(loaded, overrides, None)
 }
 
 /// Like `check`, for an editor that keeps a `Reparser` for each script and checks after each edit.

@@ -1,5 +1,6 @@
 //! The command line: reads the words, runs one command, and turns its outcome into an exit code.
 
+mod balance;
 mod commands;
 mod csv;
 mod encoding;

@@ -102,6 +102,7 @@ impl Host for Session {
             Stage::States => "states met",
             Stage::Playouts => "playing out",
             Stage::Shrinking => "shrinking",
+            Stage::Points => "odds worked out",
         };
         let total = total.map(|total| format!(" of {}", thousands(total))).unwrap_or_default();
         output::eprint(&format!("\r\x1b[K{doing}: {}{total}", thousands(done)));

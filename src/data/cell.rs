@@ -7,7 +7,7 @@ use super::plan::{Kind, Node, ReaderId};
 use super::reading::Reading;
 use super::refusal::quoted;
 use super::string::{bool_of, trimmed};
-use super::{DateOrder, Decimal, Read, Refusal, Sheet};
+use super::{DateOrder, Decimal, Read, Refusal, Row};
 use crate::types::DatePart;
 
 /// What R, databases and spreadsheets in several languages write where there is no value.
@@ -49,7 +49,7 @@ impl Reading<'_> {
         &mut self,
         id: ReaderId,
         cell: &str,
-        column: Option<(&Sheet, usize)>,
+        column: Option<(&Row, usize)>,
         at: usize,
     ) -> Read {
         let node = &self.readers[id];
@@ -71,7 +71,7 @@ impl Reading<'_> {
                     .help("write `true`, `yes` or `1`, or `false`, `no` or `0`")),
             },
             Kind::Date => {
-                let order = column.map(|(sheet, column)| sheet.styles[column].dates);
+                let order = column.map(|(row, column)| row.sheet.styles[column].dates);
                 self.cell_date(node, cell, order.unwrap_or_default(), at)
             }
             _ => self.argument(id, cell, at),
@@ -82,7 +82,7 @@ impl Reading<'_> {
         &mut self,
         node: &Node,
         cell: &str,
-        column: Option<(&Sheet, usize)>,
+        column: Option<(&Row, usize)>,
         at: usize,
     ) -> Read {
         let (amount, is_whole) = (Amount::of(cell), matches!(node.kind, Kind::Int(_)));
@@ -90,8 +90,8 @@ impl Reading<'_> {
             return Err(Refusal::wrong_type(node, &quoted(cell))
                 .help("declare it a `Number`, which reads `25%` as 0.25; or leave the `%` out"));
         }
-        if let (Some(own), Some((sheet, column))) = (amount.currency, column) {
-            let first = sheet.styles[column].currency.get_or_init(|| own.into());
+        if let (Some(own), Some((row, column))) = (amount.currency, column) {
+            let first = row.sheet.styles[column].currency.get_or_init(|| own.into());
             if first != own {
                 let message =
                     format!("{} is in {own}, but this column is in {first}", quoted(cell));
@@ -100,8 +100,7 @@ impl Reading<'_> {
                 ));
             }
         }
-        let is_stored_number =
-            column.is_some_and(|(sheet, _)| sheet.is_worksheet) && cell.parse::<f64>().is_ok();
+        let is_stored_number = column.is_some_and(|(row, column)| row.is_stored_number(column));
         let decimal = match self.decimal {
             _ if is_stored_number => Decimal::Point,
             Decimal::LikelyPoint | Decimal::Unknown

@@ -30,7 +30,7 @@ pub struct Sheet {
     pub header: Vec<String>,
     /// Without one, `header` has the fields' names.
     pub has_header: bool,
-    /// Its numbers have a decimal point whatever `decimal` says, which is about those held as text.
+    /// Then `decimal` is only about the numbers that it holds as text.
     pub is_worksheet: bool,
     pub columns: Columns,
     pub decimal: Decimal,
@@ -61,9 +61,19 @@ impl<'a> Row<'a> {
     /// Without the spaces round it. A short row ends in empty cells.
     #[inline]
     pub fn cell(&self, column: usize) -> &'a str {
+        self.padded(column).trim()
+    }
+
+    /// Whether a workbook holds a number there, whose decimal mark is then a point whatever the locale.
+    pub(super) fn is_stored_number(&self, column: usize) -> bool {
+        self.sheet.is_worksheet && self.padded(column).parse::<f64>().is_ok()
+    }
+
+    #[inline]
+    fn padded(&self, column: usize) -> &'a str {
         let start = column.checked_sub(1).and_then(|before| self.ends.get(before));
         let range = start.copied().unwrap_or(0)..self.ends.get(column).copied().unwrap_or(0);
-        self.text.get(range).unwrap_or_default().trim()
+        self.text.get(range).unwrap_or_default()
     }
 
     fn is_blank(&self, columns: &Columns) -> bool {
@@ -152,7 +162,7 @@ impl<'a> Reading<'a> {
             }
             (_, Columns::One(column)) => {
                 let earlier = self.scratch.warnings.len();
-                let read = self.cell(id, row.cell(*column), Some((row.sheet, *column)), at);
+                let read = self.cell(id, row.cell(*column), Some((row, *column)), at);
                 let warnings = &mut self.scratch.warnings[earlier..];
                 warnings.iter_mut().for_each(|warning| name_column(warning, row, *column));
                 read.map_err(|why| in_column(why, row, *column))

@@ -10,6 +10,8 @@ pub enum Stage {
     States,
     Playouts,
     Shrinking,
+    /// The odds for each of several values or rows.
+    Points,
 }
 
 pub trait Host: Sync {

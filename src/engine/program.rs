@@ -26,6 +26,7 @@ struct Shared {
     result_type: Type,
     loader: Arc<dyn Loader + Send + Sync>,
     overrides: Vec<(String, Value)>,
+    measure: Option<String>,
     flavours: Mutex<FxHashMap<Flavour, Arc<Compiled>>>,
 }
 
@@ -36,7 +37,7 @@ impl Shared {
         sources: Sources,
         loader: Arc<dyn Loader + Send + Sync>,
     ) -> Self {
-        let (warnings, overrides, flavours) = Default::default();
+        let (warnings, overrides, measure, flavours) = Default::default();
         Self {
             script: Arc::new(script),
             sources,
@@ -44,6 +45,7 @@ impl Shared {
             result_type,
             loader,
             overrides,
+            measure,
             flavours,
         }
     }
@@ -55,7 +57,7 @@ impl Program {
         text: &str,
         loader: Arc<dyn Loader + Send + Sync>,
     ) -> Result<Program, Error> {
-        Self::with_overrides(name, text, loader, Vec::new())
+        Self::with_overrides(name, text, loader, Vec::new(), None)
     }
 
     fn with_overrides(
@@ -63,8 +65,9 @@ impl Program {
         text: &str,
         loader: Arc<dyn Loader + Send + Sync>,
         overrides: Vec<(String, Value)>,
+        measure: Option<String>,
     ) -> Result<Program, Error> {
-        let changes = Overrides { params: &overrides, ..Overrides::default() };
+        let changes = Overrides { params: &overrides, files: &[], measure: measure.as_deref() };
         let checked = read_files(check_with(name, text, &*loader, changes), &*loader, changes);
         let (sources, mut diagnostics) = (checked.sources, checked.diagnostics);
         let Some(script) = checked.script else {
@@ -84,7 +87,7 @@ impl Program {
         };
         let result_type = result.value.ty.clone();
         let shared = Shared::new(script, result_type, sources, loader);
-        Ok(Program(Arc::new(Shared { warnings: diagnostics, overrides, ..shared })))
+        Ok(Program(Arc::new(Shared { warnings: diagnostics, overrides, measure, ..shared })))
     }
 
     /// One that runs nothing, and only reads values of a script's types.
@@ -116,8 +119,29 @@ impl Program {
             overrides.retain(|(earlier, _)| earlier != name);
             overrides.push((name.clone(), value));
         }
+        self.again(overrides, self.0.measure.clone())
+    }
+
+    /// The same game, whose result is this expression over its own `result`, inputs and params.
+    pub fn measuring(&self, expression: &str) -> Result<Program, Error> {
+        self.again(self.0.overrides.clone(), Some(expression.into())).map_err(|mut error| {
+            error.kind = ErrorKind::Usage;
+            error.diagnostics.retain(Diagnostic::is_error);
+            error
+        })
+    }
+
+    pub fn measure(&self) -> Option<&str> {
+        self.0.measure.as_deref()
+    }
+
+    fn again(
+        &self,
+        overrides: Vec<(String, Value)>,
+        measure: Option<String>,
+    ) -> Result<Program, Error> {
         let file = self.sources().file(FileId(0));
-        Self::with_overrides(&file.name, &file.text, self.0.loader.clone(), overrides)
+        Self::with_overrides(&file.name, &file.text, self.0.loader.clone(), overrides, measure)
     }
 
     fn unknown_param(&self, name: &str) -> Error {

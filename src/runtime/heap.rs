@@ -40,6 +40,9 @@ pub struct Heap {
     pub(super) scratch: Scratch,
 }
 
+/// Spare words are zeroed, and so take memory. The vector itself still grows by doubling.
+const MOST_SPARE_WORDS: usize = 1 << 18;
+
 impl Heap {
     pub fn new(layouts: Arc<Layouts>) -> Self {
         let words = [&[0; EMPTY_OBJECT], super::text::ASCII.as_flattened()].concat();
@@ -144,7 +147,7 @@ impl Heap {
             self.reserve = self.reserve.saturating_add(std::mem::take(&mut self.fuel));
         }
         if end > self.words.len() {
-            let size = (end + end / 4).max(256).min(self.max_words);
+            let size = (end + (end / 4).min(MOST_SPARE_WORDS)).max(256).min(self.max_words);
             self.words.try_reserve(size - self.words.len()).map_err(|_| Fault::OutOfMemory)?;
             self.words.resize(size, 0);
             self.refresh_base();

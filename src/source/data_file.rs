@@ -17,7 +17,7 @@ pub enum Contents {
 pub struct Worksheet {
     pub name: String,
     pub is_hidden: bool,
-    /// Its cells as CSV, in which just those that hold text are quoted.
+    /// Its cells as CSV, with decimal points. A text that could pass for such a number starts with a space.
     pub csv: String,
 }
 

@@ -3,6 +3,7 @@
 mod advice;
 mod agreement;
 mod api;
+mod balance;
 mod batch;
 mod checker;
 mod cli_diff;

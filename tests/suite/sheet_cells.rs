@@ -85,9 +85,11 @@ fn a_table_may_name_its_delimiter_lack_a_header_or_be_pasted() {
     let folder = Folder::with(&[
         ("s.rules", GOALS),
         ("sep.csv", "sep=:\r\nteam:minute\r\nNorth:44\r\n"),
+        ("titled.csv", "Goals,\nSeason 1,\n,\nteam,minute\nNorth,44\n"),
         ("bare.csv", "North;44\n"),
     ]);
     assert_eq!(folder.run(&["run", "s.rules", "@sep.csv"]).out(0), GOAL);
+    assert_eq!(folder.run(&["run", "s.rules", "@titled.csv"]).out(0), GOAL);
     folder.run(&["run", "s.rules", "@bare.csv"]).says(4, &["--no-header"]);
     assert_eq!(folder.run(&["run", "s.rules", "@bare.csv", "--no-header"]).out(0), GOAL);
     let pasted = "Team\tMinute\nNorth\t44\n";
@@ -132,6 +134,19 @@ fn what_libreoffice_saves_reads_alike_in_every_locale() {
             houserules(&["run", "tests/sheets/orders.rules", &format!("@tests/sheets/{file}")]);
         assert_eq!((read.out(0), &*read.err), (&*expected, ""), "{file}");
     }
+}
+
+#[test]
+fn only_the_numbers_that_a_workbook_holds_as_text_are_in_doubt() {
+    let folder = Folder::with(&[("s.rules", "input weight: [Number]\nresult weight\n")]);
+    folder.write("book.xlsx", std::fs::read(root().join("tests/sheets/two_seasons.xlsx")).unwrap());
+    folder
+        .run(&["run", "s.rules", "@book.xlsx"])
+        .says(0, &["[1.234,2.345]", "`2.345` is read as a fraction"]);
+    assert_eq!(
+        folder.run(&["run", "s.rules", "@book.xlsx", "--decimal", "comma"]).out(0),
+        "[1.234,2345]\n"
+    );
 }
 
 #[test]

@@ -71,6 +71,12 @@ param units: [Unit] from "units.json"
 }
 
 #[test]
+fn a_type_that_holds_itself_is_an_error_before_any_file_is_read() {
+    let script = "record A { a: A, b: A }\nparam p: A from \"p.csv\"\nresult 1\n";
+    Folder::with(&[("s.rules", script)]).run(&["check", "s.rules"]).says(3, &["`A`", "1 error"]);
+}
+
+#[test]
 fn a_word_with_an_at_sign_stays_a_text_params_value() {
     let folder = Folder::with(&[("s.rules", "param tag = \"\"\nresult tag\n")]);
     assert_eq!(folder.run(&["run", "s.rules", "--set", "tag=@a.csv"]).out(0), "@a.csv\n");

@@ -70,6 +70,7 @@ pub(super) fn compare(
         failed: counts.failed,
         is_always_wrong,
         shift: counts.shift(),
+        parts: counts.parts(),
         smallest,
     })
 }

@@ -1,7 +1,8 @@
 //! What some compared cases came to.
 
 use super::pairing::{Judgement, LeftOut};
-use super::{Answer, Shift};
+use super::parts::Moved;
+use super::{Answer, Part, Shift};
 use crate::analysis::search::{Inputs, Source, Tally, is_simpler};
 use crate::engine::Error;
 use crate::number::Number;
@@ -30,6 +31,8 @@ pub(super) struct Counts {
     pub weight: f64,
     pub different_weight: f64,
     shifts: Shifts,
+    /// In the order in which they were first seen to differ.
+    parts: Vec<(String, Moves)>,
     /// The simplest difference, or a solution's trouble if it had one.
     pub simplest: Option<Found>,
     /// The comparison itself cannot go on.
@@ -49,6 +52,23 @@ struct Shifts {
 }
 
 impl Shifts {
+    fn of(shift: Number, weight: f64) -> Self {
+        let (rises, falls) = ((shift.sign() > 0).into(), (shift.sign() < 0).into());
+        Self { sum: shift.to_f64() * weight, weight, rises, falls, greatest: Some(shift) }
+    }
+
+    /// `all` is the weight of every case.
+    fn summed_up(self, all: f64) -> Option<Shift> {
+        let Shifts { sum, weight, rises, falls, greatest } = self;
+        Some(Shift {
+            mean: sum / weight,
+            mean_overall: sum / all,
+            greatest: greatest?,
+            rises,
+            falls,
+        })
+    }
+
     fn add(&mut self, later: Shifts) {
         (self.sum, self.weight) = (self.sum + later.sum, self.weight + later.weight);
         (self.rises, self.falls) = (self.rises + later.rises, self.falls + later.falls);
@@ -56,6 +76,14 @@ impl Shifts {
             self.greatest = later.greatest;
         }
     }
+}
+
+/// How one part of the result differed.
+#[derive(Clone, Copy, Default)]
+struct Moves {
+    changes: u64,
+    is_bool: bool,
+    shifts: Shifts,
 }
 
 impl Tally for Counts {
@@ -68,6 +96,7 @@ impl Tally for Counts {
         self.weight += later.weight;
         self.different_weight += later.different_weight;
         self.shifts.add(later.shifts);
+        later.parts.into_iter().for_each(|(name, moves)| self.add_part(&name, moves));
         self.error = self.error.take().or(later.error);
         self.too_many |= later.too_many;
         self.draws += later.draws;
@@ -91,18 +120,15 @@ impl Counts {
             Judgement::LeftOut(LeftOut::NoStandard) => return self.failed += 1,
             Judgement::LeftOut(LeftOut::Known) => return,
             Judgement::Agree => {}
-            Judgement::Differ(left, right) => {
+            Judgement::Differ(left, right, parts) => {
                 self.different += 1;
                 self.different_weight += weight;
                 if let Some(shift) = shift(&left, &right) {
-                    let (rises, falls) = ((shift.sign() > 0).into(), (shift.sign() < 0).into());
-                    self.shifts.add(Shifts {
-                        sum: shift.to_f64() * weight,
-                        weight,
-                        rises,
-                        falls,
-                        greatest: Some(shift),
-                    });
+                    self.shifts.add(Shifts::of(shift, weight));
+                }
+                for Moved { name, shift, is_bool } in parts {
+                    let shifts = shift.map(|shift| Shifts::of(shift, weight)).unwrap_or_default();
+                    self.add_part(&name, Moves { changes: 1, is_bool, shifts });
                 }
                 let (inputs, source) = case();
                 self.offer(Found { inputs, source, left, right });
@@ -110,6 +136,27 @@ impl Counts {
         }
         self.cases += 1;
         self.weight += weight;
+    }
+
+    fn add_part(&mut self, name: &str, later: Moves) {
+        match self.parts.iter_mut().find(|(known, _)| known == name) {
+            Some((_, moves)) => {
+                (moves.changes, moves.is_bool) =
+                    (moves.changes + later.changes, moves.is_bool | later.is_bool);
+                moves.shifts.add(later.shifts);
+            }
+            None => self.parts.push((name.into(), later)),
+        }
+    }
+
+    pub fn parts(&self) -> Vec<Part> {
+        let part = |(name, moves): &(String, Moves)| Part {
+            name: name.clone(),
+            changes: moves.changes,
+            is_bool: moves.is_bool,
+            shift: moves.shifts.summed_up(self.weight),
+        };
+        self.parts.iter().map(part).collect()
     }
 
     fn offer(&mut self, found: Found) {
@@ -131,14 +178,7 @@ impl Counts {
     }
 
     pub fn shift(&self) -> Option<Shift> {
-        let Shifts { sum, weight, rises, falls, greatest } = self.shifts;
-        Some(Shift {
-            mean: sum / weight,
-            mean_overall: sum / self.weight,
-            greatest: greatest?,
-            rises,
-            falls,
-        })
+        self.shifts.summed_up(self.weight)
     }
 }
 

@@ -6,6 +6,7 @@ mod defaults;
 mod form;
 mod outline;
 mod pairing;
+mod parts;
 mod search;
 
 use super::json::Object;
@@ -86,6 +87,30 @@ pub struct Shift {
     pub falls: u64,
 }
 
+/// How a `Bool` result, or one field of a record, differed.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Like `position.x`, or `result` for the whole.
+    pub name: String,
+    /// In how many cases.
+    pub changes: u64,
+    /// It then rises where it becomes true.
+    pub is_bool: bool,
+    pub shift: Option<Shift>,
+}
+
+impl Part {
+    fn to_json(&self) -> Object {
+        let number = |value: f64| Number::from_f64(value).ok();
+        (Object::new().text("part", &self.name).raw("different", self.changes))
+            .maybe("higher", self.shift.map(|it| it.rises))
+            .maybe("lower", self.shift.map(|it| it.falls))
+            .maybe("mean_shift", self.shift.and_then(|it| number(it.mean)))
+            .maybe("overall_shift", self.shift.and_then(|it| number(it.mean_overall)))
+            .maybe("greatest_shift", self.shift.map(|it| it.greatest))
+    }
+}
+
 /// What was left, although every value of the first script's inputs was tried.
 #[derive(Clone, Debug)]
 pub enum Untried {
@@ -133,6 +158,7 @@ pub struct Comparison {
     /// A solution got nothing right, which suggests that it expects or gives another shape.
     pub is_always_wrong: bool,
     pub shift: Option<Shift>,
+    pub parts: Vec<Part>,
     pub smallest: Option<Disagreement>,
 }
 
@@ -226,6 +252,7 @@ impl Comparison {
         .raw("failed", self.failed)
         .maybe("mean_shift", self.shift.and_then(|it| Number::from_f64(it.mean).ok()))
         .maybe("greatest_shift", self.shift.map(|it| it.greatest))
+        .any("parts", self.parts.iter().map(Part::to_json))
         .maybe(
             "sent",
             smallest.filter(|_| self.is_always_wrong).map(|it| super::json::string(&it.sent)),

@@ -1,6 +1,7 @@
 //! How one input is handed to both sides, and how their outcomes are judged.
 
 use super::outline::{input_bounds, inputs_type, outline};
+use super::parts::{Moved, Parts};
 use super::{Answer, Form, Other, Trouble};
 use crate::analysis::distinct::Distinguisher;
 use crate::analysis::search::{Inputs, Pool, faithful_input_object, input_object, load};
@@ -21,13 +22,15 @@ pub(super) struct Pairing<'a> {
     inputs_match: bool,
     /// There is one where the results' types are declared alike, so that their values can be compared.
     results: Option<Distinguisher<'a>>,
+    parts: Parts,
     /// Of `left`, to see whether JSON reads back as the inputs that it was written for.
     readers: Pool<'a, Runner>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "it is taken apart as soon as it is made")]
 pub(super) enum Judgement {
     Agree,
-    Differ(Answer, Answer),
+    Differ(Answer, Answer, Vec<Moved>),
     LeftOut(LeftOut),
 }
 
@@ -55,7 +58,12 @@ impl<'a> Pairing<'a> {
         let results = are_alike(|it| outline(it.result_type(), &it.script().types, false))
             .then(|| Distinguisher::new(&left.script().types, left.result_type()));
         let readers = Pool::new(|| left.runner(Options::default()));
-        Self { left, right, is_reversed: false, within, inputs_match, results, readers }
+        let parts = if let Other::Script(right) = right {
+            Parts::of(left, right)
+        } else {
+            Parts::default()
+        };
+        Self { left, right, is_reversed: false, within, inputs_match, results, parts, readers }
     }
 
     /// The name of an input that only the second script has.
@@ -115,16 +123,19 @@ impl<'a> Pairing<'a> {
         first: Result<Value, Error>,
         second: Result<Value, Error>,
     ) -> Judgement {
-        let judgement = match (&self.results, first, second) {
-            (Some(results), Ok(first), Ok(second)) => self.judge_values(results, &first, &second),
-            (_, first, second) => {
-                self.judge_outcomes(answer(self.left, first), answer(right, second))
-            }
+        let judgement = match (&self.results, &first, &second) {
+            (Some(results), Ok(first), Ok(second)) => self.judge_values(results, first, second),
+            _ => self.judge_outcomes(answer(self.left, &first), answer(right, &second)),
         };
-        match judgement {
-            Judgement::Differ(left, right) if self.is_reversed => Judgement::Differ(right, left),
-            judgement => judgement,
+        let Judgement::Differ(ours, theirs, mut moved) = judgement else { return judgement };
+        if let (Ok(first), Ok(second)) = (&first, &second) {
+            moved = self.parts.moved([(self.left, first), (right, second)]);
         }
+        if self.is_reversed {
+            moved.iter_mut().for_each(|part| part.shift = part.shift.map(Number::negate));
+            return Judgement::Differ(theirs, ours, moved);
+        }
+        Judgement::Differ(ours, theirs, moved)
     }
 
     fn judge_values(&self, results: &Distinguisher, first: &Value, second: &Value) -> Judgement {
@@ -140,7 +151,7 @@ impl<'a> Pairing<'a> {
         match <[String; 2]>::try_from(results.write(&[first, second], usual)) {
             // A double that is written just as a decimal is stands for that decimal.
             Ok([first, second]) if first != second => {
-                Judgement::Differ(Answer::Result(first), Answer::Result(second))
+                Judgement::Differ(Answer::Result(first), Answer::Result(second), Vec::new())
             }
             _ => Judgement::Agree,
         }
@@ -166,7 +177,7 @@ impl<'a> Pairing<'a> {
             (Answer::Result(a), Answer::Result(b)) if a == b || same_json(a, b, self.within) => {
                 Judgement::Agree
             }
-            _ => Judgement::Differ(first, second),
+            _ => Judgement::Differ(first, second, Vec::new()),
         }
     }
 
@@ -189,7 +200,8 @@ impl<'a> Pairing<'a> {
             Ok(reply) => form.difference(self.left, standard, reply, self.within),
             Err(trouble) => Some((form.expected(self.left, standard), Answer::Trouble(trouble))),
         };
-        difference.map_or(Judgement::Agree, |(left, right)| Judgement::Differ(left, right))
+        difference
+            .map_or(Judgement::Agree, |(left, right)| Judgement::Differ(left, right, Vec::new()))
     }
 
     pub fn chance_is_unfair(&self) -> Error {
@@ -202,10 +214,11 @@ impl<'a> Pairing<'a> {
     }
 }
 
-fn answer(program: &Program, outcome: Result<Value, Error>) -> Answer {
-    outcome.map_or_else(Answer::Error, |value| {
-        Answer::Result(program.script().types.to_json(&value, program.result_type()))
-    })
+fn answer(program: &Program, outcome: &Result<Value, Error>) -> Answer {
+    match outcome {
+        Ok(value) => Answer::Result(program.script().types.to_json(value, program.result_type())),
+        Err(error) => Answer::Error(error.clone()),
+    }
 }
 
 fn input_values(runner: &mut Runner) -> Option<Inputs> {

@@ -280,7 +280,7 @@ impl<'a> Search<'a> {
             self.judge_afresh(solution, &drawn.ok().filter(|_| !self.job.is_cancelled())?)
         });
         let is_wrong = |judgement: &Judgement| match judgement {
-            Judgement::Differ(_, Answer::Trouble(trouble)) => !trouble.is_final,
+            Judgement::Differ(_, Answer::Trouble(trouble), _) => !trouble.is_final,
             judgement => matches!(judgement, Judgement::Differ(..)),
         };
         let wanted = TELLING_CASES as usize;
@@ -297,7 +297,7 @@ impl<'a> Search<'a> {
         {
             // A program's answers may have slipped out of step, which only a fresh start shows.
             match self.judge_afresh(solution, &inputs) {
-                Some(Judgement::Differ(_, answer)) => right = answer,
+                Some(Judgement::Differ(_, answer, _)) => right = answer,
                 judgement => depends_on_history = judgement.is_some(),
             }
             cost = match solution.form() {
@@ -329,11 +329,11 @@ impl<'a> Search<'a> {
                 inputs,
                 source,
                 &mut |inputs, seed| match self.judge(worker, inputs, seed) {
-                    Judgement::Differ(first, second) if trouble(&second) == wanted => {
+                    Judgement::Differ(first, second, _) if trouble(&second) == wanted => {
                         (left, right) = (first, second);
                         Attempt::Shows
                     }
-                    Judgement::Differ(_, Answer::Trouble(other)) if other.is_final => {
+                    Judgement::Differ(_, Answer::Trouble(other), _) if other.is_final => {
                         Attempt::Slow(4 * SLOW_RUN)
                     }
                     Judgement::LeftOut(LeftOut::Undecided) => Attempt::Slow(SLOW_RUN),
@@ -344,7 +344,8 @@ impl<'a> Search<'a> {
         });
         // What a program wrote about earlier cases is no part of this one.
         if let (Other::Solution(solution), Some(_)) = (self.pairing.right, wanted)
-            && let Some(Judgement::Differ(_, alone)) = self.judge_afresh(solution, &example.inputs)
+            && let Some(Judgement::Differ(_, alone, _)) =
+                self.judge_afresh(solution, &example.inputs)
         {
             right = alone;
         }

@@ -6,7 +6,7 @@ use super::chart;
 use super::plot::Series;
 use super::rows::{PhraseKind, Row};
 use super::words::{Words, thousands};
-use crate::analysis::json::is_unsafe;
+use crate::analysis::chart::escape;
 use crate::engine::{Error, Program, Shown};
 use crate::source::FileId;
 use crate::types::Value;
@@ -142,22 +142,4 @@ fn line_id(file: FileId, line: usize) -> String {
         FileId(0) => format!("line-{line}"),
         FileId(file) => format!("file-{file}-line-{line}"),
     }
-}
-
-/// Text that stays text, in an element or in a quoted attribute.
-pub(super) fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '"' => escaped += "&quot;",
-            _ if character != '\t' && is_unsafe(character) => {
-                escaped.extend(character.escape_default())
-            }
-            _ => escaped.push(character),
-        }
-    }
-    escaped
 }

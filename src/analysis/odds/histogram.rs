@@ -1,6 +1,7 @@
 //! Odds as a few dozen bars, for a terminal or a picture.
 
 use super::{Ending, Estimate, Method, Odds, sampled};
+use crate::analysis::chart::round_step;
 use crate::analysis::distinct::Distinguisher;
 use crate::engine::Program;
 use crate::number::Number;
@@ -55,21 +56,12 @@ pub fn short(number: Number) -> String {
 }
 
 /// A label for each of these results, no two alike.
-pub(super) fn labels(program: &Program, results: &[&Value]) -> Vec<String> {
+pub fn labels(program: &Program, results: &[&Value]) -> Vec<String> {
     let (types, ty) = (&program.script().types, program.result_type());
     Distinguisher::new(types, ty).write(results, |value| match value {
         Value::Number(number) => short(*number),
         _ => types.show(value, ty),
     })
-}
-
-/// 1, 2 or 5 times a power of ten: the least such step that cuts `span` into at most `parts`.
-pub(super) fn round_step(span: f64, parts: usize) -> Number {
-    let least = (span / parts as f64).clamp(1e-300, 1e300);
-    let power = libm::floor(libm::log10(least)) as i32;
-    let mut steps =
-        [1, 2, 5, 10].into_iter().filter_map(|digit| Number::parse(&format!("{digit}e{power}")));
-    steps.find(|step| step.to_f64() >= least).unwrap_or(Number::ONE)
 }
 
 impl Odds {

@@ -7,20 +7,21 @@ mod flow;
 pub mod histogram;
 mod loops;
 mod obstacle;
+mod report;
 mod sampled;
 mod spread;
-mod svg;
+mod summary;
 mod ties;
 
 pub use ending::{Ending, Mishap};
 pub use obstacle::Obstacle;
+pub use report::double;
 pub use spread::Spread;
+pub use summary::{Field, Summary, fields_of, has_mean};
 pub use ties::Tie;
 
 use std::sync::{Arc, Mutex};
 
-use super::distinct::Distinguisher;
-use super::json::{self, Object};
 use super::search::{Drawer, Host, Job, Origin, Pool, Settings};
 use crate::engine::{Error, ErrorKind, Options, Program};
 use crate::number::Number;
@@ -171,65 +172,5 @@ impl Odds {
         self.outcomes.iter().any(
             |it| matches!(&it.ending, Ending::Mishap(mishap) if mishap.kind == ErrorKind::Limit),
         )
-    }
-
-    pub fn to_json(&self, program: &Program) -> Object {
-        let (types, ty) = (&program.script().types, program.result_type());
-        let values: Vec<_> = self.results().map(|(value, _)| value).collect();
-        let written = Distinguisher::new(types, ty).write(&values, |it| types.to_json(it, ty));
-        let mut results = written.into_iter().map(json::safe);
-        let outcomes = self.outcomes.iter().map(|Outcome { ending, probability }| {
-            let object = match ending {
-                Ending::Result(_) => Object::new().nullable("result", results.next()),
-                Ending::Mishap(it) => {
-                    let error = Object::new()
-                        .text("kind", it.word())
-                        .text("code", it.code)
-                        .text("message", &it.message);
-                    Object::new().raw("result", "null").raw("error", error)
-                }
-            };
-            object
-                .raw("probability", probability.to_json())
-                .maybe("interval", probability.interval_json())
-        });
-        let percentiles = self.percentiles().map(|values| {
-            PERCENTILES.iter().zip(values).fold(Object::new(), |object, (percent, value)| {
-                object.raw(&percent.to_string(), value)
-            })
-        });
-        let object = Object::new().raw("exact", matches!(self.method, Method::Exact { .. }));
-        let object = match &self.method {
-            Method::Exact { unexplored } => {
-                object.maybe("unexplored", unexplored.as_ref().map(Estimate::to_json))
-            }
-            Method::Sampled { runs } => {
-                let (why, help) = self.obstacle.as_ref().and_then(|it| it.words(program)).unzip();
-                (object.raw("runs", runs))
-                    .maybe("why_sampled", why.as_deref().map(json::string))
-                    .maybe("help", help.as_deref().map(json::string))
-            }
-        };
-        let mean = self.mean.as_ref();
-        (object.nullable("mean", mean.map(|mean| double(mean.value))))
-            .maybe("exact_mean", mean.and_then(|mean| mean.exact.as_deref()).map(json::string))
-            .maybe("mean_interval", mean.and_then(Estimate::interval_json))
-            .maybe("percentiles", percentiles)
-            .maybe("interrupted", self.is_cancelled.then_some(true))
-            .raw("outcomes", json::array(outcomes))
-    }
-}
-
-fn double(value: f64) -> String {
-    Number::from_f64(value).map_or("null".into(), |number| number.to_string())
-}
-
-impl Estimate {
-    fn to_json(&self) -> String {
-        self.exact.as_deref().map_or_else(|| double(self.value), json::string)
-    }
-
-    fn interval_json(&self) -> Option<String> {
-        self.interval.map(|(low, high)| json::array([low, high].map(double)))
     }
 }

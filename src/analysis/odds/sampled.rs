@@ -67,6 +67,11 @@ pub(super) fn sampled(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Resu
     let mut endings: Vec<_> = counts.endings.into_iter().collect();
     endings.sort_unstable();
     let runs = endings.iter().map(|(_, times)| times).sum();
+    Ok(Odds { runs_undecided: counts.undecided, ..of_counts(endings, runs) })
+}
+
+/// `endings` are in order, each with how many of the runs had it.
+pub(super) fn of_counts(endings: Vec<(Ending, u64)>, runs: u64) -> Odds {
     let results: u64 = endings
         .iter()
         .filter(|(ending, _)| ending.number().is_some())
@@ -81,7 +86,6 @@ pub(super) fn sampled(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Resu
         probability: share(times as f64 / runs as f64, runs),
     });
     let mut odds = Odds::new(Method::Sampled { runs }, outcomes.collect());
-    odds.runs_undecided = counts.undecided;
     if let Some(mean) = odds.mean.as_mut().filter(|_| sum.abs() < WHOLE_DOUBLES) {
         // Summing whole counts rounds less than summing shares.
         mean.value = sum / results as f64;
@@ -92,7 +96,7 @@ pub(super) fn sampled(job: Job, drawer: &Drawer, runners: &Pool<Runner>) -> Resu
         let margin = if margin > 0.0 { margin.max(gap) } else { margin };
         mean.interval = Some((mean.value - margin, mean.value + margin));
     }
-    Ok(odds)
+    odds
 }
 
 /// A share of some runs with Wilson's interval, which stays honest for rare outcomes.

@@ -84,7 +84,7 @@ impl Spread {
     }
 }
 
-fn rational(number: Number) -> Option<BigRational> {
+pub(super) fn rational(number: Number) -> Option<BigRational> {
     match number.as_fraction() {
         Some((top, bottom)) => Some(BigRational::new(top.into(), bottom.into())),
         None => BigRational::from_float(number.to_f64()),

@@ -4,12 +4,12 @@ use num_rational::BigRational;
 use num_traits::Signed;
 
 use super::{Settings, TestRun, Verdict};
-use crate::analysis::odds::{Ending, Estimate, Method, Odds, odds};
+use crate::analysis::odds::{Ending, Method, Odds, odds};
 use crate::analysis::search;
 use crate::engine::{ErrorKind, Options, Program};
 use crate::number::{BigFraction, Number};
 use crate::source::{Diagnostic, Span};
-use crate::types::{Type, Value};
+use crate::types::Value;
 
 pub struct Mean {
     pub value: Number,
@@ -40,23 +40,6 @@ impl TestRun {
     }
 }
 
-fn mean(odds: &Odds, program: &Program) -> Option<Estimate> {
-    if *program.result_type() != Type::Bool {
-        return odds.mean.clone();
-    }
-    let share = |truth| {
-        odds.results()
-            .find(|(result, _)| **result == Value::Bool(truth))
-            .map(|it| it.1.probability.clone())
-    };
-    let never = share(false).map(|always| Estimate {
-        value: 0.0,
-        exact: always.exact.map(|_| "0".into()),
-        interval: always.interval.map(|(low, _)| (0.0, 1.0 - low)),
-    });
-    share(true).or(never)
-}
-
 fn judge(expected: &Mean, odds: &Odds, program: &Program) -> Option<(Verdict, Diagnostic)> {
     let failed =
         |message: String| Some((Verdict::Failed, Diagnostic::error("test-failed", message)));
@@ -79,7 +62,8 @@ fn judge(expected: &Mean, odds: &Odds, program: &Program) -> Option<(Verdict, Di
             "`odds` shows how many",
         );
     }
-    let Some(mean) = mean(odds, program).filter(|_| !odds.is_cancelled) else {
+    let mean = odds.summary(program.result_type()).and_then(|summary| summary.mean);
+    let Some(mean) = mean.filter(|_| !odds.is_cancelled) else {
         return undecided("the mean was not worked out".into(), "run the test to its end");
     };
     let (within, is_whole) = (

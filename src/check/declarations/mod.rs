@@ -7,6 +7,7 @@ pub mod demand;
 mod effects;
 mod functions;
 mod games;
+mod measure;
 mod notation;
 mod partings;
 mod program;

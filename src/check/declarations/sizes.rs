@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::check::checker::{Checker, with_stack};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::MAX_NESTING;
-use crate::types::{EnumId, RecordId, Type};
+use crate::types::{Date, EnumId, RecordId, Type, Types, Value};
 
 /// A value is flat in registers. An enum is counted as if its variants shared no words.
 const MAX_WIDTH: usize = 4096;
@@ -230,4 +230,33 @@ impl Checker<'_> {
                 .help("keep the records in a list, or use a name or an index as the key");
         self.report(error);
     }
+}
+
+/// Some value of a type. For one that holds itself or is too large, which has its error, it is cut short.
+pub fn stand_in(types: &Types, ty: &Type) -> Value {
+    fn build(types: &Types, ty: &Type, depth: usize, left: &mut usize) -> Value {
+        *left = left.saturating_sub(1);
+        let is_cut = depth > MAX_DEPTH || *left == 0;
+        let mut all = |parts: Vec<Type>| -> Vec<Value> {
+            with_stack(|| parts.iter().map(|part| build(types, part, depth + 1, left)).collect())
+        };
+        match ty {
+            _ if is_cut => Value::None,
+            Type::Int => Value::Int(0),
+            Type::Number => Value::Number(0.into()),
+            Type::Bool => Value::Bool(false),
+            Type::Text => Value::Text(String::new()),
+            Type::Date => Value::Date(Date::from_word(0)),
+            Type::List(_) => Value::List(Vec::new()),
+            Type::Set(_) => Value::Set(Vec::new()),
+            Type::Map(..) => Value::Map(Vec::new()),
+            Type::Optional(_) | Type::Unknown => Value::None,
+            Type::Record(_) | Type::Unnamed(_) => Value::Record(all(types.parts_of(ty))),
+            Type::Enum(id) => {
+                let fields = types[*id].variants.iter().take(1).flat_map(|first| &first.fields);
+                Value::Variant(0, all(fields.map(|field| field.shape.ty()).collect()))
+            }
+        }
+    }
+    build(types, ty, 0, &mut { MAX_EXPANDED_PARTS })
 }

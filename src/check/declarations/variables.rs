@@ -1,6 +1,7 @@
 //! Params, inputs, `let`s and `state`s.
 
-use crate::check::checker::{Checker, invalid, with_stack};
+use super::sizes::stand_in;
+use crate::check::checker::{Checker, invalid};
 use crate::check::constant::Stuck;
 use crate::check::expressions::fit::Role;
 use crate::check::expressions::patterns::Binder;
@@ -8,7 +9,7 @@ use crate::check::index::Symbol;
 use crate::check::tree::{self, Expr, ExprKind, ParamFile, Range, Step, VarId, VarKind};
 use crate::source::{Diagnostic, closest};
 use crate::syntax::ast::{self, Name, ParamValue, PlainText};
-use crate::types::{Date, Shape, Type, Value};
+use crate::types::{Shape, Type, Value};
 
 impl<'a> Checker<'a> {
     /// A declaration's shape, written or inferred, and its value.
@@ -106,36 +107,9 @@ impl<'a> Checker<'a> {
         }
         let read = self.overrides.files.iter().find(|(at, _)| *at == self.script.params.len());
         let file = ParamFile { path: path.text.clone(), span, is_unread: read.is_none() };
-        let value = read.map_or_else(|| self.stand_in(&ty), |(_, value)| value.clone());
+        let value =
+            read.map_or_else(|| stand_in(&self.script.types, &ty), |(_, value)| value.clone());
         (shape, Expr { kind: ExprKind::Constant(value), ty, span }, Some(file))
-    }
-
-    fn stand_in(&mut self, ty: &Type) -> Value {
-        // A type that holds itself, or is vast, has an error of its own.
-        self.type_work += 1;
-        let parts = |this: &mut Self, parts: Vec<Type>| match this.is_exhausted() {
-            true => Vec::new(),
-            false => with_stack(|| parts.iter().map(|part| this.stand_in(part)).collect()),
-        };
-        match ty {
-            Type::Int => Value::Int(0),
-            Type::Number => Value::Number(0.into()),
-            Type::Bool => Value::Bool(false),
-            Type::Text => Value::Text(String::new()),
-            Type::Date => Value::Date(Date::from_word(0)),
-            Type::List(_) => Value::List(Vec::new()),
-            Type::Set(_) => Value::Set(Vec::new()),
-            Type::Map(..) => Value::Map(Vec::new()),
-            Type::Optional(_) | Type::Unknown => Value::None,
-            Type::Record(_) | Type::Unnamed(_) => {
-                Value::Record(parts(self, self.script.types.parts_of(ty)))
-            }
-            Type::Enum(id) => {
-                let first = self.script.types[*id].variants.iter().take(1);
-                let fields = first.flat_map(|it| &it.fields).map(|it| it.shape.ty()).collect();
-                Value::Variant(0, parts(self, fields))
-            }
-        }
     }
 
     pub fn check_overrides(&mut self) {

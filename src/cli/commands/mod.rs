@@ -12,6 +12,7 @@ mod odds;
 mod run;
 mod solve;
 mod test;
+mod tune;
 mod verify;
 
 use clap::Subcommand;
@@ -30,6 +31,7 @@ pub enum Command {
     #[command(hide = true)]
     Call(diff::CallArgs),
     Odds(odds::Args),
+    Tune(tune::Args),
     Solve(solve::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
@@ -44,6 +46,7 @@ impl Command {
             Self::Diff(args) => diff::run(&args),
             Self::Call(args) => diff::call(&args),
             Self::Odds(args) => odds::run(&args),
+            Self::Tune(args) => tune::run(&args),
             Self::Solve(args) => solve::run(&args),
             Self::Fmt(args) => fmt::run(&args),
             Self::Run(args) => run::run(&args),

@@ -80,7 +80,7 @@ impl Layout {
             decimal: Decimal::Unknown,
             missing: hints.missing.clone(),
         };
-        warnings.extend(survey(name, records, (dialect, delimiter), &columns, hints, &mut sheet));
+        warnings.extend(survey(name, records, delimiter, &columns, hints, &mut sheet));
         Ok(Layout { sheet, delimiter, text_columns })
     }
 }
@@ -293,19 +293,22 @@ impl Candidate {
 
     /// Whether this is one word above a better header, as `Score` is above `name,score`.
     fn is_title(&self, records: &Records, wanted: &Wanted, hints: &Hints) -> bool {
+        if self.names.iter().filter(|name| !name.is_empty()).count() != 1 {
+            return false;
+        }
         let mut ahead = records.preview();
         // Only so that a row of empty cells counts as blank.
         ahead.delimiter = Some(self.delimiter);
-        let is_one_word = self.names.iter().filter(|name| !name.is_empty()).count() == 1;
-        is_one_word
-            && ahead.ready_record().is_some_and(|(record, bytes)| {
-                let text = String::from_utf8_lossy(bytes);
-                let read = |delimiter| Self::new(record.line, &text, delimiter, wanted, hints);
-                let mut given = DELIMITERS
-                    .into_iter()
-                    .filter(|it| hints.delimiter.is_none_or(|given| given == *it));
-                given.any(|delimiter| read(delimiter).merit() > self.merit())
-            })
+        (0..MAX_ROWS_ABOVE).any(|between| {
+            let Some((record, bytes)) = ahead.ready_record() else { return false };
+            let text = String::from_utf8_lossy(bytes);
+            let given = DELIMITERS
+                .into_iter()
+                .filter(|it| hints.delimiter.is_none_or(|given| given == *it));
+            let mut rows = given.map(|it| Self::new(record.line, &text, it, wanted, hints));
+            // Further down it must name several fields, which no row of data does by chance.
+            rows.any(|row| row.merit() > self.merit() && (between == 0 || row.matches() > 1))
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Works out how a table's numbers and dates are written, from the cells that can only be read in one way.
 
 use super::columns::Holds;
-use super::{Cells, Dialect, Hints, Records};
+use super::{Cells, Hints, Records};
 use crate::data::amount::Amount;
 use crate::data::dates::{ColumnOrder, Written, without_time};
 use crate::data::{DateOrder, Decimal, Sheet};
@@ -11,7 +11,7 @@ use crate::source::Diagnostic;
 pub fn survey(
     file: &str,
     records: &Records,
-    (dialect, delimiter): (Dialect, u8),
+    delimiter: u8,
     columns: &[(usize, Holds)],
     hints: &Hints,
     sheet: &mut Sheet,
@@ -35,10 +35,7 @@ pub fn survey(
             if let Some(currency) = amount.currency {
                 sheet.styles[*at].currency.get_or_init(|| currency.into());
             }
-            let has_mark = amount.digits.contains(['.', ',']);
-            // A workbook's numbers have no marks of their own. Only those that it holds as text do.
-            if has_mark && (dialect != Dialect::Worksheet || text.contains(&format!("\"{cell}\"")))
-            {
+            if amount.digits.contains(['.', ',']) && !row.is_stored_number(*at) {
                 marks.see(&amount, *holds, record.line);
             }
         }

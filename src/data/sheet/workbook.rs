@@ -63,7 +63,8 @@ fn write_cell(csv: &mut String, cell: &Data) {
 }
 
 fn write_text(csv: &mut String, text: &str) {
-    _ = write!(csv, "\"{}\"", text.replace('"', "\"\""));
+    let space = if text.contains('.') && text.parse::<f64>().is_ok() { " " } else { "" };
+    _ = write!(csv, "\"{space}{}\"", text.replace('"', "\"\""));
 }
 
 /// To the 15 digits that a spreadsheet shows, so that its `0.1 + 0.2` is 0.3.

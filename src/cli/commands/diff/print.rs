@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use houserules::internals::analysis::diff::{
-    Answer, Comparison, Disagreement, Shift, Untried, Verdict,
+    Answer, Comparison, Disagreement, Part, Shift, Untried, Verdict,
 };
 use houserules::internals::analysis::odds::histogram::{figure, percent, short};
 use houserules::internals::data::Data;
@@ -79,6 +79,28 @@ fn signed(number: String) -> String {
     if number.starts_with('-') || number == "0" { number } else { format!("+{number}") }
 }
 
+fn part_words(part: &Part) -> String {
+    let (name, changes) = (terminal::safe(&part.name), thousands(part.changes));
+    let Some(Shift { mean_overall, rises, falls, .. }) = part.shift else {
+        return format!("`{name}` differs on {changes}");
+    };
+    let others = match part.changes - rises - falls {
+        0 => String::new(),
+        others => format!(", and `none` on one side on {}", thousands(others)),
+    };
+    let (rises, falls) = (thousands(rises), thousands(falls));
+    if part.is_bool {
+        let points = signed(figure(100.0 * mean_overall));
+        return format!(
+            "`{name}` becomes true on {rises} and false on {falls}{others}; {points} percentage points over all"
+        );
+    }
+    let overall = signed(figure(mean_overall));
+    format!(
+        "`{name}` is higher on {rises} and lower on {falls}{others}; mean shift {overall} over all"
+    )
+}
+
 fn notes(left: &Program, found: &Comparison) -> Vec<String> {
     let mut notes = Vec::new();
     if let Some(Shift { mean, mean_overall, greatest, rises, falls }) = found.shift {
@@ -93,6 +115,7 @@ fn notes(left: &Program, found: &Comparison) -> Vec<String> {
             "mean shift {mean} where they differ, {overall} over all; greatest shift {greatest}"
         ));
     }
+    notes.extend(found.parts.iter().map(part_words));
     if found.only_second > 0 {
         let cases = count(found.only_second, "case");
         notes.push(format!("in {cases} the input is one that only the second's types allow"));

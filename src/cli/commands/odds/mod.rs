@@ -1,21 +1,22 @@
-//! `houserules odds`: the distribution of a script's result.
+//! `houserules odds`: the distribution of a script's result, once or for each of several values or rows.
 
-mod print;
+mod each;
+pub mod print;
+pub mod sheet;
+pub mod swept;
 
 use std::path::PathBuf;
 
+use houserules::internals::analysis::balance::chart::{self, Side};
+use houserules::internals::analysis::balance::{Question, Sweep, sweep};
 use houserules::internals::analysis::json::Object;
-use houserules::internals::analysis::odds::chart::{self, Point};
-use houserules::internals::analysis::odds::{Odds, odds};
-use houserules::internals::analysis::search::Origin;
-use houserules::internals::engine::{Play, Program};
-use houserules::internals::source::Diagnostic;
+use houserules::internals::analysis::odds::chart::svg;
+use houserules::internals::number::Number;
 
+use crate::cli::balance::{self, BalanceArgs, Varied, varied};
 use crate::cli::failure::{Exit, Failure, Outcome};
-use crate::cli::flags::{MoveFlags, RunFlags, setting};
-use crate::cli::inputs::{InputArgs, Inputs};
-use crate::cli::search::{SearchFlags, Session};
-use crate::cli::{files, json, output, report, script};
+use crate::cli::{files, output};
+use each::Rows;
 
 /// Show how likely each result is, over chance and over the inputs that are not given
 #[derive(clap::Args)]
@@ -23,204 +24,98 @@ use crate::cli::{files, json, output, report, script};
 Examples:
   houserules odds rules/gacha.rules --svg pulls.svg
   houserules odds rules/gacha.rules --sweep hard_pity=60,75,90
-  houserules odds rules/bandage.rules health=100")]
+  houserules odds rules/bandage.rules health=100 --of 'result > 0'
+  houserules odds rules/armoury.rules --each rules/weapons.csv --sweep armor=0..4 --to csv")]
 pub struct Args {
-    /// The script
-    file: PathBuf,
+    /// Work the odds out for each value of a param or input: 1,2,5 or 0..4 or 0.1..0.5/0.1. Two make a grid
+    #[arg(long, value_name = "NAME=VALUES", value_parser = varied)]
+    sweep: Vec<Varied>,
 
-    #[command(flatten)]
-    inputs: InputArgs,
-
-    /// Work the odds out for each of these values of a param
-    #[arg(long, value_name = "PARAM=A,B,C", value_parser = sweep)]
-    sweep: Option<Sweep>,
-
-    /// Draw the histogram, or the sweep, in this file
+    /// Work the odds out for each row of this file, which gives inputs as in `batch`
     #[arg(long, value_name = "FILE")]
-    svg: Option<PathBuf>,
-
-    /// How moves are made: the best, or each as likely as any other
-    #[arg(long, value_enum, default_value_t)]
-    play: PlayName,
+    each: Option<PathBuf>,
 
     #[command(flatten)]
-    search: SearchFlags,
-
-    #[command(flatten)]
-    moves: MoveFlags,
-
-    #[command(flatten)]
-    flags: RunFlags,
+    common: BalanceArgs,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum PlayName {
-    #[default]
-    Best,
-    Random,
-}
-
-#[derive(Clone)]
-struct Sweep {
-    param: String,
-    values: Vec<String>,
-}
-
-/// A comma inside brackets or quotes belongs to its value.
-fn sweep(word: &str) -> Result<Sweep, String> {
-    let wrong = || "write the param's name, `=` and its values, like `crit=1.5,2,3`".to_owned();
-    let (param, list) = setting(word).map_err(|_| wrong())?;
-    let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
-    let parts = list.split(|character| {
-        match character {
-            _ if std::mem::take(&mut is_escaped) => {}
-            '\\' => is_escaped = is_quoted,
-            '"' if depth > 0 => is_quoted = !is_quoted,
-            '[' | '{' if !is_quoted => depth += 1,
-            ']' | '}' if !is_quoted => depth -= 1,
-            _ => {}
-        }
-        character == ',' && depth == 0
-    });
-    let values: Vec<String> = parts.map(|value| value.trim().to_owned()).collect();
-    if values.iter().any(String::is_empty) { Err(wrong()) } else { Ok(Sweep { param, values }) }
+/// What was asked, and what came of it.
+pub struct Answer<'a> {
+    question: Question<'a>,
+    rows: Option<&'a Rows>,
+    /// The rows, if there are any, and then the axes.
+    sides: Vec<Side>,
+    sweep: Sweep,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let program = args.flags.load(&args.file)?;
-    let inputs = args.inputs.read(&program)?;
-    let mut session = Session::start(&args.search, &args.flags, &[&program])?;
-    session.settings.options.moves = args.moves.moves();
-    session.settings.options.play =
-        if args.play == PlayName::Random { Play::Random } else { Play::Best };
-    let name = args.file.file_name().unwrap_or_default().to_string_lossy();
-    let (picture, is_whole) = if let Some(sweep) = &args.sweep {
-        let points = work_out_sweep(&program, sweep, &inputs, &session)?;
-        warn_of_open_types(&program, &points[0].odds);
-        warn_of_ties(&program, &points[0].odds);
-        if output::json() {
-            let points = points.iter().map(|it| {
-                format!(
-                    "{{\"value\":{},{}}}",
-                    value_json(&it.value),
-                    it.odds.to_json(&it.program).members()
-                )
-            });
-            output::println(
-                &Object::new()
-                    .text("param", &sweep.param)
-                    .raw("sweep", json::array(points))
-                    .to_string(),
-            );
-        } else {
-            print::sweep(&sweep.param, &points);
-        }
-        let picture = args.svg.as_ref().map(|_| {
-            chart::sweep_svg(&format!("{name}, by {}", sweep.param), &sweep.param, &points)
-        });
-        (picture, points.iter().all(|it| is_whole(&it.odds)))
-    } else {
-        let odds = work_out(&program, &inputs, &session, 0)?;
-        warn_of_open_types(&program, &odds);
-        warn_of_ties(&program, &odds);
-        if output::json() {
-            output::println(&odds.to_json(&program).to_string());
-        } else {
-            print::odds(&program, &odds);
-        }
-        (args.svg.as_ref().map(|_| chart::svg(&name, &program, &odds)), is_whole(&odds))
-    };
-    if let Some((path, picture)) = args.svg.as_ref().zip(picture) {
-        files::write(path, picture)?;
-    }
-    Ok(if is_whole { Exit::Done } else { Exit::Limit })
-}
-
-fn is_whole(odds: &Odds) -> bool {
-    !odds.is_cancelled && !odds.has_undecided()
-}
-
-fn value_json(value: &str) -> String {
-    serde_json::from_str::<serde::de::IgnoredAny>(value).map_or_else(
-        |_| json::string(value),
-        |_| json::safe(value.replace(['\n', '\r', '\t'], " ")),
-    )
-}
-
-/// `undecided` runs have reached a limit at the earlier points of a sweep.
-fn work_out(
-    program: &Program,
-    inputs: &Inputs,
-    session: &Session,
-    undecided: u64,
-) -> Result<Odds, Failure> {
-    let mut runner = program.runner(session.settings.options.clone());
-    inputs.apply(&mut runner)?;
-    let (warnings, sources) = runner.take_warnings();
-    report::emit(&warnings, &sources);
-    let given = (0..program.script().inputs.len())
-        .map(|index| inputs.is_given(index).then(|| runner.input_value(index)).transpose());
-    let given = given.collect::<Result<Vec<_>, _>>()?;
-    Ok(session.run(|settings, host| odds(program, &given, &settings.after(undecided), host))?)
-}
-
-/// There is at least one point.
-fn work_out_sweep(
-    program: &Program,
-    sweep: &Sweep,
-    inputs: &Inputs,
-    session: &Session,
-) -> Result<Vec<Point>, Failure> {
-    // A wrong value is reported before any time is spent.
-    let programs = sweep
-        .values
-        .iter()
-        .map(|value| script::with_settings(program, &[(sweep.param.clone(), value.clone())]));
-    let mut points = Vec::<Point>::new();
-    for (value, program) in sweep.values.iter().zip(programs.collect::<Result<Vec<_>, _>>()?) {
-        if points.last().is_some_and(|point| point.odds.is_cancelled) {
-            break;
-        }
-        let undecided = points.iter().map(|point| point.odds.runs_undecided).sum();
-        points.push(Point {
-            value: value.clone(),
-            odds: work_out(&program, inputs, session, undecided)?,
-            program,
-        });
-    }
-    Ok(points)
-}
-
-fn warn_of_ties(program: &Program, odds: &Odds) {
-    let Some(sample) = &program.script().sample else { return };
-    let warnings = odds.ties.iter().map(|tie| {
-        let [given, drawn] = [&tie.given, &tie.drawn].map(|vars| print::names(program, vars));
-        Diagnostic::warning(
-            "tied-inputs",
-            format!("`sample` draws {drawn} as if {given} had not been given"),
+    let (common, writer) = (&args.common, args.common.sheet.writer()?);
+    let program = common.load()?;
+    let axes = args.sweep.iter().map(|it| it.axis(&program, |_| Number::ONE));
+    let axes = axes.collect::<Result<Vec<_>, _>>()?;
+    if axes.len() > 2 || matches!(&axes[..], [a, b] if a.name == b.name) {
+        return Err(Failure::usage(
+            "wrong-usage",
+            "`--sweep` takes one name, or two different ones",
         )
-        .label(sample.span, "it sets them together")
-        .note("these odds may include inputs that `sample` would never draw together")
-        .help(format!("give {drawn} too, or have `sample` set {given} first and read from that"))
-    });
-    report::emit(&warnings.collect::<Vec<_>>(), program.sources());
+        .help("for more, put the cases in a table and pass it with `--each`"));
+    }
+    let file = args.each.as_deref().map(|path| each::describe(path, &common.inputs, &program));
+    let inputs = common.inputs.read_beside(&program, file.as_ref())?;
+    let rows = file.map(|file| Rows::read(&file, &common.inputs.table, &program)).transpose()?;
+    let cells = rows.as_ref().map(Rows::cells).unwrap_or_default();
+    let data = rows.as_ref().map(|rows| rows.data(&cells));
+    let given = balance::given(&inputs);
+    let question =
+        Question { program: &program, given: &given, rows: data.as_deref(), axes: &axes };
+    if let (Some(_), Some((why, help))) = (&common.svg, chart::obstacle(&question)) {
+        return Err(Failure::usage("wrong-usage", why).help(help));
+    }
+    let found = common.session(&program)?.run(|settings, host| sweep(question, settings, host));
+    let sweep = found.map_err(balance::failure)?;
+    let sides = rows.iter().map(Rows::side).chain(axes.iter().map(Side::of)).collect();
+    let answer = Answer { question, rows: rows.as_ref(), sides, sweep };
+    answer.sweep.odds().take(1).for_each(|odds| balance::warn_of_draws(&program, odds));
+    rows.iter().for_each(|rows| rows.warn(&answer.sweep));
+    let only = answer.sweep.odds().next().filter(|_| answer.sides.is_empty());
+    match (writer, only) {
+        _ if output::json() => answer.print_json(),
+        (Some(writer), Some(odds)) => writer.print(|row| sheet::outcomes(&program, odds, row)),
+        (Some(writer), None) => writer.print(|row| sheet::points(&answer, row)),
+        (None, Some(odds)) => print::odds(&program, odds),
+        (None, None) => swept::print(&answer),
+    }
+    let (done, planned) = (answer.sweep.points.len(), answer.sweep.planned);
+    if done < planned && !output::json() {
+        output::eprintln(&format!("interrupted after {done} of {planned}"));
+    }
+    if let Some(path) = &common.svg {
+        let by: Vec<&str> = answer.sides.iter().map(|side| side.name.as_str()).collect();
+        let title = format!("{}, by {}", common.name(), by.join(" and "));
+        let swept = || chart::sweep_svg(&title, &question, &answer.sides, &answer.sweep);
+        files::write(path, only.map_or_else(swept, |odds| svg(&common.name(), &program, odds)))?;
+    }
+    Ok(match &answer.sweep {
+        sweep if sweep.points.iter().any(|point| point.odds.is_err()) => Exit::Finding,
+        sweep if sweep.is_cancelled() || sweep.odds().any(|odds| odds.has_undecided()) => {
+            Exit::Limit
+        }
+        _ => Exit::Done,
+    })
 }
 
-fn warn_of_open_types(program: &Program, odds: &Odds) {
-    let script = program.script();
-    let open =
-        script.inputs.iter().zip(&odds.origins).filter(|(_, origin)| **origin == Origin::OpenType);
-    let warnings = open.map(|(input, _)| {
-        let input = &script[input.var];
-        Diagnostic::warning(
-            "arbitrary-odds",
-            format!(
-                "the values of `{}` cannot all be equally likely, so these odds are arbitrary",
-                input.name
-            ),
-        )
-        .label(input.span, "drawn from its type, small values most often")
-        .help(format!("give `{}=VALUE`, or write a `sample` that draws it", input.name))
-    });
-    report::emit(&warnings.collect::<Vec<_>>(), program.sources());
+impl Answer<'_> {
+    /// One object, or with rows a line for each.
+    fn print_json(&self) {
+        let points = &self.sweep.points;
+        let Some(rows) = self.rows else {
+            let is_cut = points.len() < self.sweep.planned;
+            let object = self.question.to_json(points).maybe("interrupted", is_cut.then_some(true));
+            return output::println(&object.to_string());
+        };
+        for of_row in points.chunk_by(|a, b| a.row == b.row) {
+            let line = Object::new().maybe("line", of_row[0].row.map(|row| rows.all[row].line));
+            output::println(&line.and(&self.question.to_json(of_row)).to_string());
+        }
+    }
 }

@@ -1,13 +1,12 @@
 //! Odds as people read them: a summary, and bars drawn in text.
 
 use houserules::internals::analysis::distinct::look_alikes;
-use houserules::internals::analysis::odds::chart::{Point, likeliest};
 use houserules::internals::analysis::odds::histogram::{Bar, figure, percent, short};
-use houserules::internals::analysis::odds::{Estimate, Method, Odds, PERCENTILES};
+use houserules::internals::analysis::odds::{Estimate, Field, Method, Odds, PERCENTILES, Summary};
 use houserules::internals::analysis::search::Origin;
-use houserules::internals::check::tree::VarId;
 use houserules::internals::engine::Program;
 
+use crate::cli::balance::names;
 use crate::cli::output;
 use crate::cli::table::{self, Align};
 use crate::cli::terminal::{self, Palette};
@@ -18,13 +17,13 @@ const LONGEST_FRACTION: usize = 24;
 const LABEL_COLUMNS: usize = 32;
 const BAR_COLUMNS: usize = 40;
 
-/// A sweep has a column for each outcome, and more than these would not fit a screen.
-const SWEPT_OUTCOMES: usize = 10;
+/// A field that has no mean is told by so many of its values.
+const LIKELIEST_VALUES: usize = 4;
 
 /// From one eighth of a column to all of it.
 const BLOCKS: [char; 8] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'];
 
-fn bar(share_of_longest: f64) -> String {
+pub fn bar(share_of_longest: f64) -> String {
     let eighths = (share_of_longest * (8 * BAR_COLUMNS) as f64).round() as usize;
     let eighths = eighths.max(usize::from(share_of_longest > 0.0));
     std::iter::repeat_n(BLOCKS[7], eighths / 8)
@@ -36,26 +35,50 @@ fn fraction(estimate: &Estimate) -> Option<&str> {
     estimate.exact.as_deref().filter(|exact| exact.len() <= LONGEST_FRACTION)
 }
 
-fn mean(odds: &Odds) -> String {
-    let rounded = odds.spread().map(|it| it.mean_words()).unwrap_or_default();
-    match (odds.mean.as_ref().and_then(fraction), odds.mean_margin()) {
+pub fn mean(summary: &Summary) -> String {
+    mean_with(summary, true)
+}
+
+/// For a column, where a few stray fractions would only distract.
+pub fn means(summaries: &[Option<Summary>]) -> Vec<String> {
+    let mut means = summaries.iter().flatten().flat_map(|summary| &summary.mean);
+    let has_fractions = means.all(|mean| fraction(mean).is_some());
+    summaries.iter().map(|it| it.iter().map(|it| mean_with(it, has_fractions)).collect()).collect()
+}
+
+fn mean_with(summary: &Summary, has_fraction: bool) -> String {
+    let rounded = summary.numbers.spread().map(|it| it.mean_words()).unwrap_or_default();
+    match (summary.mean.as_ref().and_then(fraction).filter(|_| has_fraction), summary.margin()) {
         (Some(exact), _) if exact.contains('/') => format!("{rounded} ({exact})"),
         (Some(exact), _) => exact.into(),
-        (_, Some(margin)) => {
-            format!("{rounded} ± {}", figure(format!("{margin:.1e}").parse().unwrap_or(0.0)))
-        }
+        (_, Some(half)) => rounded + &margin(half),
         _ => rounded,
     }
 }
 
-/// Like "`a`, `b`".
-pub fn names(program: &Program, inputs: &[VarId]) -> String {
-    let quoted = inputs.iter().map(|&var| format!("`{}`", program.script()[var].name));
-    quoted.collect::<Vec<_>>().join(", ")
+pub fn margin(half: f64) -> String {
+    format!(" ± {}", figure(format!("{half:.1e}").parse().unwrap_or(0.0)))
+}
+
+fn summary_words(summary: &Summary, has_mishaps: bool) -> String {
+    let mut words = format!("mean {}", mean(summary));
+    match &summary.none {
+        Some(none) => words += &format!(" apart from the {} that are `none`", percent(none.value)),
+        None if has_mishaps => words += " among runs with a result",
+        None => {}
+    }
+    if let Some(spread) = summary.numbers.spread().filter(|_| !summary.is_share) {
+        let seen =
+            if matches!(summary.numbers.method, Method::Sampled { .. }) { "seen " } else { "" };
+        let (least, greatest, deviation) =
+            (short(spread.least), short(spread.greatest), figure(spread.deviation));
+        words += &format!(", standard deviation {deviation}, {seen}from {least} to {greatest}");
+    }
+    words
 }
 
 /// Cut to fit, but for those that would then look alike.
-fn fitted<'a>(labels: impl Iterator<Item = &'a String>) -> Vec<String> {
+pub fn fitted<'a>(labels: impl Iterator<Item = &'a String>) -> Vec<String> {
     let whole: Vec<String> = labels.map(|label| terminal::safe(label).to_string()).collect();
     let mut cut: Vec<String> =
         whole.iter().map(|label| terminal::shorten(label, LABEL_COLUMNS).into_owned()).collect();
@@ -65,30 +88,36 @@ fn fitted<'a>(labels: impl Iterator<Item = &'a String>) -> Vec<String> {
     cut
 }
 
-fn headline(program: &Program, odds: &Odds) -> String {
+/// Where the inputs that were not given came from.
+pub fn origins(program: &Program, odds: &Odds) -> Vec<String> {
     let with_origin = |wanted: fn(&Origin) -> bool| {
         let inputs = program.script().inputs.iter().zip(&odds.origins);
         let vars = inputs.filter(|(_, origin)| wanted(origin)).map(|(input, _)| input.var);
         names(program, &vars.collect::<Vec<_>>())
     };
-    let mut words = odds.method_words();
-    if matches!(odds.method, Method::Sampled { .. }) {
-        words += ", with 95% confidence intervals";
-    }
+    let mut words = Vec::new();
     for (names, how) in [
         (with_origin(|it| matches!(it, Origin::FiniteType | Origin::OpenType)), "drawn by type"),
         (with_origin(|it| *it == Origin::Sample), "drawn by `sample`"),
         (with_origin(|it| *it == Origin::Default), "by default"),
     ] {
-        if !names.is_empty() {
-            words += &format!("; {names} {how}");
-        }
+        words.extend((!names.is_empty()).then(|| format!("{names} {how}")));
     }
     for tie in &odds.ties {
         let [given, drawn] = [&tie.given, &tie.drawn].map(|vars| names(program, vars));
-        words += &format!("; {drawn} not matched to the given {given}");
+        words.push(format!("{drawn} not matched to the given {given}"));
     }
-    words + if odds.is_cancelled { "; interrupted" } else { "" }
+    words
+}
+
+fn headline(program: &Program, odds: &Odds) -> String {
+    let mut words = vec![odds.method_words()];
+    if matches!(odds.method, Method::Sampled { .. }) {
+        words[0] += ", with 95% confidence intervals";
+    }
+    words.extend(origins(program, odds));
+    words.extend(odds.is_cancelled.then(|| "interrupted".into()));
+    words.join("; ")
 }
 
 pub fn odds(program: &Program, odds: &Odds) {
@@ -98,22 +127,20 @@ pub fn odds(program: &Program, odds: &Odds) {
         output::println(&terminal::safe(&format!("sampled because {why}")));
         output::println(&format!("  {help}"));
     }
-    if let (Some(spread), Some(values)) = (odds.spread(), odds.percentiles()) {
-        let has_mishaps = odds.results().count() < odds.outcomes.len();
-        let among = if has_mishaps { " among runs with a result" } else { "" };
-        let seen = if matches!(odds.method, Method::Sampled { .. }) { "seen " } else { "" };
-        let (least, greatest) = (short(spread.least), short(spread.greatest));
-        output::println(&format!(
-            "mean {}{among}, standard deviation {}, {seen}from {least} to {greatest}",
-            mean(odds),
-            figure(spread.deviation)
-        ));
+    let wants_mean = program.measure().is_some() || odds.mean.is_some();
+    let summary = odds.summary(program.result_type()).filter(|it| wants_mean && it.mean.is_some());
+    if let Some(summary) = &summary {
+        output::println(&summary_words(summary, odds.results().count() < odds.outcomes.len()));
+    }
+    if let Some(values) = summary.filter(|it| !it.is_share).and_then(|it| it.numbers.percentiles())
+    {
         let values = PERCENTILES
             .iter()
             .zip(values)
             .map(|(percent, value)| format!("{percent}%: {}", short(value)));
         output::println(&format!("percentiles  {}", values.collect::<Vec<_>>().join("  ")));
     }
+    print_fields(program, odds);
     let bars = odds.bars(program);
     let detail = |Bar { probability, .. }: &Bar| match probability.interval {
         Some((low, high)) => format!("{} to {}", percent(low), percent(high)),
@@ -161,49 +188,31 @@ pub fn odds(program: &Program, odds: &Odds) {
     }
 }
 
-pub fn sweep(param: &str, points: &[Point]) {
-    let mut columns =
-        vec![(param.to_owned(), points.iter().map(|it| it.value.clone()).collect::<Vec<_>>())];
-    let mut add = |name: &str, cell: &dyn Fn(usize, &Odds) -> String| {
-        columns.push((
-            name.to_owned(),
-            points.iter().enumerate().map(|(index, it)| cell(index, &it.odds)).collect(),
-        ));
+/// A line for each field of a record: its mean, or else its likeliest values.
+fn print_fields(program: &Program, odds: &Odds) {
+    let (types, fields) =
+        (&program.script().types, odds.fields(&program.script().types, program.result_type()));
+    let words = |field: &Field| {
+        if let Some(summary) = field.odds.summary(&field.ty).filter(|it| it.mean.is_some()) {
+            return summary_words(&summary, false);
+        }
+        let mut results: Vec<_> = field.odds.results().collect();
+        results.sort_by(|a, b| b.1.probability.value.total_cmp(&a.1.probability.value));
+        let shown = results.iter().take(LIKELIEST_VALUES).map(|(value, outcome)| {
+            let value = types.show(value, &field.ty);
+            format!(
+                "{} {}",
+                terminal::shorten(&value, LABEL_COLUMNS),
+                percent(outcome.probability.value)
+            )
+        });
+        let others = results.len().saturating_sub(LIKELIEST_VALUES);
+        Vec::from_iter(shown.chain((others > 0).then(|| terminal::count(others, "other"))))
+            .join(", ")
     };
-    let means: Option<Vec<&Estimate>> = points.iter().map(|it| it.odds.mean.as_ref()).collect();
-    let plotted: Vec<f64> = if let Some(means) = means {
-        add("mean", &|_, odds| mean(odds));
-        for (name, share) in [("5%", 0.05), ("median", 0.5), ("95%", 0.95)] {
-            add(name, &|_, odds| {
-                odds.quantiles([share]).map(|[value]| short(value)).unwrap_or_default()
-            });
-        }
-        if points.iter().any(|it| it.odds.share_without_result() > 0.0) {
-            add("no result", &|_, odds| percent(odds.share_without_result()));
-        }
-        means.iter().map(|mean| mean.value).collect()
-    } else {
-        let series = likeliest(points, SWEPT_OUTCOMES);
-        for (label, (_, shares)) in
-            fitted(series.iter().map(|(label, _)| label)).iter().zip(&series)
-        {
-            add(label, &|index, _| percent(shares[index]));
-        }
-        Vec::new()
-    };
-    add("odds", &|_, odds| {
-        odds.method_words() + if odds.is_cancelled { ", interrupted" } else { "" }
-    });
-    let mut header: Vec<_> =
-        columns.iter().map(|(name, _)| (name.as_str(), Align::Right)).collect();
-    let mut rows: Vec<Vec<String>> = (0..points.len())
-        .map(|index| columns.iter().map(|(_, cells)| cells[index].clone()).collect())
-        .collect();
-    // Bars start at zero, so they are drawn only where no mean is below it.
-    let longest = plotted.iter().copied().fold(0.0, f64::max);
-    if longest > 0.0 && plotted.iter().all(|&mean| mean >= 0.0) {
-        header.push(("", Align::Left));
-        rows.iter_mut().zip(&plotted).for_each(|(row, mean)| row.push(bar(mean / longest / 2.0)));
+    let rows: Vec<_> = fields.iter().map(|field| vec![field.name.clone(), words(field)]).collect();
+    if !rows.is_empty() && odds.share_with_result() > 0.0 {
+        let header = [("field", Align::Left), ("", Align::Left)];
+        output::print(&format!("\n{}", table::render(&header, &rows, Palette::stdout())));
     }
-    output::print(&table::render(&header, &rows, Palette::stdout()));
 }
