@@ -97,6 +97,16 @@ fn inputs_that_only_the_second_takes_are_tried() {
 }
 
 #[test]
+fn the_inputs_of_either_scripts_tests_are_tried() {
+    let script = |prize: u32| format!("input n: Int\nresult if n == 918_273 then {prize} else 0\n");
+    let test = "test \"jackpot\": 918273 => 1\n";
+    diff(&script(1), &script(2), &[]).says(0, &["none found"]);
+    diff(&(script(1) + test), &script(1), &[]).says(0, &["none found"]);
+    diff(&(script(1) + test), &script(2), &[]).says(1, &["the test \"jackpot\"", "n = 918273"]);
+    diff(&script(1), &(script(2) + test), &[]).says(1, &["the test \"jackpot\"", "n = 918273"]);
+}
+
+#[test]
 fn same_needs_the_same_defaults() {
     let unit = "record Unit { hp: 1..3, armor: 0..2 = 1 }\ninput all: [Unit; 2]\nresult all";
     diff(unit, unit, &[]).says(0, &["same"]);

@@ -280,3 +280,36 @@ fn the_page_plots_each_number_that_moves() {
     assert_eq!(page.matches("<svg").count(), 2);
     assert!(page.contains("hp, from 30 to 5") && page.contains("<title>tick 9: 15</title>"));
 }
+
+/// Each series by its label or name, with `-` where its line ends.
+fn plotted(script: &str) -> Vec<String> {
+    let program = Program::compile("a.rules", script, Arc::new(NoFiles)).unwrap();
+    let mut runner = program.runner(Options { trace: true, ..Options::default() });
+    let series = explain(&program, &mut runner, 0, 0).series.into_iter().map(|it| {
+        let values =
+            it.points.iter().map(|it| if it.is_end { "-".into() } else { it.value.to_string() });
+        format!("{}: {}", it.label.unwrap_or(it.name), values.collect::<Vec<_>>().join(" "))
+    });
+    series.collect()
+}
+
+#[test]
+fn the_plot_follows_whole_values_and_none() {
+    let cases: [(&str, &str, &[&str]); 7] = [
+        ("[0, 0]", "a[0] = 4; a = [0, 7]", &["a[0]: 0 4 0", "a[1]: 0 7"]),
+        ("(0, 0)", "a += (4, 0); a = (0, 0)", &["a.0: 0 4 0"]),
+        ("[1, 2]", "a[1] = 5; a = [1]", &["a[1]: 2 5 -", "len(a): 2 1"]),
+        ("[1: 1]", "a[1] = 2; a = [2: 5]; a[3] = 1", &["a[1]: 1 2 -", "a[2]: 5", "a[3]: 1"]),
+        ("if 1 < 2 then 3 else none", "a = none; a = 8", &["a: 3 3 - 8"]),
+        ("list(1..100)", "a[0] = 9; remove first(a)", &["a[0]: 1 9 -", "len(a): 100 99"]),
+        ("[F(\"Ara\"), F(\"Bo\")]", "a[1].hp -= 2", &["Bo.hp: 5 3"]),
+    ];
+    for (first, effects, expected) in cases {
+        let rules =
+            effects.split("; ").enumerate().map(|(at, it)| format!("rule r{at} {{ {it} }}\n"));
+        let rules: String = rules.collect();
+        let script =
+            format!("record F {{ name: Text, state hp = 5 }}\nstate a = {first}\n{rules}result 0");
+        assert_eq!(plotted(&script), expected, "{effects}");
+    }
+}

@@ -17,7 +17,10 @@ pub(super) fn compare(
     let counted = search.count_through();
     let is_counted = counted.is_some();
     let mut counts = counted.unwrap_or_else(|| search.sample_fairly(enough));
-    let mut probes = 0;
+    let (mut probes, mut tests) = (0, Vec::new());
+    if !is_counted && counts.different == 0 && !search.is_settled(&counts) {
+        counts.add(search.try_tests(&mut tests));
+    }
     if !is_counted && counts.different == 0 && !search.is_settled(&counts) {
         counts.add(findings(search.probe(), &mut probes));
     }
@@ -65,6 +68,8 @@ pub(super) fn compare(
         only_second,
         share: if counts.different == 0 { 0.0 } else { counts.different_weight / counts.weight },
         probes,
+        tests,
+        endings: counts.endings,
         refused: counts.refused,
         undecided: counts.undecided,
         failed: counts.failed,

@@ -2,9 +2,9 @@
 
 use super::pairing::{Judgement, LeftOut};
 use super::parts::Moved;
-use super::{Answer, Part, Shift};
+use super::{Answer, Endings, Part, Shift};
 use crate::analysis::search::{Inputs, Source, Tally, is_simpler};
-use crate::engine::Error;
+use crate::engine::{Error, ErrorKind};
 use crate::number::Number;
 
 pub(super) struct Found {
@@ -30,6 +30,9 @@ pub(super) struct Counts {
     /// A case weighs as much as its draws are likely.
     pub weight: f64,
     pub different_weight: f64,
+    /// Of the cases in which a side has no result.
+    resultless_weight: f64,
+    pub endings: Endings,
     shifts: Shifts,
     /// In the order in which they were first seen to differ.
     parts: Vec<(String, Moves)>,
@@ -57,12 +60,12 @@ impl Shifts {
         Self { sum: shift.to_f64() * weight, weight, rises, falls, greatest: Some(shift) }
     }
 
-    /// `all` is the weight of every case.
-    fn summed_up(self, all: f64) -> Option<Shift> {
+    fn summed_up(self, all: &Counts) -> Option<Shift> {
         let Shifts { sum, weight, rises, falls, greatest } = self;
         Some(Shift {
             mean: sum / weight,
-            mean_overall: sum / all,
+            mean_overall: sum / all.weight,
+            mean_of_results: sum / (all.weight - all.resultless_weight),
             greatest: greatest?,
             rises,
             falls,
@@ -95,6 +98,10 @@ impl Tally for Counts {
         self.failed += later.failed;
         self.weight += later.weight;
         self.different_weight += later.different_weight;
+        self.resultless_weight += later.resultless_weight;
+        self.endings.now_refused += later.endings.now_refused;
+        self.endings.now_failed += later.endings.now_failed;
+        self.endings.now_accepted += later.endings.now_accepted;
         self.shifts.add(later.shifts);
         later.parts.into_iter().for_each(|(name, moves)| self.add_part(&name, moves));
         self.error = self.error.take().or(later.error);
@@ -120,9 +127,14 @@ impl Counts {
             Judgement::LeftOut(LeftOut::NoStandard) => return self.failed += 1,
             Judgement::LeftOut(LeftOut::Known) => return,
             Judgement::Agree => {}
+            Judgement::BothFail => self.resultless_weight += weight,
             Judgement::Differ(left, right, parts) => {
                 self.different += 1;
                 self.different_weight += weight;
+                if let Some(count) = self.endings.of(&left, &right) {
+                    *count += 1;
+                    self.resultless_weight += weight;
+                }
                 if let Some(shift) = shift(&left, &right) {
                     self.shifts.add(Shifts::of(shift, weight));
                 }
@@ -154,7 +166,7 @@ impl Counts {
             name: name.clone(),
             changes: moves.changes,
             is_bool: moves.is_bool,
-            shift: moves.shifts.summed_up(self.weight),
+            shift: moves.shifts.summed_up(self),
         };
         self.parts.iter().map(part).collect()
     }
@@ -178,7 +190,19 @@ impl Counts {
     }
 
     pub fn shift(&self) -> Option<Shift> {
-        self.shifts.summed_up(self.weight)
+        self.shifts.summed_up(self)
+    }
+}
+
+impl Endings {
+    /// The count that a differing case belongs to, unless both sides have a result.
+    fn of(&mut self, left: &Answer, right: &Answer) -> Option<&mut u64> {
+        match (left, right) {
+            (Answer::Result(_), Answer::Result(_)) => None,
+            (_, Answer::Result(_)) => Some(&mut self.now_accepted),
+            _ if right.is(ErrorKind::Refused) => Some(&mut self.now_refused),
+            _ => Some(&mut self.now_failed),
+        }
     }
 }
 

@@ -81,6 +81,8 @@ pub struct Shift {
     pub mean: f64,
     /// Over all cases, with those that agree.
     pub mean_overall: f64,
+    /// Over the cases in which both sides have a result: how far the mean result moves.
+    pub mean_of_results: f64,
     /// The one furthest from zero.
     pub greatest: Number,
     pub rises: u64,
@@ -109,6 +111,14 @@ impl Part {
             .maybe("overall_shift", self.shift.and_then(|it| number(it.mean_overall)))
             .maybe("greatest_shift", self.shift.map(|it| it.greatest))
     }
+}
+
+/// The differing cases in which a side has no result, by how the second ends.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Endings {
+    pub now_refused: u64,
+    pub now_failed: u64,
+    pub now_accepted: u64,
 }
 
 /// What was left, although every value of the first script's inputs was tried.
@@ -151,6 +161,9 @@ pub struct Comparison {
     pub share: f64,
     /// Small cases and bounds, tried beside the samples when those showed nothing.
     pub probes: u64,
+    /// The tests whose inputs differ. They are tried when the samples show nothing.
+    pub tests: Vec<String>,
+    pub endings: Endings,
     pub refused: u64,
     pub undecided: u64,
     /// The inputs on which the script failed, so that a solution had nothing to match.

@@ -30,6 +30,8 @@ pub(super) struct Pairing<'a> {
 #[allow(clippy::large_enum_variant, reason = "it is taken apart as soon as it is made")]
 pub(super) enum Judgement {
     Agree,
+    /// Which is to agree, though on no result.
+    BothFail,
     Differ(Answer, Answer, Vec<Moved>),
     LeftOut(LeftOut),
 }
@@ -166,7 +168,7 @@ impl<'a> Pairing<'a> {
                 Judgement::LeftOut(LeftOut::Refused)
             }
             (first, second) if first.is(ErrorKind::Failed) && second.is(ErrorKind::Failed) => {
-                Judgement::Agree
+                Judgement::BothFail
             }
             (first, second) => self.judge_answers(first, second),
         }
@@ -221,7 +223,7 @@ fn answer(program: &Program, outcome: &Result<Value, Error>) -> Answer {
     }
 }
 
-fn input_values(runner: &mut Runner) -> Option<Inputs> {
+pub(super) fn input_values(runner: &mut Runner) -> Option<Inputs> {
     let count = runner.program().script().inputs.len();
     (0..count).map(|index| runner.input_value(index).ok().map(Some)).collect()
 }

@@ -3,13 +3,18 @@
 use std::ops::Range;
 
 use super::counts::{Counts, Found};
-use super::pairing::{Judgement, LeftOut, Pairing};
+use super::pairing::{Judgement, LeftOut, Pairing, input_values};
 use super::{Answer, Disagreement, Form, Other, Solution};
 use crate::analysis::search::{
     Attempt, Drawer, Example, Inputs, Job, Path, Pool, Source, Stage, Style, Tape,
 };
-use crate::analysis::search::{SLOW_RUN, has_few_paths, load, run, run_loaded};
-use crate::engine::{Entry, ErrorKind, Options, Pause, Runner};
+use crate::analysis::search::{
+    SLOW_RUN, faithful_input_object, has_few_paths, load, run, run_loaded,
+};
+use crate::analysis::testing::set_inputs;
+use crate::check::tree::Test;
+use crate::data::Data;
+use crate::engine::{Entry, ErrorKind, Options, Pause, Program, Runner};
 use crate::number::Generator;
 use crate::types::Value;
 
@@ -75,6 +80,40 @@ impl<'a> Search<'a> {
             [Style::Bounds, Style::Small(3), Style::Varied, Style::Small(12)][case as usize % 4]
         };
         self.sample(runs..runs.saturating_add(runs / SAMPLES_PER_PROBE), Some(1), style)
+    }
+
+    /// Tries the inputs of both scripts' tests, which hold the rare cases that their author thought
+    /// of. It counts only those that differ, and lists their tests in `names`.
+    pub fn try_tests(&self, names: &mut Vec<String>) -> Counts {
+        let (mut counts, mut tried) = (Counts::default(), Vec::new());
+        let (left, Other::Script(right)) = (self.pairing.left, self.pairing.right) else {
+            return counts;
+        };
+        let tests = [left, right]
+            .into_iter()
+            .flat_map(|owner| owner.script().tests.iter().map(move |test| (owner, test)));
+        let (mut undecided, seed) = (0, self.job.settings.seed);
+        self.workers.with(|worker| {
+            for (owner, test) in tests {
+                let inputs = test_inputs(owner, test, &mut worker.left);
+                let Some(inputs) = inputs.filter(|it| !tried.contains(it)) else { continue };
+                match self.judge(worker, &inputs, seed) {
+                    _ if self.job.is_cancelled() => return,
+                    judgement @ Judgement::Differ(..) => {
+                        let source = Source::Written { seed };
+                        counts.note(judgement, 1.0, || (inputs.clone(), source));
+                        names.push(test.name.clone());
+                    }
+                    Judgement::LeftOut(LeftOut::Undecided) => undecided += 1,
+                    _ => {}
+                }
+                tried.push(inputs);
+                if undecided >= self.job.most_undecided() {
+                    return;
+                }
+            }
+        });
+        counts
     }
 
     pub fn is_settled(&self, counts: &Counts) -> bool {
@@ -352,4 +391,14 @@ impl<'a> Search<'a> {
         let sent = self.pairing.to_send(&example.inputs);
         Disagreement { example, program, sent, left, right, parting: None, depends_on_history }
     }
+}
+
+/// A test's inputs, as the script of `reader` takes them by name.
+fn test_inputs(owner: &Program, test: &Test, reader: &mut Runner) -> Option<Inputs> {
+    let mut own = owner.runner(reader.options().clone());
+    set_inputs(&mut own, test).ok()?;
+    let values = input_values(&mut own)?;
+    reader.clear();
+    reader.set_inputs(&Data::Json(&faithful_input_object(&mut own, &values))).ok()?;
+    input_values(reader)
 }

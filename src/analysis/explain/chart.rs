@@ -1,6 +1,6 @@
 //! Draws each series as a small SVG chart. All share one axis: ticks if they can, else steps.
 
-use super::plot::{Point, Series};
+use super::series::{Point, Series};
 use crate::analysis::chart::{Picture, Scale, escape};
 
 const WIDTH: f64 = 480.0;
@@ -29,24 +29,27 @@ pub fn figures(all: &[Series]) -> String {
 }
 
 fn figure(series: &Series, time: Scale, along: &dyn Fn(&Point) -> f64, unit: &str) -> String {
-    let (Some(first), Some(last)) = (series.points.first(), series.points.last()) else {
+    let Some(first) = series.points.first() else {
         return String::new();
     };
-    let (name, from, to) = (&series.name, short(first.value), short(last.value));
+    let (name, from) = (&series.name, short(first.value));
+    let to = series.latest().map_or("none".into(), short);
     let mut picture = Picture::in_page((WIDTH, HEIGHT), &format!("{name}, from {from} to {to}"));
     let values = Scale::of(series.points.iter().map(|point| point.value)).with_zero_if_near();
     let (left, up) = picture.scale_up(values, (8.0, RIGHT), (BOTTOM, TOP), "");
     let time = time.between(left, RIGHT);
     picture.scale_along(unit, &time.marks(), (left, RIGHT), BOTTOM);
     let place = |point: &Point| (time.place(along(point)), up.place(point.value));
-    let mut line = vec![place(first)];
-    for (before, point) in series.points.iter().zip(&series.points[1..]) {
-        line.extend((!point.gradual).then_some((place(point).0, place(before).1)));
-        line.push(place(point));
+    for piece in series.points.split_inclusive(|point| point.is_end) {
+        let mut line = vec![place(&piece[0])];
+        for (before, point) in piece.iter().zip(&piece[1..]) {
+            line.extend((!point.gradual).then_some((place(point).0, place(before).1)));
+            line.push(place(point));
+        }
+        line.extend(piece.last().filter(|it| !it.is_end).map(|last| (RIGHT, place(last).1)));
+        picture.line(&line, COLOUR, 1.8);
     }
-    line.push((RIGHT, place(last).1));
-    picture.line(&line, COLOUR, 1.8);
-    for point in series.points.iter().filter(|_| series.points.len() <= MAX_DOTS) {
+    for point in series.points.iter().filter(|it| series.points.len() <= MAX_DOTS && !it.is_end) {
         picture.dot(
             place(point),
             2.5,

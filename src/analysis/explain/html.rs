@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::chart;
-use super::plot::Series;
 use super::rows::{PhraseKind, Row};
+use super::series::Series;
 use super::words::{Words, thousands};
 use crate::analysis::chart::escape;
 use crate::engine::{Error, Program, Shown};

@@ -14,6 +14,7 @@ mod plot;
 mod position;
 mod recorder;
 mod rows;
+mod series;
 mod why;
 mod words;
 
@@ -21,9 +22,10 @@ pub use entry::{Change, Detail, Entry, Firing, NetChange, Repeats, Stretch};
 pub use fold::Folder;
 pub use html::Page;
 pub use json::{JsonSteps, error_json};
-pub use plot::{Plot, Point, Series};
+pub use plot::Plot;
 pub use recorder::{Items, Recorder};
 pub use rows::{Phrase, PhraseKind, Row};
+pub use series::{Point, Series};
 pub use why::{Cause, Example, Obstacle, Ticks, Why};
 pub use words::{Words, thousands};
 

@@ -34,7 +34,14 @@ pub struct Example {
 /// How the search came by a case.
 pub enum Source {
     Counted(Path, Moves),
-    Sampled { tape: Vec<u64>, seed: u64 },
+    Sampled {
+        tape: Vec<u64>,
+        seed: u64,
+    },
+    /// By the script's author, in a test.
+    Written {
+        seed: u64,
+    },
 }
 
 impl Source {
@@ -129,7 +136,7 @@ impl Example {
                 shrink(job, drawer, runner, tape.clone(), &mut |inputs| shows(inputs, *seed))
                     .unwrap_or(inputs)
             }
-            Source::Counted(..) => inputs,
+            Source::Counted(..) | Source::Written { .. } => inputs,
         };
         for seed in (0..SHORT_SEEDS).take_while(|_| !job.is_cancelled()) {
             match shows(&inputs, seed) {
@@ -145,7 +152,7 @@ impl Example {
 
     pub(in crate::analysis) fn unshrunk(job: Job, inputs: Inputs, source: Source) -> Self {
         let luck = match &source {
-            Source::Sampled { seed, .. } => Luck::Seed(*seed),
+            Source::Sampled { seed, .. } | Source::Written { seed } => Luck::Seed(*seed),
             Source::Counted(path, _) => find_seed(job, path),
         };
         Self { inputs, luck, moves: source.moves() }

@@ -137,9 +137,7 @@ pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun 
         }
     }
     let mut runner = settings.runner(program);
-    runner.clear();
-    let given = (test.inputs.iter().enumerate())
-        .try_for_each(|(index, span)| set_input(&mut runner, index, test, *span));
+    let given = set_inputs(&mut runner, test);
     let mean = match test.expect {
         Expectation::Mean { value, within, .. } if given.is_ok() => {
             let inputs =
@@ -156,6 +154,12 @@ pub fn run_test(program: &Program, test: &Test, settings: &Settings) -> TestRun 
         }
         (run, _) => run,
     }
+}
+
+/// Makes a runner ready to run on a test's inputs.
+pub(super) fn set_inputs(runner: &mut Runner, test: &Test) -> Result<(), Error> {
+    runner.clear();
+    test.inputs.iter().enumerate().try_for_each(|(at, span)| set_input(runner, at, test, *span))
 }
 
 fn set_input(runner: &mut Runner, index: usize, test: &Test, span: Span) -> Result<(), Error> {

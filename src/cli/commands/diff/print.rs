@@ -103,7 +103,7 @@ fn part_words(part: &Part) -> String {
 
 fn notes(left: &Program, found: &Comparison) -> Vec<String> {
     let mut notes = Vec::new();
-    if let Some(Shift { mean, mean_overall, greatest, rises, falls }) = found.shift {
+    if let Some(Shift { mean, mean_overall, greatest, rises, falls, .. }) = found.shift {
         let [mean, overall, greatest] =
             [figure(mean), figure(mean_overall), short(greatest)].map(signed);
         notes.push(format!(
@@ -116,6 +116,9 @@ fn notes(left: &Program, found: &Comparison) -> Vec<String> {
         ));
     }
     notes.extend(found.parts.iter().map(part_words));
+    notes.extend(found.tests.iter().map(|name| {
+        format!("no sample differs, but the input of the test \"{}\" does", terminal::safe(name))
+    }));
     if found.only_second > 0 {
         let cases = count(found.only_second, "case");
         notes.push(format!("in {cases} the input is one that only the second's types allow"));
