@@ -8,20 +8,22 @@ import { build } from "esbuild";
 
 const read = (path) => readFileSync(path, "utf8").replace(/\r\n?/g, "\n");
 
-/** The picker follows the table in the library's README. */
+/** The picker follows the tables in the library's README. A row with no game is only there to be used. */
 function gatherLibrary() {
   const paths = readdirSync("../rules", { recursive: true }).filter((path) =>
-    path.endsWith(".rules"),
+    /\.(rules|csv|tsv|json|txt)$/.test(path),
   );
   const files = Object.fromEntries(paths.sort().map((path) => [path, read(`../rules/${path}`)]));
-  const rows = read("../rules/README.md").matchAll(/^\| *\[(\w+)\]\(\1\.rules\) *\| *(.*?) *\|/gm);
-  const scripts = [...rows].map(([, name, game]) => ({
-    name,
-    game,
-    source: files[`${name}.rules`],
-  }));
-  scripts.push({ name: "new", game: "start a game of your own", source: read("src/new.rules") });
-  return { files, scripts };
+  const shelves = read("../rules/README.md")
+    .split(/^#+ /m)
+    .map((section) => {
+      const rows = section.matchAll(/^\| *\[([\w/]+)\]\(\1\.rules\) *\| *([^| ].*?) *\|/gm);
+      const plain = (text) => text.replace(/\[(.*?)\]\(.*?\)/g, "$1");
+      const scripts = [...rows].map(([, id, game]) => ({ id, game: plain(game) }));
+      return { title: section.split("\n")[0], scripts };
+    })
+    .filter(({ scripts }) => scripts.length > 0);
+  return { files, shelves, template: read("src/new.rules") };
 }
 
 const packages = new Set();

@@ -33,6 +33,9 @@ interface Pending {
   settle(reply?: Reply): void;
 }
 
+export const pause = (milliseconds: number): Promise<unknown> =>
+  new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 class Abandoned extends Error {}
 
 export class Lane {
@@ -101,7 +104,7 @@ export class Lane {
   async #free(): Promise<void> {
     const pending = this.#pending;
     if (pending === undefined) return;
-    await Promise.race([pending.reply, new Promise((resolve) => setTimeout(resolve, GRACE))]);
+    await Promise.race([pending.reply, pause(GRACE)]);
     if (this.#pending === pending) this.#endWorker();
   }
 

@@ -42,7 +42,8 @@ function word(name: string, stream: StringStream, { previous, depth }: State): s
     return "keyword";
   }
   if (previous !== "." && !stream.match(AFTER_A_NAME, false)) {
-    if (OPENERS.has(name) && ["", "{", ";", "else", "=>", "override"].includes(previous)) return "keyword";
+    if (OPENERS.has(name) && ["", "{", ";", "else", "=>", "override"].includes(previous))
+      return "keyword";
     if (CLAUSES.has(name) && !stream.match(/^\(/, false)) return "keyword";
   }
   return /^\p{Lu}/u.test(name) ? "typeName" : null;
@@ -82,7 +83,6 @@ const rules = StreamLanguage.define<State>({
     Math.max(0, state.depth - +/^\s*[}\])]/.test(line)) * context.unit,
   languageData: {
     commentTokens: { line: "#" },
-    closeBrackets: { brackets: ["(", "[", "{", '"'] },
     indentOnInput: /^\s*[}\])]$/,
   },
 });

@@ -3,10 +3,20 @@
 import gathered from "../generated/library.json";
 import type { Inputs, Work } from "./protocol.ts";
 
-/** Every file that a script may `use`, by its path within `rules/`. */
-export const files = new Map<string, string>(Object.entries(gathered.files));
+/** Every file that a script may use, by its path within `rules/`. */
+export const libraryFiles = new Map<string, string>(Object.entries(gathered.files));
 
-export const scripts: { name: string; game: string; source: string }[] = gathered.scripts;
+export const shelves: { title: string; scripts: { id: string; game: string }[] }[] =
+  gathered.shelves;
+
+/** What a new game starts as. */
+export const TEMPLATE: Work = {
+  name: "new",
+  source: gathered.template,
+  files: {},
+  inputs: {},
+  seed: "0",
+};
 
 /** A script opens with the inputs of its first test, unless those are too small to show the game. */
 const OPENINGS = new Map<string, Inputs>([
@@ -26,7 +36,11 @@ const OPENINGS = new Map<string, Inputs>([
   ],
 ]);
 
-export function libraryWork(name: string): Work | undefined {
-  const script = scripts.find((it) => it.name === name);
-  return script && { name, source: script.source, inputs: { ...OPENINGS.get(name) }, seed: "0" };
+export function libraryWork(id: string): Work | undefined {
+  const source = libraryFiles.get(`${id}.rules`);
+  if (source === undefined || !shelves.some(({ scripts }) => scripts.some((it) => it.id === id)))
+    return undefined;
+  const split = id.lastIndexOf("/") + 1;
+  const [folder, name] = [id.slice(0, split), id.slice(split)];
+  return { name, folder, source, files: {}, inputs: { ...OPENINGS.get(id) }, seed: "0" };
 }

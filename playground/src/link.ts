@@ -1,12 +1,12 @@
 // A link holds a whole `Work` after its `#`, which no browser sends to a server.
 //
-// Version 1 is `v1=` and then JSON, deflated, in base64url. Every version that was ever written
-// must stay readable.
+// Version 1 is `v1=` and then JSON, deflated, in base64url. Version 2 adds `files`, and is written only
+// where there are some. Every version that was ever written must stay readable.
 
 import type { Work } from "./protocol.ts";
 import { asWork } from "./work.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 
 /** Of the JSON. A short link could otherwise unpack to more than the page can hold. */
 const MAX_BYTES = 2 << 20;
@@ -17,8 +17,11 @@ export class BadLink extends Error {}
 
 export const isLink = (fragment: string): boolean => LINK.test(fragment);
 
-export async function toLink({ name, source, inputs, seed }: Work): Promise<string> {
-  const json = new Blob([JSON.stringify({ name, source, inputs, seed })]);
+export async function toLink({ name, source, files, inputs, seed }: Work): Promise<string> {
+  const hasFiles = Object.keys(files).length > 0;
+  const json = new Blob([
+    JSON.stringify({ name, source, inputs, seed, ...(hasFiles && { files }) }),
+  ]);
   if (json.size > MAX_BYTES)
     throw new BadLink("This script and its inputs are too large for a link.");
   const packed = await new Response(
@@ -27,7 +30,7 @@ export async function toLink({ name, source, inputs, seed }: Work): Promise<stri
   const base64 = btoa(
     Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""),
   );
-  return `v${VERSION}=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+  return `v${hasFiles ? VERSION : 1}=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
 export async function fromLink(fragment: string): Promise<Work> {

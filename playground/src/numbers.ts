@@ -45,3 +45,12 @@ export function multiples(low: number, high: number, step: number): number[] {
     (_, index) => (first + index) * step,
   );
 }
+
+/** A probability to three figures or so, as the command writes it. */
+export function percent(share: number): string {
+  const value = share * 100;
+  if (value === 0) return "0%";
+  if (value < 0.001) return `${value.toExponential(1)}%`;
+  if (value > 99.99) return share < 1 - 1e-9 ? ">99.99%" : "100%";
+  return `${value.toFixed(value < 0.1 ? 4 : 2)}%`;
+}

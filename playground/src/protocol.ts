@@ -2,6 +2,8 @@
 
 /** In UTF-16 units, as the editor counts. */
 export interface Range {
+  /** Its path, which is empty for the script itself. */
+  file: string;
   from: number;
   to: number;
 }
@@ -17,13 +19,19 @@ export interface Problem {
   fix?: Range & { insert: string };
 }
 
+export type Texts = Record<string, string>;
+
 /** The text of each input's field, by name. */
-export type Inputs = Record<string, string>;
+export type Inputs = Texts;
 
 /** A script, and what it is run on. */
 export interface Work {
   name: string;
   source: string;
+  /** Other files, by their paths from the script. They hide those of the library. */
+  files: Texts;
+  /** Where in the library it stands, if it is a script of the library. */
+  folder?: string;
   inputs: Inputs;
   /** In digits, since it may pass 2^53. */
   seed: string;
@@ -62,22 +70,24 @@ export interface Outline {
   params: Param[];
   inputs: Input[];
   examples: Example[];
+  /** The other files that it asks for, found or not. */
+  files: string[];
+  hasChance: boolean;
+  hasChoices: boolean;
+  hasGoal: boolean;
+  hasOpponent: boolean;
+  /** If their type has only a few values. */
+  players: string[];
+  /** Its result may have many rows. */
+  givesTable: boolean;
 }
 
 export interface InputProblem {
   input: string;
   problem: Problem;
   /** In the field's text. */
-  range?: Range;
+  range?: Omit<Range, "file">;
 }
-
-export interface Reading {
-  json: string;
-  problems: InputProblem[];
-  hasChance: boolean;
-}
-
-export type Value = null | boolean | number | bigint | string | Value[] | { [key: string]: Value };
 
 /** As much of a value as the page shows. */
 export interface Shown {
@@ -87,53 +97,71 @@ export interface Shown {
   hash: string;
   isNested: boolean;
   fields?: [string, Shown][];
-  /** Of a list of records. */
+  /** Of a list of records, or of lists of one length. */
   rows?: Shown[];
+  hasHeadings?: boolean;
+  /** The columns that tell the rows apart, by a text and by a number. */
+  namedBy?: string;
+  numberedBy?: string;
   /** How many fields or rows were left out. */
   more?: number;
 }
 
-export type Ending =
-  | { kind: "result"; value: Shown }
-  | { kind: "unread" }
-  | { kind: "refused" | "failed" | "limit"; problem: Problem };
+export interface Failure {
+  kind: "refused" | "failed" | "limit";
+  problem: Problem;
+}
+
+export type Ending = { kind: "result"; value: Shown } | { kind: "unread" } | Failure;
 
 export interface Run {
   ending: Ending;
   inputProblems: InputProblem[];
-  hasChance: boolean;
 }
 
 export interface Row {
-  /** How many steps have been taken, with this one. */
-  step: number;
-  tick?: number;
   ticks: string;
   rules: { name: string; range?: Range }[];
   /** How far it is nested under the rule whose event set it off. */
   depth: number;
   bindings: string[];
   phrases: { kind: "rose" | "fell" | "changed" | "note"; text: string }[];
+  /** After it, of each series that has begun. */
+  values: Record<string, number | null>;
 }
 
-export interface Point {
+export interface Moment {
+  /** How many steps have been taken, with this one. */
   step: number;
   tick?: number;
+}
+
+export interface Point extends Moment {
   value: number;
   gradual?: boolean;
+  /** The line ends here, until the next point. */
+  end?: boolean;
 }
 
 export interface Series {
   name: string;
+  label?: string;
+  /** The step from which its first value is known to have held. */
+  since: number;
   points: Point[];
 }
 
 export interface Trace {
+  /** Of every row. */
+  moments: Moment[];
+  /** Some of the rows, from the one numbered `first`. */
   rows: Row[];
-  steps: number;
-  /** The run went on past the last of its `steps`. */
+  first: number;
+  /** The run went on past the last of its moments. */
   isCut: boolean;
   series: Series[];
+  /** Some numbers that changed have no series. */
+  isPartial: boolean;
 }
 
 export interface Test {
@@ -150,36 +178,72 @@ export interface Tests {
   unreached: string[];
 }
 
-export interface Bar {
+export interface Chance {
   label: string;
-  start?: string;
   share: number;
-  percent: string;
+  /** Its share before the edit. */
+  before?: number;
   fraction?: string;
-  /** Of runs that have no result. */
-  message?: string;
 }
 
-/** A place in a result, like `ratings.Owls`. `share` is of the results that have it. */
-export type Part = { name: string; share: number } & (
-  | { mean: number; middle: [number, number] }
-  | { values: { label: string; share: number }[]; more: number }
-);
+export interface Bar extends Chance {
+  /** Where a range starts, for an axis. */
+  start?: string;
+}
 
-export interface Odds {
-  keepsInputs: boolean;
-  bars: Bar[];
-  /** Of results that are records, maps or lists. */
-  parts: Part[];
-  /** Missing if the odds are exact. */
-  runs?: number;
-  unexplored?: string;
-  mean?: number;
+/** Runs that have no result. */
+export interface Mishap extends Chance {
+  message: string;
+}
+
+export interface Figures {
+  mean: number;
   margin?: number;
   /** The 5th, 50th and 95th percentiles. */
-  quantiles?: [string, string, string];
+  low: string;
+  median: string;
+  high: string;
+}
+
+/** A place in a result, like `ratings.Owls`. */
+export interface Part {
+  name: string;
+  /** Of the runs that have it. */
+  share: number;
+  figures?: Figures;
+  before?: Figures;
+  values: Chance[];
+  more: number;
+}
+
+export interface Odds {
+  /** Missing if the odds are exact. */
+  runs?: number;
+  unexplored?: number;
+  figures?: Figures;
+  before?: Pick<Odds, "runs" | "figures">;
+  /** Of results that are numbers. */
+  bars: Bar[];
+  /** The likeliest of the others. */
+  results: Chance[];
+  moreResults: number;
+  /** Of results that are records, maps or lists. */
+  parts: Part[];
+  hasMoreParts: boolean;
+  mishaps: Mishap[];
   /** Inputs whose types have too many values to make each equally likely. */
   arbitrary: string[];
+}
+
+/** One on which two versions differ. */
+export interface Case {
+  inputs: Inputs;
+  /** The same, for reading. */
+  values: [string, Shown][];
+  seed?: string;
+  before: Ending;
+  after: Ending;
+  rule?: string;
 }
 
 export interface Difference {
@@ -187,27 +251,40 @@ export interface Difference {
   isExhaustive: boolean;
   cases: number;
   different: number;
-  percent: string;
+  share: number;
+  /** By both versions. */
   refused: number;
+  nowRefused: number;
+  nowFailed: number;
+  nowAccepted: number;
+  /** Those whose inputs differ, where no random case did. */
+  tests: string[];
   undecided: number;
   followsSample: boolean;
   /** Why inputs of the edited script were left, although all of the opened one's were tried. */
   untried?: string;
+  /** `mean` is over all the cases in which both have a result. */
   shift?: { mean: number; greatest: string; rises: number; falls: number };
-  smallest?: { inputs: Inputs; seed?: string; before: string; after: string; rule?: string };
-  lines: { isNew: boolean; text: string }[];
+  smallest?: Case;
+  lines: { kind: "old" | "new" | "file"; text: string }[];
   moreLines: number;
 }
 
 export interface Questions {
   outline(work: Work): Outline;
   format(source: string): string | undefined;
-  run(work: Work): Run;
-  trace(work: Work): Trace;
+  /** Unless it `isPatient`, it gives up after a second or two. */
+  run(work: Work, isPatient: boolean): Run;
+  trace(work: Work, first: number): Trace;
   tests(work: Work): Tests;
-  /** Unless it is told, it keeps the inputs of a script that draws by chance. */
-  odds(work: Work, keepsInputs: boolean | undefined, isThorough: boolean): Odds;
-  difference(opened: Work, edited: Work, isThorough: boolean): Difference;
+  /** Nothing if the inputs are kept and cannot be read. */
+  odds(
+    work: Work,
+    before: Work | undefined,
+    keepsInputs: boolean,
+    isThorough: boolean,
+  ): Odds | undefined;
+  difference(before: Work, edited: Work, isThorough: boolean): Difference;
 }
 
 export type Request =

@@ -1,118 +1,153 @@
 // The only place where a script runs. The page ends this worker to cancel it.
 
-import type { Failure, Place } from "../../bindings/js/lib/errors.ts";
-import {
-  Compiled,
-  Draft,
-  format,
-  initSync,
-  max_memory,
-} from "../generated/houserules_playground.js";
-import { files } from "./library.ts";
-import { partsOf, type Outcome } from "./parts.ts";
+import { Draft, format, initSync } from "../generated/houserules_playground.js";
+import { MAIN, readFile, resolve } from "./files.ts";
+import { summary } from "./odds/summary.ts";
 import { simpleProblem } from "./protocol.ts";
 import type * as Protocol from "./protocol.ts";
-import { cut, parseCut, shown } from "./shown.ts";
+import { cut, line, parseCut, shown, shownJson } from "./shown.ts";
+import { fieldOf, readJson, type Value } from "./value.ts";
 
 /** In milliseconds. A progress bar needs no more. */
 const PROGRESS_INTERVAL = 100;
 
+const MAX_STEPS = 5_000_000_000n;
+const FEW_STEPS = 200_000_000n;
+
 const reply = (message: Protocol.Reply): void => postMessage(message);
 
-function about<T>(work: Protocol.Work, ask: (draft: Draft) => T): T {
-  const draft = new Draft(
-    `${work.name}.rules`,
-    work.source,
-    [...files.keys()],
-    [...files.values()],
-  );
+/** By number: each work that the engine has a draft of, and the paths that it has asked for. */
+const shelves = new Map<number, { work: Protocol.Work; paths: Set<string> }>();
+let lastShelf = 0;
+
+function findFile(number: number, from: string, relative: string): string[] {
+  const [shelf, path] = [shelves.get(number), resolve(from, relative)];
+  if (shelf === undefined || path === MAIN) return [];
+  if (path === `${shelf.work.name}.rules`) return [path, shelf.work.source];
+  shelf.paths.add(path);
+  const text = readFile(shelf.work, path);
+  return text === undefined ? [] : [path, text];
+}
+
+/** `ask` also gets the paths of the files that the script has wanted so far. */
+function about<T>(work: Protocol.Work, ask: (draft: Draft, paths: Set<string>) => T): T {
+  const [number, paths] = [++lastShelf, new Set<string>()];
+  shelves.set(number, { work, paths });
+  const draft = new Draft(`${work.name}.rules`, work.source, number);
   try {
     for (const [name, text] of Object.entries(work.inputs)) draft.set_input(name, text);
-    return ask(draft);
+    return ask(draft, paths);
   } finally {
+    shelves.delete(number);
     release(draft);
   }
 }
 
-function release(object: Draft | Compiled): void {
+function release(draft: Draft): void {
   try {
-    object.free();
+    draft.free();
   } catch {
     // After a crash it is still borrowed, and the crash is what should be reported.
   }
 }
 
-const readInputs = (draft: Draft) => JSON.parse(draft.read_inputs()) as Protocol.Reading;
+const inputProblems = (draft: Draft) => parseCut(draft.read_inputs()) as Protocol.InputProblem[];
 
-function rangeOf(place: Place, source: string): Protocol.Range {
-  const lines = source.split("\n");
-  const offset = (line: number, column: number): number =>
-    [...lines.slice(0, line - 1), [...(lines[line - 1] ?? "")].slice(0, column - 1).join("")].join(
-      "\n",
-    ).length;
-  return { from: offset(place.line, place.column), to: offset(place.endLine, place.endColumn) };
+const areRead = (problems: Protocol.InputProblem[]): boolean =>
+  problems.every(({ problem }) => problem.severity === "warning");
+
+/** The engine gives a result as a text of JSON. */
+function endingOf(given: { result: string } | Protocol.Failure): Protocol.Ending {
+  if ("result" in given) return { kind: "result", value: shownJson(given.result) };
+  return { ...given, problem: parseCut(JSON.stringify(given.problem)) as Protocol.Problem };
 }
 
-/** The result itself comes from the public binding, as it would in somebody's game. */
-function finish(work: Protocol.Work, json: string): Protocol.Ending {
-  const path = `${work.name}.rules`;
-  const compiled = new Compiled(path, (wanted: string) =>
-    wanted === path ? work.source : files.get(wanted),
+type Given = Parameters<typeof endingOf>[0];
+
+/** Nothing if the inputs are kept and cannot be read. */
+function oddsOf(work: Protocol.Work, keepsInputs: boolean, isThorough: boolean): Value | undefined {
+  return about(work, (draft) =>
+    keepsInputs && !areRead(inputProblems(draft))
+      ? undefined
+      : readJson(draft.odds(keepsInputs, isThorough)),
   );
-  try {
-    compiled.prepare(BigInt(work.seed), undefined, max_memory());
-    return { kind: "result", value: shown(compiled.run(json) as Protocol.Value) };
-  } catch (thrown) {
-    if (thrown instanceof Error) throw thrown;
-    const { kind, problems } = thrown as Failure;
-    const { place, ...first } = problems[0];
-    const range = place?.file === path ? rangeOf(place, work.source) : undefined;
-    const problem: Protocol.Problem = {
-      ...first,
-      message: cut(first.message),
-      severity: "error",
-      range,
-    };
-    return { kind: kind === "refused" || kind === "limit" ? kind : "failed", problem };
-  } finally {
-    release(compiled);
+}
+
+/** Those of the script before an edit, at each depth of search. They outlast a slider's moves. */
+const oddsBefore = new Map<boolean, { key: string; odds: Value | undefined }>();
+
+function earlierOdds(work: Protocol.Work, keepsInputs: boolean, isThorough: boolean) {
+  const key = JSON.stringify([work.source, work.files, keepsInputs && work.inputs]);
+  if (oddsBefore.get(isThorough)?.key !== key) {
+    let odds;
+    try {
+      odds = oddsOf(work, keepsInputs, isThorough);
+    } catch (thrown) {
+      // What was wrong before the edit must not hide the odds after it.
+      if (typeof thrown !== "string") throw thrown;
+    }
+    oddsBefore.set(isThorough, { key, odds });
   }
+  return oddsBefore.get(isThorough)?.odds;
 }
 
 const answers: Protocol.Questions = {
-  outline: (work) => about(work, (draft) => JSON.parse(draft.outline()) as Protocol.Outline),
+  outline: (work) =>
+    about(work, (draft, paths) => ({
+      ...(JSON.parse(draft.outline()) as Protocol.Outline),
+      files: [...paths].sort(),
+    })),
   format,
-  run(work) {
-    const { json, problems, hasChance } = about(work, readInputs);
-    const isRead = problems.every(({ problem }) => problem.severity === "warning");
-    return {
-      ending: isRead ? finish(work, json) : { kind: "unread" },
-      inputProblems: problems,
-      hasChance,
-    };
-  },
-  trace: (work) =>
-    about(work, (draft) => parseCut(draft.trace(BigInt(work.seed))) as Protocol.Trace),
-  tests: (work) => about(work, (draft) => parseCut(draft.tests()) as Protocol.Tests),
-  odds: (work, wanted, isThorough) =>
+  run: (work, isPatient) =>
     about(work, (draft) => {
-      const keepsInputs = wanted ?? readInputs(draft).hasChance;
-      const found = parseCut(draft.odds(keepsInputs, isThorough));
-      const { results = [], ...odds } = found as Protocol.Odds & { results?: Outcome[] };
-      return { ...odds, parts: partsOf(results), keepsInputs };
+      const problems = inputProblems(draft);
+      const ending: Protocol.Ending = areRead(problems)
+        ? endingOf(
+            JSON.parse(draft.run(BigInt(work.seed), isPatient ? MAX_STEPS : FEW_STEPS)) as Given,
+          )
+        : { kind: "unread" };
+      return { ending, inputProblems: problems };
     }),
-  difference(opened, edited, isThorough) {
-    const json = about(opened, (before) =>
-      about(edited, (after) => after.difference(before, isThorough)),
-    );
-    const { smallest: it, ...found } = JSON.parse(json) as Protocol.Difference;
-    return { ...found, smallest: it && { ...it, before: cut(it.before), after: cut(it.after) } };
+  trace: (work, first) =>
+    about(work, (draft) => parseCut(draft.trace(BigInt(work.seed), first)) as Protocol.Trace),
+  tests(work) {
+    const found = JSON.parse(about(work, (draft) => draft.tests())) as Protocol.Tests;
+    const tests = found.tests.map(({ result, message, ...test }) => ({
+      ...test,
+      result: result && line(readJson(result)).text,
+      message: message && cut(message),
+    }));
+    return { ...found, tests };
+  },
+  odds(work, before, keepsInputs, isThorough) {
+    const found = oddsOf(work, keepsInputs, isThorough);
+    if (found === undefined) return undefined;
+    const earlier = before && earlierOdds(before, keepsInputs, isThorough);
+    return { ...summary(found, earlier), arbitrary: fieldOf(found, "arbitrary") as string[] };
+  },
+  difference(before, edited, isThorough) {
+    const json = about(before, (old) => about(edited, (it) => it.difference(old, isThorough)));
+    const { smallest: it, ...found } = JSON.parse(json) as Omit<Protocol.Difference, "smallest"> & {
+      smallest?: Pick<Protocol.Case, "inputs" | "seed" | "rule"> & {
+        values: string;
+        before: Given;
+        after: Given;
+      };
+    };
+    const smallest = it && {
+      ...it,
+      values: shown(readJson(it.values)).fields ?? [],
+      before: endingOf(it.before),
+      after: endingOf(it.after),
+    };
+    return { ...found, smallest };
   },
 };
 
 let lastReport = 0;
 
 Object.assign(globalThis, {
+  findFile,
   reportProgress(progress: number | undefined): void {
     if (performance.now() - lastReport < PROGRESS_INTERVAL) return;
     lastReport = performance.now();
@@ -129,7 +164,7 @@ addEventListener("message", ({ data }: MessageEvent<Protocol.Request>) => {
     reply({ answer: (answers[data.question] as (...given: unknown[]) => unknown)(...data.given) });
   } catch (thrown) {
     if (typeof thrown === "string") {
-      reply({ problem: JSON.parse(thrown) as Protocol.Problem, hasCrashed: false });
+      reply({ problem: parseCut(thrown) as Protocol.Problem, hasCrashed: false });
       return;
     }
     console.error(thrown);

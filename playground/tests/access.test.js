@@ -39,6 +39,9 @@ visit("the colours follow the system's setting", "dart", async (page) => {
   };
   assert((await paperLessInk("light")) > 150);
   assert((await paperLessInk("dark")) < -150);
+  await editor(page).press("ControlOrMeta+f");
+  const find = '.cm-textfield[name="search"]';
+  assert((await greenOf(find, "backgroundColor")) - (await greenOf(find, "color")) < -150);
 });
 
 visit(

@@ -2,21 +2,24 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { deflateRawSync } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 
 import { chromium } from "playwright-core";
 
 export const ADDRESS = new URL("../dist/index.html", import.meta.url).href;
 
 /** In milliseconds. It is generous because it only matters when a test fails. */
-const PATIENCE = 90_000;
+const PATIENCE = Number(process.env.PATIENCE ?? 90_000);
 
 let browser;
 
 before(async () => {
   const executablePath = process.env.CHROMIUM;
   assert(executablePath, "set CHROMIUM to the browser's path, or run playground/test");
-  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  browser = await chromium.launch({
+    executablePath,
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+  });
 });
 
 after(() => browser?.close());
@@ -65,8 +68,10 @@ export async function settle(page) {
   await page.locator('body:has(#result > *):not(:has([aria-busy="true"]))').waitFor();
 }
 
-export async function pick(page, name) {
-  await field(page, "Game").selectOption(name);
+/** `name` is the script's own, where that is not the end of its `id`. */
+export async function pick(page, id, name = id.split("/").at(-1)) {
+  await field(page, "Game").selectOption(id);
+  await page.locator(`#picker:has([value="${id}"]:checked)`).waitFor();
   await see(page, "#file-name", `${name}.rules`);
   await settle(page);
 }
@@ -78,6 +83,45 @@ export const field = (page, name) => page.getByLabel(name, { exact: true });
 export async function write(page, source) {
   await editor(page).press("ControlOrMeta+a");
   await page.keyboard.insertText(source);
+}
+
+/** In one edit. `fill` would make one of each line. */
+export const paste = (page, name, text) =>
+  field(page, name).evaluate((control, value) => {
+    control.focus();
+    control.value = value;
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+  }, text);
+
+export const sourceOf = async (page) =>
+  (await page.locator(".cm-line").allTextContents()).join("\n");
+
+/** In another tab of the same browser. */
+export async function again(page, address = page.url()) {
+  const other = await page.context().newPage();
+  await other.goto(address);
+  await settle(other);
+  return other;
+}
+
+/** Gives `files`, which are contents by name, to the chooser that the button opens. */
+export async function choose(page, button, files) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, button)]);
+  const file = ([name, content]) => ({ name, mimeType: "", buffer: Buffer.from(content) });
+  await chooser.setFiles(Object.entries(files).map(file));
+}
+
+/** The options of a visit that `shares`. */
+export const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
+
+/** The link that Share copies, and what it holds. */
+export async function shared(page) {
+  await press(page, "Share");
+  await see(page, "#notice span", /^Link copied/);
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await press(page, "Dismiss");
+  const packed = Buffer.from(link.split(/#v\d+=/)[1], "base64url");
+  return { link, work: JSON.parse(inflateRawSync(packed)) };
 }
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();

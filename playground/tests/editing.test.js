@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 
-import { editor, field, pick, press, see, seeResult, visit, write } from "./browser.js";
+import { editor, field, pick, press, see, seeResult, sourceOf, visit, write } from "./browser.js";
 
 visit("the page opens on dart, and a param changes its score", "", async (page) => {
   await seeResult(page, "37");
@@ -73,14 +73,30 @@ visit("a seed decides the draws", "dart", async (page) => {
   await see(page, "#seed-problem", /whole number/);
 });
 
+visit("a typed bracket is there once", "new", async (page) => {
+  await editor(page).press("ControlOrMeta+a");
+  await page.keyboard.type("state n = sum([\n1,\n])\nrule up {\nn += 1\n}\nresult n");
+  await seeResult(page, "2");
+  assert.equal((await sourceOf(page)).replace(/[^()[\]{}]/g, ""), "([]){}");
+});
+
+/** Their first move takes too long to find unasked. */
+const LARGE_GAMES = ["pig", "connect_four"];
+
 visit("each script of the library opens with a result and passes its tests", "", async (page) => {
-  const files = readdirSync(new URL("../../rules", import.meta.url));
-  const names = files.flatMap((file) => /^(.*)\.rules$/.exec(file)?.[1] ?? []);
-  assert(names.includes("bandage"));
-  for (const name of [...names, "new"]) {
-    await pick(page, name);
-    assert.equal(await page.locator("#result .value").count(), 1, name);
-    assert.equal(await page.locator(".problem").count(), 0, name);
-    assert.match(await page.locator("#tests-badge").textContent(), /^(\d+)\/\1$/, name);
+  const folder = new URL("../../rules/", import.meta.url);
+  const ids = readdirSync(folder, { recursive: true })
+    .flatMap((file) => /^(.*)\.rules$/.exec(file)?.[1] ?? [])
+    .filter((id) =>
+      /^(result|extends) /m.test(readFileSync(new URL(`${id}.rules`, folder), "utf8")),
+    );
+  assert(ids.includes("bandage") && ids.includes("battler/relics"));
+  for (const id of ids) {
+    await pick(page, id);
+    if (LARGE_GAMES.includes(id))
+      await see(page, "#result .no-result", "This game takes long to solve");
+    else assert.equal(await page.locator("#result > .value").count(), 1, id);
+    assert.equal(await page.locator(".problem").count(), 0, id);
+    assert.match(await page.locator("#tests-badge").textContent(), /^(\d+)\/\1$/, id);
   }
 });

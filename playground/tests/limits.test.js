@@ -27,6 +27,8 @@ visit("a run that wants too much memory ends at a limit", "dart", async (page) =
   await write(page, "state n = 100_000_000\nresult sorted(list(1..n))[0]");
   await see(page, "#result .no-result", "The run reached a limit");
   await see(page, "#result .message", /memory/);
+  await see(page, "#result .detail", /run it with the houserules command/);
+  assert.doesNotMatch(await page.locator("#result").textContent(), /max-?(steps|memory)/i);
 });
 
 visit("a script that nests too deeply is an error", "dart", async (page) => {

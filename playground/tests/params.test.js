@@ -2,9 +2,7 @@
 
 import assert from "node:assert/strict";
 
-import { field, linkTo, see, seeResult, settle, visit, write } from "./browser.js";
-
-const sourceOf = async (page) => (await page.locator(".cm-line").allTextContents()).join("\n");
+import { field, linkTo, press, see, seeResult, settle, sourceOf, visit, write } from "./browser.js";
 
 const SUM = "param a = 1\nparam b = 20\nresult a + b";
 
@@ -50,4 +48,22 @@ visit("a value of several lines keeps them", linkTo({ source: LIST }), async (pa
   await field(page, "on").uncheck();
   await see(page, ".cm-line", "param on = false");
   await seeResult(page, "0");
+});
+
+visit("a slider's range shrinks back with its value", "dart", async (page) => {
+  const reaches = (max) => page.locator(`#params [type="range"][max="${max}"]`).waitFor();
+  await reaches(5);
+  for (const back of [() => field(page, "star_factor").fill("3"), () => press(page, "Revert")]) {
+    await field(page, "star_factor").fill("1000");
+    await reaches(5000);
+    await back();
+    await reaches(5);
+  }
+  await field(page, "star_factor").fill("1000");
+  await reaches(5000);
+  await field(page, "star_factor slider").press("Home");
+  await seeResult(page, "27");
+  await reaches(5000);
+  await page.keyboard.press("Tab");
+  await reaches(5);
 });

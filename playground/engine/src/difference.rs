@@ -4,13 +4,14 @@ use houserules::internals::analysis::diff::{
     Answer, Disagreement, Other, Shift, Tolerance, Untried, Verdict, diff,
 };
 use houserules::internals::analysis::json::{Object, array, string};
-use houserules::internals::analysis::odds::histogram::{percent, short};
+use houserules::internals::analysis::odds::histogram::short;
 use houserules::internals::analysis::search::Settings;
 use houserules::internals::engine::{Error, Program};
 use houserules::internals::source::FileId;
 use similar::{ChangeTag, TextDiff};
 
 use crate::inputs::field_texts;
+use crate::problems;
 use crate::search::Worker;
 
 /// Enough lines to remind somebody of what they did.
@@ -29,7 +30,11 @@ pub fn report(opened: &Program, edited: &Program, settings: &Settings) -> Result
         .raw("isExhaustive", found.is_exhaustive)
         .raw("cases", found.cases)
         .raw("different", found.different)
-        .text("percent", &percent(found.share))
+        .raw("share", found.share)
+        .raw("nowRefused", found.endings.now_refused)
+        .raw("nowFailed", found.endings.now_failed)
+        .raw("nowAccepted", found.endings.now_accepted)
+        .raw("tests", array(found.tests.iter().map(|name| string(name))))
         .raw("refused", found.refused)
         .raw("undecided", found.undecided)
         .raw("followsSample", opened.script().sample.is_some())
@@ -54,9 +59,9 @@ fn untried(why: &Untried) -> String {
 }
 
 fn shift(shift: Shift) -> Option<Object> {
-    shift.mean.is_finite().then(|| {
+    shift.mean_of_results.is_finite().then(|| {
         Object::new()
-            .raw("mean", shift.mean)
+            .raw("mean", shift.mean_of_results)
             .text("greatest", &short(shift.greatest))
             .raw("rises", shift.rises)
             .raw("falls", shift.falls)
@@ -64,28 +69,39 @@ fn shift(shift: Shift) -> Option<Object> {
 }
 
 fn example(found: &Disagreement) -> Object {
-    let words = |answer: &Answer| match answer {
-        Answer::Result(json) => json.clone(),
-        Answer::Error(error) => format!("no result: {error}"),
-        Answer::Trouble(trouble) => trouble.message.clone(),
+    let ending = |answer: &Answer| match answer {
+        Answer::Result(json) => problems::ending(Ok(json)),
+        Answer::Error(error) => problems::ending(Err(error)),
+        Answer::Trouble(_) => unreachable!("both sides are scripts"),
     };
     let rule = found.parting.as_ref().and_then(|parting| parting.rule.as_deref());
     Object::new()
         .raw("inputs", field_texts(&found.program, &found.example.values(&found.program)))
         .maybe("seed", found.example.seed().map(|seed| string(&seed.to_string())))
-        .text("before", &words(&found.left))
-        .text("after", &words(&found.right))
+        .text("values", &found.example.to_json(&found.program))
+        .raw("before", ending(&found.left))
+        .raw("after", ending(&found.right))
         .maybe("rule", rule.map(string))
 }
 
+/// Those of another file than the script's own come under its name.
 fn changed_lines(opened: &Program, edited: &Program) -> Vec<Object> {
-    let [before, after] = [opened, edited].map(|it| it.sources().file(FileId(0)).text.as_str());
-    let lines = TextDiff::from_lines(before, after);
-    let changed = lines.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
-    let described = changed.map(|change| {
-        Object::new()
-            .raw("isNew", change.tag() == ChangeTag::Insert)
-            .text("text", change.value().trim_end())
-    });
-    described.collect()
+    let line = |kind: &str, text: &str| Object::new().text("kind", kind).text("text", text);
+    let mut all = Vec::new();
+    for (id, file) in edited.sources().files() {
+        let is_own = id == FileId(0);
+        let old = opened.sources().files().find(|it| it.1.name == file.name && it.0 != FileId(0));
+        let old = if is_own { Some(opened.sources().file(id)) } else { old.map(|it| it.1) };
+        let before = old.map_or("", |it| it.text.as_str());
+        if !is_own && before != file.text {
+            all.push(line("file", &file.name));
+        }
+        let lines = TextDiff::from_lines(before, file.text.as_str());
+        all.extend(lines.iter_all_changes().filter_map(|change| match change.tag() {
+            ChangeTag::Equal => None,
+            ChangeTag::Delete => Some(line("old", change.value().trim_end())),
+            ChangeTag::Insert => Some(line("new", change.value().trim_end())),
+        }));
+    }
+    all
 }

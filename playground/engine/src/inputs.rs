@@ -2,38 +2,61 @@
 
 use std::collections::BTreeMap;
 
-use houserules::internals::analysis::json::{Object, array, string};
-use houserules::internals::data::Data;
-use houserules::internals::engine::{Entry, Error, Pause, Program, Runner};
+use houserules::internals::analysis::json::{Object, array};
+use houserules::internals::check::Loader;
+use houserules::internals::data::{Data, Format};
+use houserules::internals::engine::{Error, ErrorKind, Program, Runner};
+use houserules::internals::source::Diagnostic;
 use houserules::internals::types::{Type, Value};
 
+use crate::files::Files;
 use crate::{options, problems};
 
-/// Enough to read what fits in a field, and to come to a script's first draw.
+/// Enough to read what fits in a field.
 const STEPS_TO_READ: u64 = 50_000_000;
 
-/// By input name.
 #[derive(Default)]
-pub struct Fields(pub BTreeMap<String, String>);
+pub struct Fields {
+    /// By input name.
+    pub texts: BTreeMap<String, String>,
+    /// For a field that names one, as `@season.csv` does.
+    pub files: Files,
+}
 
 impl Fields {
     /// A blank field is an input that is not given, unless only the empty text can be meant.
     fn text(&self, program: &Program, index: usize) -> Option<&str> {
         let input = &program.script().inputs[index];
         let var = &program.script()[input.var];
-        let text = self.0.get(&var.name).map_or("", String::as_str);
+        let text = self.texts.get(&var.name).map_or("", String::as_str);
         let is_text = var.ty == Type::Text && input.default.is_none();
         (is_text || !text.trim().is_empty()).then_some(text)
     }
 
-    fn give(&self, runner: &mut Runner, index: usize) -> Result<(), Error> {
-        let text = self.text(runner.program(), index);
-        text.map_or(Ok(()), |text| runner.set_input(index, &Data::Argument(text)))
+    /// It tells what was doubtful in a file.
+    fn give(&self, runner: &mut Runner, index: usize) -> Result<Vec<Diagnostic>, Error> {
+        let (program, mut doubts) = (runner.program().clone(), Vec::new());
+        let Some(text) = self.text(&program, index) else { return Ok(doubts) };
+        let var = &program.script()[program.script().inputs[index].var];
+        // A notation may start with `@` too, so only what looks like a file's name is one.
+        let is_named = |path: &&str| Format::of(path) != Format::Text || path.ends_with(".txt");
+        let Some(path) = text.trim().strip_prefix('@').filter(is_named) else {
+            return runner.set_input(index, &Data::Argument(text)).map(|()| doubts);
+        };
+        let file = self.files.load_data("", path).map_err(|why| {
+            let missing =
+                Diagnostic::error("unreadable-file", format!("cannot read `{path}`: {why}"));
+            let missing = missing.help("drop the file on this page");
+            Error::new(ErrorKind::Refused, vec![missing], program.sources().clone())
+        })?;
+        program.open(file, var, &mut doubts)?.with_data(|data| runner.set_input(index, data))?;
+        Ok(doubts)
     }
 
     pub fn give_all(&self, runner: &mut Runner) -> Result<(), Error> {
         runner.clear();
-        (0..runner.program().script().inputs.len()).try_for_each(|index| self.give(runner, index))
+        (0..runner.program().script().inputs.len())
+            .try_for_each(|index| self.give(runner, index).map(drop))
     }
 
     /// By input, with the defaults of those that are blank.
@@ -44,40 +67,24 @@ impl Fields {
         inputs.map(|index| runner.input_value(index).map(Some)).collect()
     }
 
-    /// What is wrong with each field, and all of them as the JSON object that the binding takes.
+    /// What is wrong with each field.
     pub fn report(&self, program: &Program) -> String {
         let (script, mut runner) = (program.script(), program.runner(options(STEPS_TO_READ)));
-        let (mut object, mut found) = (Object::new(), Vec::new());
+        let mut found = Vec::new();
         for (index, input) in script.inputs.iter().enumerate() {
-            let var = &script[input.var];
+            let name = &script[input.var].name;
             runner.clear();
-            if let Err(error) =
-                self.give(&mut runner, index).and_then(|()| runner.input_value(index))
-            {
-                found.push(problems::of_input(&var.name, error.first(), &error.sources));
-                continue;
+            let given = self.give(&mut runner, index);
+            match given.and_then(|doubts| runner.input_value(index).map(|_| doubts)) {
+                Err(error) => found.push(problems::of_input(name, error.first(), &error.sources)),
+                Ok(doubts) => {
+                    let (warnings, sources) = runner.take_warnings();
+                    let all = doubts.iter().chain(&warnings);
+                    found.extend(all.map(|it| problems::of_input(name, it, &sources)));
+                }
             }
-            let (warnings, sources) = runner.take_warnings();
-            found.extend(warnings.iter().map(|it| problems::of_input(&var.name, it, &sources)));
-            let Some(text) = self.text(program, index) else { continue };
-            let is_json = *var.ty.present() != Type::Text
-                && text.trim_start().starts_with(['[', '{'])
-                && runner.set_input(index, &Data::Json(text)).is_ok();
-            object = if is_json {
-                object.raw(&var.name, text)
-            } else if runner.set_input(index, &Data::Notation(text)).is_ok() {
-                object.text(&var.name, text)
-            } else {
-                // It was read, and as neither of those, so it is the word for `none`.
-                object.raw(&var.name, "null")
-            };
         }
-        let start = self.give_all(&mut runner).and_then(|()| runner.start(Entry::Run));
-        Object::new()
-            .raw("json", string(&object.to_string()))
-            .raw("problems", array(found))
-            .raw("hasChance", matches!(start, Ok(Pause::Draw(_))))
-            .to_string()
+        array(found)
     }
 }
 

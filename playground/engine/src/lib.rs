@@ -1,27 +1,26 @@
-//! What the playground needs beyond the JavaScript binding. Nothing here is public or stable.
+//! What the playground asks of the engine. Nothing here is public or stable.
 //!
 //! Answers leave as JSON, in the shapes that `src/protocol.ts` declares.
 
 mod difference;
+mod files;
 mod inputs;
-mod odds;
 mod outline;
 mod problems;
 mod search;
 mod testing;
 mod trace;
 
-// Linked in, so that the page ships one module and one copy of the engine.
-extern crate houserules_js as _;
-
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use houserules::internals::check::Loader;
+use houserules::internals::analysis::json::{array, string};
+use houserules::internals::analysis::odds::odds;
+use houserules::internals::analysis::search::Origin;
 use houserules::internals::engine::{Error, Limits, Options, Program};
 use houserules::internals::syntax;
 use wasm_bindgen::prelude::*;
 
+use files::Files;
 use inputs::Fields;
 
 /// In bytes. Several workers run at once, perhaps on a phone.
@@ -31,25 +30,10 @@ fn options(steps: u64) -> Options {
     Options { limits: Limits { steps, memory: MAX_MEMORY }, ..Options::default() }
 }
 
-#[wasm_bindgen]
-pub fn max_memory() -> u64 {
-    MAX_MEMORY
-}
-
 /// Gives nothing for a script that cannot be parsed.
 #[wasm_bindgen]
 pub fn format(source: &str) -> Option<String> {
     syntax::format(source).ok()
-}
-
-struct Library(BTreeMap<String, String>);
-
-impl Loader for Library {
-    fn load(&self, _from: &str, path: &str) -> Result<(String, String), String> {
-        let found = self.0.get_key_value(path.trim_start_matches("./"));
-        let (name, text) = found.ok_or("the playground has only the files of the rule library")?;
-        Ok((name.clone(), text.clone()))
-    }
 }
 
 /// A script in the editor, with what has been typed into its inputs.
@@ -57,42 +41,63 @@ impl Loader for Library {
 pub struct Draft {
     name: String,
     source: String,
-    library: Arc<Library>,
     fields: Fields,
 }
 
 #[wasm_bindgen]
 impl Draft {
+    /// The worker knows its other files by the number `shelf`.
     #[wasm_bindgen(constructor)]
-    pub fn new(name: String, source: String, paths: Vec<String>, texts: Vec<String>) -> Draft {
-        let library = Arc::new(Library(paths.into_iter().zip(texts).collect()));
-        Draft { name, source, library, fields: Fields::default() }
+    pub fn new(name: String, source: String, shelf: u32) -> Draft {
+        Draft { name, source, fields: Fields { files: Files(shelf), ..Fields::default() } }
     }
 
     pub fn set_input(&mut self, name: String, text: String) {
-        self.fields.0.insert(name, text);
+        self.fields.texts.insert(name, text);
     }
 
     pub fn outline(&self) -> String {
-        outline::outline(&self.name, &self.source, self.library.clone())
+        outline::outline(&self.name, &self.source, self.fields.files)
     }
 
     pub fn read_inputs(&self) -> Result<String, String> {
         self.answer(|program| Ok(self.fields.report(program)))
     }
 
-    pub fn trace(&self, seed: u64) -> Result<String, String> {
-        self.answer(|program| trace::trace(program, &self.fields, seed))
+    pub fn run(&self, seed: u64, steps: u64) -> Result<String, String> {
+        self.answer(|program| {
+            let mut runner = program.runner(options(steps));
+            let mut json = String::new();
+            let outcome =
+                self.fields.give_all(&mut runner).and_then(|()| runner.run_json(seed, &mut json));
+            Ok(problems::ending(outcome.as_ref().map(|()| &*json)).to_string())
+        })
+    }
+
+    /// With the rows from the one numbered `first`.
+    pub fn trace(&self, seed: u64, first: usize) -> Result<String, String> {
+        self.answer(|program| trace::trace(program, &self.fields, seed, first))
     }
 
     pub fn tests(&self) -> Result<String, String> {
         self.answer(|program| Ok(testing::run_all(program)))
     }
 
+    /// What `odds --json` prints, and the inputs that are `arbitrary`, as their types give no odds.
     /// With `keeps_inputs`, only chance varies.
     pub fn odds(&self, keeps_inputs: bool, is_thorough: bool) -> Result<String, String> {
-        let fields = keeps_inputs.then_some(&self.fields);
-        self.answer(|program| odds::report(program, fields, &search::settings(is_thorough)))
+        self.answer(|program| {
+            let script = program.script();
+            let given = match keeps_inputs {
+                true => self.fields.values(program)?,
+                false => vec![None; script.inputs.len()],
+            };
+            let found = odds(program, &given, &search::settings(is_thorough), &search::Worker)?;
+            let arbitrary = (script.inputs.iter().zip(&found.origins))
+                .filter(|(_, origin)| **origin == Origin::OpenType)
+                .map(|(input, _)| string(&script[input.var].name));
+            Ok(found.to_json(program).raw("arbitrary", array(arbitrary)).to_string())
+        })
     }
 
     pub fn difference(&self, opened: &Draft, is_thorough: bool) -> Result<String, String> {
@@ -103,7 +108,7 @@ impl Draft {
 
 impl Draft {
     fn compile(&self) -> Result<Program, Error> {
-        Program::compile(&self.name, &self.source, self.library.clone())
+        Program::compile(&self.name, &self.source, Arc::new(self.fields.files))
     }
 
     /// An error is one problem, as JSON.

@@ -1,7 +1,7 @@
-//! Diagnostics and places, as the editor counts them: in UTF-16 units from the script's start.
+//! Diagnostics and places, as the editor counts them: in UTF-16 units from a file's start.
 
 use houserules::internals::analysis::json::{Object, array, string};
-use houserules::internals::engine::Error;
+use houserules::internals::engine::{Error, ErrorKind};
 use houserules::internals::source::{Diagnostic, FileId, Sources, Span};
 
 fn offsets(sources: &Sources, span: Span) -> Object {
@@ -10,9 +10,25 @@ fn offsets(sources: &Sources, span: Span) -> Object {
     Object::new().raw("from", units(span.start)).raw("to", units(span.end))
 }
 
-/// Nothing for a span outside the script itself.
+/// Nothing for a span in an input's text, whose name has no dot.
 pub fn range(sources: &Sources, span: Span) -> Option<Object> {
-    (span.file == FileId(0)).then(|| offsets(sources, span))
+    let name = &sources.file(span.file).name;
+    let file = if span.file == FileId(0) { "" } else { name };
+    name.contains('.').then(|| offsets(sources, span).text("file", file))
+}
+
+/// How a run ended. A result is a text of JSON.
+pub fn ending(outcome: Result<&str, &Error>) -> Object {
+    let error = match outcome {
+        Ok(json) => return Object::new().text("result", json),
+        Err(error) => error,
+    };
+    let kind = match error.kind {
+        ErrorKind::Refused => "refused",
+        ErrorKind::Limit => "limit",
+        _ => "failed",
+    };
+    Object::new().text("kind", kind).raw("problem", of_error(error))
 }
 
 pub fn of_diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Object {
@@ -26,7 +42,7 @@ pub fn of_diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Object {
         .maybe("label", label.map(|label| string(&label.text)))
         .raw("notes", array(diagnostic.notes.iter().map(|note| string(note))))
         .maybe("help", diagnostic.help.as_deref().map(string))
-        .maybe("range", diagnostic.span().and_then(|span| range(sources, span)))
+        .maybe("range", diagnostic.labels.iter().find_map(|it| range(sources, it.span)))
         .maybe("fix", fix)
 }
 
@@ -37,8 +53,8 @@ pub fn of_error(error: &Error) -> Object {
 /// A problem with the input `name`, and the part of its text that is meant.
 pub fn of_input(name: &str, diagnostic: &Diagnostic, sources: &Sources) -> Object {
     let in_text = |span: &Span| span.file != FileId(0) && sources.file(span.file).name == name;
-    Object::new()
-        .text("input", name)
-        .raw("problem", of_diagnostic(diagnostic, sources))
-        .maybe("range", diagnostic.span().filter(in_text).map(|span| offsets(sources, span)))
+    Object::new().text("input", name).raw("problem", of_diagnostic(diagnostic, sources)).maybe(
+        "range",
+        diagnostic.labels.iter().map(|it| it.span).find(in_text).map(|span| offsets(sources, span)),
+    )
 }

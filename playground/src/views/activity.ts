@@ -2,7 +2,7 @@
 
 import { button, h, refill } from "../dom.ts";
 import type { Status } from "../lane.ts";
-import { problemView } from "./problem.ts";
+import { problemView, type Places } from "./problem.ts";
 
 /** In milliseconds. What ends sooner shows no sign of work. */
 const PATIENCE = 400;
@@ -10,6 +10,7 @@ const PATIENCE = 400;
 export interface Controls {
   stop: () => void;
   retry: () => void;
+  places: Places;
 }
 
 /** Sets `data-status` on `view`, by which the styles fade what is out of date. */
@@ -38,7 +39,7 @@ export function activity(
     clearTimeout(timer);
     timer = undefined;
     if (status.is === "idle") show("idle");
-    else if (status.is === "failed") show("failed", problemView(status.problem));
+    else if (status.is === "failed") show("failed", problemView(status.problem, controls.places));
     else
       show(
         "stopped",

@@ -1,12 +1,16 @@
-// What an edit changed, against the script as it was opened.
+// What an edit changed.
 
 import { button, byId, fill, h, refill, type Child } from "../dom.ts";
-import { count, counted, figure } from "../numbers.ts";
-import type { Difference, Ending, Inputs } from "../protocol.ts";
+import { count, counted, figure, percent } from "../numbers.ts";
+import type { Difference, Ending, Inputs, Shown } from "../protocol.ts";
 import { figures } from "./figures.ts";
 import { prose } from "./problem.ts";
+import { valueView } from "./value.ts";
 
-type Load = (inputs: Inputs, seed: string | undefined) => void;
+interface Actions {
+  tryCase(inputs: Inputs, seed: string | undefined): void;
+  compareFromHere(): void;
+}
 
 /** How the two versions end on the present input. */
 export interface Pair {
@@ -19,8 +23,18 @@ const signed = (text: string): string => (text.startsWith("-") ? text : `+${text
 const pair = (name: string, ...value: Child[]): HTMLElement =>
   h("div", {}, h("dt", {}, name), h("dd", {}, ...value));
 
-const change = (before: string, after: string): HTMLElement =>
-  pair("result", h("del", {}, before), " → ", h("ins", {}, after));
+const laidOut = (value: Shown): Child =>
+  value.rows || value.fields ? valueView(value) : value.text;
+
+function change({ before, after }: Pair): HTMLElement {
+  if (
+    before.kind === "result" &&
+    after.kind === "result" &&
+    (after.value.rows || after.value.fields)
+  )
+    return pair("result", valueView(after.value, before.value));
+  return pair("result", h("del", {}, words(before)), " → ", h("ins", {}, words(after)));
+}
 
 function words(ending: Ending): string {
   if (ending.kind === "result") return ending.value.text;
@@ -37,12 +51,19 @@ function differs({ before, after }: Pair): boolean {
 }
 
 function verdict(found: Difference, differsHere: boolean): [string, string] {
-  const { verdict, isExhaustive, untried, cases, different, percent } = found;
+  const { verdict, isExhaustive, untried, cases, different, share, tests } = found;
   const isDrawn = !isExhaustive && untried === undefined;
   const tried = counted(cases, isDrawn ? "random case" : isExhaustive ? "possible case" : "case");
+  if (tests.length > 0) {
+    const names = new Intl.ListFormat("en").format(tests.map((name) => `“${name}”`));
+    return [
+      "Your edit changes rare results",
+      `${counted(cases - different, "random case")} came out the same, but not the input of the test${tests.length > 1 ? "s" : ""} ${names}.`,
+    ];
+  }
   if (verdict === "different") {
     return [
-      `Your edit changes ${percent.replace(/\.00%$/, "%")} of results`,
+      `Your edit changes ${percent(share).replace(/\.00%$/, "%")} of results`,
       `${count(different)} of ${isExhaustive ? "all " : ""}${tried} came out differently.`,
     ];
   }
@@ -55,7 +76,7 @@ function verdict(found: Difference, differsHere: boolean): [string, string] {
   if (untried !== undefined) return ["Your edit may change results that were not tried", agreed];
   if (cases === 0) return ["Nothing could be compared", agreed];
   const doubt = found.followsSample
-    ? "only inputs that the `sample` drew before your edit were tried."
+    ? "only the tests' inputs, and those that the `sample` drew before your edit, were tried."
     : "a rare one may differ.";
   return ["No change was found", `${agreed} That is not proof: ${doubt}`];
 }
@@ -68,9 +89,9 @@ function leftOut({ refused, undecided, untried }: Difference): string {
   );
 }
 
-function example({ smallest }: Difference, load: Load): Child {
+function example({ smallest }: Difference, actions: Actions): Child {
   if (smallest === undefined) return undefined;
-  const { inputs, seed, before, after, rule } = smallest;
+  const { inputs, values, seed, rule } = smallest;
   return h(
     "section",
     {},
@@ -78,14 +99,14 @@ function example({ smallest }: Difference, load: Load): Child {
       "h4",
       {},
       "The simplest case that differs",
-      button("Try it", () => load(inputs, seed), { "data-key": "try" }),
+      button("Try it", () => actions.tryCase(inputs, seed), { "data-key": "try" }),
     ),
     h(
       "dl",
       { class: "case simplest" },
-      ...Object.entries(inputs).map(([name, text]) => pair(name, text)),
+      ...values.map(([name, value]) => pair(name, laidOut(value))),
       seed !== undefined && seed !== "0" && pair("seed", seed),
-      change(before, after),
+      change(smallest),
     ),
     rule !== undefined &&
       h("p", { class: "quiet" }, "The two runs part at the rule ", h("code", {}, rule), "."),
@@ -96,9 +117,12 @@ function example({ smallest }: Difference, load: Load): Child {
 
 function present(here: Pair | undefined): Child {
   if (here === undefined) return undefined;
-  const [before, after] = [words(here.before), words(here.after)];
+  const { after } = here;
   const isUndecided = here.before.kind === "limit" || here.after.kind === "limit";
-  const outcome = differs(here) || isUndecided ? change(before, after) : pair("unchanged", after);
+  const outcome =
+    differs(here) || isUndecided
+      ? change(here)
+      : pair("unchanged", after.kind === "result" ? laidOut(after.value) : words(after));
   return h(
     "section",
     { id: "this-input" },
@@ -107,48 +131,62 @@ function present(here: Pair | undefined): Child {
   );
 }
 
-function edit({ lines, moreLines }: Difference): HTMLElement {
+const LINE_TAGS = { old: "del", new: "ins", file: "b" } as const;
+
+function edit({ lines, moreLines }: Difference, actions: Actions): HTMLElement {
+  const title = "Compare later edits with the script as it is now";
   return h(
     "section",
     {},
-    h("h4", {}, "Your edit"),
     h(
-      "div",
-      { class: "lines" },
-      ...lines.map(({ isNew, text }) => h(isNew ? "ins" : "del", {}, text)),
+      "h4",
+      {},
+      "Your edit",
+      button("Compare from here", () => actions.compareFromHere(), { title, "data-key": "rebase" }),
     ),
+    h("div", { class: "lines" }, ...lines.map(({ kind, text }) => h(LINE_TAGS[kind], {}, text))),
     moreLines > 0 && h("p", { class: "quiet" }, `… and ${counted(moreLines, "more line")}`),
   );
 }
 
-export function showDifference(found: Difference, here: Pair | undefined, load: Load): void {
+export function showDifference(found: Difference, here: Pair | undefined, actions: Actions): void {
   const [headline, detail] = verdict(found, here !== undefined && differs(here));
-  const { shift } = found;
+  const { nowRefused, nowFailed, nowAccepted } = found;
+  // The inputs of tests are no fair sample.
+  const shift = found.tests.length > 0 ? undefined : found.shift;
   const summary = h(
     "div",
     { class: "summary" },
     h("h3", {}, headline),
     h("p", {}, ...prose(detail + leftOut(found))),
+    figures(
+      shift && ["Mean change", signed(figure(shift.mean))],
+      shift && ["Greatest", signed(shift.greatest)],
+      shift && ["Went up", count(shift.rises)],
+      shift && ["Went down", count(shift.falls)],
+      nowRefused > 0 && ["Now refused", count(nowRefused)],
+      nowFailed > 0 && ["Now fail", count(nowFailed)],
+      nowAccepted > 0 && ["Now have a result", count(nowAccepted)],
+    ),
     shift &&
-      figures(
-        ["Mean change", signed(figure(shift.mean))],
-        ["Greatest", signed(shift.greatest)],
-        ["Went up", count(shift.rises)],
-        ["Went down", count(shift.falls)],
-      ),
+      nowRefused + nowFailed + nowAccepted > 0 &&
+      h("p", {}, "The mean is over the cases in which both versions have a result."),
   );
   refill(
     byId("changes-view"),
     summary,
-    h("div", { class: "evidence" }, example(found, load), present(here), edit(found)),
+    h("div", { class: "evidence" }, example(found, actions), present(here), edit(found, actions)),
   );
 }
 
-export function showNoEdit(): void {
+export function showNoEdit(isRebased: boolean): void {
+  const headline = isRebased
+    ? "Edits are compared with this version"
+    : "The script is not edited yet";
   const advice =
     "Move a slider or edit a rule. Both versions then play thousands of inputs, to show which results change.";
   fill(
     byId("changes-view"),
-    h("div", { class: "empty" }, h("h3", {}, "The script is not edited yet"), h("p", {}, advice)),
+    h("div", { class: "empty" }, h("h3", {}, headline), h("p", {}, advice)),
   );
 }

@@ -12,3 +12,7 @@ export function figures(
     ...shown.map(([label, ...value]) => h("div", {}, h("dt", {}, label), h("dd", {}, ...value))),
   );
 }
+
+/** What a figure was before an edit, if it looked any different. */
+export const was = (now: string, before: string | undefined): Child =>
+  before !== undefined && before !== now && h("small", { class: "was" }, ` was ${before}`);

@@ -3,7 +3,7 @@
 import { byId, fill, h, VERBATIM, type Child } from "../dom.ts";
 import type { Example, Input, InputProblem, Inputs } from "../protocol.ts";
 import { isSeed, textOf } from "../work.ts";
-import { problemView } from "./problem.ts";
+import { placeButton, problemView, type Places } from "./problem.ts";
 
 /** In characters, on either side of a fault in an input. */
 const CONTEXT = 18;
@@ -13,6 +13,7 @@ const SEEDS = 100_000;
 
 export interface InputEvents {
   inputsChanged(inputs: Inputs): void;
+  exampleChosen(example: Example): void;
   seedChanged(seed: string): void;
 }
 
@@ -21,28 +22,52 @@ interface Field {
   problems: HTMLElement;
 }
 
-function excerpt(text: string, { range }: InputProblem): Child {
-  if (range === undefined || (range.from === 0 && range.to >= text.length)) return undefined;
+/** Selects a part of a field's text, and scrolls to it. */
+function select(field: HTMLTextAreaElement, from: number, to: number): void {
+  // Lines wrap, so only a copy that ends there can tell how far down it is.
+  const copy = field.cloneNode() as HTMLTextAreaElement;
+  copy.value = field.value.slice(0, from + 1);
+  Object.assign(copy.style, { height: "0", position: "absolute", width: `${field.offsetWidth}px` });
+  field.after(copy);
+  const depth = copy.scrollHeight;
+  copy.remove();
+  field.focus();
+  field.setSelectionRange(from, to);
+  field.scrollTop = depth - field.clientHeight / 2;
+}
+
+/** The fault within its line, and a way to it. */
+function excerpt(field: Field["control"], { range }: InputProblem): Child {
+  const text = field.value;
+  if (range === undefined || field instanceof HTMLSelectElement) return undefined;
+  if (range.from === 0 && range.to >= text.length) return undefined;
   const [from, to] = [range.from, Math.min(range.to, range.from + 2 * CONTEXT)];
-  const before = (from > CONTEXT ? "…" : "") + text.slice(Math.max(0, from - CONTEXT), from);
-  const after = text.slice(to, to + CONTEXT) + (text.length > to + CONTEXT ? "…" : "");
+  const lines = text.slice(0, from).split("\n");
+  const [start = "", end = ""] = [lines.at(-1), text.slice(to).split("\n", 1)[0]];
   return h(
     "p",
     { class: "excerpt" },
-    before,
-    h("mark", {}, text.slice(from, to) || "\u00a0"),
-    after,
+    placeButton(`Line ${lines.length}`, () => select(field, range.from, range.to)),
+    (start.length > CONTEXT ? "…" : "") + start.slice(-CONTEXT),
+    h("mark", {}, text.slice(from, to).trimEnd() || "\u00a0"),
+    end.slice(0, CONTEXT) + (end.length > CONTEXT ? "…" : ""),
   );
 }
 
 /** Makes a field as tall as its text. */
 function fit({ control }: Field): void {
   if (!(control instanceof HTMLTextAreaElement)) return;
+  const [top, holder] = [control.scrollTop, control.parentElement ?? control];
+  // While it is measured, nothing around it may shrink and scroll.
+  holder.style.minHeight = `${holder.offsetHeight}px`;
   control.style.height = "0";
   control.style.height = `${control.scrollHeight + 2}px`;
+  holder.style.minHeight = "";
+  control.scrollTop = top;
 }
 
 export class InputsView {
+  readonly #places: Places;
   readonly #events: InputEvents;
   readonly #examples = byId<HTMLSelectElement>("examples");
   readonly #seed = byId<HTMLInputElement>("seed");
@@ -50,13 +75,12 @@ export class InputsView {
   #declared = "";
   #offered: Example[] = [];
 
-  constructor(events: InputEvents) {
+  constructor(places: Places, events: InputEvents) {
+    this.#places = places;
     this.#events = events;
     this.#examples.addEventListener("change", () => {
       const example = this.#offered[this.#examples.selectedIndex - 1];
-      if (example === undefined) return;
-      events.inputsChanged(example.inputs);
-      this.setTexts(example.inputs);
+      if (example) events.exampleChosen(example);
     });
     this.#seed.addEventListener("input", () => {
       const seed = this.#seed.value.trim();
@@ -114,7 +138,10 @@ export class InputsView {
     for (const [name, { control, problems }] of this.#fields) {
       const own = found.filter(({ input }) => input === name);
       control.ariaInvalid = String(own.some(({ problem }) => problem.severity === "error"));
-      fill(problems, ...own.flatMap((it) => [excerpt(control.value, it), problemView(it.problem)]));
+      fill(
+        problems,
+        ...own.flatMap((it) => [excerpt(control, it), problemView(it.problem, this.#places)]),
+      );
     }
   }
 

@@ -8,6 +8,9 @@ import { numberIn, scaleFor, type Scale } from "./slider.ts";
 /** A longer value scrolls. */
 const MAX_ROWS = 8;
 
+/** How many times too wide a slider's range may be. */
+const FAR = 25;
+
 interface Place {
   read(): string | undefined;
   write(text: string): void;
@@ -23,6 +26,8 @@ class Control {
   readonly #place: Place;
   #param: Param;
   #scale?: Scale;
+  /** The scale for the value that it started with. */
+  #home?: Scale;
 
   constructor(param: Param, place: Place) {
     const { name } = param;
@@ -47,6 +52,7 @@ class Control {
       if (event.key === "Enter" && !event.isComposing && field.rows === 1) event.preventDefault();
     });
     field.addEventListener("blur", () => this.#setText(place.read() ?? field.value));
+    this.#slider.addEventListener("blur", () => this.#slide(this.#slider.valueAsNumber, true));
     this.#box.addEventListener("input", () => place.write(String(this.#box.checked)));
     this.#slider.addEventListener("input", () => {
       this.#setText(this.#slider.valueAsNumber.toFixed(this.#scale?.places));
@@ -57,7 +63,7 @@ class Control {
 
   update(param: Param): void {
     const text = this.#place.read() ?? "";
-    if (param.type !== this.#param.type) this.#scale = undefined;
+    if (param.type !== this.#param.type) this.#scale = this.#home = undefined;
     this.#param = param;
     this.#doc.textContent = param.doc ?? "";
     const isBox = param.kind === "bool" && /^(true|false)$/.test(text);
@@ -69,11 +75,19 @@ class Control {
     if (document.activeElement !== this.#field) this.#setText(text);
     const value = param.kind === "whole" || param.kind === "number" ? numberIn(text) : undefined;
     this.#slider.hidden = value === undefined;
-    if (value === undefined) return;
-    // The ends stay put while the value is between them, or the slider would run from the pointer.
-    if (this.#scale === undefined || value < this.#scale.min || value > this.#scale.max) {
-      this.#scale = scaleFor(param, value, text);
-      const { min, max, step, places } = this.#scale;
+    // The ends stay put under the slider's own moves, or it would run from the pointer.
+    if (value !== undefined) this.#slide(value, value !== this.#slider.valueAsNumber);
+  }
+
+  #slide(value: number, rescales: boolean): void {
+    const holds = (scale?: Scale) => scale && value >= scale.min && value <= scale.max;
+    if (rescales || !holds(this.#scale)) {
+      const text = this.#field.value;
+      const fitting = scaleFor(this.#param, value, text);
+      const home = (this.#home ??= fitting);
+      // A value near the start of its first range has too little room to move there.
+      const isHome = holds(home) && fitting.max * FAR > home.max && fitting.places <= home.places;
+      const { min, max, step, places } = (this.#scale = isHome ? home : fitting);
       Object.assign(this.#slider, {
         min: min.toFixed(places),
         max: max.toFixed(places),
@@ -117,8 +131,10 @@ export class Params {
   }
 
   show(declared: Param[]): void {
-    this.#editor.trackParams(declared);
-    const params = declared.filter(({ name }) => this.#editor.paramText(name) !== undefined);
+    // A script that is called has names of its own, which the caller's hide.
+    const named = declared.filter((it) => it === declared.find(({ name }) => name === it.name));
+    this.#editor.trackParams(named);
+    const params = named.filter(({ name }) => this.#editor.paramText(name) !== undefined);
     const old = this.#controls;
     this.#controls = new Map(
       params.map((it) => [it.name, old.get(it.name) ?? new Control(it, this.#place(it))]),

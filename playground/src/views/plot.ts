@@ -1,8 +1,8 @@
 // The state over time. Places that differ only in an index or key share a chart.
 
 import { button, byId, fill, h, refill, svg, type Child } from "../dom.ts";
-import { brief, figure, multiples, roundUp } from "../numbers.ts";
-import type { Point, Series, Trace } from "../protocol.ts";
+import { brief, count, figure, multiples, roundUp } from "../numbers.ts";
+import type { Moment, Point, Row, Series, Trace } from "../protocol.ts";
 
 /** As many as there are colours that can be told apart. */
 const MAX_LINES = 6;
@@ -10,44 +10,49 @@ const MAX_LINES = 6;
 /** A line with more points than this has no dots. */
 const MAX_DOTS = 60;
 
-/** The engine may thin a longer run's series, so a value between two points is then not certain. */
-const SURELY_WHOLE = 500;
-
 /** In pixels. */
 const MARGIN = { left: 48, right: 16, top: 12, bottom: 26 };
 const LABEL_ROOM = { x: 64, y: 44 };
 
-type Moment = Pick<Point, "step" | "tick">;
 type Scale = (value: number) => number;
 
-const familyOf = ({ name }: Series): string => name.replace(/\[("(\\.|[^"\\])*"|[^\]])*\]/g, "[…]");
+const familyOf = ({ name }: Series): string =>
+  name.replace(/\[("(\\.|[^"\\])*"|[^\]])*\]/g, "[…]").replace(/\.\d+(?=\)?$)/, "");
 
 /** A collection's size says less than the numbers in the state, so it comes after them. */
 const isSize = (family: string): number => Number(family.startsWith("len("));
 
-/** A map's key may not have been there at the start; anything else was. */
-const wasAlwaysThere = ({ name }: Series): boolean => !/\[(?!\d+\])/.test(name);
+const isUnbroken = ({ since, points }: Series): boolean =>
+  since === 0 && !points.some((it) => it.end);
 
 /** Ticks make an axis only if one timeline, run once, holds every change. */
-function followsTicks({ rows, series }: Trace): boolean {
-  const rises = (moments: Moment[]) =>
-    moments.every((it, at) => (it.tick ?? NaN) >= (moments[at - 1]?.tick ?? -Infinity));
+function followsTicks({ moments, series }: Trace): boolean {
+  const rises = (all: Moment[]) =>
+    all.every((it, at) => (it.tick ?? NaN) >= (all[at - 1]?.tick ?? -Infinity));
   return (
     series.every(({ points }) => rises(points)) &&
-    rises(rows.filter((row) => row.tick !== undefined))
+    rises(moments.filter((it) => it.tick !== undefined))
   );
 }
 
-function valueAt(series: Series, step: number, steps: number): string {
-  const point =
-    series.points.findLast((it) => it.step <= step) ??
-    (wasAlwaysThere(series) ? series.points[0] : undefined);
-  if (point === undefined) return "–";
-  const text = figure(point.value);
-  const isCertain =
-    (steps <= SURELY_WHOLE || point.step === step) &&
-    Number(text.replaceAll(",", "")) === point.value;
-  return isCertain ? text : `≈${text}`;
+/** From the row, since the points of a long run are thinned. */
+function valueAt({ name, since, points }: Series, step: number, row: Row | undefined): string {
+  if (row === undefined) return "…";
+  const first = step >= since ? points[0]?.value : undefined;
+  const value = (Object.hasOwn(row.values, name) ? row.values[name] : first) ?? undefined;
+  if (value === undefined) return "–";
+  const text = Number.isSafeInteger(value) ? count(value) : figure(value);
+  return Number(text.replaceAll(",", "")) === value ? text : `≈${text}`;
+}
+
+function leftOut({ isCut, isPartial, moments }: Trace, lines: number): string {
+  return [
+    lines > 0 && `${lines} more ${lines === 1 ? "is" : "are"} not drawn`,
+    isPartial && "too many numbers change to follow all",
+    isCut && `only the first ${count(moments.at(-1)?.step ?? 0)} steps are drawn`,
+  ]
+    .filter((it) => it !== false)
+    .join("; ");
 }
 
 export class Plot {
@@ -55,7 +60,8 @@ export class Plot {
   #trace?: Trace;
   #before?: Trace;
   #family?: string;
-  #row = 0;
+  #index = 0;
+  #row?: Row;
   #lines: Series[] = [];
   #cursor = svg("line", { class: "cursor" });
   /** By row, in pixels. */
@@ -67,14 +73,18 @@ export class Plot {
       if (event.buttons !== 1) return;
       const x = event.clientX - this.#canvas.getBoundingClientRect().left;
       const distances = this.#positions.map((position) => Math.abs(position - x));
-      if (distances.length > 0) choose(distances.lastIndexOf(Math.min(...distances)));
+      if (distances.length > 0) choose(distances.lastIndexOf(extent(distances)[0]));
     };
     this.#canvas.addEventListener("pointerdown", point);
     this.#canvas.addEventListener("pointermove", point);
   }
 
-  show(trace: Trace, before: Trace | undefined): void {
+  /** It is drawn by `compareWith`. */
+  show(trace: Trace): void {
     this.#trace = trace;
+  }
+
+  compareWith(before: Trace | undefined): void {
     this.#before = before;
     this.#draw();
   }
@@ -83,14 +93,20 @@ export class Plot {
     this.#family = undefined;
   }
 
-  mark(row: number): void {
-    this.#row = row;
-    const x = String(this.#positions[row] ?? MARGIN.left);
+  /** `row` is missing while it is being fetched. */
+  mark(index: number, row: Row | undefined): void {
+    [this.#index, this.#row] = [index, row];
+    const x = String(this.#positions[index] ?? MARGIN.left);
     this.#cursor.setAttribute("x1", x);
     this.#cursor.setAttribute("x2", x);
-    const [step, steps] = [this.#trace?.rows[row]?.step ?? 0, this.#trace?.steps ?? 0];
+    const step = this.#trace?.moments[index]?.step ?? 0;
     const entry = (line: Series, at: number) =>
-      h("span", { class: `key line-${at}` }, line.name, h("b", {}, valueAt(line, step, steps)));
+      h(
+        "span",
+        { class: `key line-${at}` },
+        line.label ?? line.name,
+        h("b", {}, valueAt(line, step, row)),
+      );
     const hasGhost = this.#canvas.querySelector(".ghost") !== null;
     fill(
       byId("legend"),
@@ -112,19 +128,18 @@ export class Plot {
     refill(byId("families"), ...(families.length > 1 ? families.map(chip) : []));
     const members = trace.series.filter((it) => familyOf(it) === family);
     this.#lines = members.slice(0, MAX_LINES);
-    byId("unplotted").textContent =
-      members.length > MAX_LINES ? `${members.length - MAX_LINES} more are not drawn` : "";
+    byId("unplotted").textContent = leftOut(trace, members.length - MAX_LINES);
     this.#positions = [];
     if (family === undefined) {
       fill(
         this.#canvas,
-        trace.rows.length > 0 &&
+        trace.moments.length > 0 &&
           h("p", { class: "empty" }, "No number changes in this run, so there is nothing to plot."),
       );
     } else if (this.#canvas.clientWidth > 0) {
       fill(this.#canvas, this.#chart(trace, family));
     }
-    this.mark(this.#row);
+    this.mark(this.#index, this.#row);
   }
 
   #chart(trace: Trace, family: string): SVGElement {
@@ -139,12 +154,12 @@ export class Plot {
     const byTicks = runs.every(followsTicks);
     const timeOf = (moment: Moment): number | undefined => (byTicks ? moment.tick : moment.step);
     const timesOf = (run: Trace): number[] =>
-      [...run.rows, ...run.series.flatMap(({ points }) => [points[0], points.at(-1)])].flatMap(
+      [...run.moments, ...run.series.flatMap(({ points }) => [points[0], points.at(-1)])].flatMap(
         (it) => (it && timeOf(it)) ?? [],
       );
-    const times = runs.flatMap(timesOf);
-    const start = Math.min(...times);
-    const end = Math.max(...times, start + 1);
+    const extents = new Map(runs.map((run) => [run, extent(timesOf(run))]));
+    const [start, last] = extent([...extents.values()].flat());
+    const end = Math.max(last, start + 1);
     const x: Scale = (time) =>
       MARGIN.left + ((time - start) / (end - start || 1)) * (right - MARGIN.left);
     const values = [...this.#lines, ...ghosts].flatMap(
@@ -155,23 +170,33 @@ export class Plot {
     const y: Scale = (value) => bottom - ((value - low) / (high - low)) * (bottom - MARGIN.top);
 
     let latest = start;
-    this.#positions = trace.rows.map((row) => x((latest = timeOf(row) ?? latest)));
+    this.#positions = trace.moments.map((it) => x((latest = timeOf(it) ?? latest)));
     this.#cursor = svg("line", { class: "cursor", y1: MARGIN.top - 4, y2: bottom });
     const at = (point: Point): number => x(timeOf(point) ?? start);
     const path = (line: Series, run: Trace): string => {
+      const since = run.moments.find((it) => it.step >= line.since);
       const moves = line.points.map((point, index) => {
-        if (index === 0)
-          return `M${wasAlwaysThere(line) ? MARGIN.left : at(point)},${y(point.value)}H${at(point)}`;
-        return point.gradual
-          ? `L${at(point)},${y(point.value)}`
-          : `H${at(point)}V${y(point.value)}`;
+        const [across, level] = [at(point), y(point.value)];
+        if (index === 0) {
+          const from = line.since === 0 ? start : ((since && timeOf(since)) ?? end);
+          return `M${Math.min(x(from), across)},${level}H${across}`;
+        }
+        if (line.points[index - 1]?.end) return `M${across},${level}`;
+        return point.gradual ? `L${across},${level}` : `H${across}V${level}`;
       });
-      return `${moves.join("")}H${x(Math.max(...timesOf(run)))}`;
+      return (
+        moves.join("") + (line.points.at(-1)?.end ? "" : `H${x(extents.get(run)?.[1] ?? end)}`)
+      );
     };
     const drawn = (line: Series, index: number): Child => {
       const [ghost, before] = [ghosts[index], this.#before];
-      const isFilled = this.#lines.length === 1 && wasAlwaysThere(line) && low === 0;
-      const dots = line.points.length > MAX_DOTS ? [] : line.points.slice(1);
+      const isFilled = this.#lines.length === 1 && isUnbroken(line) && low === 0;
+      const dots =
+        line.points.length > MAX_DOTS
+          ? []
+          : line.points.filter(
+              (it, at) => !it.end && (at > 0 || (line.since > 0 && it.step === line.since)),
+            );
       return svg(
         "g",
         { class: `line-${index}`, "data-series": line.name },
@@ -204,9 +229,16 @@ export class Plot {
   }
 }
 
+/** The least and the greatest. There may be too many for `Math.min`. */
+const extent = (values: number[]): [number, number] =>
+  values.reduce<[number, number]>(
+    ([least, most], value) => [Math.min(least, value), Math.max(most, value)],
+    [Infinity, -Infinity],
+  );
+
 /** Round values for the grid, which take in all of `values`, and zero unless it is far from them. */
 function levelsFor(values: number[], room: number): number[] {
-  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const [least, most] = extent(values);
   const isFarFromZero = least > 0 && most - least < least / 4 && most - least > least / 500;
   const [low, high] = isFarFromZero ? [least, most] : [Math.min(least, 0), Math.max(most, 0)];
   const step = Math.max(

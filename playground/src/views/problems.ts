@@ -6,17 +6,16 @@ import type { Problem } from "../protocol.ts";
 import { problemView } from "./problem.ts";
 
 export function showProblems(list: HTMLElement, editor: Editor, problems: Problem[]): void {
-  const source = editor.source;
   const item = (problem: Problem): HTMLElement => {
-    const { range, fix } = problem;
+    const { fix } = problem;
+    const text = fix && editor.textOf(fix.file);
     const applyFix = (): void => {
-      if (fix && editor.source === source) editor.applyFix(fix);
+      if (fix && editor.textOf(fix.file) === text) editor.applyFix(fix);
     };
     return h(
       "li",
       { class: problem.severity },
-      range && button(`Line ${editor.lineOf(range)}`, () => editor.goTo(range), { class: "place" }),
-      problemView(problem),
+      problemView(problem, editor),
       fix && button("Fix", applyFix),
     );
   };

@@ -2,11 +2,14 @@
 
 import { button, byId, fill, h } from "../dom.ts";
 import { count } from "../numbers.ts";
-import type { Range, Row, Trace } from "../protocol.ts";
+import type { Moment, Range, Row, Trace } from "../protocol.ts";
 import { Plot } from "./plot.ts";
 
 /** Only this many rows around the chosen one are in the page at a time. */
 const WINDOW = 120;
+
+/** A worker is asked for rows from this far before the chosen one. It gives twice as many. */
+const REACH = 500;
 
 const PAGE = 10;
 
@@ -21,9 +24,27 @@ const MOVES = new Map([
   ["End", Infinity],
 ]);
 
-const EMPTY: Trace = { rows: [], steps: 0, isCut: false, series: [] };
+const EMPTY: Trace = {
+  moments: [],
+  rows: [],
+  first: 0,
+  isCut: false,
+  series: [],
+  isPartial: false,
+};
 
-function rowView(row: Row, index: number, hasTicks: boolean): HTMLElement {
+export interface TraceEvents {
+  light(ranges: Range[], reveals: boolean): void;
+  /** Asks for `turnTo` to be called with the rows from `first`. */
+  fetch(first: number): void;
+}
+
+function rowView(
+  row: Row,
+  index: number,
+  moment: Moment | undefined,
+  hasTicks: boolean,
+): HTMLElement {
   const rules = row.rules.map(({ name }) => h("b", {}, row.depth > 0 ? `↳ ${name}` : name));
   for (const rule of rules) rule.style.paddingLeft = `${Math.max(0, row.depth - 1)}ch`;
   return h(
@@ -35,7 +56,7 @@ function rowView(row: Row, index: number, hasTicks: boolean): HTMLElement {
       "data-index": index,
       "aria-selected": "false",
     },
-    h("span", { class: "when" }, hasTicks ? row.ticks : rules.length > 0 && String(row.step)),
+    h("span", { class: "when" }, hasTicks ? row.ticks : rules.length > 0 && String(moment?.step)),
     h(
       "span",
       { class: "rule" },
@@ -54,14 +75,14 @@ export class TraceView {
   readonly #list = byId("steps");
   readonly #scrubber = byId<HTMLInputElement>("scrubber");
   readonly #plot = new Plot((index) => this.#choose(index, true));
-  readonly #light: (ranges: Range[], reveals: boolean) => void;
+  readonly #events: TraceEvents;
   #trace = EMPTY;
   #chosen = 0;
   /** The first row that is in the page. */
   #first = 0;
 
-  constructor(light: (ranges: Range[], reveals: boolean) => void) {
-    this.#light = light;
+  constructor(events: TraceEvents) {
+    this.#events = events;
     byId("previous").addEventListener("click", () => this.#choose(this.#chosen - 1, true));
     byId("next").addEventListener("click", () => this.#choose(this.#chosen + 1, true));
     this.#scrubber.addEventListener("input", () =>
@@ -79,13 +100,31 @@ export class TraceView {
     });
   }
 
-  /** `before` is the run of the script as it was opened. */
+  /** The first of the rows that it would like to be given. */
+  get firstWanted(): number {
+    return Math.max(0, this.#chosen - REACH);
+  }
+
+  /** `before` is the run of the script before the edit. */
   show(trace: Trace, before?: Trace): void {
     this.#trace = trace;
-    this.#scrubber.max = String(Math.max(0, trace.rows.length - 1));
-    this.#plot.show(trace, before);
+    this.#scrubber.max = String(Math.max(0, trace.moments.length - 1));
+    this.#plot.show(trace);
+    this.compareWith(before);
     this.#drawRows();
     this.#choose(this.#chosen, false);
+  }
+
+  compareWith(before: Trace | undefined): void {
+    this.#plot.compareWith(before);
+  }
+
+  /** Takes other rows of the same run. */
+  turnTo({ rows, first }: Trace): void {
+    this.#trace = { ...this.#trace, rows, first };
+    this.#drawRows();
+    // The run may have changed meanwhile, and then the new one is on its way.
+    if (rows[this.#chosen - first] || first !== this.firstWanted) this.#choose(this.#chosen, true);
   }
 
   reset(): void {
@@ -95,52 +134,51 @@ export class TraceView {
   }
 
   #drawRows(): void {
-    const { rows, steps, isCut } = this.#trace;
-    this.#first = Math.max(0, Math.min(this.#chosen - WINDOW / 2, rows.length - WINDOW));
-    const end = this.#first + WINDOW;
-    const hasTicks = rows.some((row) => row.tick !== undefined);
-    const listed = rows.at(-1)?.step ?? 0;
+    const { moments, rows, first, isCut } = this.#trace;
+    const last = first + rows.length;
+    this.#first = Math.max(first, Math.min(this.#chosen - WINDOW / 2, last - WINDOW));
+    const end = Math.min(this.#first + WINDOW, last);
+    const hasTicks = moments.some((it) => it.tick !== undefined);
     const jump = (label: string, index: number) =>
       button(label, () => this.#choose(index, true), { class: "more", tabindex: -1 });
+    const drawn = (row: Row, at: number) =>
+      rowView(row, this.#first + at, moments[this.#first + at], hasTicks);
+    const cut = `The run goes on. Only its first ${count(moments.at(-1)?.step ?? 0)} steps are shown.`;
     byId("when").textContent = hasTicks ? "Tick" : "Step";
     fill(
       this.#list,
       this.#first > 0 && jump("Earlier steps", this.#first - 1),
-      ...rows.slice(this.#first, end).map((row, at) => rowView(row, this.#first + at, hasTicks)),
-      end < rows.length
-        ? jump("Later steps", end)
-        : (isCut || listed < steps) &&
-            h(
-              "p",
-              { class: "more" },
-              `The run goes on. Only its first ${count(listed)} steps are listed.`,
-            ),
+      ...rows.slice(this.#first - first, end - first).map(drawn),
+      end < moments.length ? jump("Later steps", end) : isCut && h("p", { class: "more" }, cut),
     );
   }
 
   #choose(wanted: number, isByUser: boolean): void {
-    const { rows, steps, isCut } = this.#trace;
-    const index = (this.#chosen = Math.max(0, Math.min(wanted, rows.length - 1)));
-    if (index < this.#first || index >= this.#first + WINDOW) this.#drawRows();
-    const row = rows[index];
-    const position = `Step ${count(row?.step ?? 0)} of ${count(steps)}${isCut ? "+" : ""}`;
+    const { moments, rows, first, isCut } = this.#trace;
+    const index = (this.#chosen = Math.max(0, Math.min(wanted, moments.length - 1)));
+    const row = rows[index - first];
+    if (row && (index < this.#first || index >= this.#first + WINDOW)) this.#drawRows();
+    const [step, steps] = [moments[index], moments.at(-1)].map((it) => count(it?.step ?? 0));
+    const position = `Step ${step} of ${steps}${isCut ? "+" : ""}`;
     byId("position").textContent = position;
     byId("previous").ariaDisabled = String(index === 0);
-    byId("next").ariaDisabled = String(index >= rows.length - 1);
+    byId("next").ariaDisabled = String(index >= moments.length - 1);
     this.#scrubber.valueAsNumber = index;
     this.#scrubber.ariaValueText = [position, ...(row?.rules ?? []).map(({ name }) => name)].join(
       ", ",
     );
-    this.#scrubber.style.setProperty("--share", String(index / Math.max(1, rows.length - 1)));
-    this.#plot.mark(index);
+    this.#scrubber.style.setProperty("--share", String(index / Math.max(1, moments.length - 1)));
+    this.#plot.mark(index, row);
     // A new run leaves the light on a param that is being moved.
     if (isByUser || row?.rules.length)
-      this.#light(
+      this.#events.light(
         (row?.rules ?? []).flatMap(({ range }) => range ?? []),
         isByUser,
       );
     this.#list.querySelector('[aria-selected="true"]')?.setAttribute("aria-selected", "false");
+    this.#list.classList.toggle("waiting", row === undefined);
     if (row !== undefined) this.#select(byId(`step-${index}`));
+    else if (moments.length > 0) this.#events.fetch(this.firstWanted);
   }
 
   #select(element: HTMLElement): void {

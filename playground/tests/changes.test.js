@@ -1,6 +1,7 @@
-// The four tabs: the trace and its plot, the tests, the odds, and what an edit changed.
+// What an edit changed.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 
 import { field, linkTo, openTab, pick, press, see, seeResult, visit, write } from "./browser.js";
 
@@ -16,58 +17,6 @@ function dartScores(starFactor) {
   return throws.flatMap((a) => throws.flatMap((b) => throws.map((c) => total(a, b, c))));
 }
 
-visit(
-  "stepping through bandage lights each rule and follows its health",
-  "bandage",
-  async (page) => {
-    const steps = [
-    ["heal", 30], ["hit", 20], ["heal", 21], ["heal", 22], ["heal", 23], ["heal", 24],
-    ["heal", 25], ["bonus", 30], ["heal", 30], ["hit", 15], ["hit", 10], ["hit", 5],
-  ]; // prettier-ignore
-    await seeResult(page, "5");
-    for (const [rule, health] of steps) {
-      await press(page, "Next step");
-      await see(page, '#steps [aria-selected="true"] .rule', rule);
-      await see(page, ".cm-line.lit", new RegExp(`rule ${rule} `));
-      await see(page, "#legend .key", `hp${health}`);
-    }
-    await see(page, "#position", "Step 12 of 12");
-
-    const dots = await page
-      .getByRole("img", { name: "hp, by tick" })
-      .locator("circle")
-      .evaluateAll((all) => all.map((dot) => dot.cy.baseVal.value));
-    const [top, bottom] = [Math.min(...dots), Math.max(...dots)];
-    const plotted = dots.map((y) => Math.round(30 - (25 * (y - top)) / (bottom - top)));
-    assert.deepEqual(
-      plotted,
-      steps.map(([, health]) => health),
-    );
-  },
-);
-
-visit("the tests run again after an edit", "dart", async (page) => {
-  await openTab(page, "Tests");
-  await see(page, "#tests-view h3", "All 5 tests pass");
-  await field(page, "star_factor").fill("3");
-  await see(page, "#tests-view h3", "3 of 5 tests fail");
-  await see(page, "#tests-view .failed .why", /42/);
-  await press(page, "stars stack");
-  await see(page, ".cm-line.lit", /^test "stars stack"/);
-});
-
-visit("the odds of two dice are exact", "dart", async (page) => {
-  await write(page, "result random(1..6) + random(1..6)");
-  await openTab(page, "Odds");
-  await see(page, "#odds-view .figures div", "Mean7");
-  await see(page, "#odds-view p", /^Exact/);
-  const bars = page.locator("#odds-view .columns li");
-  assert.equal(await bars.count(), 11);
-  assert.equal(await bars.nth(5).getAttribute("aria-label"), "7: 16.67% (1/6)");
-  const heightOf = async (index) => (await bars.nth(index).locator(".bar").boundingBox()).height;
-  assert.equal(Math.round((await heightOf(5)) / (await heightOf(0))), 6);
-});
-
 visit("dart's odds and an edit to it are counted over every game", "dart", async (page) => {
   const [before, after] = [dartScores(2), dartScores(3)];
   const mean = before.reduce((sum, score) => sum + score) / before.length;
@@ -81,6 +30,8 @@ visit("dart's odds and an edit to it are counted over every game", "dart", async
   const different = before.filter((score, game) => score !== after[game]).length;
   const [some, all] = [different, before.length].map((count) => count.toLocaleString("en"));
   await see(page, "#changes-view p", `${some} of all ${all} possible cases came out differently.`);
+  const moved = after.reduce((sum, score) => sum + score) / after.length - mean;
+  await see(page, "#changes-view .figures div", `Mean change+${moved.toPrecision(4)}`);
   await see(page, "#changes-view .lines ins", "param star_factor = 3");
 
   const [was, now] = await page.locator("#changes-view .simplest :is(del, ins)").allTextContents();
@@ -123,20 +74,6 @@ visit("inputs that could not be tried are not called unchanged", linkTo(DIE), as
   await see(page, "#changes-view h3", "Your edit may change results that were not tried");
 });
 
-visit("a histogram starts at the least result", "new", async (page) => {
-  await openTab(page, "Odds");
-  await write(page, "result if chance(0.5) then -1 else random(0..998)");
-  await page.getByRole("listitem", { name: "-1: 50.00% (1/2)", exact: true }).waitFor();
-  await see(page, "#odds-view .columns li:first-child .label", "-1");
-});
-
-visit("records that are all different are told part by part", "new", async (page) => {
-  await write(page, 'result (n: random(1..100), side: random(["a": 3, "b": 1]))');
-  await openTab(page, "Odds");
-  await see(page, "#odds-view .parts div", "nmean 50.5middle 90% 5 to 95");
-  await see(page, "#odds-view .parts div", "sidea 75%b 25%");
-});
-
 visit("the library's scripts draw inputs that they accept", "", async (page) => {
   for (const name of ["bandage_ko", "barrage", "cards_best", "duel", "elo", "league", "tennis"]) {
     await openTab(page, "Trace");
@@ -152,6 +89,66 @@ visit("the library's scripts draw inputs that they accept", "", async (page) => 
   await see(page, "#changes-view h3", /^Your edit changes [\d.]+% of results/);
 });
 
-visit("elo's plot opens on the ratings", "elo", async (page) => {
-  await see(page, '#families [aria-pressed="true"]', "rating[…]");
+const CHANGES = "What did my edit change?";
+
+visit(
+  "cases that became refusals are counted, and are no part of the mean",
+  linkTo(DIE),
+  async (page) => {
+    await openTab(page, CHANGES);
+    await write(
+      page,
+      'input n: 1..6\nrequire n <= 4 else "too high"\nresult if n == 1 then 9 else n',
+    );
+    await see(page, "#changes-view .figures div", "Now refused2");
+    await see(page, "#changes-view .figures div", "Mean change+2");
+  },
+);
+
+visit("the inputs of the tests are tried too", "poker", async (page) => {
+  const source = readFileSync(new URL("../../rules/poker.rules", import.meta.url), "utf8");
+  await write(page, source.replace("shown > best", "shown >= best"));
+  await openTab(page, CHANGES);
+  await see(page, "#changes-view h3", /^Your edit changes/);
+  await press(page, "Try it");
+  await see(page, "#result ins", /./);
+});
+
+const TESTED = {
+  source:
+    'param prize = 1\ninput n: Int\nresult if n == 918_273 then prize else 0\ntest "the jackpot": 918273 => 1',
+  inputs: { n: "1" },
+};
+
+visit("a change that only a test's input shows is named", linkTo(TESTED), async (page) => {
+  await openTab(page, CHANGES);
+  await field(page, "prize").fill("2");
+  await see(page, "#changes-view h3", "Your edit changes rare results");
+  await see(page, "#changes-view p", /the input of the test “the jackpot”/);
+  await see(page, "#changes-view .simplest div", "n918273");
+});
+
+visit("a case is laid out as tables and fields", "duel", async (page) => {
+  await openTab(page, CHANGES);
+  await field(page, "poison_ticks").fill("0");
+  await see(page, "#changes-view .simplest th", "max_hp");
+  await see(page, "#changes-view .simplest td", "Ara");
+  await see(page, "#changes-view .simplest .value dt", "winner");
+  assert.doesNotMatch(await page.locator("#changes-view .simplest").textContent(), /["{…]/);
+});
+
+visit("another game in place of a script is not compared with it", "dart", async (page) => {
+  await openTab(page, CHANGES);
+  await write(page, "param prize = 42\nresult prize");
+  await see(page, "#changes-view h3", "Edits are compared with this version");
+  await see(page, "#result", "42");
+  await field(page, "prize").fill("43");
+  await see(page, "#result", "43was 42");
+  await press(page, "Compare from here");
+  await see(page, "#result", "43");
+  await field(page, "prize").fill("44");
+  await see(page, "#result", "44was 43");
+  await press(page, "Revert");
+  await field(page, "star_factor").fill("3");
+  await see(page, "#result", "42was 37");
 });
