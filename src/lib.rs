@@ -37,8 +37,8 @@ mod types;
 mod vm;
 
 pub use api::{
-    Cause, Change, Declaration, Error, ErrorKind, Exactly, Explanation, Json, Place, Problem,
-    Rules, Runner, Step, Value,
+    Advice, Cause, Change, Declaration, Error, ErrorKind, Exactly, Explanation, Game, Json, Place,
+    Problem, Rules, Runner, Step, Steps, Value,
 };
 
 /// The stages, for this repository's own tools. Nothing here is stable.

@@ -13,5 +13,5 @@ export const OPENERS =
   timeline type use view while without`);
 
 export const CLAUSES = words(
-  "at before by choose clamp default desc each error every expected from mean named on order pick playing when with within",
+  "ask at before by choose clamp default desc each error every expected from mean named on order pick playing when with within",
 );

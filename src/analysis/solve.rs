@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::json::{self, Object};
 use crate::check::tree::VarId;
-use crate::engine::solve::{Decision, MoveValue, Solution, Solver, Valuation};
+use crate::engine::solve::{Decision, MoveValue, Opening, Solution, Solver, Valuation};
 use crate::engine::walk::Totals;
 use crate::engine::{Error, ErrorKind, Host, Options, Program, Shown};
 use crate::number::Number;
@@ -38,6 +38,7 @@ fn error(program: &Program, kind: ErrorKind, diagnostic: Diagnostic) -> Error {
 
 impl<'a> Game<'a> {
     pub fn new(program: &'a Program, inputs: Vec<Value>, options: &Options) -> Result<Self, Error> {
+        program.check_has_no_ask()?;
         if program.script().goal.is_none() {
             let no_goal = Diagnostic::error(
                 "missing-goal",
@@ -56,7 +57,7 @@ impl<'a> Game<'a> {
     }
 
     pub fn solve(&mut self, within: f64, host: &dyn Host) -> Result<Report, Error> {
-        let solution = self.solver.solve(self.inputs.clone(), host)?;
+        let solution = self.solver.solve(Opening::of_inputs(self.inputs.clone()), host)?;
         if let Valuation::Mean { value, exact: None, error: bound } = solution.value
             && bound > within
         {
@@ -71,7 +72,8 @@ impl<'a> Game<'a> {
     }
 
     pub fn estimate(&mut self, playouts: u64, seed: u64, host: &dyn Host) -> Result<Report, Error> {
-        let estimate = self.solver.estimate(self.inputs.clone(), playouts, seed, host)?;
+        let estimate =
+            self.solver.estimate(Opening::of_inputs(self.inputs.clone()), playouts, seed, host)?;
         Ok(Report { solution: estimate.solution, playouts: Some(estimate.playouts) })
     }
 

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
 
-use super::Error;
 use super::deserialize::Typed;
 use super::error::Mismatch;
+use super::{Error, Json};
 use crate::check::tree::ActionId;
 use crate::engine::{Event, Program, Shown, Tracer};
 use crate::types;
@@ -82,11 +83,22 @@ pub struct Value {
 }
 
 impl Value {
+    pub(super) fn new(shown: Shown, program: &Program) -> Self {
+        Self { shown, program: program.clone() }
+    }
+
     /// Converts it as a result is converted.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Error> {
         let types = &self.program.script().types;
         T::deserialize(Typed::new(&self.shown.value, &types::Shape::of(&self.shown.ty), types))
             .map_err(Mismatch::in_result)
+    }
+}
+
+/// As its JSON, so that it can be given back as an input or a move.
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Json(self.to_string()).serialize(serializer)
     }
 }
 
@@ -154,6 +166,12 @@ pub(super) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(program: &'a Program) -> Self {
         Self { program, steps: Vec::new(), parts: 0 }
+    }
+
+    /// The steps, and whether the last are missing.
+    pub fn into_steps(self) -> (Vec<Step>, bool) {
+        let truncated = !self.wants_detail();
+        (self.steps, truncated)
     }
 
     pub fn finish(self, outcome: Result<types::Value, Error>) -> Result<Explanation, Error> {

@@ -1,4 +1,4 @@
-//! The public front door: compile a script, run it, explain it.
+//! The public front door: compile a script, run it, explain it, play it.
 //!
 //! Every name here is kept for good. The Python and JavaScript bindings use nothing else.
 
@@ -7,6 +7,7 @@ mod error;
 mod exactly;
 mod explain;
 mod files;
+mod game;
 mod inputs;
 mod json;
 mod rules;
@@ -15,6 +16,7 @@ mod runner;
 pub use error::{Error, ErrorKind, Place, Problem};
 pub use exactly::Exactly;
 pub use explain::{Cause, Change, Explanation, Step, Value};
+pub use game::{Advice, Game, Steps};
 pub use json::Json;
 pub use rules::{Declaration, Rules};
 pub use runner::{Runner, use_engine};

@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::files::Files;
-use super::{Error, ErrorKind, Explanation, Problem, Runner, json};
+use super::game::Tables;
+use super::{Error, ErrorKind, Explanation, Game, Problem, Runner, json};
 use crate::check::NoFiles;
 use crate::check::tree::VarId;
 use crate::data::{Data, Refusal};
@@ -29,6 +30,7 @@ const UNNAMED: &str = "script.rules";
 #[derive(Clone)]
 pub struct Rules {
     pub(super) program: Program,
+    pub(super) tables: Tables,
 }
 
 /// An `input` or a `param`.
@@ -45,10 +47,14 @@ pub struct Declaration {
 }
 
 impl Rules {
+    fn new(program: Program) -> Self {
+        Self { program, tables: Tables::default() }
+    }
+
     /// Compiles a script that stands alone: a `use` in it is an error.
     pub fn compile(source: &str) -> Result<Rules, Error> {
         let program = Program::compile(UNNAMED, source, Arc::new(NoFiles));
-        Ok(Rules { program: program.map_err(Error::from_engine)? })
+        program.map(Rules::new).map_err(Error::from_engine)
     }
 
     /// Compiles the script at `path`. It and each file that it uses come from `read`, which is asked
@@ -75,7 +81,7 @@ impl Rules {
         let source = read(path).map_err(|reason| unreadable(&reason))?;
         let files = Files::used_by(path, &source, read);
         let program = Program::compile(path, &source, Arc::new(files));
-        Ok(Rules { program: program.map_err(Error::from_engine)? })
+        program.map(Rules::new).map_err(Error::from_engine)
     }
 
     /// The same script with other values for some params, given as a struct or map by name.
@@ -100,7 +106,7 @@ impl Rules {
             })?;
             data.extend(members.into_iter().map(|(name, json)| (name.into(), Data::Json(json))));
         }
-        Ok(Rules { program: self.program.with_params(&data).map_err(Error::from_engine)? })
+        self.program.with_params(&data).map(Rules::new).map_err(Error::from_engine)
     }
 
     /// One run with seed 0 and the default limits: see [`Runner::run`]. In a loop, keep a runner.
@@ -113,9 +119,19 @@ impl Rules {
         self.runner().explain(input)
     }
 
+    /// Starts a live game with seed 0 and the default limits: see [`Runner::start`].
+    pub fn start(&self, input: impl Serialize) -> Result<Game, Error> {
+        self.runner().start(input)
+    }
+
+    /// Goes on from a save with the default limits: see [`Runner::resume`].
+    pub fn resume(&self, save: &str) -> Result<Game, Error> {
+        self.runner().resume(save)
+    }
+
     /// A runner, which takes a seed and limits and keeps its memory from run to run.
     pub fn runner(&self) -> Runner {
-        Runner::new(self.program.clone())
+        Runner::new(self.clone())
     }
 
     /// The inputs, in declared order.

@@ -11,7 +11,8 @@ use serde::de::DeserializeOwned;
 use super::deserialize::Typed;
 use super::error::Mismatch;
 use super::explain::Recorder;
-use super::{Error, Explanation, Problem, inputs};
+use super::game::Tables;
+use super::{Error, Explanation, Game, Problem, Rules, inputs};
 use crate::engine::{self, Options, Program};
 use crate::number::Generator;
 use crate::types::Shape;
@@ -33,6 +34,7 @@ const TURNS_PER_THREAD: usize = 16;
 /// ```
 pub struct Runner {
     program: Program,
+    tables: Tables,
     options: Options,
     seed: u64,
     /// Made at the first run after the options change.
@@ -42,9 +44,9 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub(super) fn new(program: Program) -> Self {
+    pub(super) fn new(Rules { program, tables }: Rules) -> Self {
         let (options, result_shape) = (Options::default(), Shape::of(program.result_type()));
-        Self { program, options, seed: 0, engine: None, result_shape, warnings: Vec::new() }
+        Self { program, tables, options, seed: 0, engine: None, result_shape, warnings: Vec::new() }
     }
 
     /// Sets the seed, which is 0 at first. Every run starts from it anew, so the same input gives
@@ -103,6 +105,24 @@ impl Runner {
         recorder.finish(outcome.map_err(Error::from_engine))
     }
 
+    /// Starts a live game on an input, given as to [`run`](Self::run), and runs it to its first
+    /// `choose` or `ask`. The game keeps this runner's limits, which apply to each move by itself.
+    pub fn start(&mut self, input: impl Serialize) -> Result<Game, Error> {
+        self.warnings.clear();
+        let table = self.tables.with(&self.program, &self.options);
+        let outcome =
+            table.start(self.seed, |runner| inputs::give(runner, &input, &mut self.warnings))?;
+        Game::new(table, outcome)
+    }
+
+    /// Goes on from what [`Game::save`] gave, which has its own inputs and generator. The script may
+    /// have been edited since; whatever no longer fits is refused by name.
+    pub fn resume(&mut self, save: &str) -> Result<Game, Error> {
+        let table = self.tables.with(&self.program, &self.options);
+        let outcome = table.resume(save);
+        Game::new(table, outcome)
+    }
+
     /// Runs the script on each input, on all cores, and gives the outcomes in order. The draws of
     /// each run depend only on the seed and its position, as in `houserules batch`.
     pub fn run_many<T>(&mut self, inputs: &[impl Serialize + Sync]) -> Vec<Result<T, Error>>
@@ -111,10 +131,11 @@ impl Runner {
     {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let turn = inputs.len().div_ceil(cores * TURNS_PER_THREAD).max(1);
-        let (program, options, seed) = (&self.program, &self.options, self.seed);
+        let rules = Rules { program: self.program.clone(), tables: self.tables.clone() };
+        let (options, seed) = (&self.options, self.seed);
         let next = AtomicUsize::new(0);
         let work = || {
-            let mut runner = Runner { options: options.clone(), ..Runner::new(program.clone()) };
+            let mut runner = Runner { options: options.clone(), ..rules.runner() };
             let (mut turns, mut warnings) = (Vec::new(), Vec::<Problem>::new());
             loop {
                 let start = next.fetch_add(turn, Ordering::Relaxed);

@@ -9,7 +9,7 @@ use crate::check::tree::Script;
 use crate::data::{ReaderId, Readers};
 use crate::ir::{self, Reg, Service};
 use crate::source::Sources;
-use crate::ssa::Flavour;
+use crate::ssa::{Flavour, Menu};
 use crate::types::Shape;
 use crate::vm::Executable;
 
@@ -26,12 +26,34 @@ pub struct Compiled {
     pub inputs_reader: ReaderId,
     /// For each shape that `as` reads.
     pub text_readers: FxHashMap<Shape, ReaderId>,
+    /// By menu.
+    pub move_readers: Vec<MoveReader>,
     /// What must be zero before a run: the inputs, their pins, and what the engine may read.
     pub cleared: Vec<Reg>,
     pub has_choices: bool,
+    pub has_asks: bool,
     pub has_draws: bool,
     /// The registers that hold a position in a table.
     pub positions: FxHashSet<Reg>,
+}
+
+pub struct MoveReader {
+    /// An unnamed record of the move's names.
+    pub shape: Shape,
+    pub of_data: ReaderId,
+    /// Takes the names as if they were a script's inputs.
+    pub of_host: ReaderId,
+}
+
+impl MoveReader {
+    fn new(menu: &Menu, script: &Script, readers: &mut Readers) -> Self {
+        let shape_of = |ty| menu.asked.clone().unwrap_or_else(|| Shape::of(ty));
+        let fields = script.types.fields_of(&menu.ty);
+        let fields = Vec::from_iter(fields.iter().map(|(name, ty)| (name.clone(), shape_of(ty))));
+        let of_host = readers.add_inputs(fields.iter().map(|(name, it)| (&**name, it, false)));
+        let shape = Shape::Unnamed(fields.into());
+        Self { of_data: readers.add(&shape), of_host, shape }
+    }
 }
 
 impl Compiled {
@@ -51,6 +73,8 @@ impl Compiled {
                 text_readers.entry(shape.clone()).or_insert_with(|| readers.add(shape));
             }
         }
+        let menus = code.interface.menus.iter();
+        let move_readers = menus.map(|menu| MoveReader::new(menu, &script, &mut readers)).collect();
         let has_choices =
             code.services.iter().any(|service| matches!(service, Service::Choose { .. }));
         let is_draw = |it: &Service| it.is_draw() || matches!(it, Service::DrawPool { .. });
@@ -63,6 +87,8 @@ impl Compiled {
         cleared.sort_unstable();
         cleared.dedup();
         Self {
+            has_asks: has_choices && script.has_asks(),
+            move_readers,
             script,
             sources,
             flavour,

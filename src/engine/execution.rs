@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::compiled::Compiled;
 use super::endless::Lookout;
+use super::recall::Exchange;
 use super::report::{Trouble, report};
 use super::skipping::Watches;
 use super::tier::Tier;
@@ -15,7 +16,7 @@ use crate::data::{Builder, Cause, Data, Scratch};
 use crate::ir::{Pc, Reg, Service};
 use crate::runtime::{Fault, Heap, Layouts, Word};
 use crate::source::Diagnostic;
-use crate::ssa::Class;
+use crate::ssa::{Class, Trace};
 use crate::types::{RecordId, Shape};
 use crate::vm::{CACHED_WORDS, Machine, Stop, survey};
 
@@ -59,6 +60,7 @@ pub struct Execution {
     pub watches: Watches,
     pub lookout: Lookout,
     pub collections: u64,
+    pub exchange: Exchange,
     may_skip: bool,
     /// The steps that were left at the last refuelling.
     refuelled_at: i64,
@@ -83,6 +85,7 @@ impl Execution {
             tier: Tier::new(options.engine),
             watches: Watches::new(may_skip),
             collections: 0,
+            exchange: Exchange::default(),
             may_skip,
             lookout: Lookout::new(),
             refuelled_at: 0,
@@ -291,6 +294,18 @@ impl Execution {
                     (Err(error), Some(fallback)) if error.kind != ErrorKind::Limit => fallback,
                     (read, _) => read.map(|()| pc + 1)?,
                 };
+                return Ok(None);
+            }
+            Service::Recall { ref results, id } => {
+                let recalled = self.exchange.recall(id, results, compiled, &mut self.machine);
+                recalled.map_err(|fault| self.error(compiled, Trouble::Fault(fault)))?;
+                self.machine.pc += 1;
+                return Ok(None);
+            }
+            Service::Trace { event: Trace::Kept(id), ref shown } => {
+                let words = shown.iter().map(|&reg| self.machine.frame[reg as usize]);
+                self.exchange.told.insert(id, words.collect());
+                self.machine.pc += 1;
                 return Ok(None);
             }
             Service::Trace { ref event, ref shown } => {

@@ -2,9 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::recall::Piece;
 use super::solve::{Line, Solver};
 use super::{Choice, Error, Moves, Play, Runner, lock};
 use crate::number::Generator;
+use crate::types::Value;
+
+/// How often the answer to an `ask` is drawn before its condition refuses the run.
+const MOST_TRIES: u64 = 1_000;
 
 pub struct Game {
     pub moves: Moves,
@@ -61,10 +66,13 @@ impl Runner {
     #[cold]
     pub(super) fn choose(&mut self) -> Result<Option<Choice>, Error> {
         let (made, play) = (self.game.line.tape.choices.len(), self.execution.options.play);
+        if self.menu().is_some_and(|(menu, _)| menu.asked.is_some()) {
+            return self.answer_ask();
+        }
         let answer = match (self.game.moves.0.clone().get(made), play) {
             (Some(given), _) => self.answer_for(given, made)?,
             (None, Play::Asked) => return self.choice().map(Some),
-            (None, Play::Best) if self.compiled.script.goal.is_none() => {
+            (None, Play::Best) if self.compiled.script.goal.is_none() || self.compiled.has_asks => {
                 return Err(self.move_needed(made));
             }
             (None, Play::Best) => self.best_answer()?,
@@ -80,6 +88,42 @@ impl Runner {
         self.game.line.tape.choices.push(answer);
         self.execution.answer(&self.compiled, answer);
         Ok(None)
+    }
+
+    /// The same for an `ask` whose values are not listed.
+    fn answer_ask(&mut self) -> Result<Option<Choice>, Error> {
+        let (choice, options) = (self.choice()?, &self.execution.options);
+        let (play, asker) = (options.play, options.asker);
+        if choice.tries > 0 {
+            self.game.line.tape.choices.pop();
+            self.game.picked.pop();
+        }
+        let made = self.game.line.tape.choices.len();
+        let (value, is_final) = match (self.game.moves.0.clone().get(made), asker, &choice.asked) {
+            (Some(given), ..) => (self.read_move(&choice.whole(given))?, true),
+            (None, Some(asker), Some(shape)) if matches!(play, Play::Random | Play::Any) => {
+                let seed = self.game.picker.next_u64();
+                let drawn = asker(&self.compiled.script.types, shape, play, seed);
+                let drawn = drawn.ok_or_else(|| self.move_needed(made))?;
+                (self.read_drawn_move(drawn)?, choice.tries + 1 >= MOST_TRIES)
+            }
+            _ => return Err(self.move_needed(made)),
+        };
+        if play == Play::Any {
+            self.game.picked.push(choice.short_json(&self.program, &value));
+        }
+        self.game.line.tape.choices.push(0);
+        self.give_answer(value, &choice, is_final);
+        Ok(None)
+    }
+
+    /// Answers the `ask` at which the run has halted with a move.
+    pub(super) fn give_answer(&mut self, given: Value, choice: &Choice, is_final: bool) {
+        if let (Value::Record(mut values), Some(shape)) = (given, &choice.asked) {
+            let value = Piece::Value(values.swap_remove(0), shape.ty());
+            self.execution.exchange.given = Some((value, is_final));
+        }
+        self.execution.answer(&self.compiled, 0);
     }
 
     fn best_answer(&mut self) -> Result<u64, Error> {

@@ -158,6 +158,74 @@ impl Runner {
         self.exported(0, &shape.ty())
     }
 
+    /// Reads a move for the choice at which the run has halted, and checks its bounds.
+    pub(super) fn read_move_data(&mut self, data: &Data<'_>) -> Result<Value, Error> {
+        let id = self.move_reader().of_data;
+        self.read(Origin::Data(data, "move"), |readers, builder, scratch, out| {
+            readers.read(id, data, builder, scratch, out)
+        })?;
+        self.move_read()
+    }
+
+    /// The same for a host's value. If that is JSON text, it gives the text.
+    pub(super) fn read_host_move(
+        &mut self,
+        value: &impl Serialize,
+    ) -> Result<Result<Value, String>, Error> {
+        let id = self.move_reader().of_host;
+        let unread = self.read(Origin::Host, |readers, builder, scratch, out| {
+            readers.read_host_inputs(id, value, builder, scratch, out)
+        })?;
+        if let Some(json) = unread.json {
+            return Ok(Err(json));
+        }
+        let Shape::Unnamed(names) = &self.move_reader().shape else {
+            return self.move_read().map(Ok);
+        };
+        let given = self.inputs.scratch.given_inputs();
+        match names.iter().enumerate().find(|(at, _)| given.get(*at) != Some(&true)) {
+            // A move of one name that may be `none` is given as nothing.
+            Some((_, (name, shape))) if !(names.len() == 1 && shape.ty().is_optional()) => {
+                let missing =
+                    Diagnostic::error("missing-field", format!("the move has no `{name}`"));
+                Err(Error::new(ErrorKind::Refused, vec![missing], self.compiled.sources.clone()))
+            }
+            _ => self.move_read().map(Ok),
+        }
+    }
+
+    /// Reads a host's value that is no input. It may be missing.
+    pub(super) fn read_host_value(
+        &mut self,
+        name: &str,
+        shape: &Shape,
+        value: &impl Serialize,
+    ) -> Result<Option<Value>, Error> {
+        let mut readers = self.new_readers();
+        let (one, all) = (readers.add(shape), readers.add_inputs([(name, shape, true)]));
+        let unread = self.read(Origin::Host, |_, builder, scratch, out| {
+            readers.read_host_inputs(all, value, builder, scratch, out)
+        })?;
+        match unread.json.as_deref().map(str::trim) {
+            Some("null") => return Ok(None),
+            Some(json) => {
+                self.read(Origin::Data(&Data::Json(json), name), |_, builder, scratch, out| {
+                    readers.read(one, &Data::Json(json), builder, scratch, out)
+                })?
+            }
+            None if self.inputs.scratch.given_inputs() != [true] => return Ok(None),
+            None => {}
+        }
+        self.exported(0, &shape.ty()).map(Some)
+    }
+
+    fn move_read(&mut self) -> Result<Value, Error> {
+        let menu = self.menu().map_or(0, |(_, index)| index);
+        let (shape, types) = (&self.compiled.move_readers[menu].shape, &self.compiled.script.types);
+        let value = self.execution.machine.heap.export_as(&self.inputs.words, shape, types);
+        value.map_err(|fault| self.execution.error_outside(&self.compiled, fault))
+    }
+
     /// Reads the params that a host's value names.
     pub fn read_host_params(
         &mut self,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::compiled::MoveReader;
 use super::tracing::Inspector;
 use super::{Error, ErrorKind, Program, Runner, Shown};
 use crate::check::tree::{RuleId, VarId};
@@ -11,10 +12,14 @@ use crate::data::{Data, Outline, excerpt};
 use crate::ir::Service;
 use crate::runtime::Fault;
 use crate::source::{Diagnostic, Span};
-use crate::types::{Shape, Type, Value};
+use crate::ssa::Menu;
+use crate::types::{Shape, Type, Types, Value};
 
 /// A message lists at most this many legal moves.
 const LISTED_MOVES: usize = 8;
+
+/// So few are quicker to compare than to hash.
+const FEW_MOVES: usize = 12;
 
 /// Who makes the choices for which no move was given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +33,9 @@ pub enum Play {
     /// The run pauses, and its caller answers.
     Asked,
 }
+
+/// Draws a value from this seed, in the manner that suits this play, unless it would be too large.
+pub type Asker = fn(&Types, &Shape, Play, u64) -> Option<Value>;
 
 /// The moves that are made first, each as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -59,11 +67,21 @@ pub struct Choice {
     pub player: Option<Shown>,
     /// Each name in scope. `now` has none.
     pub scene: Vec<(Option<VarId>, Shown)>,
+    /// What an `ask` takes, where its moves are not listed, and how many it has turned down.
+    pub asked: Option<Shape>,
+    pub tries: u64,
 }
 
 impl Choice {
     /// The first match of each move.
     pub fn distinct(&self) -> Vec<u64> {
+        if self.moves.len() <= FEW_MOVES {
+            let is_first =
+                |&at: &u64| !self.moves[..at as usize].contains(&self.moves[at as usize]);
+            let mut answers = Vec::with_capacity(self.moves.len());
+            answers.extend((0..self.moves.len() as u64).filter(is_first));
+            return answers;
+        }
         let mut seen = FxHashSet::default();
         (0..)
             .zip(&self.moves)
@@ -78,13 +96,57 @@ impl Choice {
 
     /// As `to_json`, but a move of one name is its bare value.
     pub fn to_short_json(&self, program: &Program, answer: u64) -> String {
-        match (&self.moves[answer as usize], &self.ty) {
+        self.short_json(program, &self.moves[answer as usize])
+    }
+
+    pub fn short_json(&self, program: &Program, made: &Value) -> String {
+        let types = &program.script().types;
+        let bare = match (made, &self.ty) {
             (Value::Record(values), Type::Unnamed(names)) if names.len() == 1 => {
-                let bare = program.script().types.to_json(&values[0], &names[0].1);
-                if self.is_whole(&bare) { self.to_json(program, answer) } else { bare }
+                Some(types.to_json(&values[0], &names[0].1))
             }
-            _ => self.to_json(program, answer),
+            _ => None,
+        };
+        bare.filter(|bare| !self.is_whole(bare)).unwrap_or_else(|| types.to_json(made, &self.ty))
+    }
+
+    /// A given move as an object of its names.
+    pub(super) fn whole(&self, given: &str) -> String {
+        match &self.ty {
+            Type::Unnamed(names) if !self.is_whole(given) => {
+                format!("{{\"{}\":{given}}}", names[0].0)
+            }
+            _ => given.to_owned(),
         }
+    }
+
+    /// The first match of a move that has been read, and that was given as this JSON if as any.
+    /// What a `state` field holds cannot be read in, so a move that has one is found as it is listed,
+    /// or else by its other fields if those tell it from the rest.
+    pub(super) fn find(
+        &self,
+        program: &Program,
+        read: Option<&Value>,
+        whole: Option<&str>,
+    ) -> Option<u64> {
+        let (types, mut answers) = (&program.script().types, 0..self.moves.len() as u64);
+        let listed = || {
+            let is_same =
+                |&it: &u64| whole.is_some_and(|all| is_same_json(&self.to_json(program, it), all));
+            (0..self.moves.len() as u64).find(is_same)
+        };
+        if !types.holds_state(&self.ty) {
+            return answers.find(|&it| Some(&self.moves[it as usize]) == read).or_else(listed);
+        }
+        listed().or_else(|| {
+            let wanted = types.input_json(read?, &self.ty);
+            let is_alike =
+                |&it: &u64| types.input_json(&self.moves[it as usize], &self.ty) == wanted;
+            match Vec::from_iter(self.distinct().into_iter().filter(is_alike))[..] {
+                [only] => Some(only),
+                _ => None,
+            }
+        })
     }
 
     /// Whether this is an object of the move's names, and no bare value.
@@ -98,7 +160,10 @@ impl Choice {
         }
     }
 
-    fn legal_moves(&self, program: &Program) -> String {
+    pub(super) fn legal_moves(&self, program: &Program) -> String {
+        if let Some(shape) = &self.asked {
+            return format!("it asks for {}", program.script().types.shape_name(shape));
+        }
         let answers = self.distinct();
         let listed = answers.iter().take(LISTED_MOVES);
         let listed: Vec<_> = listed.map(|&it| excerpt(&self.to_short_json(program, it))).collect();
@@ -133,21 +198,35 @@ impl Runner {
         choice.map_err(|fault| self.execution.error_outside(&self.compiled, fault))
     }
 
+    /// That of the choice at which the run has halted, with its index.
+    pub(super) fn menu(&self) -> Option<(&Menu, usize)> {
+        let code = self.compiled.executable.code();
+        let Service::Choose { menu, .. } = code.service(self.execution.machine.pc)? else {
+            return None;
+        };
+        menu.map(|index| (&code.interface.menus[index as usize], index as usize))
+    }
+
+    pub(super) fn move_reader(&self) -> &MoveReader {
+        let (_, index) = self.menu().expect("a run that may be given moves has menus");
+        &self.compiled.move_readers[index]
+    }
+
+    pub(super) fn read_move(&mut self, whole: &str) -> Result<Value, Error> {
+        self.read_move_data(&Data::Json(whole))
+    }
+
+    /// Works out the defaults and `state` fields of a value that was drawn for an `ask`.
+    pub(super) fn read_drawn_move(&mut self, drawn: Value) -> Result<Value, Error> {
+        self.read_move_data(&Data::Value(&Value::Record(vec![drawn])))
+    }
+
     /// The match that a given move names. It is the run's move of this number, from 0.
     pub(super) fn answer_for(&mut self, given: &str, number: usize) -> Result<u64, Error> {
         let (choice, program) = (self.choice()?, self.program.clone());
-        let whole = match &choice.ty {
-            Type::Unnamed(names) if !choice.is_whole(given) => {
-                format!("{{\"{}\":{given}}}", names[0].0)
-            }
-            _ => given.to_owned(),
-        };
-        // What a `state` field holds cannot be read in, so a move may also be given as it is listed.
-        let read = self.read_value("move", &Shape::of(&choice.ty), &Data::Json(&whole));
-        let mut answers = 0..choice.moves.len() as u64;
-        let found = (read.as_ref().ok())
-            .and_then(|read| answers.clone().find(|&it| choice.moves[it as usize] == *read))
-            .or_else(|| answers.find(|&it| is_same_json(&choice.to_json(&program, it), &whole)));
+        let whole = choice.whole(given);
+        let read = self.read_move(&whole);
+        let found = choice.find(&program, read.as_ref().ok(), Some(&whole));
         found.ok_or_else(|| {
             let (rule, given) = (&program.script()[choice.rule], excerpt(given.trim()));
             let message =
@@ -181,19 +260,25 @@ impl Runner {
             Err(error) => return error,
         };
         let rule = &self.compiled.script[choice.rule];
-        let message = format!(
-            "rule `{}` needs move {}, and no goal says which is best",
-            rule.name,
-            number + 1
-        );
+        let (why, help) = match self.compiled.has_asks {
+            true => (
+                "no move is best in a script with `ask`",
+                "give every move with `--moves` (in a test, `playing`), or use `houserules play`",
+            ),
+            false => (
+                "no goal says which is best",
+                "give every move with `--moves` (in a test, `playing`), or add `maximize …` or `minimize …`",
+            ),
+        };
+        let message = format!("rule `{}` needs move {}, and {why}", rule.name, number + 1);
         let needed = Diagnostic::error("missing-move", message)
             .label(rule.span, "the run had come to this choice")
             .note(choice.legal_moves(&self.program))
-            .help("give every move with `--moves` (in a test, `playing`), or add `maximize …` or `minimize …`");
+            .help(help);
         self.error(ErrorKind::Usage, needed)
     }
 
-    fn error(&self, kind: ErrorKind, diagnostic: Diagnostic) -> Error {
+    pub(super) fn error(&self, kind: ErrorKind, diagnostic: Diagnostic) -> Error {
         Error::new(kind, vec![diagnostic], self.compiled.sources.clone())
     }
 }
@@ -203,15 +288,29 @@ fn read_menu(run: &mut Inspector) -> Result<Choice, Fault> {
     let Some(Service::Choose { menu: Some(menu), shown, .. }) = code.service(run.machine.pc) else {
         unreachable!("a run that may be asked for its moves has menus")
     };
-    let (menu, list, shown) =
+    let (shape, types) =
+        (&run.compiled.move_readers[*menu as usize].shape, &run.compiled.script.types);
+    let (menu, first, shown) =
         (&code.interface.menus[*menu as usize], run.word(shown, 0), &shown[1..]);
-    let matches = run.machine.heap.items(list, menu.stride as usize).to_vec();
-    let moves = (matches.chunks_exact(menu.stride as usize))
-        .map(|words| Ok(run.export(&words[menu.words.range()], &menu.ty)?.value))
-        .collect::<Result<_, Fault>>()?;
+    let (mut moves, mut tries) = (Vec::new(), first as u64);
+    if menu.asked.is_none() {
+        let matches = run.machine.heap.items(first, menu.stride as usize).to_vec();
+        (moves, tries) = (Vec::with_capacity(matches.len() / menu.stride as usize), 0);
+        for words in matches.chunks_exact(menu.stride as usize) {
+            moves.push(run.machine.heap.export_as(&words[menu.words.range()], shape, types)?);
+        }
+    }
     let scene = (menu.scene.iter())
         .map(|(var, typed)| Ok((*var, run.shown(shown, typed)?)))
         .collect::<Result<_, Fault>>()?;
     let player = menu.player.as_ref().map(|player| run.shown(shown, player)).transpose()?;
-    Ok(Choice { rule: menu.rule, ty: menu.ty.clone(), moves, player, scene })
+    Ok(Choice {
+        rule: menu.rule,
+        ty: menu.ty.clone(),
+        moves,
+        player,
+        scene,
+        asked: menu.asked.clone(),
+        tries,
+    })
 }

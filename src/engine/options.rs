@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::{Moves, Play, Threads};
+use super::{Asker, Moves, Play, Threads};
 use crate::check::tree::RuleId;
 use crate::ssa::{Aim, Flavour};
 
@@ -49,6 +49,11 @@ pub struct Options {
     pub is_walked: bool,
     pub moves: Moves,
     pub play: Play,
+    /// Draws the answers to an `ask` under play by chance, where its values are too many to list.
+    pub asker: Option<Asker>,
+    /// As `Flavour` describes this and the next.
+    pub resumes: bool,
+    pub live: bool,
     pub threads: Threads,
     /// For tests of the compiler, as `Flavour` describes this and the next.
     pub keeps_calls: bool,
@@ -65,11 +70,13 @@ impl Options {
             keeps_calls: self.keeps_calls,
             checks_memory: self.checks_memory,
             checks: self.checks,
-            trace: self.trace || is_asked,
+            trace: self.trace || is_asked || self.live,
             why: self.why,
             is_walked: self.is_walked,
             lists_moves: !self.moves.0.is_empty() || self.play != Play::Best,
             shows_scene: self.play == Play::Asked,
+            resumes: self.resumes || self.live,
+            live: self.live,
             aim: self.aim.filter(|_| !(self.trace || is_asked)),
         }
     }

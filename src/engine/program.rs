@@ -8,7 +8,7 @@ use super::budget;
 use super::compiled::Compiled;
 use super::tier::Tiers;
 use super::{Error, ErrorKind, Options, PlanNote, Play, Runner, read_files};
-use crate::check::tree::Script;
+use crate::check::tree::{Mode, Script};
 use crate::check::{Loader, NoFiles, Overrides, check_with};
 use crate::data::Data;
 use crate::runtime::Fault;
@@ -199,9 +199,11 @@ impl Program {
     /// Fails if no run with these options could make its first choice.
     pub fn check_playable(&self, options: &Options) -> Result<(), Error> {
         let script = self.script();
-        let is_led =
-            script.goal.is_some() || options.play != Play::Best || !options.moves.0.is_empty();
-        if is_led || !script.has_choices() {
+        if options.play != Play::Best || !options.moves.0.is_empty() || !script.has_choices() {
+            return Ok(());
+        }
+        self.check_has_no_ask()?;
+        if script.goal.is_some() {
             return Ok(());
         }
         let no_goal = Diagnostic::error(
@@ -210,6 +212,17 @@ impl Program {
         )
         .help("add `maximize …` or `minimize …`; `odds --play random` and `verify` need no goal");
         Err(Error::new(ErrorKind::Usage, vec![no_goal], self.sources().clone()))
+    }
+
+    /// Fails if best play would have to know what a host will answer.
+    pub fn check_has_no_ask(&self) -> Result<(), Error> {
+        let Some(rule) = self.script().first_rule(Mode::Ask) else { return Ok(()) };
+        let rule = &self.script()[rule];
+        let message = format!("rule `{}` has `ask`, so no move is best", rule.name);
+        let unsolvable = Diagnostic::error("unsolvable-ask", message)
+            .label(rule.span, "only the host knows the answer")
+            .help("write `choose` for a decision, or `random` for chance; `play`, `odds --play random` and `verify` take an `ask`");
+        Err(Error::new(ErrorKind::Usage, vec![unsolvable], self.sources().clone()))
     }
 
     pub fn runner(&self, options: Options) -> Runner {

@@ -294,6 +294,12 @@ impl Reporter<'_> {
                 "broken-ensure",
                 self.own_words(format!("`ensure {quote}` does not hold")),
             ),
+            Failure::Illegal => finding(
+                ErrorKind::Refused,
+                "illegal-move",
+                format!("that move is not legal: `{quote}` is false"),
+            ),
+            Failure::Unfit(code, message) => finding(ErrorKind::Refused, code, message),
             Failure::Endless => helped(
                 finding(ErrorKind::Limit, "endless-timeline", "this timeline never ends"),
                 "give it a last tick, or a rule that says `stop`; no `--max-steps` would be enough",
@@ -317,7 +323,8 @@ impl Reporter<'_> {
     fn label(&mut self) -> String {
         let (hidden, otherwise) = match self.site.failure {
             Failure::Refused => (1, "the input is refused here"),
-            Failure::Invariant | Failure::Ensure => (1, "this is false"),
+            Failure::Invariant | Failure::Ensure | Failure::Illegal => (1, "this is false"),
+            Failure::Unfit(..) => (0, "it does not fit this"),
             Failure::Miscount { .. } => (2, "this is made here"),
             Failure::NoIndex => (1, "this finds nothing"),
             Failure::NoCell { .. } => (2, "this finds nothing"),

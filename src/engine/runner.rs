@@ -85,6 +85,9 @@ impl Runner {
         if self.compiled.flavour.trace {
             self.execution.recorder.clear();
         }
+        if self.compiled.flavour.resumes {
+            self.execution.exchange.saved = None;
+        }
     }
 
     #[inline]
@@ -191,7 +194,7 @@ impl Runner {
     }
 
     #[inline]
-    fn result(&mut self) -> Result<Value, Error> {
+    pub(super) fn result(&mut self) -> Result<Value, Error> {
         let words = self.compiled.executable.code().interface.result;
         match self.program.result_type() {
             Type::Int => Ok(Value::Int(self.execution.machine.frame[words.start as usize])),

@@ -26,7 +26,8 @@ pub struct Recorder {
     /// The firing at hand, and those that emitted the event on offer and the ones that wait.
     firing: Option<Emitter>,
     offered: Option<Emitter>,
-    queued: VecDeque<Emitter>,
+    /// One that was emitted before the trace began has none.
+    queued: VecDeque<Option<Emitter>>,
 }
 
 #[derive(Clone, Copy)]
@@ -237,13 +238,19 @@ impl Recorder {
                 Event::Fired { rule, tick: run.tick(site), bindings, delayed: *delayed, origin }
             }
             Trace::Emitted { event, is_queued } => {
-                self.queued.extend(self.firing.filter(|_| *is_queued));
+                self.queued.extend(is_queued.then_some(self.firing));
                 Event::Emitted(run.shown(shown, event)?)
             }
             Trace::Offered => {
-                self.offered = self.queued.pop_front();
+                self.offered = self.queued.pop_front().flatten();
                 return Ok(None);
             }
+            Trace::Waiting(count) => {
+                let unseen = self.queued.len()..run.word(shown, *count) as usize;
+                unseen.for_each(|_| self.queued.push_front(None));
+                return Ok(None);
+            }
+            Trace::Kept(_) => return Ok(None),
             Trace::Timer { key, ticks_left } => {
                 let [from, to] = ticks_left.map(|word| {
                     let left = Some(run.word(shown, word)).filter(|&left| left >= 0)?;

@@ -117,6 +117,7 @@ impl Emitter<'_> {
             }
             ssa::Op::Checkpoint => self.serve(Service::Checkpoint),
             ssa::Op::Read(shape) => self.serve(Service::Read { results, text: a, shape }),
+            ssa::Op::Recall(id) => self.serve(Service::Recall { results, id }),
             ssa::Op::Trace(event) => {
                 let event = self.module.traces[event as usize].clone();
                 self.serve(Service::Trace { event, shown: args })

@@ -1,7 +1,7 @@
 //! What the code asks of the engine: draws, choices, reading text, and telling the trace.
 
 use super::Reg;
-use crate::ssa::{Trace, Words};
+use crate::ssa::{KeptId, Trace, Words};
 use crate::types::Shape;
 
 #[derive(Clone, Debug)]
@@ -48,6 +48,11 @@ pub enum Service {
         text: Reg,
         shape: Shape,
     },
+    /// Gives 1 and a value from the engine, or else zeros.
+    Recall {
+        results: Vec<Reg>,
+        id: KeptId,
+    },
     /// The event's words are among `shown`.
     Trace {
         event: Trace,
@@ -66,7 +71,10 @@ impl Service {
 
     /// Whether a walk of every draw and choice stops here.
     pub fn is_pause(&self) -> bool {
-        !matches!(self, Service::End(_) | Service::Read { .. } | Service::Trace { .. })
+        !matches!(
+            self,
+            Service::End(_) | Service::Read { .. } | Service::Recall { .. } | Service::Trace { .. }
+        )
     }
 
     pub fn reads(&self, visit: &mut impl FnMut(Reg)) {
@@ -83,7 +91,7 @@ impl Service {
             Service::Choose { count, opposes, shown, .. } => {
                 [count, opposes].into_iter().chain(shown).copied().for_each(visit)
             }
-            Service::Checkpoint => {}
+            Service::Checkpoint | Service::Recall { .. } => {}
             Service::Trace { shown, .. } => shown.iter().copied().for_each(visit),
         }
     }
@@ -95,7 +103,7 @@ impl Service {
             | Service::DrawEither { dst, .. }
             | Service::DrawPool { dst, .. }
             | Service::Choose { dst, .. } => std::slice::from_ref(dst),
-            Service::Read { results, .. } => results,
+            Service::Read { results, .. } | Service::Recall { results, .. } => results,
             Service::End(_) | Service::Checkpoint | Service::Trace { .. } => &[],
         }
     }

@@ -6,16 +6,20 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
+use super::kept_queues::{CascadeEntry, ReservedSchedule};
 use super::names::Binding;
 use super::place::{Purpose, Way};
 use super::site::Circumstances;
 use super::stage::Stage;
 use super::value::{Home, Location, Val};
-use crate::check::tree::{Arithmetic, Cascade, Effect, Expr, Node, Step, Timer, VarId};
+use crate::check::tree::{
+    Arithmetic, Cascade, Effect, Expr, Node, RuleId, Step, Timer, VarId, VarKind,
+};
 use crate::runtime::{Cell, LayoutId, Layouts, Operation};
 use crate::source::Span;
 use crate::ssa::{
-    Block, Condition, Control, Exit, Failure, Flow, Inst, Interval, Kind, Op, Site, Trace, Value,
+    Block, Condition, Control, DelayedBlock, Exit, Failure, Flow, Inst, Interval, Kind, Op, Site,
+    Trace, Value,
 };
 
 /// A waiting block starts with its tick, 1 if it runs at that tick's end, and its place in line.
@@ -39,10 +43,10 @@ pub struct Timeline {
 }
 
 /// A timeline's queue.
-struct Waiting {
-    home: Home,
+pub struct Waiting {
+    pub home: Home,
     dropped: Home,
-    layout: LayoutId,
+    pub layout: LayoutId,
     cells: Vec<Cell>,
 }
 
@@ -61,6 +65,8 @@ struct Delayed {
     /// Each value, and the variable in which the block finds it.
     captured: Vec<(Value, Home)>,
     site: Box<Site<Value>>,
+    /// In a program that resumes. Its offsets are filled in last.
+    kept: Option<DelayedBlock>,
 }
 
 impl Delayed {
@@ -76,6 +82,7 @@ pub struct Schedule {
     drain: Block,
     start: Block,
     next_block: Block,
+    kept: Option<ReservedSchedule>,
 }
 
 /// Gives each list of values a place in one layout, after so many Ints. Lists share words of one kind.
@@ -113,7 +120,8 @@ impl<'s> Lowerer<'s> {
             ways_out: BTreeSet::new(),
         });
         self.out.end(Exit::jump(drain, Vec::new()), start);
-        Some(Schedule { phase, drain, start, next_block })
+        let kept = self.is_on_the_way().then(|| self.reserve_schedule());
+        Some(Schedule { phase, drain, start, next_block, kept })
     }
 
     /// One that is zero or empty when the innermost loop, which is the timeline, starts.
@@ -124,26 +132,32 @@ impl<'s> Lowerer<'s> {
     }
 
     /// Offers the events of a block that has run. Their handlers may have blocks of their own.
-    fn offer_delayed_events(&mut self, stage: Stage, span: Span) {
-        let Some(cascade) = self.timeline.as_ref().and_then(|it| it.cascade.clone()) else {
-            return;
-        };
+    /// If one can pause, it gives the block by which a resumed run comes to them.
+    fn offer_delayed_events(&mut self, stage: Stage, phase: Home, span: Span) -> Option<Block> {
+        let cascade = self.timeline.as_ref()?.cascade.clone()?;
+        let entry = self.cascade_can_pause(&cascade).then(|| self.out.label());
         self.stages.push(stage);
-        self.offer_events(&cascade, span);
+        let way_in = entry.map(|block| CascadeEntry { block, origin: Err(phase) });
+        let kept = self.offer_kept_events(&cascade, way_in, span);
         self.stages.pop();
         let ways_out = self.timeline.as_mut().map(|it| std::mem::take(&mut it.ways_out));
-        self.take_way_out(ways_out.unwrap_or_default());
+        let ways_out = Vec::from_iter(ways_out.unwrap_or_default());
+        self.name_ways_out(kept, &ways_out);
+        self.take_way_out(ways_out);
+        entry
     }
 
     /// Ends a tick likewise. Only now is it known how wide the queue's entries are.
     pub(super) fn close_schedule(&mut self, schedule: Schedule, stage: Stage, span: Span) {
-        let Schedule { phase, drain, start, next_block } = schedule;
-        let end_of_tick = self.out.enter(next_block);
-        self.offer_delayed_events(stage, span);
+        let Schedule { phase, drain, start, next_block, kept } = schedule;
+        let (end_of_tick, pauses) = (self.out.enter(next_block), self.resumption().pauses.len());
+        let cascade = self.offer_delayed_events(stage, phase, span);
         self.loop_back(drain, span);
 
         self.out.enter(end_of_tick);
-        let Some(Timeline { blocks, dropped, .. }) = self.timeline.take() else { return };
+        let Some(Timeline { mut blocks, dropped, scheduled, .. }) = self.timeline.take() else {
+            return;
+        };
         let kinds = |block: &Delayed| block.values().map(|it| self.out.function.kind(it)).collect();
         let (cells, offsets) = overlay(KEY_WORDS + 1, blocks.iter().map(kinds));
         let layout = self.module.layouts_mut().intern(cells.clone());
@@ -154,6 +168,20 @@ impl<'s> Lowerer<'s> {
         self.loop_back(drain, span);
 
         self.out.enter(drain);
+        if let Some(kept) = kept {
+            let resumed = self.out.label();
+            self.jump_if_resuming(resumed);
+            let draining = self.out.enter(resumed);
+            let described = blocks.iter_mut().zip(&offsets).filter_map(|(block, offsets)| {
+                let widths = block.values().map(|it| self.out.function.kind(it).width());
+                let words = widths.zip(offsets).flat_map(|(width, &at)| at..at + width);
+                Some(DelayedBlock { offsets: words.collect(), ..block.kept.take()? })
+            });
+            let described = described.collect();
+            self.recall_schedule(kept, &queue, scheduled, described);
+            cascade.into_iter().for_each(|entry| self.jump_if_bound_past(pauses, entry));
+            self.out.end(Exit::jump(start, Vec::new()), draining);
+        }
         let (waiting, zero, idle) =
             (self.get(queue.home).first(), self.out.int(0), self.out.label());
         self.last_rank(waiting, idle);
@@ -301,6 +329,7 @@ impl<'s> Lowerer<'s> {
         let at_end = self.out.test(Condition::Within(Interval::point(0)), true, &[wait.first()]);
         let (site, names) = (self.metered(span), self.capture(body, self.scope.loops[depth].mark));
         self.out.end(Exit::jump(schedule, Vec::new()), entry);
+        let kept = self.resuming.is_some().then(|| self.kept_block(rule, timer, body, &names));
 
         // The block runs between ticks, outside every loop and stage of the timeline.
         let (outer, mut captured): (Circumstances, Vec<(Value, Home)>) =
@@ -314,7 +343,7 @@ impl<'s> Lowerer<'s> {
         self.scoped(|this| {
             for (var, mut binding) in names {
                 binding.map_values(&mut |value| {
-                    if this.out.function.is_constant(value) {
+                    if this.out.function.is_constant(value) && kept.is_none() {
                         return value;
                     }
                     let home = this.local(&this.out.function.kind(value).cells(), Some(var));
@@ -323,17 +352,39 @@ impl<'s> Lowerer<'s> {
                 });
                 this.scope.bind(var, binding);
             }
-            this.fire(rule, body, true);
+            this.fire(rule, body, true, None);
         });
         self.out.end(Exit::jump(next_block, Vec::new()), resume);
         self.scope.loops.extend(inner.0);
         self.preheaders.extend(inner.1);
         self.stages.extend(inner.2);
         self.circumstances = outer;
-        let block =
-            Delayed { schedule, resume, entry, when: [due, at_end, place], name, captured, site };
+        let when = [due, at_end, place];
+        let block = Delayed { schedule, resume, entry, when, name, captured, site, kept };
         if let Some(timeline) = &mut self.timeline {
             timeline.blocks.push(block);
+        }
+    }
+
+    fn kept_block(
+        &mut self,
+        rule: RuleId,
+        timer: Option<&Timer>,
+        body: &[Effect],
+        captured: &[(VarId, Binding)],
+    ) -> DelayedBlock {
+        let targets = self.scope.summaries.of(body.iter().map(Node::Effect)).targets;
+        let written = targets.into_iter().map(|var| &self.script[var]);
+        let named = written.filter(|var| var.kind != VarKind::Timers).map(|var| var.name.clone());
+        let writes = BTreeSet::from_iter(named).into_iter().collect();
+        self.blocks_of_rule += 1;
+        DelayedBlock {
+            rule,
+            ordinal: self.blocks_of_rule - 1,
+            writes,
+            timers: timer.map(|timer| timer.table),
+            captured: captured.iter().map(|(var, it)| self.kept_binding(*var, it)).collect(),
+            offsets: Vec::new(),
         }
     }
 

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowerer;
 use super::after::overlay;
+use super::kept_queues::CascadeEntry;
 use super::shared_handlers::Regions;
 use super::site::Circumstances;
 use super::value::{Home, Location, Val};
@@ -20,7 +21,7 @@ use crate::check::tree::{
 };
 use crate::runtime::{Cell, LayoutId, Operation};
 use crate::source::Span;
-use crate::ssa::{Block, Class, Condition, Kind, Miss, Op, Trace, Value};
+use crate::ssa::{Block, Class, Condition, KeptId, Kind, Miss, Op, Trace, Value};
 use crate::types::{EnumId, Type};
 
 /// In nodes: the copies of handlers may come to this much, and so many times the script's size.
@@ -43,18 +44,18 @@ pub struct Events {
 }
 
 /// An entry is a number for the event's variant, or 0 for none, and then the event's fields.
-struct Queue {
-    cells: Vec<Cell>,
-    layout: LayoutId,
+pub struct Queue {
+    pub cells: Vec<Cell>,
+    pub layout: LayoutId,
     /// By enum: the number of its first variant, and where in an entry each of its values goes.
-    enums: FxHashMap<EnumId, (i64, Vec<u32>)>,
+    pub enums: FxHashMap<EnumId, (i64, Vec<u32>)>,
     /// The first entry is kept in variables, so that one event at a time touches no memory.
-    front: Home,
+    pub front: Home,
     /// The others, from the index `next` on. It is emptied when the last has been taken.
-    rest: Home,
-    next: Home,
+    pub rest: Home,
+    pub next: Home,
     /// The block at which the firing that started the cascade goes on, or 0 if it just ended.
-    way_out: Home,
+    pub way_out: Home,
     /// For a rule with `each`. They all have the same, so that few variables outlive a shared loop.
     has_fired: Home,
 }
@@ -99,7 +100,7 @@ impl Events {
 }
 
 impl<'s> Lowerer<'s> {
-    fn queue(&mut self) -> Rc<Queue> {
+    pub(super) fn queue(&mut self) -> Rc<Queue> {
         if let Some(queue) = &self.events.queue {
             return queue.clone();
         }
@@ -206,7 +207,16 @@ impl<'s> Lowerer<'s> {
     }
 
     /// Offers the events of a rule's firing, here or in the loop that its stage shares.
-    pub(super) fn offer_events_of_rule(&mut self, cascade: &Rc<Cascade>, span: Span) {
+    pub(super) fn offer_events_of_rule(
+        &mut self,
+        cascade: &Rc<Cascade>,
+        entry: Option<CascadeEntry>,
+        span: Span,
+    ) -> Option<KeptId> {
+        // A save says which firing a pause belongs to, so such a loop serves only one.
+        if entry.is_some() {
+            return self.offer_kept_events(cascade, entry, span);
+        }
         let cascades = &self.scope.summaries.cascades;
         let size = cascade.handlers.keys().map(|&id| cascades[id].size).sum();
         match self.events.allowance.checked_sub(size).filter(|_| !self.flavour.keeps_calls) {
@@ -216,10 +226,34 @@ impl<'s> Lowerer<'s> {
             }
             None => self.visit_shared_handlers(cascade, span),
         }
+        None
     }
 
     /// Offers each event in the queue to the handlers that hear it, until there is none.
     pub(super) fn offer_events(&mut self, cascade: &Rc<Cascade>, span: Span) {
+        self.offer_kept_events(cascade, None, span);
+    }
+
+    /// With an entry, it gives the queue's part of a save.
+    pub(super) fn offer_kept_events(
+        &mut self,
+        cascade: &Rc<Cascade>,
+        entry: Option<CascadeEntry>,
+        span: Span,
+    ) -> Option<KeptId> {
+        self.keeping(|this| {
+            let kept = entry.map(|entry| (this.enter_cascade(&entry), entry));
+            this.on_the_way(kept.is_some(), |this| this.event_loop(cascade, kept.as_ref(), span));
+            kept.map(|(id, _)| id)
+        })
+    }
+
+    fn event_loop(
+        &mut self,
+        cascade: &Rc<Cascade>,
+        kept: Option<&(KeptId, CascadeEntry)>,
+        span: Span,
+    ) {
         let (cascades, queue) = (self.scope.summaries.cascades.clone(), self.queue());
         let (outer, done) = (self.circumstances.clone(), self.out.label());
         let outer_cascade = self.events.cascade.replace(cascade.clone());
@@ -227,6 +261,7 @@ impl<'s> Lowerer<'s> {
         self.circumstances.witnesses.truncate(self.stages.last().map_or(0, |it| it.witnesses));
         let header = self.out.here();
         let entry = self.take_event(&queue, done, span);
+        kept.into_iter().for_each(|(id, way_in)| self.tell_events(*id, way_in, &entry));
 
         // Each chain is written once. An event goes from one that hears it straight to the next.
         let handlers = Vec::from_iter(cascade.handlers.keys().map(|&id| &cascades[id]));

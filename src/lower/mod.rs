@@ -21,12 +21,16 @@ mod expr;
 mod grid;
 mod index;
 mod join;
+mod kept;
+mod kept_loops;
+mod kept_queues;
 mod multiset;
 mod names;
 mod pattern;
 mod place;
 mod query;
 mod record;
+mod requests;
 mod routines;
 mod rule;
 mod sequence;
@@ -34,6 +38,7 @@ mod shared_handlers;
 mod site;
 mod source;
 mod stage;
+mod steadiness;
 mod timers;
 mod trail;
 mod value;
@@ -51,7 +56,9 @@ use crate::types::{self, Type};
 
 pub fn lower(script: &Script, flavour: Flavour) -> Module {
     let scope = Scope::new(script);
-    let is_merged = flavour.aim.is_some() && !flavour.plain;
+    let has_asks = script.has_asks();
+    // A list from a save or a host is in no particular order.
+    let is_merged = flavour.aim.is_some() && !flavour.plain && !flavour.resumes && !has_asks;
     let mut lowerer = Lowerer {
         script,
         flavour,
@@ -77,6 +84,9 @@ pub fn lower(script: &Script, flavour: Flavour) -> Module {
         firing: None,
         timeline: None,
         joins: Vec::new(),
+        has_menus: flavour.lists_moves || script.goal.is_none() || has_asks,
+        resuming: None,
+        blocks_of_rule: 0,
     };
     with_stack(|| lowerer.routines());
     lowerer.module
@@ -95,6 +105,7 @@ struct Lowerer<'s> {
     orders: Orders<'s>,
     /// For each deck, how many of its items have been drawn.
     drawn: FxHashMap<VarId, value::Home>,
+    has_menus: bool,
 
     // The rest is about the point that has been reached in the function at hand.
     out: builder::Builder,
@@ -116,8 +127,12 @@ struct Lowerer<'s> {
     finish: Block,
     firing: Option<rule::Firing>,
     timeline: Option<after::Timeline>,
+    /// How many `after` blocks the rule at hand has had.
+    blocks_of_rule: usize,
     events: events::Events,
     joins: Vec<join::KeptJoin>,
+    /// In the main routine of a program that resumes.
+    resuming: Option<kept::Resuming<'s>>,
 }
 
 impl Lowerer<'_> {

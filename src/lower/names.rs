@@ -70,6 +70,10 @@ impl<'s> Lowerer<'s> {
     pub(super) fn declare(&mut self, var: VarId, expr: &'s Expr, is_crowded: bool) {
         let value = self.declared_value(var, expr);
         self.open_deck(var, expr);
+        self.declare_as(var, value, is_crowded);
+    }
+
+    pub(super) fn declare_as(&mut self, var: VarId, value: Val, is_crowded: bool) {
         if self.orders.is_deck(var) {
             let home = self.variable(&value);
             return self.scope.bind(var, Binding::Variable(home));

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Lowerer;
+use super::kept::Recalled;
 use super::names::Binding;
 use super::source::Opened;
 use super::value::{Home, Location, Val};
 use crate::check::tree::{Clause, Comparison, Node, Query, Source, VarId, Vars};
-use crate::plan::{Filter, Usage, filters};
+use crate::plan::{Filter, Planned, Usage, filters};
 use crate::runtime::{Cell, Operation};
-use crate::ssa::{Block, Condition, Miss, Op, Value};
+use crate::ssa::{Block, Condition, Kept, KeptId, Miss, Op, Value};
 
 /// What a query is for.
 #[derive(Clone)]
@@ -20,6 +21,8 @@ pub struct Search {
     pub is_witnessed: bool,
     /// Whether the trace says why each candidate is no match.
     pub explains: bool,
+    /// Whether its body can pause, so that a save must say where it stands.
+    pub is_kept: bool,
 }
 
 impl Search {
@@ -29,7 +32,7 @@ impl Search {
 
     pub fn writing(writes: Vars) -> Self {
         let usage = Usage { writes: Rc::new(writes), interleaves: false };
-        Self { usage, is_witnessed: false, explains: false }
+        Self { usage, is_witnessed: false, explains: false, is_kept: false }
     }
 }
 
@@ -50,6 +53,8 @@ struct Loops<'s> {
     mark: usize,
     first_value: usize,
     witnesses: usize,
+    /// Whether each value of a match is listed, even a constant, so that a save can hold it.
+    is_kept: bool,
 }
 
 /// A query's matches, each as its sort keys and then the values that its names need.
@@ -82,15 +87,25 @@ impl<'s> Lowerer<'s> {
             body(self, loops.next());
             self.close_loops(&loops);
         } else {
-            let mut listed = self.list_matches(query, search, &[]);
+            let (mut listed, kept) = match search.is_kept {
+                true => self.kept_matches(query, search),
+                false => (self.list_matches(query, search, &[]), None),
+            };
             self.enter_loop(search.usage.writes.clone());
             // The query's names change from pass to pass, though they are already bound.
             self.scope.loops.last_mut().into_iter().for_each(|it| it.mark = mark);
             self.each_rank(listed.list, query.span, &mut |this, index| {
                 let next = this.out.label();
                 this.restore(&mut listed, index);
-                if !search.usage.writes.is_empty() {
-                    listed.loops.levels.iter().for_each(|level| this.test_again(level, next));
+                let test = |this: &mut Self| {
+                    listed.loops.levels.iter().for_each(|level| this.test_again(level, next))
+                };
+                if let Some(id) = kept {
+                    this.tell_kept(id, |this| this.val_of(&[listed.list, index]));
+                    let names = this.recall_names(test);
+                    this.tell_names(names);
+                } else if !search.usage.writes.is_empty() {
+                    test(this);
                 }
                 body(this, next);
                 this.circumstances.witnesses.truncate(listed.loops.witnesses);
@@ -99,6 +114,43 @@ impl<'s> Lowerer<'s> {
             self.leave_loop();
         }
         self.scope.unbind_to(mark);
+    }
+
+    /// Lowers the loops and their clauses, and does nothing with the matches.
+    pub(super) fn pass_through(&mut self, query: &'s Query, search: &Search) {
+        let loops = self.open_loops(query, search);
+        self.close_loops(&loops);
+    }
+
+    /// The sorted matches, or on the way to a pause those that the save has still to go through.
+    fn kept_matches(&mut self, query: &'s Query, search: &Search) -> (Listed<'s>, Option<KeptId>) {
+        self.keep_stage(format!("{} in order", self.title(&self.script.move_names(query))));
+        // Taking all that it reads as written keeps a save the same when a rule is added.
+        let mut usage = search.usage.clone();
+        Rc::make_mut(&mut usage.writes).extend(self.scope.summaries.of([Node::Query(query)]).reads);
+        let mut listed = None;
+        let Recalled { id, value } = self.recall_or(|this| {
+            let listed = listed.insert(this.list_matches(query, &Search { usage, ..*search }, &[]));
+            let mut names = Vec::new();
+            for var in this.scope.bound_since(listed.loops.mark) {
+                names.push(this.kept_binding(var, &this.scope.of(var).clone()));
+            }
+            for level in &listed.loops.levels {
+                let item = &this.script[level.source.item].name;
+                names.extend(level.opened.presence.iter().flat_map(|it| it.kept_names(item)));
+            }
+            let Cell::List(layout) = this.cell_of(listed.list) else {
+                unreachable!("it is a list")
+            };
+            let offsets = (listed.keys_width..listed.stride).collect();
+            (Kept::Matches { names, layout, offsets }, listed.list.into())
+        });
+        (Listed { list: value.first(), ..listed.expect("the matches have been listed") }, Some(id))
+    }
+
+    fn title(&self, names: &[VarId]) -> String {
+        let names = Vec::from_iter(names.iter().map(|&var| &*self.script[var].name));
+        format!("each {}", if names.is_empty() { "_".into() } else { names.join(", ") })
     }
 
     /// Goes on with the names of the first match bound, or else at `none`.
@@ -225,13 +277,19 @@ impl<'s> Lowerer<'s> {
             values.push(value);
             value
         });
-        values.retain(|&value| value.index() >= first && !self.out.function.is_constant(value));
-        values.sort_unstable();
-        values.dedup();
+        if !loops.is_kept {
+            values.retain(|&value| value.index() >= first && !self.out.function.is_constant(value));
+            values.sort_unstable();
+            values.dedup();
+        }
         self.val_of(&values)
     }
 
     fn rebind(&mut self, loops: &mut Loops<'s>, old: &Val, new: &Val) {
+        if loops.is_kept {
+            let mut new = new.values().into_iter();
+            return self.map_match(loops, &mut |old| new.next().unwrap_or(old));
+        }
         let renamed: BTreeMap<Value, Value> = old.values().into_iter().zip(new.values()).collect();
         renamed
             .iter()
@@ -247,7 +305,9 @@ impl<'s> Lowerer<'s> {
             mark,
             first_value,
             witnesses: self.circumstances.witnesses.len(),
+            is_kept: search.is_kept,
         };
+        let (keeps_place, mut kept) = (search.is_kept && search.usage.interleaves, Vec::new());
         let groups: Vec<&'s [Clause]> =
             query.clauses.chunk_by(|_, next| !matches!(next, Clause::Source(_))).collect();
         let (mut seen, mut usage, depth) = (0, search.usage.clone(), groups.len());
@@ -262,10 +322,24 @@ impl<'s> Lowerer<'s> {
             let Clause::Source(source) = &clauses[0] else {
                 unreachable!("a query starts with a source")
             };
-            let plan = self.plan_source(source, &query.clauses[..seen], clauses, &usage);
-            seen += clauses.len();
             let empty = self.out.label();
-            let opened = self.open_source(source, plan, &usage, empty);
+            let drawn = self.resuming.as_ref().and_then(|it| it.drawn.as_ref());
+            let opened = if keeps_place {
+                self.keep_stage(self.title(&source.names));
+                let reads = self.scope.summaries.of(source.parts().map(Node::Expr)).reads;
+                let is_fixed = reads.iter().all(|&var| self.scope.is_bound_before(var, mark));
+                let head = self.kept_head(source, is_fixed, empty);
+                self.open_head(source, head, &usage, true)
+            } else if let Some((_, head)) = drawn.filter(|it| std::ptr::eq(it.0, source)) {
+                self.open_head(source, head.clone(), &usage, false)
+            } else {
+                let plan = match search.explains {
+                    true => Planned::Scan("every candidate is explained"),
+                    false => self.plan_source(source, &query.clauses[..seen], clauses, &usage),
+                };
+                self.open_source(source, plan, &usage, empty)
+            };
+            seen += clauses.len();
             if search.is_witnessed {
                 self.circumstances.witnesses.extend(&opened.witnesses);
             }
@@ -273,10 +347,17 @@ impl<'s> Lowerer<'s> {
                 self.freshen(&loops.levels, stale);
             }
             let (filters, own) = (filters(clauses), self.scope.mark());
-            if let Some(presence) = opened.presence.as_ref().filter(|_| usage.interleaves) {
-                self.check_presence(presence, source, opened.next);
+            let test = |this: &mut Self| {
+                if let Some(presence) = opened.presence.as_ref().filter(|_| usage.interleaves) {
+                    this.check_presence(presence, source, opened.next);
+                }
+                filters.iter().for_each(|&it| this.filter(it, opened.next, search.explains));
+            };
+            if keeps_place {
+                kept.push(self.recall_names(test))
+            } else {
+                test(self)
             }
-            filters.iter().for_each(|&filter| self.filter(filter, opened.next, search.explains));
             // Testing again gives these names new values, for the passes of the inner loops to come.
             for var in self
                 .scope
@@ -292,6 +373,7 @@ impl<'s> Lowerer<'s> {
             loops.levels.push(Level { source, filters, opened, empty, explains: search.explains });
         }
         stale.into_iter().for_each(|stale| self.set(stale, 1));
+        kept.into_iter().for_each(|names| self.tell_names(names));
         loops
     }
 

@@ -2,8 +2,9 @@
 
 use super::Lowerer;
 use super::call::Callee;
-use super::value::Val;
+use super::value::{Home, Val};
 use crate::check::tree::{Expr, Range};
+use crate::ssa::{Completion, Value};
 use crate::types::{Field, RecordId, Type};
 
 impl<'s> Lowerer<'s> {
@@ -101,7 +102,10 @@ impl<'s> Lowerer<'s> {
                     if !field.is_state {
                         this.out.jump_unless_is(flag, 0, done);
                     }
-                    let mut value = this.expr(expr);
+                    let mut value = match field.is_state && this.flavour.resumes {
+                        true => this.first_or_saved(expr, home, flag),
+                        false => this.expr(expr),
+                    };
                     if let Some(range) = &values.clamp {
                         let ends = this.clamp_ends(range, &ty);
                         value = this.clamp(value, &ends, expr.span);
@@ -120,6 +124,16 @@ impl<'s> Lowerer<'s> {
             }
         });
         record
+    }
+
+    /// A `state` field that comes from a save keeps its value, which is then clamped like a new one.
+    fn first_or_saved(&mut self, first: &'s Expr, home: Home, flag: Value) -> Val {
+        let saved = self.out.label();
+        self.out.jump_if_is(flag, Completion::<()>::SAVED, saved);
+        let value = self.expr(first);
+        self.assign(home, &value);
+        self.out.place(saved);
+        self.get(home)
     }
 
     /// The ends of a field's clamp. They read only params and fields that cannot be written by

@@ -94,20 +94,8 @@ impl<'s> Lowerer<'s> {
         (home, exists)
     }
 
-    fn holds_state(&self, ty: &Type) -> bool {
-        let types = &self.script.types;
-        let (mut waiting, mut seen) = (vec![ty.clone()], rustc_hash::FxHashSet::default());
-        while let Some(ty) = waiting.pop() {
-            match &ty {
-                _ if !seen.insert(ty.clone()) => {}
-                Type::Record(id) if types[*id].has_state() => return true,
-                Type::List(inner) | Type::Optional(inner) | Type::Map(_, inner) => {
-                    waiting.push(Type::clone(inner))
-                }
-                _ => waiting.extend(types.fields_of(&ty).into_iter().map(|(_, ty)| ty)),
-            }
-        }
-        false
+    pub(super) fn holds_state(&self, ty: &Type) -> bool {
+        self.script.types.holds_state(ty)
     }
 
     fn completion(&mut self, id: RecordId) -> Option<Completion<FuncId>> {
@@ -197,17 +185,24 @@ impl<'s> Lowerer<'s> {
         for (input, &(home, exists)) in script.inputs.iter().zip(inputs) {
             self.take_input(input.var, home, exists, is_crowded(inputs.len()));
         }
+        if self.flavour.resumes {
+            self.start_resuming();
+        }
         self.run_steps(&script.steps);
         let mut outputs = Vec::new();
         if let Some(outcome) = &script.result {
-            let (result, home) =
-                (self.expr(&outcome.value), self.slots_for(&outcome.value.ty, Class::Variable));
+            let result = match self.flavour.live {
+                true => self.live_result(&outcome.value),
+                false => self.expr(&outcome.value),
+            };
+            let home = self.slots_for(&outcome.value.ty, Class::Variable);
             self.bind(outcome.var, result.clone());
             self.module.interface.result = home.words;
             outputs.push((home, result));
         }
+        self.resuming = None;
         self.unobserved(|this| {
-            if let Some(goal) = &script.goal {
+            if let Some(goal) = script.goal.as_ref().filter(|_| !this.flavour.live) {
                 let (value, home) =
                     (this.expr(&goal.value), this.slots_for(&goal.value.ty, Class::Variable));
                 this.module.interface.goal =

@@ -1,6 +1,7 @@
 //! Chains of rules: when each is tried, and what goes with a firing.
 
 use super::Lowerer;
+use super::kept_queues::CascadeEntry;
 use super::query::Search;
 use super::value::Home;
 use crate::check::tree::{
@@ -26,7 +27,13 @@ impl<'s> Lowerer<'s> {
         for (at, rule) in rules.iter().enumerate() {
             let (outer, unfired) = (self.circumstances.clone(), self.out.label());
             self.circumstances.rule = Some(rule.id);
-            self.scoped(|this| this.rule(rule, unfired));
+            let lower =
+                |this: &mut Self| this.keeping(|this| this.scoped(|this| this.rule(rule, unfired)));
+            if self.is_on_the_way() {
+                self.passing_over(unfired, lower)
+            } else {
+                lower(self)
+            }
             self.circumstances = outer;
             if asked_about.is_some_and(|asked_about| at < asked_about) {
                 self.report_miss(Miss::EarlierRule(rule.id), self.script[rule.id].span, None);
@@ -40,6 +47,52 @@ impl<'s> Lowerer<'s> {
     /// Goes on if the rule fired, and else at `unfired`.
     fn rule(&mut self, rule: &'s Rule, unfired: Block) {
         let explains = Some(rule.id) == self.flavour.why;
+        let cascade = self.scope.summaries.cascades.of_rule(rule.id);
+        let entry = cascade.is_some_and(|it| self.cascade_can_pause(it)).then(|| self.out.label());
+        let is_kept = entry.is_some() && matches!(rule.query, Some((Mode::Each, _)));
+        self.blocks_of_rule = 0;
+        // But for an `each`, a firing is done with its names by the time that its events are heard.
+        if let Some(entry) = entry.filter(|_| !is_kept) {
+            let own = self.resumption().pauses.len() + usize::from(rule.pauses());
+            self.jump_if_bound_past(own, entry);
+        }
+        let outer = self.resuming.as_ref().map(|it| it.chain);
+        if is_kept || (rule.pauses() && self.resuming.is_some()) {
+            self.keep_stage(format!("rule {}", self.script[rule.id].name));
+            let names = self.recall_names(|this| this.conditions(rule, unfired, explains));
+            self.tell_names(names);
+        } else {
+            self.conditions(rule, unfired, explains);
+        }
+        let Some((mode, query)) = &rule.query else {
+            return self.fire(rule.id, &rule.body, false, entry);
+        };
+        // Only an `each` is still at its matches when the handlers of its events run.
+        let writes = match mode {
+            Mode::Each => self.scope.writes([Node::Rule(rule)]),
+            _ => self.writes_in(&rule.body),
+        };
+        let search = Search { is_witnessed: true, explains, is_kept, ..Search::writing(writes) };
+        match mode {
+            Mode::Pick => self.pick(query, &search, unfired),
+            Mode::Choose => self.chosen_match(rule, query, &search, unfired),
+            Mode::Ask => self.asked_value(rule, query, &search),
+            Mode::Each => {
+                let fired = self.has_fired(rule.id);
+                self.each_turn(query, &search, &mut |this, _| {
+                    this.set(fired, 1);
+                    entry.into_iter().for_each(|entry| this.jump_if_resuming(entry));
+                    this.fire(rule.id, &rule.body, false, entry);
+                });
+                return self.jump_if_holds(fired, 0, unfired);
+            }
+        }
+        self.resuming.iter_mut().zip(outer).for_each(|(it, outer)| it.chain = outer);
+        self.fire(rule.id, &rule.body, false, entry);
+    }
+
+    /// Its timing and its `when`.
+    fn conditions(&mut self, rule: &'s Rule, unfired: Block, explains: bool) {
         if let Some(timing) = &rule.timing {
             self.timing(timing, unfired, explains);
         }
@@ -50,26 +103,6 @@ impl<'s> Lowerer<'s> {
                 self.explain_jump(fails, unfired, Miss::Condition, condition);
             }
         }
-        let Some((mode, query)) = &rule.query else { return self.fire(rule.id, &rule.body, false) };
-        // Only an `each` is still at its matches when the handlers of its events run.
-        let writes = match mode {
-            Mode::Each => self.scope.writes([Node::Rule(rule)]),
-            _ => self.writes_in(&rule.body),
-        };
-        let search = Search { is_witnessed: true, explains, ..Search::writing(writes) };
-        match mode {
-            Mode::Pick => self.pick(query, &search, unfired),
-            Mode::Choose => self.chosen_match(rule, query, &search, unfired),
-            Mode::Each => {
-                let fired = self.has_fired(rule.id);
-                self.each_turn(query, &search, &mut |this, _| {
-                    this.set(fired, 1);
-                    this.fire(rule.id, &rule.body, false);
-                });
-                return self.jump_if_holds(fired, 0, unfired);
-            }
-        }
-        self.fire(rule.id, &rule.body, false);
     }
 
     fn timing(&mut self, timing: &'s Timing, unfired: Block, explains: bool) {
@@ -91,7 +124,14 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    pub(super) fn fire(&mut self, rule: RuleId, body: &'s [Effect], is_delayed: bool) {
+    /// If an `on` rule that it sets off can pause, a resumed run comes to its cascade by `entry`.
+    pub(super) fn fire(
+        &mut self,
+        rule: RuleId,
+        body: &'s [Effect],
+        is_delayed: bool,
+        entry: Option<Block>,
+    ) {
         let span = self.script[rule].span;
         let repeats: Vec<Home> = self.stages.iter().filter_map(|stage| stage.last_fired).collect();
         repeats.into_iter().for_each(|last_fired| self.set(last_fired, i64::from(rule.0) + 1));
@@ -126,12 +166,14 @@ impl<'s> Lowerer<'s> {
             self.out.jump(target.filter(|_| starts.is_none()).unwrap_or(done));
         }
         self.out.place(done);
-        let targets = exits.into_iter().map(|(_, target)| target);
+        let targets = Vec::from_iter(exits.into_iter().map(|(_, target)| target));
         match (starts, &mut self.timeline) {
             (None, _) => {}
             (Some(_), Some(timeline)) if is_delayed => timeline.ways_out.extend(targets),
             (Some(cascade), _) => {
-                self.offer_events_of_rule(&cascade, span);
+                let entry = entry.map(|block| CascadeEntry { block, origin: Ok(rule) });
+                let kept = self.offer_events_of_rule(&cascade, entry, span);
+                self.name_ways_out(kept, &targets);
                 self.take_way_out(targets);
             }
         }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Lowerer;
 use super::builder::Counted;
+use super::kept::{fact, path_of};
 use super::names::Binding;
 use super::place::{Doubt, Place, Purpose};
 use super::value::Val;
@@ -11,8 +12,8 @@ use crate::check::tree::{Clause, Expr, ExprKind, Node, Over, Source, VarId};
 use crate::plan::{Planned, Probe, Usage};
 use crate::runtime::Operation;
 use crate::source::Span;
-use crate::ssa::{Block, Value};
-use crate::types::Type;
+use crate::ssa::{Block, Holding, KeptName, Value};
+use crate::types::{Shape, Type};
 
 /// A loop whose head has been lowered.
 pub struct Opened {
@@ -36,15 +37,25 @@ impl Presence {
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.key.values_mut().chain(self.holder.keys_mut())
     }
+
+    /// Describes those values, for the source whose item has this name.
+    pub fn kept_names(&self, item: &str) -> [KeptName; 2] {
+        let (ty, holding) = (&self.holder.ty, Holding::Place(path_of(&self.holder, false)));
+        [
+            fact(&format!("{item} (key)"), Shape::of(ty.item().unwrap_or(ty))),
+            KeptName { holding, ..fact(&format!("{item} (from)"), Shape::of(ty)) },
+        ]
+    }
 }
 
 /// A source's collection, as its loop finds it.
-struct Walked {
-    collection: Value,
+#[derive(Clone)]
+pub struct Walked {
+    pub collection: Value,
     /// Set if the body may write it, and it is a path.
-    place: Option<Place>,
+    pub place: Option<Place>,
     /// Whether the body may write what it was read from.
-    is_volatile: bool,
+    pub is_volatile: bool,
 }
 
 impl<'s> Lowerer<'s> {
@@ -114,6 +125,15 @@ impl<'s> Lowerer<'s> {
                 (counted, None)
             }
         };
+        self.opened(source, counted, presence)
+    }
+
+    pub(super) fn opened(
+        &mut self,
+        source: &Source,
+        counted: Counted,
+        presence: Option<Presence>,
+    ) -> Opened {
         let is_map = matches!(&source.over, Over::Collection(Expr { ty: Type::Map(..), .. }));
         // A map's entry goes by its key, whose names are declared before its value's.
         let witnesses =
@@ -121,7 +141,7 @@ impl<'s> Lowerer<'s> {
         Opened { counted, next: self.out.label(), presence, witnesses }
     }
 
-    fn counted_ends(&mut self, over: &'s Over, empty: Block) -> (Value, Value) {
+    pub(super) fn counted_ends(&mut self, over: &'s Over, empty: Block) -> (Value, Value) {
         let variants = match over {
             Over::Range(range) => return self.range_ends(range, empty),
             Over::Enum(id) => self.script.types[*id].variants.len() as i64,
@@ -172,7 +192,7 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    fn bind_item(
+    pub(super) fn bind_item(
         &mut self,
         source: &Source,
         ty: &Type,
@@ -198,7 +218,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// A member, or a key and then its value.
-    fn entry_at(&mut self, table: Value, ty: &Type, rank: Value, span: Span) -> Val {
+    pub(super) fn entry_at(&mut self, table: Value, ty: &Type, rank: Value, span: Span) -> Val {
         let at = self.item_at(table.into(), rank, span);
         let key = self.load(&at, ty.item().unwrap_or(ty));
         let Type::Map(_, value_ty) = ty else { return key };
@@ -277,7 +297,7 @@ impl<'s> Lowerer<'s> {
         (counted, self.get(entry))
     }
 
-    fn bind_entry(
+    pub(super) fn bind_entry(
         &mut self,
         source: &Source,
         ty: &Type,

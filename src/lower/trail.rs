@@ -87,6 +87,10 @@ impl Lowerer<'_> {
             }
             Doubt::Neighbour(by) => self.check_neighbour(list, index, by, missing, span),
         }
+        // The index may have come from a save.
+        if self.flavour.resumes && matches!(doubt, Doubt::None | Doubt::Neighbour(_)) {
+            self.check_item(list, index, Doubt::Written([span; 2]), missing, span);
+        }
     }
 
     pub(super) fn locate_key(

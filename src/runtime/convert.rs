@@ -23,6 +23,16 @@ impl Heap {
         }
     }
 
+    /// The same, for a caller that has the type's shape at hand.
+    pub fn export_as(
+        &mut self,
+        words: &[Word],
+        shape: &Shape,
+        types: &Types,
+    ) -> Result<Value, Fault> {
+        self.export_shape(words, shape, Some(types))
+    }
+
     /// Without `types`, it uses those that the layouts were made from.
     pub(super) fn export_shape(
         &mut self,

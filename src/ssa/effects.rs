@@ -112,6 +112,7 @@ impl Inst {
             Op::Define(_) | Op::Set(_) | Op::Trace(_) | Op::Share => writing,
             // A record's defaults may fail, and tell the trace which rows they use.
             Op::Read(_) => Effects { can_fail: true, writes: module.flavour.trace, ..small },
+            Op::Recall(_) => Effects { reads: true, ..writing },
             Op::Draw | Op::DrawEither | Op::DrawWeighted | Op::DrawPool => pausing,
             Op::Choose(_) | Op::Checkpoint => pausing,
         }

@@ -8,6 +8,7 @@ mod cfg;
 mod effects;
 mod function;
 mod interval;
+mod kept;
 mod liveness;
 mod local_subroutines;
 mod module;
@@ -24,6 +25,10 @@ pub use function::{
     Block, Classes, Exit, Function, Inst, Kind, Local, Substitution, Value, Values,
 };
 pub use interval::Interval;
+pub use kept::{
+    DelayedBlock, Holding, Kept, KeptEvents, KeptId, KeptName, KeptSchedule, Path, PathStep,
+    PausePoint, Request, Resumption, Section,
+};
 pub use liveness::Liveness;
 pub use local_subroutines::{LocalSubroutine, link_local_subroutines};
 pub use module::{

@@ -3,11 +3,11 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use super::{Function, Trace, Typed, Words};
+use super::{Function, Resumption, Trace, Typed, Words};
 use crate::check::tree::{RuleId, Script, VarId};
 use crate::plan::PlanNote;
 use crate::runtime::{Cell, Heap, Layouts, Word};
-use crate::types::Type;
+use crate::types::{Shape, Type};
 
 /// What a script is compiled for. Code that nobody asked for is not in the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,6 +30,10 @@ pub struct Flavour {
     pub lists_moves: bool,
     /// Each menu has its player and its scene.
     pub shows_scene: bool,
+    /// The run can be entered at any choice, from the named values of a save.
+    pub resumes: bool,
+    /// It resumes, and at each choice and at its end it can be given a `Request`.
+    pub live: bool,
     /// With one, the run is cut down to what that depends on.
     pub aim: Option<Aim>,
 }
@@ -93,6 +97,11 @@ pub struct Completion<At> {
     pub given: Words,
 }
 
+impl<At> Completion<At> {
+    /// What `given` has for a `state` field that comes from a save.
+    pub const SAVED: Word = 2;
+}
+
 impl<At: Copy> Routines<At> {
     pub fn iter(&self) -> impl Iterator<Item = At> {
         let completions = self.completions.iter().flatten().map(|routine| routine.entry);
@@ -136,6 +145,11 @@ pub struct Menu {
     pub player: Option<Typed>,
     /// Each name in scope. `now` has none.
     pub scene: Vec<(Option<VarId>, Typed)>,
+    /// What an `ask` takes, unless its values are listed as matches. In place of their list it then
+    /// shows how many values it has turned down.
+    pub asked: Option<Shape>,
+    /// Its index among the `Resumption`'s pauses, if there are any.
+    pub pause: usize,
 }
 
 /// The slots that the engine reads and writes.
@@ -161,6 +175,9 @@ pub struct Interface {
     /// In a sliced program.
     pub caches: Vec<Cache>,
     pub menus: Vec<Menu>,
+    pub resumption: Resumption,
+    /// In a live program.
+    pub view: Option<Typed>,
 }
 
 /// What the passes may still spend, so that compiling keeps in step with the script's size.

@@ -1,6 +1,6 @@
 //! What instructions do, and how blocks end. `(a, b) -> c` lists arguments and results.
 
-use super::{FuncId, Interval};
+use super::{FuncId, Interval, KeptId};
 use crate::check::tree::Arithmetic;
 use crate::number::{Number, NumberFault, unreduced};
 use crate::runtime::{LayoutId, Operation};
@@ -157,6 +157,8 @@ pub enum Op {
     Checkpoint,
     /// `(text) -> the parts of a T?`. The shape is `T`'s.
     Read(Shape),
+    /// `() -> (whether there is one, the parts of a value from the engine)`
+    Recall(KeptId),
     /// Tells the module's event of this number, which shows the arguments.
     Trace(u32),
 

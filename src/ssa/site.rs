@@ -99,6 +99,10 @@ pub enum Failure {
     Refused,
     Invariant,
     Ensure,
+    /// The value given to an `ask` does not meet this condition.
+    Illegal,
+    /// The engine refuses what it was given, with this code and message.
+    Unfit(&'static str, String),
     /// An open timeline came to the last Int.
     Endless,
 }

@@ -1,6 +1,6 @@
 //! The events that a traced program tells. Their words are among the instruction's arguments.
 
-use super::{Operand, Typed};
+use super::{KeptId, Operand, Typed};
 use crate::check::tree::{RowId, RuleId, VarId};
 use crate::source::Span;
 
@@ -38,6 +38,10 @@ pub enum Trace {
     },
     /// The first event in the queue is taken out, for its handlers.
     Offered,
+    /// So many events are in the queue, though they may be from before the trace began.
+    Waiting(u32),
+    /// All the words are one part of a save.
+    Kept(KeptId),
     /// The ticks left to the block with this name, before and after, are -1 where there is none.
     Timer {
         key: Typed,

@@ -162,7 +162,7 @@ impl Verifier<'_> {
             (Op::Get(at) | Op::Take(at), _) => is(&[], &slot(*at)),
             (Op::Set(at), _) => is(&slot(*at), &[]),
             (Op::Share | Op::Unshare, [Handle(_)]) | (Op::Read(_), [Handle(Cell::Text)]) => true,
-            (Op::Apply(_) | Op::Trace(_), _) => true,
+            (Op::Apply(_) | Op::Trace(_), _) | (Op::Recall(_), []) => true,
             _ => false,
         }
     }

@@ -50,7 +50,7 @@ pub const EFFECTS: &[&str] = &[
 
 /// Keywords that stand within a declaration, and may also be names.
 pub const CLAUSES: &[&str] = &[
-    "at", "before", "by", "choose", "clamp", "default", "desc", "each", "error", "every",
+    "ask", "at", "before", "by", "choose", "clamp", "default", "desc", "each", "error", "every",
     "expected", "from", "mean", "named", "on", "order", "pick", "playing", "when", "with",
     "within",
 ];

@@ -123,6 +123,25 @@ impl Types {
         *ty == Type::Number || self.parts_of(ty).iter().any(|part| self.holds_number(part))
     }
 
+    /// Whether it holds a record with a `state` field, at any depth.
+    pub fn holds_state(&self, ty: &Type) -> bool {
+        let is_plain = |ty: &Type| matches!(ty, Type::Int | Type::Number | Type::Bool | Type::Text);
+        if is_plain(ty)
+            || matches!(ty, Type::Unnamed(fields) if fields.iter().all(|it| is_plain(&it.1)))
+        {
+            return false;
+        }
+        let (mut waiting, mut seen) = (vec![ty.clone()], rustc_hash::FxHashSet::default());
+        while let Some(ty) = waiting.pop() {
+            match &ty {
+                _ if !seen.insert(ty.clone()) => {}
+                Type::Record(id) if self[*id].has_state() => return true,
+                _ => waiting.extend(self.parts_of(&ty)),
+            }
+        }
+        false
+    }
+
     /// A type as a script writes it.
     pub fn type_name(&self, ty: &Type) -> String {
         self.shape_name(&Shape::of(ty))

@@ -3,6 +3,7 @@
 mod count;
 mod date;
 mod definitions;
+mod listing;
 mod notation;
 mod shape;
 mod ty;

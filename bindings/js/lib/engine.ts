@@ -9,18 +9,40 @@ import { __wbg_reset_state as restart, Compiled } from "./houserules_js.js";
 /** How often the module has been started anew. What an earlier one compiled is gone. */
 let restarts = 0;
 
+/** Something in the module's memory. It is gone once it is freed, or the module is started anew. */
+export class Handle<T extends { free(): void }> {
+  #held: T;
+  #restarts = restarts;
+
+  constructor(held: T) {
+    this.#held = held;
+  }
+
+  get(makeAgain: () => T): T {
+    if (this.#restarts !== restarts) {
+      this.#held = makeAgain();
+      this.#restarts = restarts;
+    }
+    return this.#held;
+  }
+
+  free(): void {
+    if (this.#restarts === restarts) this.#held.free();
+    this.#restarts = -1;
+  }
+}
+
 /** A compiled script, and how to compile it again. */
 export class Script {
   /** Every word of its files. */
   readonly words: ReadonlySet<string>;
   readonly #compile: () => Compiled;
-  #compiled: Compiled;
-  #restarts = restarts;
+  readonly #compiled: Handle<Compiled>;
 
   private constructor(compile: () => Compiled, words: ReadonlySet<string>) {
     this.words = words;
     this.#compile = compile;
-    this.#compiled = guarded("script", compile);
+    this.#compiled = new Handle(guarded("script", compile));
   }
 
   static load(path: string, source: string, read: (path: string) => string | undefined): Script {
@@ -53,16 +75,11 @@ export class Script {
   }
 
   free(): void {
-    if (this.#restarts === restarts) this.#compiled.free();
-    this.#restarts = -1;
+    this.#compiled.free();
   }
 
   #current(): Compiled {
-    if (this.#restarts !== restarts) {
-      this.#compiled = this.#compile();
-      this.#restarts = restarts;
-    }
-    return this.#compiled;
+    return this.#compiled.get(this.#compile);
   }
 }
 

@@ -2,6 +2,7 @@
 
 export { RulesError } from "./errors.js";
 export type { ErrorKind, Place, Problem } from "./errors.js";
+export type { Advice, Game, Move } from "./game.js";
 export { compile } from "./rules.js";
-export type { CompileOptions, Declaration, Rules, RunOptions } from "./rules.js";
+export type { CompileOptions, Declaration, ResumeOptions, Rules, RunOptions } from "./rules.js";
 export type { Cause, Change, Explanation, Step, Value } from "./steps.js";

@@ -4,7 +4,8 @@ import { encode } from "./encode.js";
 import { Script } from "./engine.js";
 import { RulesError, simpleError, type Failure, type Problem } from "./errors.js";
 import { reader, type Files } from "./files.js";
-import type { Compiled } from "./houserules_js.js";
+import { Game } from "./game.js";
+import type { Compiled, Live } from "./houserules_js.js";
 import type { Explanation, Value } from "./steps.js";
 
 /** An `input` or a `param`. */
@@ -34,6 +35,8 @@ export interface RunOptions {
   /** Hears of doubtful input, such as a misspelt key. By default that goes to `console.warn`. */
   onWarning?: (warning: Problem) => void;
 }
+
+export type ResumeOptions = Pick<RunOptions, "maxSteps" | "maxMemory">;
 
 type Description = Pick<Rules, "inputs" | "params" | "warnings">;
 
@@ -95,6 +98,21 @@ export class Rules {
     );
   }
 
+  /** Starts a live game, and runs it to its first pause. The limits apply to each move. */
+  start(input?: unknown, options?: RunOptions): Game {
+    const json = this.#encode(input);
+    return this.#open(options, (compiled) => compiled.start(json));
+  }
+
+  /** Goes on with a game from its `save()`, which may be of an earlier version of the script. */
+  resume(save: string, options?: ResumeOptions): Game {
+    if (typeof save !== "string") {
+      throw simpleError("usage", "save-not-text", "a save must be a string, as `save()` gives it");
+    }
+    if (options !== undefined) checkOptions(options, ["maxSteps", "maxMemory"]);
+    return this.#open(options, (compiled) => compiled.resume(save));
+  }
+
   /** The same script with other values for some params. */
   withParams(params: Record<string, unknown>): Rules {
     return new Rules(this.#script.withParams(encode(params, { words: this.#script.words, allowsGaps: false })));
@@ -109,15 +127,23 @@ export class Rules {
     return input === undefined ? undefined : encode(input, { words: this.#script.words, allowsGaps: true });
   }
 
+  #open(options: RunOptions | undefined, open: (compiled: Compiled) => Live): Game {
+    const settings = settingsOf(options);
+    const prepared = (compiled: Compiled): Compiled => {
+      compiled.prepare(...settings);
+      return compiled;
+    };
+    const openings = {
+      start: (compiled: Compiled) => open(prepared(compiled)),
+      resume: (compiled: Compiled, save: string) => prepared(compiled).resume(save),
+    };
+    return new Game(this.#script, openings, this.#call(options, open));
+  }
+
   #call<T>(options: RunOptions | undefined, call: (compiled: Compiled) => T): T {
-    if (options !== undefined) {
-      checkOptions(options, ["seed", "maxSteps", "maxMemory", "onWarning"]);
-    }
-    const seed = whole("seed", options?.seed) ?? 0n;
-    const steps = whole("maxSteps", options?.maxSteps);
-    const memory = whole("maxMemory", options?.maxMemory);
+    const settings = settingsOf(options);
     const [result, warnings] = this.#script.use((compiled) => {
-      compiled.prepare(seed, steps, memory);
+      compiled.prepare(...settings);
       return [call(compiled), (compiled.input_warnings() ?? []) as Problem[]] as const;
     });
     for (const warning of warnings) {
@@ -144,6 +170,14 @@ export function compile(source: string, options: CompileOptions = {}): Rules {
   } finally {
     rules.free();
   }
+}
+
+function settingsOf(options: RunOptions | undefined): [seed: bigint, steps?: bigint, memory?: bigint] {
+  if (options !== undefined) {
+    checkOptions(options, ["seed", "maxSteps", "maxMemory", "onWarning"]);
+  }
+  const seed = whole("seed", options?.seed) ?? 0n;
+  return [seed, whole("maxSteps", options?.maxSteps), whole("maxMemory", options?.maxMemory)];
 }
 
 function warnOnConsole({ message, help }: Problem): void {

@@ -2,6 +2,7 @@
 //!
 //! Inputs arrive as JSON text. Results and errors leave as plain JavaScript values.
 
+mod game;
 mod native;
 
 use houserules::{
@@ -10,6 +11,7 @@ use houserules::{
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
 
+use game::Live;
 use native::{Native, array, integer, object};
 
 /// Steps and bytes, where they are not the default.
@@ -65,6 +67,18 @@ impl Compiled {
             None => self.runner.explain(()),
         };
         outcome.map(|found| explanation(&found)).map_err(failure)
+    }
+
+    pub fn start(&mut self, json: Option<String>) -> Result<Live, JsValue> {
+        let outcome = match json {
+            Some(json) => self.runner.start(Json(json)),
+            None => self.runner.start(()),
+        };
+        outcome.map(Live::from).map_err(failure)
+    }
+
+    pub fn resume(&mut self, save: &str) -> Result<Live, JsValue> {
+        self.runner.resume(save).map(Live::from).map_err(failure)
     }
 
     /// Gives `[result]` or `[undefined, error]` for each input. An empty text stands for no input.

@@ -12,7 +12,8 @@ mod search;
 use super::json::Object;
 use super::search::{Example, Host, Job, Luck, Settings, load};
 use super::testing::{Difference, Trace, first_difference};
-use crate::engine::{Error, ErrorKind, Options, Program};
+use crate::check::tree::Mode;
+use crate::engine::{Error, ErrorKind, Options, Play, Program};
 use crate::number::Number;
 
 pub use form::{Form, Records};
@@ -182,6 +183,14 @@ pub fn diff(
     settings: &Settings,
     host: &dyn Host,
 ) -> Result<Comparison, Error> {
+    // A solution is sent the inputs alone, so it cannot be told what was asked.
+    let by_chance = if let Other::Script(_) = right { Play::Any } else { Play::Best };
+    let settings = &settings.drawing_asks(left.script(), by_chance);
+    if let Other::Script(right) = right
+        && right.script().first_rule(Mode::Choose).is_some()
+    {
+        left.check_has_no_ask()?;
+    }
     left.check_playable(&settings.options)?;
     if let Other::Script(right) = right {
         right.check_playable(&settings.options)?;

@@ -125,8 +125,8 @@ impl<'a> Search<'a> {
     /// Tries every input and every draw, unless a `sample` says which inputs matter, the cases are
     /// too many, or the two scripts do not make the same draws.
     pub fn count_through(&self) -> Option<Counts> {
-        let few = self.job.settings.few;
-        let inputs = self.drawer.count(few).filter(|_| !self.drawer.runs_sample)?;
+        let (few, asks) = (self.job.settings.few, self.pairing.left.script().has_asks());
+        let inputs = self.drawer.count(few).filter(|_| !self.drawer.runs_sample && !asks)?;
         if !self.workers.with(|worker| has_few_paths(&self.drawer, &mut worker.left, inputs, few)) {
             return None;
         }
@@ -381,6 +381,11 @@ impl<'a> Search<'a> {
                 },
             )
         });
+        let moves = example.seed().filter(|_| program.script().has_asks()).map(|seed| {
+            _ = run(&mut drawing, &example.inputs, seed);
+            drawing.moves_made()
+        });
+        let example = Example { moves: moves.unwrap_or_default(), ..example };
         // What a program wrote about earlier cases is no part of this one.
         if let (Other::Solution(solution), Some(_)) = (self.pairing.right, wanted)
             && let Some(Judgement::Differ(_, alone, _)) =

@@ -39,6 +39,16 @@ impl Recorder<'_> {
         items: Items,
         sink: &mut dyn FnMut(Entry),
     ) -> Result<Value, Error> {
+        Self::record(program, items, sink, |tracer| runner.run_traced(seed, tracer))
+    }
+
+    /// The same for whatever `run` traces.
+    pub fn record<T>(
+        program: &Program,
+        items: Items,
+        sink: &mut dyn FnMut(Entry),
+        run: impl FnOnce(&mut dyn Tracer) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let words = Words::new(program);
         let mut recorder = Recorder {
             items,
@@ -49,7 +59,7 @@ impl Recorder<'_> {
             omitted: 0,
             firings: 0,
         };
-        let outcome = runner.run_traced(seed, &mut recorder);
+        let outcome = run(&mut recorder);
         if outcome.is_err() && recorder.firing.is_some() {
             recorder.details.push(Detail::Failed);
         }

@@ -70,6 +70,7 @@ pub(super) fn exact(job: Job, program: &Program, drawer: &Drawer) -> Attempt {
     let given_up = |obstacle| Attempt { odds: Err(obstacle), undecided: 0, solver: None };
     let inputs = match drawer.count(job.settings.few) {
         _ if job.settings.few == 0 => return given_up(Obstacle::Asked),
+        _ if let Some(rule) = program.script().open_ask() => return given_up(Obstacle::Ask(rule)),
         Some(count @ 1..) => count,
         _ => return given_up(Obstacle::Inputs),
     };

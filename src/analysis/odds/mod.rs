@@ -23,7 +23,7 @@ pub use ties::Tie;
 use std::sync::{Arc, Mutex};
 
 use super::search::{Drawer, Host, Job, Origin, Pool, Settings};
-use crate::engine::{Error, ErrorKind, Options, Program};
+use crate::engine::{Error, ErrorKind, Options, Play, Program};
 use crate::number::Number;
 use crate::types::Value;
 
@@ -84,6 +84,7 @@ pub fn odds(
     settings: &Settings,
     host: &dyn Host,
 ) -> Result<Odds, Error> {
+    let settings = &settings.drawing_asks(program.script(), Play::Random);
     let (job, drawer) = (Job { settings, host }, Drawer::around(program, given));
     program.check_playable(&settings.options)?;
     let exact::Attempt { odds, undecided, solver } = exact::exact(job, program, &drawer);

@@ -1,5 +1,6 @@
 //! Why odds were sampled, and what would make them exact.
 
+use crate::check::tree::RuleId;
 use crate::data::excerpt;
 use crate::engine::Program;
 use crate::source::Span;
@@ -10,6 +11,7 @@ const MORE_WORK: &str = "`--runs 2e7` allows ten times the work";
 pub enum Obstacle {
     Asked,
     Inputs,
+    Ask(RuleId),
     /// With the names that keep most of them apart.
     States {
         met: usize,
@@ -33,6 +35,13 @@ impl Obstacle {
             Obstacle::Inputs => (
                 "the inputs have too many values to try each".into(),
                 "give some of them, or bound their types".into(),
+            ),
+            Obstacle::Ask(rule) => (
+                format!(
+                    "rule `{}` asks for one of too many values to try each",
+                    program.script()[*rule].name
+                ),
+                "bound its type".into(),
             ),
             Obstacle::States { met, apart } => (
                 format!("it met {met} different states")

@@ -7,7 +7,12 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use crate::engine::{Host, Options, Stage, lock};
+use super::domain::Domains;
+use super::tape::{Style, Tape};
+use crate::check::tree::{Mode, Script};
+use crate::engine::{Host, Options, Play, Stage, lock};
+use crate::number::Generator;
+use crate::types::{Shape, Types, Value};
 
 /// Enough pieces at a time to keep many cores busy when some cases are slow.
 const PIECES: u64 = 64;
@@ -42,7 +47,28 @@ impl Default for Settings {
     }
 }
 
+fn draw_answer(types: &Types, shape: &Shape, play: Play, seed: u64) -> Option<Value> {
+    let style = if play == Play::Any { Style::Varied } else { Style::Fair };
+    Domains::new(types)
+        .of(shape, false)
+        .draw(&mut Tape::new(&[], Some((Generator::new(seed), style))))
+}
+
 impl Settings {
+    /// These, with the answers to each `ask` drawn like inputs. A script that has no `choose` beside
+    /// them has no best play, and takes `by_chance` for it.
+    pub fn drawing_asks(&self, script: &Script, by_chance: Play) -> Self {
+        let mut settings = self.clone();
+        settings.options.asker = Some(draw_answer);
+        if self.options.play == Play::Best
+            && script.has_asks()
+            && script.first_rule(Mode::Choose).is_none()
+        {
+            settings.options.play = by_chance;
+        }
+        settings
+    }
+
     /// For the rest of a search in which this many runs have reached a limit.
     pub fn after(&self, undecided: u64) -> Self {
         let left =

@@ -142,11 +142,12 @@ pub fn verify(
     settings: &Settings,
     host: &dyn Host,
 ) -> Result<Verification, Error> {
-    let (script, mut settings) = (program.script(), settings.clone());
+    let script = program.script();
+    let mut settings = settings.drawing_asks(script, Play::Any);
     settings.options.play = match (script.has_choices(), &script.goal) {
         (false, _) => Play::Best,
-        (true, None) => Play::Any,
-        (true, Some(_)) => settings.options.play,
+        (true, Some(_)) if !script.has_asks() => settings.options.play,
+        (true, _) => Play::Any,
     };
     let settings = &settings;
     let job = Job { settings, host };
@@ -252,7 +253,8 @@ impl Search<'_> {
     fn count_through(&self, program: &Program) -> Result<Counts, GivenUp> {
         let (drawer, few) = (&Drawer::from_types(program), self.job.settings.few);
         let options = Options { checks: true, ..for_a_guess(&self.job.settings.options) };
-        let inputs = drawer.count(few).ok_or(GivenUp { undecided: 0 })?;
+        let inputs = drawer.count(few).filter(|_| program.script().open_ask().is_none());
+        let inputs = inputs.ok_or(GivenUp { undecided: 0 })?;
         let is_solved = options.play == Play::Best && program.script().has_choices();
         let has_few = options.play == Play::Any
             || has_few_paths(drawer, &mut program.runner(options), inputs, few);

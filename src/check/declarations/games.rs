@@ -1,12 +1,15 @@
-//! What makes a script a game: its goal, its players and its view.
+//! What makes a script a game: its goal, its players, what it asks, and its view.
 
 use rustc_hash::FxHashSet;
 
 use crate::check::checker::Checker;
-use crate::check::tree::{Expr, Goal, Step, VarKind, View};
+use crate::check::tree::{Clause, Expr, ExprKind, Goal, Over, Query, Source, Step, VarKind, View};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast;
-use crate::types::{RecordId, Type};
+use crate::types::{RecordId, Type, Value};
+
+/// An `ask` of a type with up to this many values is a choice among them to the tools that try each.
+const MAX_LISTED: usize = 1024;
 
 impl<'a> Checker<'a> {
     pub fn goal(&mut self, goal: &'a ast::Goal) -> Goal {
@@ -27,6 +30,19 @@ impl<'a> Checker<'a> {
         self.body.sees_result = false;
         let player = goal.player.as_ref().map(|player| self.infer(player));
         Goal { maximize: goal.maximize, expected, value, player }
+    }
+
+    pub fn ask(&mut self, ask: &'a ast::Ask) -> Query {
+        let (shape, span) = (self.shape(&ask.asked.ty), ask.span);
+        let all = self.script.types.values_of(&shape, MAX_LISTED).unwrap_or_default();
+        let (kind, ty) = (ExprKind::Constant(Value::List(all)), Type::list(shape.ty()));
+        let over = Over::Collection(Expr { kind, ty, span: ask.asked.ty.span });
+        let item = self.declare_local(&ask.asked.name, VarKind::Bound, shape);
+        let source =
+            Source { key: None, item, names: vec![item], over, stands_for_item: false, span };
+        let condition = ask.condition.as_ref().map(|it| Clause::Where(self.condition(it)));
+        let clauses = [Clause::Source(source)].into_iter().chain(condition).collect();
+        Query { clauses, order: Vec::new(), span }
     }
 
     pub fn view(&mut self, view: &'a ast::View, span: Span) -> View {

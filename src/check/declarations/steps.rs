@@ -170,6 +170,7 @@ impl<'a> Checker<'a> {
             };
             (mode, self.query(&selection.query))
         });
+        let query = query.or_else(|| Some((Mode::Ask, self.ask(rule.ask.as_ref()?))));
         Rule { id, timing, when, player, query, body: self.block(&rule.body) }
     }
 }

@@ -348,8 +348,22 @@ impl Script {
         self.all_steps().map(Node::Step).chain(effects).chain(exprs.map(Node::Expr))
     }
 
+    /// Whether a rule has `choose` or `ask`.
     pub fn has_choices(&self) -> bool {
-        self.has_rule(|rule| matches!(rule.query, Some((Mode::Choose, _))))
+        self.has_rule(Rule::pauses)
+    }
+
+    /// The first rule with this kind of query.
+    pub fn first_rule(&self, mode: Mode) -> Option<RuleId> {
+        self.find_rule(|rule| rule.query.as_ref().is_some_and(|query| query.0 == mode))
+    }
+
+    pub fn has_asks(&self) -> bool {
+        self.first_rule(Mode::Ask).is_some()
+    }
+
+    pub fn open_ask(&self) -> Option<RuleId> {
+        self.find_rule(Rule::is_open_ask)
     }
 
     /// Whether someone may choose against the goal.
@@ -358,11 +372,18 @@ impl Script {
     }
 
     fn has_rule(&self, is_wanted: impl Fn(&Rule) -> bool) -> bool {
-        let mut is_found = false;
-        for root in self.roots() {
-            root.walk(&mut |node| is_found |= matches!(node, Node::Rule(rule) if is_wanted(rule)));
+        self.find_rule(is_wanted).is_some()
+    }
+
+    fn find_rule(&self, is_wanted: impl Fn(&Rule) -> bool) -> Option<RuleId> {
+        let mut found = None;
+        for step in self.all_steps() {
+            Node::Step(step).walk(&mut |node| match node {
+                Node::Rule(rule) if found.is_none() && is_wanted(rule) => found = Some(rule.id),
+                _ => {}
+            });
         }
-        is_found
+        found
     }
 
     /// The names that make up a move: those that the sources of a `choose` bind, but for `_`.

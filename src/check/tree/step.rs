@@ -1,8 +1,8 @@
 //! Typed stages, rules, queries and effects.
 
-use super::{ActionId, Arithmetic, Claim, Expr, Match, Pattern, Range, RuleId, VarId};
+use super::{ActionId, Arithmetic, Claim, Expr, ExprKind, Match, Pattern, Range, RuleId, VarId};
 use crate::source::Span;
-use crate::types::EnumId;
+use crate::types::{EnumId, Value};
 
 #[derive(Clone, Debug)]
 pub enum Step {
@@ -66,6 +66,19 @@ pub struct Trigger {
 }
 
 impl Rule {
+    /// Whether it waits for a move.
+    pub fn pauses(&self) -> bool {
+        matches!(self.query, Some((Mode::Choose | Mode::Ask, _)))
+    }
+
+    /// Whether it asks for a value that may be any of too many to try each.
+    pub fn is_open_ask(&self) -> bool {
+        let Some((Mode::Ask, query)) = &self.query else { return false };
+        query.sources().any(|source| {
+            matches!(&source.over, Over::Collection(Expr { kind: ExprKind::Constant(Value::List(all)), .. }) if all.is_empty())
+        })
+    }
+
     pub fn trigger(&self) -> Option<&Trigger> {
         match &self.timing {
             Some(Timing::On(trigger)) => Some(trigger),
@@ -94,6 +107,9 @@ pub enum Mode {
     Each,
     Pick,
     Choose,
+    /// Its query has one source, a constant list of every value of the asked type. That is empty
+    /// where there are too many to list.
+    Ask,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +151,18 @@ pub struct Source {
     /// name's scope can resize or replace it. The flow pass settles this.
     pub stands_for_item: bool,
     pub span: Span,
+}
+
+impl Source {
+    /// Its collection, or the ends of its range.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let (items, range) = match &self.over {
+            Over::Collection(items) => (Some(items), None),
+            Over::Range(range) => (None, Some(range)),
+            Over::Enum(_) => (None, None),
+        };
+        items.into_iter().chain(range.into_iter().flat_map(Range::ends))
+    }
 }
 
 #[derive(Clone, Debug)]

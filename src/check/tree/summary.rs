@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     ActionId, Builtin, Cascades, Clause, Comparison, Effect, EffectKind, Expr, ExprKind,
-    FunctionId, HandlerId, Mode, Node, Over, PatternKind, RuleId, Script, Step, Timing, VarId,
-    VarKind, conjuncts, root_of,
+    FunctionId, HandlerId, Node, Over, PatternKind, RuleId, Script, Step, Timing, VarId, VarKind,
+    conjuncts, root_of,
 };
 use crate::source::Span;
 use crate::types::{RecordId, Type};
@@ -300,7 +300,7 @@ impl<'s> Summaries<'s> {
             Node::Expr(expr) => self.note_expr(expr, &mut uses),
             Node::Effect(effect) => note_effect(effect, &mut uses),
             Node::Rule(rule) => {
-                uses.choice = matches!(rule.query, Some((Mode::Choose, _))).then_some(rule.id);
+                uses.choice = rule.pauses().then_some(rule.id);
                 uses.timeline = rule.timing.as_ref().and_then(|timing| match timing {
                     Timing::At(tick) => Some(("at", tick.span)),
                     Timing::Every(period) => Some(("every", period.span)),

@@ -9,6 +9,7 @@ mod fmt;
 mod lsp;
 mod new;
 mod odds;
+mod play;
 mod run;
 mod solve;
 mod test;
@@ -33,6 +34,7 @@ pub enum Command {
     Odds(odds::Args),
     Tune(tune::Args),
     Solve(solve::Args),
+    Play(play::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
     New(new::Args),
@@ -48,6 +50,7 @@ impl Command {
             Self::Odds(args) => odds::run(&args),
             Self::Tune(args) => tune::run(&args),
             Self::Solve(args) => solve::run(&args),
+            Self::Play(args) => play::run(&args),
             Self::Fmt(args) => fmt::run(&args),
             Self::Run(args) => run::run(&args),
             Self::Check(args) => check::run(&args),

@@ -153,7 +153,12 @@ fn print(program: &Program, Report { solution, playouts }: &Report, asked: Optio
     }
 }
 
-fn move_table(program: &Program, choice: &Choice, moves: &[MoveValue], palette: Palette) -> String {
+pub fn move_table(
+    program: &Program,
+    choice: &Choice,
+    moves: &[MoveValue],
+    palette: Palette,
+) -> String {
     let script = program.script();
     let names = script.types.fields_of(&choice.ty);
     let align =

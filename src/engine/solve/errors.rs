@@ -36,7 +36,7 @@ impl Solver {
     fn along(&self, opening: &Opening, path: &[(StateId, usize)]) -> Option<Opening> {
         let mut tape = opening.tape.clone();
         tape.extend(&self.graph.tape_along(path, &|runner, _| opening.load(runner)).ok()?);
-        Some(Opening { inputs: opening.inputs.clone(), seed: opening.seed, tape })
+        Some(Opening { tape, ..opening.clone() })
     }
 
     fn mishap(&mut self, state: StateId, path: &Path, opening: Option<&Opening>) -> Error {

@@ -1,17 +1,14 @@
 //! Estimates a game that is too large to solve, by Monte Carlo tree search with Kocsis and
 //! Szepesvári's UCT. The tree is the walker's graph, so lines that meet share what they learn.
 
-use std::sync::Arc;
-
 use super::Solver;
 use super::line::Opening;
 use super::report::{MoveValue, Solution, Valuation};
 use super::worth::number_of;
-use crate::engine::walk::{Answers, Edge, Full, Node, StateId, Tape};
+use crate::engine::walk::{Answers, Edge, Full, Node, StateId};
 use crate::engine::{Draw, Error, ErrorKind, Host, Stage};
 use crate::number::Generator;
 use crate::source::Diagnostic;
-use crate::types::Value;
 
 /// How much a move that has seldom been tried is favoured, as a share of the goal's range.
 const EXPLORATION: f64 = 0.7;
@@ -150,7 +147,7 @@ fn estimated(value: f64) -> Valuation {
 impl Solver {
     pub fn estimate(
         &mut self,
-        inputs: Arc<[Value]>,
+        opening: Opening,
         playouts: u64,
         seed: u64,
         host: &dyn Host,
@@ -164,7 +161,6 @@ impl Solver {
                 self.error(ErrorKind::Usage, no_mean.help("score the outcome with one number"))
             );
         }
-        let opening = Opening { inputs, seed: None, tape: Tape::default() };
         self.graph.allowance.steps = u64::MAX;
         let root = self.start(&opening, host).map_err(|full| self.limit(full, &Vec::new()))?;
         let (generator, range) = (Generator::new(seed), (f64::INFINITY, f64::NEG_INFINITY));

@@ -24,15 +24,29 @@ pub struct Line {
 }
 
 /// All that brings a run to some state.
+#[derive(Clone)]
 pub struct Opening {
     pub inputs: Arc<[Value]>,
     /// With one, the run makes its own draws.
     pub seed: Option<u64>,
     pub tape: Tape,
+    /// With one, the run starts there, and takes no inputs.
+    pub save: Option<Arc<str>>,
 }
 
 impl Opening {
+    pub fn of_inputs(inputs: Arc<[Value]>) -> Self {
+        Self { inputs, seed: None, tape: Tape::default(), save: None }
+    }
+
+    pub fn of_save(save: Arc<str>) -> Self {
+        Self { save: Some(save), ..Self::of_inputs(Arc::default()) }
+    }
+
     pub fn load(&self, runner: &mut Runner) -> Result<Entry, Error> {
+        if let Some(save) = &self.save {
+            crate::engine::save::load(runner, save)?;
+        }
         load(runner, &self.inputs, self.seed)
     }
 
@@ -127,6 +141,7 @@ impl Line {
     pub(super) fn opening(&self) -> Opening {
         let mut tape = self.tape.clone();
         self.reached.into_iter().for_each(|(.., place)| tape.truncate(place));
-        Opening { inputs: self.inputs.clone(), seed: self.seed.filter(|_| !self.hides_draws), tape }
+        let seed = self.seed.filter(|_| !self.hides_draws);
+        Opening { seed, tape, ..Opening::of_inputs(self.inputs.clone()) }
     }
 }

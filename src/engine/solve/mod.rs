@@ -16,7 +16,7 @@ mod search;
 mod worth;
 
 pub use estimate::Estimate;
-pub use line::Line;
+pub use line::{Line, Opening};
 pub use report::{Decision, MoveValue, Solution, Valuation};
 
 use rustc_hash::{FxHashMap, FxHashSet};

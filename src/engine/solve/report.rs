@@ -100,8 +100,7 @@ impl Solver {
         }
     }
 
-    pub fn solve(&mut self, inputs: Arc<[Value]>, host: &dyn Host) -> Result<Solution, Error> {
-        let opening = Opening { inputs, seed: None, tape: Tape::default() };
+    pub fn solve(&mut self, opening: Opening, host: &dyn Host) -> Result<Solution, Error> {
         let root = self.solve_from_start(&opening, host)?;
         let value = self
             .valuation(root, &Amounts::default())
@@ -211,7 +210,7 @@ impl Solver {
         host: &dyn Host,
         visit: &mut dyn FnMut(Decision),
     ) -> Result<(), Error> {
-        let mut opening = Opening { inputs, seed: None, tape: Tape::default() };
+        let mut opening = Opening::of_inputs(inputs);
         let root = self.solve_from_start(&opening, host)?;
         let (mut runner, mut seen) = (self.whole_runner(), FxHashSet::default());
         // Each state that was met, with the one before it and the answers between the two.

@@ -1,6 +1,8 @@
 //! What runs from top to bottom: stages, rules, their effects and their queries.
 
-use super::{ArithmeticOp, Assertion, Broken, Call, Doc, Expr, Name, Pattern, Row, Type};
+use super::{
+    ArithmeticOp, Assertion, Broken, Call, Doc, Expr, Name, Parameter, Pattern, Row, Type,
+};
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,9 +88,11 @@ pub struct Rule {
     pub anchor: Option<Anchor>,
     pub timing: Option<Timing>,
     pub when: Option<Expr>,
-    /// `by PLAYER`, which only a `choose` has.
+    /// `by PLAYER`, which only a `choose` or `ask` has.
     pub player: Option<Expr>,
     pub selection: Option<Selection>,
+    /// Never beside a selection.
+    pub ask: Option<Box<Ask>>,
     pub body: Block,
     /// From `rule` to `}`.
     pub span: Span,
@@ -115,6 +119,15 @@ pub struct Selection {
     /// The word `each`, `pick` or `choose`.
     pub keyword: Span,
     pub query: Query,
+}
+
+/// `ask NAME: TYPE where COND`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ask {
+    pub asked: Parameter,
+    pub condition: Option<Expr>,
+    /// What follows the keyword.
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -296,14 +296,18 @@ impl Builder<'_> {
         let when = self.optional(parts, Rule::when, |this, when| this.expr(when.first()))?;
         let player = parts.next_if(Rule::player);
         let selection = self.optional(parts, Rule::selection, Self::selection)?;
+        let ask = self.optional(parts, Rule::ask, Self::ask)?.map(Box::new);
+        let is_decision =
+            ask.is_some() || selection.as_ref().is_some_and(|it| it.mode == SelectionMode::Choose);
         Ok(ast::Rule {
             doc: self.doc(line_start),
             name,
             anchor,
             timing,
             when,
-            player: player.map(|player| self.player(player, selection.as_ref())).transpose()?,
+            player: player.map(|player| self.player(player, is_decision)).transpose()?,
             selection,
+            ask,
             body: self.block(parts.expect())?,
             span: self.span(node),
         })

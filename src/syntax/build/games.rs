@@ -1,7 +1,7 @@
-//! The goal, the player of a choice, and the view.
+//! The goal, the player of a choice, `ask`, and the view.
 
 use super::{Builder, Built, error};
-use crate::syntax::ast::{Expr, Goal, Selection, SelectionMode, View};
+use crate::syntax::ast::{Ask, Expr, Goal, Parameter, View};
 use crate::syntax::tree::{Node, Rule, Tree};
 
 impl Builder<'_> {
@@ -28,9 +28,18 @@ impl Builder<'_> {
         self.expr(tree.root()).ok().filter(|_| tree.root().end() == end)
     }
 
-    /// The `by PLAYER` that stands before `selection`.
-    pub(super) fn player(&mut self, node: Node, selection: Option<&Selection>) -> Built<Expr> {
-        if selection.is_some_and(|it| it.mode == SelectionMode::Choose) {
+    pub(super) fn ask(&mut self, node: Node) -> Built<Ask> {
+        let parts = &mut node.children();
+        let parameter = parts.expect();
+        let inner = &mut parameter.children();
+        let asked = Parameter { name: self.name(inner.expect()), ty: self.ty(inner.expect())? };
+        let condition = self.optional(parts, Rule::filter, |this, it| this.expr(it.first()))?;
+        Ok(Ask { asked, condition, span: self.span(parameter).to(self.span(node)) })
+    }
+
+    /// The `by PLAYER` of a rule, which must have `choose` or `ask`.
+    pub(super) fn player(&mut self, node: Node, is_decision: bool) -> Built<Expr> {
+        if is_decision {
             return self.expr(node.first());
         }
         let message = "`by` says who chooses, and this rule has no `choose`";

@@ -140,6 +140,7 @@ fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
         "return" => unknown().help("write the value to a `state`; `finish` then goes to `result`"),
         "pick" | "choose" => unknown()
             .help(format!("it belongs in a rule's header: `rule NAME {word} x in xs {{ … }}`")),
+        "ask" => unknown().help("it belongs in a rule's header: `rule NAME ask x: Int { … }`"),
         "else" => error("this `else` follows no `if`".to_owned())
             .help("`else rule` comes after the rule's own `}`"),
         _ if EFFECTS.contains(&word) => return None,
@@ -165,8 +166,9 @@ fn bad_effect(scene: &Scene) -> Option<Diagnostic> {
 }
 
 fn header_order(scene: &Scene) -> Option<Diagnostic> {
-    let is_clause =
-        |word| matches!(word, "at" | "every" | "on" | "when" | "by" | "each" | "pick" | "choose");
+    let is_clause = |word| {
+        matches!(word, "at" | "every" | "on" | "when" | "by" | "each" | "pick" | "choose" | "ask")
+    };
     let wants_body = scene.missed(Rule::no_open_brace) || scene.missed(Rule::block);
     if scene.word(-2) == "rule" && is_clause(scene.word(-1)) && wants_body {
         let error = Diagnostic::error("expected-name", "this rule has no name");
@@ -216,6 +218,7 @@ const STARTS: &[(Rule, &[&str])] = &[
     (Rule::when, &["when"]),
     (Rule::anchor, &["before", "after"]),
     (Rule::selection, &["each", "pick", "choose"]),
+    (Rule::ask, &["ask"]),
     (Rule::filter, &["where"]),
     (Rule::order, &["order"]),
     (Rule::desc, &["desc"]),

@@ -297,6 +297,15 @@ impl Writer<'_> {
                     if clause.rule() == Rule::selection {
                         this.keyword();
                         this.indented(|this| this.query(clause.first()));
+                    } else if clause.rule() == Rule::ask {
+                        this.keyword();
+                        this.node(clause.first());
+                        for filter in clause.children().skip(1) {
+                            this.indented(|this| {
+                                this.line(" ");
+                                this.node(filter);
+                            });
+                        }
                     } else {
                         this.node(clause);
                     }

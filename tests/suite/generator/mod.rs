@@ -10,6 +10,7 @@ mod families;
 mod grids;
 mod notations;
 mod optimised;
+pub mod pauses;
 mod steps;
 mod timelines;
 mod types;

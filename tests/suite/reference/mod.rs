@@ -79,6 +79,15 @@ impl Run<'_> {
     }
 }
 
+impl Run<'_> {
+    /// Makes these moves, each a record of its names. One that is missing leaves the run undecided.
+    pub fn played(&self, moves: &[Value]) -> Outcome<Value> {
+        let mut walker = Walker::new(self, Vec::new(), self.fuel);
+        walker.moves = Some(moves.iter().cloned().collect());
+        walker.run(self.inputs).map(|(_, result)| result)
+    }
+}
+
 struct Choice {
     taken: usize,
     of: usize,
@@ -118,6 +127,8 @@ struct Walker<'a> {
     firings: u64,
     line: Vec<Choice>,
     choices_made: usize,
+    /// Those that are still to be made, if they are given.
+    moves: Option<VecDeque<Value>>,
 }
 
 impl<'a> Walker<'a> {
@@ -146,6 +157,7 @@ impl<'a> Walker<'a> {
             firings: 0,
             line,
             choices_made: 0,
+            moves: None,
         }
     }
 
@@ -297,6 +309,38 @@ impl<'a> Walker<'a> {
             None => fire(self)?,
             Some((Mode::Each, query)) => self.each(query, &mut |it| fire(it).map(|()| true))?,
             Some((Mode::Pick, query)) => self.each(query, &mut |it| fire(it).map(|()| false))?,
+            Some((Mode::Ask, query)) => {
+                let Value::Record(given) = self.next_move()? else { return Err(Halt::Refused) };
+                for clause in &query.clauses {
+                    match clause {
+                        Clause::Source(source) => self.bind(source.item, given[0].clone())?,
+                        Clause::Where(condition) if !self.holds(condition)? => {
+                            return Err(Halt::Refused);
+                        }
+                        _ => {}
+                    }
+                }
+                fire(self)?
+            }
+            Some((Mode::Choose, query)) if self.moves.is_some() => {
+                let (names, mut all) = (self.script.move_names(query), Vec::new());
+                // The matches are gone through twice, and the first source may draw.
+                let generator = self.generator.clone();
+                self.each(query, &mut |walker| {
+                    let values = names.iter().map(|&var| walker.get(var).ok_or(Halt::Failed));
+                    all.push(Value::Record(values.collect::<Outcome<_>>()?));
+                    Ok(true)
+                })?;
+                if !all.is_empty() {
+                    let given = self.next_move()?;
+                    let mut left = all.iter().position(|it| *it == given).ok_or(Halt::Refused)? + 1;
+                    self.generator = generator;
+                    self.each(query, &mut |walker| {
+                        left -= 1;
+                        if left == 0 { fire(walker).map(|()| false) } else { Ok(true) }
+                    })?;
+                }
+            }
             Some((Mode::Choose, query)) => {
                 let mut count = 0;
                 self.each(query, &mut |_| {
@@ -316,6 +360,10 @@ impl<'a> Walker<'a> {
             }
         }
         Ok(self.firings > before)
+    }
+
+    fn next_move(&mut self) -> Outcome<Value> {
+        self.moves.as_mut().and_then(VecDeque::pop_front).ok_or(Halt::Undecided)
     }
 
     fn choose(&mut self, of: usize) -> usize {

@@ -219,9 +219,7 @@ impl Placement<'_, '_> {
                 let no_skip = setting.no_skip.or(Some(NoJump::RuleEach(query.span)));
                 self.children(node, Setting { no_skip, ..setting });
             }
-            Node::Rule(rule @ Rule { query: Some((Mode::Choose, _)), .. }) => {
-                self.choice(rule, setting)
-            }
+            Node::Rule(rule) if rule.pauses() => self.choice(rule, setting),
             Node::Effect(effect) => self.effect(effect, setting),
             Node::Query(query) => self.query(query, setting),
             Node::Expr(Expr { kind: ExprKind::Match(table), .. }) => {

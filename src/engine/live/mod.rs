@@ -1,0 +1,253 @@
+//! A game that a host plays one move at a time.
+//!
+//! A `Position` is a copy of all that a paused run keeps, and never changes. Each move puts it into one
+//! of the `Table`'s machines and takes a new one out. So a move that fails leaves nothing behind, a copy
+//! of a game costs nothing, and the trace of a move need be made only if someone asks for it.
+
+mod advice;
+mod refusal;
+mod requests;
+
+use std::sync::{Arc, Mutex};
+
+use serde::Serialize;
+
+use super::execution::Halt;
+use super::recall::Pieces;
+use super::solve::Solver;
+use super::{Choice, Entry, Error, ErrorKind, Options, Play, Pool, Program, Runner, Tracer, save};
+use crate::number::Generator;
+use crate::source::Diagnostic;
+use crate::types::{Shape, Value};
+use crate::vm::Snapshot;
+
+/// The words of garbage that a position may hold beyond as many as are alive.
+const SPARE_WORDS: usize = 128;
+
+/// What all the games of one script share, under one set of limits.
+pub struct Table {
+    program: Program,
+    options: Options,
+    runners: Pool<'static, Box<Runner>>,
+    solver: Mutex<Option<Solver>>,
+}
+
+/// A machine that has stopped.
+struct Moment {
+    snapshot: Snapshot,
+    generator: Option<Generator>,
+    /// Its heap is collected once it holds more words than this.
+    room: usize,
+}
+
+pub struct Position {
+    moment: Moment,
+    pub stand: Stand,
+}
+
+#[allow(clippy::large_enum_variant, reason = "a box would cost each move an allocation")]
+pub enum Stand {
+    Paused {
+        choice: Choice,
+        /// The first match of each move.
+        answers: Vec<u64>,
+        /// Of a move.
+        shape: Shape,
+    },
+    Over(Value),
+}
+
+/// How a game came to its position.
+#[derive(Clone)]
+pub struct Turn(Origin);
+
+#[derive(Clone)]
+enum Origin {
+    /// From the top of the script, perhaps with a save.
+    Start(Arc<Moment>, Option<Arc<Pieces>>),
+    Match(Arc<Position>, u64),
+    Answer(Arc<Position>, Value),
+}
+
+pub type Outcome = Result<(Arc<Position>, Turn), Error>;
+
+impl Position {
+    pub fn choice(&self) -> Option<&Choice> {
+        if let Stand::Paused { choice, .. } = &self.stand { Some(choice) } else { None }
+    }
+
+    /// The first match of each legal move. An `ask` lists none.
+    pub fn answers(&self) -> &[u64] {
+        if let Stand::Paused { answers, .. } = &self.stand { answers } else { &[] }
+    }
+}
+
+impl Runner {
+    fn go_to(&mut self, moment: &Moment) {
+        self.execution.reset();
+        self.execution.recorder.clear();
+        self.execution.machine.restore(&moment.snapshot);
+        self.execution.machine.generator.clone_from(&moment.generator);
+    }
+
+    /// Runs from a turn's origin to the next pause.
+    fn take_turn(
+        &mut self,
+        turn: &Turn,
+        tracer: Option<&mut (dyn Tracer + '_)>,
+    ) -> Result<usize, Error> {
+        let moment = match &turn.0 {
+            Origin::Start(moment, _) => &**moment,
+            Origin::Match(position, _) | Origin::Answer(position, _) => &position.moment,
+        };
+        self.go_to(moment);
+        match &turn.0 {
+            Origin::Start(_, saved) => self.execution.exchange.saved.clone_from(saved),
+            Origin::Match(_, answer) => self.execution.answer(&self.compiled, *answer),
+            Origin::Answer(position, given) => position
+                .choice()
+                .into_iter()
+                .for_each(|it| self.give_answer(given.clone(), it, true)),
+        }
+        if tracer.is_some() {
+            // Tracing takes steps too, and this turn is known to end.
+            self.execution.set_steps_left(i64::MAX / 2);
+        }
+        let halt = self.execution.drive(&self.compiled, tracer);
+        self.execution.exchange.saved = None;
+        assert!(matches!(halt?, Halt::Choice { .. }), "a live game pauses even at its end");
+        Ok(moment.room)
+    }
+
+    fn position_after(&mut self, turn: Turn) -> Outcome {
+        let mut room = self.take_turn(&turn, None)?;
+        let (machine, executable) = (&mut self.execution.machine, &self.compiled.executable);
+        if machine.heap.top - machine.heap.floor > room {
+            machine.collect(executable);
+            room = 2 * (machine.heap.top - machine.heap.floor) + SPARE_WORDS;
+        }
+        let snapshot = machine.snapshot_of(machine.live(executable));
+        let moment = Moment { snapshot, generator: machine.generator.clone(), room };
+        let stand = if self.menu().is_some() {
+            let (choice, shape) = (self.choice()?, self.move_reader().shape.clone());
+            Stand::Paused { answers: choice.distinct(), choice, shape }
+        } else {
+            self.execution.answer(&self.compiled, 0);
+            self.execution.drive(&self.compiled, None)?;
+            Stand::Over(self.result()?)
+        };
+        Ok((Arc::new(Position { moment, stand }), turn))
+    }
+
+    /// Starts from the inputs that have been given.
+    fn open(&mut self, generator: Generator) -> Outcome {
+        self.enter(Entry::Run)?;
+        let snapshot = self.execution.machine.snapshot_of(self.compiled.cleared.iter().copied());
+        let moment = Moment { snapshot, generator: Some(generator), room: SPARE_WORDS };
+        let saved = self.execution.exchange.saved.take();
+        self.position_after(Turn(Origin::Start(Arc::new(moment), saved)))
+    }
+}
+
+impl Table {
+    pub fn new(program: &Program, options: &Options) -> Self {
+        let (own, options) =
+            (program.clone(), Options { moves: Default::default(), ..options.clone() });
+        let live = Options { live: true, play: Play::Asked, checks: false, ..options.clone() };
+        let runners = Pool::new(move || Box::new(own.runner(live.clone())));
+        Self { program: program.clone(), options, runners, solver: Mutex::new(None) }
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Runs to the first pause. `give` sets the inputs of a runner that has been cleared.
+    pub fn start<E>(
+        &self,
+        seed: u64,
+        give: impl FnOnce(&mut Runner) -> Result<(), E>,
+    ) -> Result<Outcome, E> {
+        self.runners.with(|runner| {
+            runner.clear();
+            give(runner).map(|()| runner.open(Generator::new(seed)))
+        })
+    }
+
+    pub fn resume(&self, save: &str) -> Outcome {
+        self.runners.with(|runner| {
+            runner.clear();
+            save::load(runner, save).and_then(|generator| runner.open(generator))
+        })
+    }
+
+    /// Makes the legal move with this index.
+    pub fn play_nth(&self, position: &Arc<Position>, index: usize) -> Outcome {
+        self.choice_of(position)?;
+        let Some(&answer) = position.answers().get(index) else {
+            let message = format!(
+                "there is no move at index {index}: {} are listed",
+                position.answers().len()
+            );
+            return Err(self.error(ErrorKind::Refused, Diagnostic::error("illegal-move", message)));
+        };
+        self.runners
+            .with(|runner| runner.position_after(Turn(Origin::Match(position.clone(), answer))))
+    }
+
+    pub fn play_json(&self, position: &Arc<Position>, json: &str) -> Outcome {
+        self.play(position, |_| Ok(Err(json.to_owned())))
+    }
+
+    pub fn play_host(&self, position: &Arc<Position>, given: &impl Serialize) -> Outcome {
+        self.play(position, |runner| runner.read_host_move(given))
+    }
+
+    /// `read` gives the move, or its JSON.
+    fn play(
+        &self,
+        position: &Arc<Position>,
+        read: impl FnOnce(&mut Runner) -> Result<Result<Value, String>, Error>,
+    ) -> Outcome {
+        let choice = self.choice_of(position)?;
+        self.runners.with(|runner| {
+            runner.go_to(&position.moment);
+            let (read, whole) = match read(runner) {
+                Ok(Err(json)) => {
+                    let whole = choice.whole(json.trim());
+                    (runner.read_move(&whole), Some(whole))
+                }
+                Ok(Ok(given)) => (Ok(given), None),
+                Err(error) => (Err(error), None),
+            };
+            runner.take_warnings();
+            let origin =
+                match (choice.find(&self.program, read.as_ref().ok(), whole.as_deref()), read) {
+                    (Some(answer), _) => Origin::Match(position.clone(), answer),
+                    (None, Ok(given)) if choice.asked.is_some() => {
+                        Origin::Answer(position.clone(), given)
+                    }
+                    (None, read) => return Err(runner.refusal(position, choice, read)),
+                };
+            runner.position_after(Turn(origin))
+        })
+    }
+
+    /// Takes a turn again, for a tracer. It fails only if the trace needs too much memory.
+    pub fn trace(&self, turn: &Turn, tracer: &mut dyn Tracer) -> Result<(), Error> {
+        self.runners.with(|runner| runner.take_turn(turn, Some(tracer)).map(drop))
+    }
+
+    fn choice_of<'p>(&self, position: &'p Position) -> Result<&'p Choice, Error> {
+        let over = || Diagnostic::error("game-over", "the game is over");
+        position.choice().ok_or_else(|| self.error(ErrorKind::Refused, over()))
+    }
+
+    fn error(&self, kind: ErrorKind, diagnostic: Diagnostic) -> Error {
+        Error::new(kind, vec![diagnostic], self.program.sources().clone())
+    }
+}

@@ -1,0 +1,7 @@
+//! Live games and their saves.
+
+mod asking;
+mod edits;
+mod frozen;
+mod object;
+mod resuming;
