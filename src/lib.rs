@@ -38,7 +38,7 @@ mod vm;
 
 pub use api::{
     Advice, Cause, Change, Declaration, Error, ErrorKind, Exactly, Explanation, Game, Json, Place,
-    Problem, Rules, Runner, Step, Steps, Value,
+    Problem, Rules, Runner, Step, Steps, Study, Progress, Value, report,
 };
 
 /// The stages, for this repository's own tools. Nothing here is stable.
@@ -47,6 +47,16 @@ pub use api::{
 pub mod internals {
     pub use crate::api::use_engine;
 
+    /// Makes the public reports from what the stages find.
+    pub mod report {
+        pub use crate::api::problem;
+        pub use crate::api::report::diff::of_comparison;
+        pub use crate::api::report::odds::of_odds;
+        pub use crate::api::report::solve::of_solution;
+        pub use crate::api::report::test::{of_coverage, of_test};
+        pub use crate::api::report::tune::of_tuning;
+        pub use crate::api::report::verify::of_verification;
+    }
     pub mod analysis {
         pub use crate::analysis::*;
     }

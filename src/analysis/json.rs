@@ -1,6 +1,11 @@
 //! Writes the JSON of reports. Values come already written, so no digit is lost.
 
 use std::fmt::{self, Display, Write};
+use std::io;
+
+use serde::Serialize;
+
+use crate::number::Number;
 
 /// An object whose keys stay in the order given.
 #[derive(Clone, Debug, Default)]
@@ -9,6 +14,15 @@ pub struct Object(String);
 impl Object {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Of a struct or map.
+    pub fn of(value: &impl Serialize) -> Self {
+        let mut json = Vec::new();
+        let written =
+            value.serialize(&mut serde_json::Serializer::with_formatter(&mut json, Digits));
+        written.expect("what a report holds as JSON has been written or checked as that");
+        Self(safe(String::from_utf8_lossy(&json[1..json.len() - 1]).into()))
     }
 
     /// Adds a value that displays as JSON: a number, a `bool`, an `Object`, or written JSON.
@@ -60,6 +74,19 @@ impl Display for Object {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{{{}}}", self.0)
     }
+}
+
+/// Writes a double as a script's own numbers are written.
+struct Digits;
+
+impl serde_json::ser::Formatter for Digits {
+    fn write_f64<W: io::Write + ?Sized>(&mut self, out: &mut W, value: f64) -> io::Result<()> {
+        out.write_all(double(value).as_bytes())
+    }
+}
+
+pub fn double(value: f64) -> String {
+    Number::from_f64(value).map_or("null".into(), |number| number.to_string())
 }
 
 pub fn string(text: &str) -> String {

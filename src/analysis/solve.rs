@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::json::{self, Object};
+use super::json;
 use crate::check::tree::VarId;
 use crate::engine::solve::{Decision, MoveValue, Opening, Solution, Solver, Valuation};
 use crate::engine::walk::Totals;
 use crate::engine::{Error, ErrorKind, Host, Options, Program, Shown};
 use crate::number::Number;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Help, Setting};
 use crate::types::Value;
 
 /// How far from the true value an answer may be, unless the caller allows more.
@@ -64,8 +64,10 @@ impl<'a> Game<'a> {
             let message = format!(
                 "the value is {value}, but only to within {bound:.1e}, and {within:e} was asked for"
             );
-            let loose = Diagnostic::error("too-loose", message)
-                .help(format!("allow that with `--within {:.0e}`", 2.0 * bound));
+            let loose = Diagnostic::error("too-loose", message).help(
+                Help::from("allow that with ")
+                    .setting_to(Setting::Within, format!("{:.0e}", 2.0 * bound)),
+            );
             return Err(error(self.program, ErrorKind::Limit, loose));
         }
         Ok(Report { solution, playouts: None })
@@ -161,39 +163,5 @@ pub fn lack(it: &MoveValue) -> Option<&'static str> {
         Valuation::Endless => Some("endless"),
         Valuation::Undecided if it.playouts.is_some() => Some("untried"),
         Valuation::Undecided => Some("undecided"),
-    }
-}
-
-fn exact_json(value: &Valuation) -> Option<String> {
-    let Valuation::Mean { exact: Some(exact), .. } = value else { return None };
-    Some(json::string(&exact.to_string()))
-}
-
-impl Report {
-    pub fn to_json(&self, program: &Program) -> Object {
-        let Solution { value, states, moves } = &self.solution;
-        let error = match value {
-            _ if self.playouts.is_some() => None,
-            Valuation::Mean { error, .. } => Number::from_f64(*error).ok(),
-            _ => Some(Number::ZERO),
-        };
-        let object = (Object::new().nullable("value", value_json(value, program)))
-            .maybe("exact", exact_json(value))
-            .maybe("error", error)
-            .maybe("estimate", self.playouts.map(|_| true))
-            .maybe("playouts", self.playouts)
-            .raw("states", states);
-        let Some((choice, moves)) = moves else { return object };
-        let (script, player) = (program.script(), choice.player.as_ref());
-        let moves = moves.iter().map(|it| {
-            (Object::new().raw("move", json::safe(choice.to_json(program, it.answer))))
-                .nullable("value", value_json(&it.value, program))
-                .maybe("exact", exact_json(&it.value))
-                .maybe("playouts", it.playouts)
-                .maybe("why", lack(it).map(json::string))
-        });
-        (object.text("rule", &script[choice.rule].name))
-            .maybe("player", player.map(|it| json::safe(script.types.to_json(&it.value, &it.ty))))
-            .raw("moves", json::array(moves))
     }
 }

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 use super::Step;
 use crate::engine;
-use crate::source::{Diagnostic, Sources};
+use crate::source::{Diagnostic, Help, Sources, Wording};
 
 /// Whose fault an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +48,9 @@ pub struct Problem {
     pub notes: Vec<String>,
     /// What to write instead.
     pub help: Option<String>,
+    is_error: bool,
+    label: Option<String>,
+    advice: Option<Help>,
 }
 
 /// Why a script did not compile, or a run gave no result.
@@ -99,12 +104,25 @@ impl Error {
         self.truncated
     }
 
+    /// For a host that has its own names for settings. Where advice names one, such as `max_steps`,
+    /// `name` gives what to call it.
+    pub fn naming(self, name: fn(&str) -> String) -> Self {
+        self.worded(Wording::Names(name))
+    }
+
+    pub(super) fn worded(mut self, wording: Wording) -> Self {
+        for problem in &mut self.problems {
+            problem.help = problem.advice.as_ref().map(|advice| advice.worded(wording));
+        }
+        self
+    }
+
     pub(super) fn with_steps(self, steps: Vec<Step>, truncated: bool) -> Self {
         Self { steps: steps.into(), truncated, ..self }
     }
 
     pub(super) fn new(kind: ErrorKind, code: &'static str, message: String) -> Self {
-        let problem = Problem { code, message, place: None, notes: Vec::new(), help: None };
+        let problem = Problem::of(&Diagnostic::error(code, message), &Sources::default());
         Self { kind, problems: vec![problem], path: None, steps: Box::default(), truncated: false }
     }
 
@@ -125,30 +143,67 @@ impl Error {
 
 impl Problem {
     pub(super) fn of(diagnostic: &Diagnostic, sources: &Sources) -> Self {
-        let place = diagnostic.span().and_then(|span| {
-            let (_, file) = sources.files().find(|(id, _)| *id == span.file)?;
-            let [start, end] = [span.start, span.end].map(|at| file.position(at as usize));
-            Some(Place {
-                file: file.name.clone(),
-                line: start.line + 1,
-                column: start.column + 1,
-                end_line: end.line + 1,
-                end_column: end.column + 1,
-            })
-        });
-        Self {
-            code: diagnostic.code,
-            message: diagnostic.message.clone(),
-            place,
-            notes: diagnostic.notes.clone(),
-            help: diagnostic.help.as_deref().map(without_flags),
-        }
+        problem(diagnostic, sources, Wording::RUST)
     }
 }
 
-/// The engine names a limit by the command's flag.
-fn without_flags(help: &str) -> String {
-    help.replace("`--max-steps`", "`max_steps`").replace("`--max-memory`", "`max_memory`")
+pub fn problem(diagnostic: &Diagnostic, sources: &Sources, wording: Wording) -> Problem {
+    let place = diagnostic.span().and_then(|span| {
+        let (_, file) = sources.files().find(|(id, _)| *id == span.file)?;
+        let [start, end] = [span.start, span.end].map(|at| file.position(at as usize));
+        Some(Place {
+            file: file.name.clone(),
+            line: start.line + 1,
+            column: start.column + 1,
+            end_line: end.line + 1,
+            end_column: end.column + 1,
+        })
+    });
+    let label = diagnostic.labels.first().map(|label| &label.text).filter(|text| !text.is_empty());
+    Problem {
+        code: diagnostic.code,
+        message: diagnostic.message.clone(),
+        place,
+        notes: diagnostic.notes.clone(),
+        help: diagnostic.help.as_ref().map(|help| help.worded(wording)),
+        is_error: diagnostic.is_error(),
+        label: label.cloned(),
+        advice: diagnostic.help.clone(),
+    }
+}
+
+/// As the command writes it with `--json`.
+impl Serialize for Problem {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Flat<'a> {
+            file: Option<&'a str>,
+            line: Option<usize>,
+            column: Option<usize>,
+            severity: &'a str,
+            code: &'a str,
+            message: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            label: Option<&'a str>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            notes: &'a [String],
+            #[serde(skip_serializing_if = "Option::is_none")]
+            help: Option<&'a str>,
+        }
+        let place = self.place.as_ref();
+        let flat = Flat {
+            file: place.map(|place| &*place.file),
+            line: place.map(|place| place.line),
+            column: place.map(|place| place.column),
+            severity: if self.is_error { "error" } else { "warning" },
+            code: self.code,
+            message: &self.message,
+            label: self.label.as_deref(),
+            notes: &self.notes,
+            help: self.help.as_deref(),
+        };
+        flat.serialize(out)
+    }
 }
 
 impl fmt::Display for Place {

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::Error;
+use super::error::Mismatch;
 use crate::data::JSON_MARK;
 
 /// JSON text, as an input or a result. It keeps every digit of a number, which an `f64` cannot.
@@ -19,6 +21,13 @@ use crate::data::JSON_MARK;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Json(pub String);
+
+impl Json {
+    /// Reads it with `serde_json`.
+    pub fn read<T: de::DeserializeOwned>(&self) -> Result<T, Error> {
+        serde_json::from_str(&self.0).map_err(|why| Mismatch(why.to_string()).in_result())
+    }
+}
 
 impl fmt::Display for Json {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

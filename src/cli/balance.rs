@@ -4,11 +4,8 @@ use std::path::PathBuf;
 
 use houserules::internals::analysis::balance::{Axis, MOST_POINTS, Steps, Values};
 use houserules::internals::analysis::odds::Odds;
-use houserules::internals::analysis::search::Origin;
-use houserules::internals::check::tree::VarId;
 use houserules::internals::engine::{Error, ErrorKind, Play, Program, Runner};
 use houserules::internals::number::Number;
-use houserules::internals::source::Diagnostic;
 use houserules::internals::syntax::words::normalize;
 use houserules::internals::types::Type;
 
@@ -70,12 +67,12 @@ impl BalanceArgs {
         Ok(measured)
     }
 
-    pub fn session(&self, program: &Program) -> Result<Session, Failure> {
-        let mut session = Session::start(&self.search, &self.flags, &[program])?;
+    pub fn session(&self, program: &Program) -> Session {
+        let mut session = Session::start(&self.search, &self.flags, &[program]);
         session.settings.options.moves = self.moves.moves();
         session.settings.options.play =
             if self.play == PlayName::Random { Play::Random } else { Play::Best };
-        Ok(session)
+        session
     }
 
     /// For a picture's title.
@@ -170,47 +167,6 @@ impl Varied {
     }
 }
 
-/// Like "`a`, `b`".
-pub fn names(program: &Program, inputs: &[VarId]) -> String {
-    let quoted = inputs.iter().map(|&var| format!("`{}`", program.script()[var].name));
-    quoted.collect::<Vec<_>>().join(", ")
-}
-
 pub fn warn_of_draws(program: &Program, odds: &Odds) {
-    warn_of_open_types(program, odds);
-    warn_of_ties(program, odds);
-}
-
-fn warn_of_ties(program: &Program, odds: &Odds) {
-    let Some(sample) = &program.script().sample else { return };
-    let warnings = odds.ties.iter().map(|tie| {
-        let [given, drawn] = [&tie.given, &tie.drawn].map(|vars| names(program, vars));
-        Diagnostic::warning(
-            "tied-inputs",
-            format!("`sample` draws {drawn} as if {given} had not been given"),
-        )
-        .label(sample.span, "it sets them together")
-        .note("these odds may include inputs that `sample` would never draw together")
-        .help(format!("give {drawn} too, or have `sample` set {given} first and read from that"))
-    });
-    report::emit(&warnings.collect::<Vec<_>>(), program.sources());
-}
-
-fn warn_of_open_types(program: &Program, odds: &Odds) {
-    let script = program.script();
-    let open =
-        script.inputs.iter().zip(&odds.origins).filter(|(_, origin)| **origin == Origin::OpenType);
-    let warnings = open.map(|(input, _)| {
-        let input = &script[input.var];
-        Diagnostic::warning(
-            "arbitrary-odds",
-            format!(
-                "the values of `{}` cannot all be equally likely, so these odds are arbitrary",
-                input.name
-            ),
-        )
-        .label(input.span, "drawn from its type, small values most often")
-        .help(format!("give `{}=VALUE`, or write a `sample` that draws it", input.name))
-    });
-    report::emit(&warnings.collect::<Vec<_>>(), program.sources());
+    report::emit(&odds.doubts(program), program.sources());
 }

@@ -62,7 +62,7 @@ impl Failure {
 
     pub fn help(mut self, text: impl Into<String>) -> Self {
         if let Some(error) = self.first_error() {
-            error.help = Some(text.into());
+            error.help = Some(text.into().into());
         }
         self
     }

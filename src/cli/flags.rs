@@ -4,12 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use houserules::internals::engine::{Engine, Moves, Options, Program, Threads};
+use houserules::internals::engine::{Cores, Engine, Moves, Options, Program, Threads};
 use houserules::internals::number::int;
 
 use super::failure::Failure;
 use super::script;
-use super::threads::LazyCores;
 
 /// Each thread has a heap and buffers of its own, so a slip of the finger must not make a million.
 pub const MAX_JOBS: i64 = 1024;
@@ -81,7 +80,7 @@ impl RunFlags {
 
     /// For one run at a time, whose search may use every core.
     pub fn options_with(&self, moves: Moves) -> Options {
-        Options { moves, threads: Threads(Some(Arc::new(LazyCores::default()))), ..self.options() }
+        Options { moves, threads: Threads(Some(Arc::new(Cores::new(None)))), ..self.options() }
     }
 
     pub fn seed(&self) -> u64 {

@@ -20,7 +20,6 @@ mod signals;
 pub mod table;
 pub mod tables;
 pub mod terminal;
-mod threads;
 mod usage;
 pub mod watch;
 mod words;

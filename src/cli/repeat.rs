@@ -5,21 +5,13 @@ use std::path::Path;
 
 use houserules::internals::analysis::search::{Example, Luck};
 use houserules::internals::data::Data;
-use houserules::internals::engine::{Options, Play, Program};
+use houserules::internals::engine::Program;
 use houserules::internals::syntax::words::normalize;
 use houserules::internals::types::Type;
 
 use super::flags::{EngineName, RunFlags};
 use super::shell::SHELL;
 use super::{files, json, terminal};
-
-/// The seed, if the run depends on it.
-pub fn seed(example: &Example, program: &Program, options: &Options) -> Option<u64> {
-    let play = if example.moves.0.is_empty() { options.play } else { Play::Any };
-    example
-        .seed()
-        .filter(|_| example.has_chance(program, &Options { cancel: None, play, ..options.clone() }))
-}
 
 /// One `name = value` line for each input, and the draws if no seed gives them.
 pub fn inputs(example: &Example, program: &Program) -> String {
@@ -46,7 +38,7 @@ pub fn command(
     settings: &[(String, String)],
 ) -> String {
     let script = program.script();
-    let seed = seed(example, program, &flags.options());
+    let seed = example.telling_seed(program, &flags.options());
     let moves = match example.moves.0.is_empty() {
         true => String::new(),
         false => format!(" --moves {}", SHELL.word(&json::ascii(example.moves.to_json()))),
@@ -118,7 +110,9 @@ pub fn test_line(
         .iter()
         .map(|(name, word)| format!("{name} = {}", as_json(program, name, word)))
         .collect();
-    settings.extend(seed(example, program, &flags.options()).map(|seed| format!("seed = {seed}")));
+    settings.extend(
+        example.telling_seed(program, &flags.options()).map(|seed| format!("seed = {seed}")),
+    );
     let with =
         if settings.is_empty() { String::new() } else { format!("with {}", settings.join(", ")) };
     let parts = [

@@ -5,17 +5,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use houserules::internals::analysis::search::{Host, Settings, Stage};
-use houserules::internals::engine::Program;
+use houserules::internals::analysis::search::{Effort, Host, Settings, Stage};
+use houserules::internals::engine::{Cores, Options, Program};
 
-use super::failure::Failure;
 use super::flags::{MAX_JOBS, RunFlags, whole_number};
 use super::terminal::thousands;
-use super::threads::Cores;
 use super::{output, signals};
-
-/// One run among thousands gets about half a second, so that a few endless ones cost little.
-const STEPS_PER_RUN: u64 = 500_000_000;
 
 /// How often progress is redrawn. What ends sooner shows none.
 const REDRAW: Duration = Duration::from_millis(200);
@@ -50,27 +45,15 @@ pub struct Session {
 
 impl Session {
     /// From here on Ctrl-C ends the search, and a second one the process.
-    pub fn start(
-        search: &SearchFlags,
-        flags: &RunFlags,
-        programs: &[&Program],
-    ) -> Result<Self, Failure> {
+    pub fn start(search: &SearchFlags, flags: &RunFlags, programs: &[&Program]) -> Self {
         let cancel = signals::cancel_on_ctrl_c();
-        let mut settings =
-            Settings { options: flags.options(), seed: flags.seed(), ..Settings::default() };
-        settings.options.cancel = Some(cancel.clone());
-        settings.runs = search.runs.unwrap_or(settings.runs);
-        settings.few = if search.sampled { 0 } else { settings.few.max(settings.runs) };
-        // A run with `choose` is a whole search, and keeps the usual limit.
-        if flags.max_steps.is_none() && programs.iter().all(|it| it.script().goal.is_none()) {
-            settings.options.limits.steps = STEPS_PER_RUN;
-        }
-        let threads = Cores::new(search.jobs).map_err(|why| {
-            Failure::usage("cannot-start", format!("the threads cannot be started: {why}"))
-                .help("ask for fewer with `--jobs`")
-        })?;
+        let options = Options { cancel: Some(cancel.clone()), ..flags.options() };
+        let effort =
+            Effort { runs: search.runs, is_sampled: search.sampled, steps: flags.max_steps };
+        let settings = Settings::new(options, flags.seed(), effort, programs);
+        let threads = Cores::new(search.jobs.map(usize::from));
         let drawn = io::stderr().is_terminal().then(|| Mutex::new((Instant::now(), false)));
-        Ok(Self { settings, cancel, threads, drawn })
+        Self { settings, cancel, threads, drawn }
     }
 
     /// Runs a search, and takes its progress off the screen.
@@ -96,14 +79,7 @@ impl Host for Session {
             return;
         }
         *drawn = (Instant::now(), true);
-        let doing = match stage {
-            Stage::EveryInput => "trying every input",
-            Stage::Sampling => "sampling",
-            Stage::States => "states met",
-            Stage::Playouts => "playing out",
-            Stage::Shrinking => "shrinking",
-            Stage::Points => "odds worked out",
-        };
+        let doing = stage.words();
         let total = total.map(|total| format!(" of {}", thousands(total))).unwrap_or_default();
         output::eprint(&format!("\r\x1b[K{doing}: {}{total}", thousands(done)));
     }

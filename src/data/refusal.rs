@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Data;
 use super::plan::{Collection, Kind, Node};
 use crate::runtime::Fault;
-use crate::source::{Diagnostic, Severity, Sources, Span};
+use crate::source::{Diagnostic, Help, Setting, Severity, Sources, Span};
 
 /// Enough of a value to know it by, and short enough to leave a message on one line.
 const EXCERPT_CHARACTERS: usize = 40;
@@ -37,7 +37,7 @@ pub struct Refusal {
     /// Without the place.
     pub message: String,
     pub label: String,
-    pub help: Option<String>,
+    pub help: Option<Help>,
     /// In the data's text.
     pub range: Option<Range<usize>>,
     /// In a table, the line and the column's name.
@@ -98,7 +98,7 @@ impl Refusal {
         self
     }
 
-    pub(super) fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {
+    pub(super) fn help(mut self: Box<Self>, help: impl Into<Help>) -> Box<Self> {
         self.help = Some(help.into());
         self
     }
@@ -219,9 +219,9 @@ impl From<Fault> for Box<Refusal> {
     fn from(fault: Fault) -> Self {
         let refusal = match fault {
             Fault::OutOfSteps => Refusal::new("step-limit", "reading this takes too many steps")
-                .help("raise the limit with `--max-steps`"),
+                .help(Help::from("raise the limit with ").setting(Setting::MaxSteps)),
             _ => Refusal::new("memory-limit", "reading this takes too much memory")
-                .help("raise the limit with `--max-memory`"),
+                .help(Help::from("raise the limit with ").setting(Setting::MaxMemory)),
         };
         refusal.because(Cause::Limit(fault))
     }

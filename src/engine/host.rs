@@ -1,5 +1,7 @@
 //! What the library asks of whoever has the threads and the screen.
 
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +14,19 @@ pub enum Stage {
     Shrinking,
     /// The odds for each of several values or rows.
     Points,
+}
+
+impl Stage {
+    pub fn words(self) -> &'static str {
+        match self {
+            Stage::EveryInput => "trying every input",
+            Stage::Sampling => "sampling",
+            Stage::States => "states met",
+            Stage::Playouts => "playing out",
+            Stage::Shrinking => "shrinking",
+            Stage::Points => "odds worked out",
+        }
+    }
 }
 
 pub trait Host: Sync {
@@ -27,6 +42,46 @@ pub struct OneThread;
 impl Host for OneThread {
     fn spread(&self, count: usize, piece: &(dyn Fn(usize) + Sync)) {
         (0..count).for_each(piece);
+    }
+}
+
+/// Starts threads for each spread, and never has more at work than it was given.
+pub struct Cores {
+    /// Beside the thread that asks.
+    spare: AtomicUsize,
+}
+
+impl Cores {
+    /// As much as a main thread has, for values that nest deeply.
+    const STACK: usize = 8 << 20;
+
+    /// Without a number, one thread for each core.
+    pub fn new(threads: Option<usize>) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        Self { spare: threads.unwrap_or_else(cores).saturating_sub(1).into() }
+    }
+}
+
+impl Host for Cores {
+    fn spread(&self, count: usize, piece: &(dyn Fn(usize) + Sync)) {
+        let next = AtomicUsize::new(0);
+        let take_pieces = || {
+            std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+                .take_while(|&index| index < count)
+                .for_each(piece)
+        };
+        let help = || {
+            take_pieces();
+            self.spare.fetch_add(1, Relaxed);
+        };
+        std::thread::scope(|scope| {
+            let take_thread = || self.spare.fetch_update(Relaxed, Relaxed, |it| it.checked_sub(1));
+            for _ in (1..count).take_while(|_| take_thread().is_ok()) {
+                // A thread that cannot be started leaves its share to the others.
+                _ = std::thread::Builder::new().stack_size(Self::STACK).spawn_scoped(scope, help);
+            }
+            take_pieces();
+        });
     }
 }
 

@@ -31,7 +31,7 @@ pub use draw::Draw;
 pub use error::{Error, ErrorDetails, ErrorKind};
 pub use event::{Bindings, Event, Origin, Shown, TimerChange, Tracer};
 pub use files::read_files;
-pub use host::{Host, OneThread, Pool, Stage, Threads, lock};
+pub use host::{Cores, Host, OneThread, Pool, Stage, Threads, lock};
 pub use moves::{Asker, Choice, Moves, Play};
 pub use options::{Engine, Limits, Options};
 pub use program::Program;

@@ -12,6 +12,7 @@ use crate::data::{Data, Outline, excerpt};
 use crate::ir::Service;
 use crate::runtime::Fault;
 use crate::source::{Diagnostic, Span};
+use crate::source::{Help, Setting};
 use crate::ssa::Menu;
 use crate::types::{Shape, Type, Types, Value};
 
@@ -260,21 +261,21 @@ impl Runner {
             Err(error) => return error,
         };
         let rule = &self.compiled.script[choice.rule];
-        let (why, help) = match self.compiled.has_asks {
+        let (why, cure) = match self.compiled.has_asks {
             true => (
                 "no move is best in a script with `ask`",
-                "give every move with `--moves` (in a test, `playing`), or use `houserules play`",
+                "use `houserules play`",
             ),
             false => (
                 "no goal says which is best",
-                "give every move with `--moves` (in a test, `playing`), or add `maximize …` or `minimize …`",
+                "add `maximize …` or `minimize …`",
             ),
         };
         let message = format!("rule `{}` needs move {}, and {why}", rule.name, number + 1);
         let needed = Diagnostic::error("missing-move", message)
             .label(rule.span, "the run had come to this choice")
             .note(choice.legal_moves(&self.program))
-            .help(help);
+            .help(Help::from("give every move with ").setting(Setting::Moves).then(" (in a test, `playing`), or ").then(cure));
         self.error(ErrorKind::Usage, needed)
     }
 

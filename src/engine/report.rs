@@ -8,6 +8,7 @@ use crate::data::excerpt;
 use crate::ir::Site;
 use crate::number::NumberFault;
 use crate::runtime::Fault;
+use crate::source::{Help, Setting};
 use crate::ssa::{Failure, Operand};
 use crate::types::Value;
 use crate::vm::Machine;
@@ -39,8 +40,13 @@ fn finding(kind: ErrorKind, code: &'static str, message: impl Into<String>) -> F
     (kind, crate::source::Diagnostic::error(code, message))
 }
 
-fn helped((kind, diagnostic): Finding, help: &str) -> Finding {
+fn helped((kind, diagnostic): Finding, help: impl Into<Help>) -> Finding {
     (kind, diagnostic.help(help))
+}
+
+/// Advice for a run that would never end.
+pub fn past_any_limit(cure: &str) -> Help {
+    Help::from(cure).then("; no ").setting(Setting::MaxSteps).then(" would be enough")
 }
 
 pub fn limit_reached(limits: &Limits, fault: Fault, culprit: &str) -> Finding {
@@ -56,14 +62,17 @@ pub fn limit_reached(limits: &Limits, fault: Fault, culprit: &str) -> Finding {
             MEMORY_LIMIT,
             format!("{culprit} needs more than {size} of memory"),
         );
-        return helped(found, "if it really needs that much, raise `--max-memory`");
+        return helped(
+            found,
+            Help::from("if it really needs that much, raise ").setting(Setting::MaxMemory),
+        );
     }
     let found = finding(
         ErrorKind::Limit,
         STEP_LIMIT,
         format!("{culprit} was still going after {} steps", limits.steps),
     );
-    helped(found, "if it is not endless, raise `--max-steps`")
+    helped(found, Help::from("if it is not endless, raise ").setting(Setting::MaxSteps))
 }
 
 /// A limit that was reached outside the script's code, as in writing its result.
@@ -76,7 +85,9 @@ pub fn too_large_to_compile(compiled: &Compiled, limits: &Limits, fault: Fault) 
     let (kind, mut diagnostic) = limit_reached(limits, fault, "compiling the script");
     if fault == Fault::OutOfSteps {
         let message = format!("compiling the script needs more than {} steps", limits.steps);
-        diagnostic = finding(kind, STEP_LIMIT, message).1.help("raise `--max-steps`");
+        diagnostic = finding(kind, STEP_LIMIT, message)
+            .1
+            .help(Help::from("raise ").setting(Setting::MaxSteps));
     }
     Error::new(kind, vec![diagnostic], compiled.sources.clone())
 }
@@ -302,7 +313,7 @@ impl Reporter<'_> {
             Failure::Unfit(code, message) => finding(ErrorKind::Refused, code, message),
             Failure::Endless => helped(
                 finding(ErrorKind::Limit, "endless-timeline", "this timeline never ends"),
-                "give it a last tick, or a rule that says `stop`; no `--max-steps` would be enough",
+                past_any_limit("give it a last tick, or a rule that says `stop`"),
             ),
             Failure::Fault => finding(failed, "failed", format!("`{quote}` failed")),
         }

@@ -1,6 +1,6 @@
 //! What is wrong, where, and what to write instead. Drawing it is the host's job.
 
-use super::Span;
+use super::{Help, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -31,7 +31,7 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     /// Circumstances, such as the rule and tick of a failed run.
     pub notes: Vec<String>,
-    pub help: Option<String>,
+    pub help: Option<Help>,
     pub fix: Option<Fix>,
 }
 
@@ -62,7 +62,7 @@ impl Diagnostic {
         self
     }
 
-    pub fn help(mut self, text: impl Into<String>) -> Self {
+    pub fn help(mut self, text: impl Into<Help>) -> Self {
         self.help = Some(text.into());
         self
     }

@@ -51,6 +51,7 @@ mod sheet_results;
 mod signals;
 mod solutions;
 mod solving;
+mod study;
 mod syntax;
 mod syntax_samples;
 mod tables;

@@ -13,10 +13,12 @@ mod trace;
 
 use std::sync::Arc;
 
-use houserules::internals::analysis::json::{array, string};
+use houserules::internals::analysis::json::{Object, array, string};
 use houserules::internals::analysis::odds::odds;
 use houserules::internals::analysis::search::Origin;
 use houserules::internals::engine::{Error, Limits, Options, Program};
+use houserules::internals::report::of_odds;
+use houserules::internals::source::Wording;
 use houserules::internals::syntax;
 use wasm_bindgen::prelude::*;
 
@@ -96,7 +98,8 @@ impl Draft {
             let arbitrary = (script.inputs.iter().zip(&found.origins))
                 .filter(|(_, origin)| **origin == Origin::OpenType)
                 .map(|(input, _)| string(&script[input.var].name));
-            Ok(found.to_json(program).raw("arbitrary", array(arbitrary)).to_string())
+            let report = Object::of(&of_odds(&found, program, false, Wording::Flags));
+            Ok(report.raw("arbitrary", array(arbitrary)).to_string())
         })
     }
 

@@ -5,7 +5,6 @@ use std::sync::{Mutex, OnceLock};
 
 use super::Axis;
 use super::values::misuse;
-use crate::analysis::json::{self, Object};
 use crate::analysis::odds::{Method, Odds, odds};
 use crate::analysis::search::{Host, Inputs, Job, Settings, Stage};
 use crate::data::{Columns, Data};
@@ -231,36 +230,5 @@ impl Question<'_> {
     /// Whether a `Bool` or a `T?` is reported by its mean, and not only by its outcomes.
     pub fn wants_mean(&self) -> bool {
         self.program.measure().is_some() || self.rows.is_some() || self.axes.len() > 1
-    }
-
-    /// The points of one row, or all if there are no rows.
-    pub fn to_json(&self, points: &[Point]) -> Object {
-        let report = |odds: &Odds| odds.report(self.program, self.wants_mean());
-        let item = |point: &Point| {
-            let values: Vec<_> =
-                self.axes.iter().zip(&point.at).map(|(axis, at)| axis.json(*at)).collect();
-            let object = match &values[..] {
-                [] => Object::new(),
-                [value] => Object::new().raw("value", value),
-                _ => Object::new().raw("values", json::array(&values)),
-            };
-            match &point.odds {
-                Ok(odds) => object.and(&report(odds)),
-                Err(error) => {
-                    let first = error.first();
-                    let error =
-                        Object::new().text("code", first.code).text("message", &first.message);
-                    object
-                        .raw("error", error.maybe("help", first.help.as_deref().map(json::string)))
-                }
-            }
-        };
-        let names = self.axes.iter().map(|axis| json::string(&axis.name));
-        match self.axes {
-            [] => return points.first().map(item).unwrap_or_default(),
-            [axis] => Object::new().text("param", &axis.name),
-            _ => Object::new().raw("params", json::array(names)),
-        }
-        .raw("sweep", json::array(points.iter().map(item)))
     }
 }

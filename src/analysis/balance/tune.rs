@@ -8,12 +8,11 @@ use num_traits::Signed;
 use super::sweep::work_out;
 use super::values::misuse;
 use super::{Axis, Given, Point, Question, Sweep, Values};
-use crate::analysis::json::{Object, array};
 use crate::analysis::odds::{Method, Odds, Summary, has_mean};
 use crate::analysis::search::{Host, Job, Settings};
 use crate::engine::{Error, Program};
 use crate::number::{BigFraction, Number};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Help, Setting};
 
 /// Up to this many values are all tried.
 const FEW_VALUES: usize = 1_001;
@@ -66,7 +65,10 @@ pub fn tune(
         let ty = program.script().types.type_name(program.result_type());
         let error =
             Diagnostic::error("no-mean", format!("the result is a `{ty}`, which has no mean"))
-                .help("say which number or condition to aim at, like `--of result.score`");
+                .help(
+                    Help::from("say which number or condition to aim at, like ")
+                        .setting_to(Setting::Of, "result.score"),
+                );
         return Err(misuse(program, error));
     }
     let question = Question { program, given, rows: None, axes: std::slice::from_ref(axis) };
@@ -158,27 +160,11 @@ impl Trial {
         let exact = mean.exact.as_ref().and_then(|exact| exact.parse().ok());
         Some((exact.or_else(|| BigRational::from_float(mean.value))? - fraction(target)?).abs())
     }
-
-    fn to_json(&self, axis: &Axis) -> Object {
-        (self.summary.add_mean(Object::new().raw("value", axis.json(self.index))))
-            .raw("exact", self.is_exact)
-            .maybe("no_result", (self.lost > 0.0).then_some(self.lost))
-    }
 }
 
 impl Tuning {
     /// The first of the nearest.
     pub fn best(&self) -> Option<&Trial> {
         self.nearest.first().map(|at| &self.tried[*at])
-    }
-
-    pub fn to_json(&self, axis: &Axis) -> Object {
-        let nothing = Object::new().raw("value", "null").raw("mean", "null").raw("exact", false);
-        (self.best().map_or(nothing, |best| best.to_json(axis)))
-            .raw("near", self.is_near)
-            .raw("exhaustive", self.is_exhaustive)
-            .any("ties", self.nearest.iter().skip(1).map(|at| axis.json(self.tried[*at].index)))
-            .maybe("interrupted", self.sweep.is_cancelled().then_some(true))
-            .raw("tried", array(self.tried.iter().map(|trial| trial.to_json(axis))))
     }
 }

@@ -102,18 +102,6 @@ pub struct Part {
     pub shift: Option<Shift>,
 }
 
-impl Part {
-    fn to_json(&self) -> Object {
-        let number = |value: f64| Number::from_f64(value).ok();
-        (Object::new().text("part", &self.name).raw("different", self.changes))
-            .maybe("higher", self.shift.map(|it| it.rises))
-            .maybe("lower", self.shift.map(|it| it.falls))
-            .maybe("mean_shift", self.shift.and_then(|it| number(it.mean)))
-            .maybe("overall_shift", self.shift.and_then(|it| number(it.mean_overall)))
-            .maybe("greatest_shift", self.shift.map(|it| it.greatest))
-    }
-}
-
 /// The differing cases in which a side has no result, by how the second ends.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Endings {
@@ -246,41 +234,5 @@ impl Answer {
 
     fn is(&self, kind: ErrorKind) -> bool {
         matches!(self, Answer::Error(error) if error.kind == kind)
-    }
-}
-
-impl Comparison {
-    pub fn to_json(&self) -> String {
-        let verdict = match self.verdict {
-            Verdict::Same => "same",
-            Verdict::NoneFound => "none found",
-            Verdict::Different => "different",
-        };
-        let smallest = self.smallest.as_ref();
-        let seed = smallest.and_then(|it| it.example.seed()).filter(|&seed| seed != 0);
-        let parting = smallest.and_then(|it| it.parting.as_ref());
-        let object = (Object::new()
-            .text("verdict", verdict)
-            .raw("cases", self.cases)
-            .raw("different", self.different))
-        .nullable("input", smallest.map(|it| super::json::safe(it.example.to_json(&it.program))))
-        .nullable("left", smallest.map(|it| it.left.to_json()))
-        .nullable("right", smallest.map(|it| it.right.to_json()))
-        .maybe("seed", seed)
-        .maybe("rule", parting.and_then(|it| it.rule.as_deref()).map(super::json::string))
-        .raw("exhaustive", self.is_exhaustive)
-        .raw("refused", self.refused)
-        .raw("undecided", self.undecided)
-        .raw("failed", self.failed)
-        .maybe("mean_shift", self.shift.and_then(|it| Number::from_f64(it.mean).ok()))
-        .maybe("greatest_shift", self.shift.map(|it| it.greatest))
-        .any("parts", self.parts.iter().map(Part::to_json))
-        .maybe(
-            "sent",
-            smallest.filter(|_| self.is_always_wrong).map(|it| super::json::string(&it.sent)),
-        )
-        .maybe("all_differ", self.is_always_wrong.then_some(true))
-        .maybe("interrupted", self.is_cancelled.then_some(true));
-        object.to_string()
     }
 }

@@ -1,21 +1,21 @@
 //! The distribution of a script's result, over chance and over the inputs that are not given.
 
 pub mod chart;
+mod doubts;
 mod ending;
 mod exact;
 mod flow;
 pub mod histogram;
 mod loops;
 mod obstacle;
-mod report;
 mod sampled;
 mod spread;
 mod summary;
 mod ties;
 
+pub use doubts::names;
 pub use ending::{Ending, Mishap};
 pub use obstacle::Obstacle;
-pub use report::double;
 pub use spread::Spread;
 pub use summary::{Field, Summary, fields_of, has_mean};
 pub use ties::Tie;

@@ -3,9 +3,11 @@
 use crate::check::tree::RuleId;
 use crate::data::excerpt;
 use crate::engine::Program;
-use crate::source::Span;
+use crate::source::{Help, Setting, Span};
 
-const MORE_WORK: &str = "`--runs 2e7` allows ten times the work";
+fn or_more_work(cure: &str) -> Help {
+    Help::from(cure).then("; ").setting_to(Setting::Runs, "2e7").then(" allows ten times the work")
+}
 
 #[derive(Clone, Debug)]
 pub enum Obstacle {
@@ -29,7 +31,7 @@ pub enum Obstacle {
 
 impl Obstacle {
     /// The reason and the advice, unless samples were asked for.
-    pub fn words(&self, program: &Program) -> Option<(String, String)> {
+    pub fn words(&self, program: &Program) -> Option<(String, Help)> {
         Some(match self {
             Obstacle::Asked | Obstacle::Sample => return None,
             Obstacle::Inputs => (
@@ -48,8 +50,8 @@ impl Obstacle {
                     + &apart
                         .as_ref()
                         .map_or(String::new(), |names| format!(", told apart by {names}")),
-                format!(
-                    "keep only what decides the result, such as a count in place of a list; {MORE_WORK}"
+                or_more_work(
+                    "keep only what decides the result, such as a count in place of a list",
                 ),
             ),
             Obstacle::Wide { span, outcomes } => {
@@ -62,11 +64,13 @@ impl Obstacle {
             }
             Obstacle::Fractions => (
                 "the fractions would be too many or too long".into(),
-                format!("fewer draws or fewer different totals would help; {MORE_WORK}"),
+                or_more_work("fewer draws or fewer different totals would help"),
             ),
             Obstacle::Undecided => (
                 "runs reach a limit".into(),
-                "if they do end, raise `--max-steps` or `--max-memory`".into(),
+                (Help::from("if they do end, raise ").setting(Setting::MaxSteps))
+                    .then(" or ")
+                    .setting(Setting::MaxMemory),
             ),
         })
     }

@@ -179,6 +179,13 @@ impl Example {
         if let Luck::Seed(seed) = self.luck { Some(seed) } else { None }
     }
 
+    /// The seed, if the run depends on it.
+    pub fn telling_seed(&self, program: &Program, options: &Options) -> Option<u64> {
+        let play = if self.moves.0.is_empty() { options.play } else { Play::Any };
+        let options = Options { cancel: None, play, ..options.clone() };
+        self.seed().filter(|_| self.has_chance(program, &options))
+    }
+
     /// Whether the run of this input may draw at all, so that its seed matters.
     pub fn has_chance(&self, program: &Program, options: &Options) -> bool {
         let mut runner = program.runner(for_a_guess(options));

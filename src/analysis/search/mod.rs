@@ -18,7 +18,7 @@ pub(super) use inputs::{Drawer, Inputs, load, run, run_loaded};
 pub(super) use path::{MOST_DRAWS, Path, has_few_paths};
 pub(super) use shrink::{Attempt, SLOW_RUN, is_simpler};
 pub(super) use tape::{Style, Tape};
-pub use work::Settings;
+pub use work::{Effort, Settings};
 pub(super) use work::{Job, Tally, for_a_guess};
 
 pub(super) use crate::engine::Pool;

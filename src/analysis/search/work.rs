@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use super::domain::Domains;
 use super::tape::{Style, Tape};
 use crate::check::tree::{Mode, Script};
-use crate::engine::{Host, Options, Play, Stage, lock};
+use crate::engine::{Host, Options, Play, Program, Stage, lock};
 use crate::number::Generator;
 use crate::types::{Shape, Types, Value};
 
@@ -25,6 +25,17 @@ const LEAST_PATIENCE: u64 = 1_000_000_000;
 
 /// About a tenth of a second.
 const GUESSING_STEPS: u64 = 100_000_000;
+
+/// One run among thousands gets about half a second, so that a few endless ones cost little.
+const STEPS_PER_RUN: u64 = 500_000_000;
+
+/// What a caller has asked for in place of the usual.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub runs: Option<u64>,
+    pub is_sampled: bool,
+    pub steps: Option<u64>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -55,6 +66,17 @@ fn draw_answer(types: &Types, shape: &Shape, play: Play, seed: u64) -> Option<Va
 }
 
 impl Settings {
+    pub fn new(mut options: Options, seed: u64, effort: Effort, programs: &[&Program]) -> Self {
+        // A run with `choose` is a whole search, and keeps the usual limit.
+        let is_search = programs.iter().any(|it| it.script().goal.is_some());
+        let usual_steps = if is_search { options.limits.steps } else { STEPS_PER_RUN };
+        options.limits.steps = effort.steps.unwrap_or(usual_steps);
+        let usual = Self::default();
+        let runs = effort.runs.unwrap_or(usual.runs);
+        let few = if effort.is_sampled { 0 } else { usual.few.max(runs) };
+        Self { options, seed, runs, few, ..usual }
+    }
+
     /// These, with the answers to each `ask` drawn like inputs. A script that has no `choose` beside
     /// them has no best play, and takes `by_chance` for it.
     pub fn drawing_asks(&self, script: &Script, by_chance: Play) -> Self {

@@ -21,6 +21,9 @@ use paths::Walker;
 const EDGES_PER_CASE: u64 = 4;
 const CASES_PER_DOUBTFUL_EDGE: u64 = 8;
 
+/// Samples are wasted when fewer than one in this many is accepted.
+const RARELY_ACCEPTED: u64 = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// Every input and every draw was tried.
@@ -47,6 +50,27 @@ pub struct Verification {
     pub example: Option<(Example, Error)>,
     pub first_refusal: Option<Error>,
     pub never_fired: Vec<RuleId>,
+}
+
+impl Verification {
+    /// What to do if the samples are wasted.
+    pub fn advice(&self, program: &Program) -> Option<&'static str> {
+        let is_wasteful = self.verdict != Verdict::Failed
+            && self.refused > self.cases.saturating_mul(RARELY_ACCEPTED - 1)
+            && !(self.is_exhaustive && self.cases > 0);
+        is_wasteful.then_some(match program.script().sample {
+            Some(_) => {
+                "nearly all inputs are refused: change the `sample` so that it draws legal ones"
+            }
+            None => "nearly all inputs are refused: write a `sample { … }` that draws legal ones",
+        })
+    }
+
+    /// For running its example again.
+    pub fn options_to_repeat(&self, settings: &Settings) -> Options {
+        let play = if self.tries_moves { Play::Any } else { Play::Best };
+        Options { cancel: None, play, ..settings.options.clone() }
+    }
 }
 
 /// A case that went wrong, as the search met it.

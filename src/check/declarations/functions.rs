@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
             if let Some(error) = self.diagnostics.get_mut(before) {
                 let name = &self.script.functions[id.0 as usize].name;
                 error.help =
-                    Some(format!("say what `{name}` returns, as in `{name}(...) -> [Int]`"));
+                    Some(format!("say what `{name}` returns, as in `{name}(...) -> [Int]`").into());
             }
             self.forget_if_open(&mut body);
             Shape::of(&body.ty)

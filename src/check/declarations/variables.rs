@@ -193,7 +193,7 @@ impl<'a> Checker<'a> {
         {
             mismatch.help = Some(format!(
                 "a clamp's ends have the state's type; for fractions write `state {name}: Number`"
-            ));
+            ).into());
         }
         self.check_clamp_end(&range, ty);
         Some(range)

@@ -132,7 +132,7 @@ impl<'a> Checker<'a> {
             if let (Some(refusal), Type::List(_) | Type::Set(_)) = (refusal, &second.ty) {
                 let (list, other) = (self.quote(second.span), self.quote(written[0].span));
                 let help = format!("the list comes first: `{}({list}, {other})`", info.name);
-                self.diagnostics[refusal].help = Some(help);
+                self.diagnostics[refusal].help = Some(help.into());
                 *second = invalid(second.span);
             }
             match builtin {

@@ -32,7 +32,7 @@ impl Checker<'_> {
         if let (Role::Name(name) | Role::Returned(name), Some(help)) = (role, &mut error.help)
             && (&found.ty, target) == (&Type::Number, &Type::Int)
         {
-            help.push_str(&or_a_number(name));
+            *help = help.clone().then(&or_a_number(name));
         }
         self.report(error);
     }
@@ -45,7 +45,7 @@ impl Checker<'_> {
         );
         let mut error = self.with_remedy(error, found, &other.ty, format!("this is {has}"));
         if error.help.is_none() {
-            error.help = Some(format!("make both {needed}, or both {has}"));
+            error.help = Some(format!("make both {needed}, or both {has}").into());
         }
         self.report(error.label(other.span, format!("this is {needed}")));
     }

@@ -6,11 +6,13 @@ use houserules::internals::analysis::solve::{Game, Policy, Report, WITHIN, lack,
 use houserules::internals::data::sheet::write::write_row;
 use houserules::internals::engine::solve::{MoveValue, Valuation};
 use houserules::internals::engine::{Choice, Program};
+use houserules::internals::report::of_solution;
 use houserules::internals::types::{Type, Value};
 
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::flags::{MAX_JOBS, MoveFlags, RunFlags};
 use crate::cli::inputs::InputArgs;
+use crate::cli::json::Object;
 use crate::cli::search::{SearchFlags, Session, runs};
 use crate::cli::table::{self, Align};
 use crate::cli::terminal::{Palette, count};
@@ -69,7 +71,7 @@ pub fn run(args: &Args) -> Outcome {
     let inputs = (0..program.script().inputs.len()).map(|index| runner.input_value(index));
     let inputs = inputs.collect::<Result<_, _>>()?;
     let search = SearchFlags { runs: None, sampled: false, jobs: args.jobs };
-    let mut session = Session::start(&search, &args.flags, &[&program])?;
+    let mut session = Session::start(&search, &args.flags, &[&program]);
     session.settings.options.moves = args.moves.moves();
     let mut game = Game::new(&program, inputs, &session.settings.options)?;
     let report = session.run(|settings, host| match args.estimate {
@@ -77,7 +79,7 @@ pub fn run(args: &Args) -> Outcome {
         None => game.solve(args.within.unwrap_or(WITHIN), host),
     })?;
     if output::json() {
-        output::println(&report.to_json(&program).to_string());
+        output::println(&Object::of(&of_solution(&report, &program)).to_string());
     } else {
         print(&program, &report, args.estimate);
     }

@@ -5,12 +5,14 @@ use houserules::internals::analysis::balance::{Axis, Target, Trial, Tuning, tune
 use houserules::internals::analysis::odds::histogram::{figure, short};
 use houserules::internals::engine::Program;
 use houserules::internals::number::Number;
+use houserules::internals::report::of_tuning;
 use houserules::internals::source::{Diagnostic, Sources};
 
 use super::odds::{print, sheet, swept};
 use crate::cli::balance::{self, BalanceArgs, Varied, varied};
 use crate::cli::csv::apart_from_answers;
 use crate::cli::failure::{Exit, Outcome};
+use crate::cli::json::Object;
 use crate::cli::terminal::{self, Palette, count, thousands};
 use crate::cli::{files, output, report};
 
@@ -66,12 +68,12 @@ pub fn run(args: &Args) -> Outcome {
     let (axis, inputs) = (args.vary.axis(&program, fine_step)?, common.inputs.read(&program)?);
     let (given, target) =
         (balance::given(&inputs), Target { mean: args.target, within: args.within });
-    let session = common.session(&program)?;
+    let session = common.session(&program);
     let found = session.run(|settings, host| tune(&program, &given, &axis, target, settings, host));
     let tuning = found.map_err(balance::failure)?;
     tuning.sweep.odds().take(1).for_each(|odds| balance::warn_of_draws(&program, odds));
     match writer {
-        _ if output::json() => output::println(&tuning.to_json(&axis).to_string()),
+        _ if output::json() => output::println(&Object::of(&of_tuning(&tuning, &axis)).to_string()),
         Some(writer) => writer.print(|row| write_table(&program, &axis, &tuning, row)),
         None => print_words(&program, &axis, &tuning),
     }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use houserules::internals::analysis::search::{Example, Luck};
 use houserules::internals::analysis::verify::{Verdict, Verification, verify};
 use houserules::internals::engine::{Error, Options, Play, Program};
+use houserules::internals::report::of_verification;
+use houserules::internals::source::Wording;
 
 use super::explain::print_trace;
 use crate::cli::failure::{Exit, Outcome};
@@ -13,9 +15,6 @@ use crate::cli::json::{self, Object};
 use crate::cli::search::{SearchFlags, Session};
 use crate::cli::terminal::{self, Palette, count, thousands};
 use crate::cli::{output, repeat, report};
-
-/// Samples are wasted when fewer than one in this many is accepted.
-const RARELY_ACCEPTED: u64 = 10;
 
 /// Look for an input or draw that breaks an invariant or ensure, or makes the run fail
 #[derive(clap::Args)]
@@ -50,12 +49,11 @@ enum PlayName {
 
 pub fn run(args: &Args) -> Outcome {
     let program = args.flags.load(&args.file)?;
-    let mut session = Session::start(&args.search, &args.flags, &[&program])?;
+    let mut session = Session::start(&args.search, &args.flags, &[&program]);
     session.settings.options.moves = args.moves.moves();
     session.settings.options.play = if args.play == PlayName::Any { Play::Any } else { Play::Best };
     let found = session.run(|settings, host| verify(&program, settings, host))?;
-    let play = if found.tries_moves { Play::Any } else { Play::Best };
-    let options = Options { cancel: None, play, ..session.settings.options.clone() };
+    let options = found.options_to_repeat(&session.settings);
     if output::json() {
         output::println(&to_json(args, &program, &found, &options).to_string());
     } else {
@@ -114,19 +112,6 @@ fn headline(found: &Verification) -> String {
     }
 }
 
-fn needs_sample(found: &Verification) -> bool {
-    found.verdict != Verdict::Failed
-        && found.refused > found.cases * (RARELY_ACCEPTED - 1)
-        && !(found.is_exhaustive && found.cases > 0)
-}
-
-fn advice(program: &Program) -> &'static str {
-    match program.script().sample {
-        Some(_) => "nearly all inputs are refused: change the `sample` so that it draws legal ones",
-        None => "nearly all inputs are refused: write a `sample { … }` that draws legal ones",
-    }
-}
-
 fn notes(program: &Program, found: &Verification) -> Vec<String> {
     let (script, mut notes) = (program.script(), Vec::new());
     if let Some(refusal) = &found.first_refusal {
@@ -137,9 +122,7 @@ fn notes(program: &Program, found: &Verification) -> Vec<String> {
             terminal::shorten(&why, 100)
         ));
     }
-    if needs_sample(found) {
-        notes.push(advice(program).into());
-    }
+    notes.extend(found.advice(program).map(Into::into));
     if found.undecided > 0 {
         let is_endless = found.example.as_ref().is_some_and(|(_, error)| error.is_endless());
         let advice = if is_endless { "" } else { "; `--max-steps` and `--max-memory` raise them" };
@@ -239,34 +222,12 @@ fn flags_for(args: &Args, is_failure: bool, options: &Options) -> RunFlags {
 }
 
 fn to_json(args: &Args, program: &Program, found: &Verification, options: &Options) -> Object {
-    let (example, error) = found.example.as_ref().map(|(example, error)| (example, error)).unzip();
-    let draws = example.and_then(|it| {
-        if let Luck::Draws(answers) = &it.luck { Some(json::array(answers)) } else { None }
-    });
+    let example = found.example.as_ref().map(|(example, _)| example);
     let flags = flags_for(args, found.verdict == Verdict::Failed, options);
     let command = example
         .filter(|it| it.seed().is_some())
         .map(|it| played_to_the_end(it, program, found.verdict == Verdict::Failed, options))
         .map(|it| repeat::command(&args.file, program, &it, &flags, &[]));
-    (Object::new()
-        .text("verdict", word(found.verdict))
-        .raw("cases", found.cases)
-        .raw("refused", found.refused))
-    .nullable("input", example.map(|it| json::safe(it.to_json(program))))
-    .maybe("seed", example.and_then(|it| repeat::seed(it, program, options)))
-    .maybe("draws", draws)
-    .maybe("moves", example.filter(|_| found.tries_moves).map(|it| json::safe(it.moves.to_json())))
-    .maybe("states", found.states)
-    .maybe("error", error.map(|error| report::to_json(error.first(), &error.sources)))
-    .maybe("command", command.as_deref().map(json::string))
-    .raw("exhaustive", found.is_exhaustive)
-    .raw("undecided", found.undecided)
-    .raw(
-        "never_fired",
-        json::array(
-            found.never_fired.iter().map(|&rule| json::string(&program.script()[rule].name)),
-        ),
-    )
-    .maybe("help", needs_sample(found).then(|| json::string(advice(program))))
-    .maybe("interrupted", found.is_cancelled.then_some(true))
+    Object::of(&of_verification(found, program, options, Wording::Flags))
+        .maybe("command", command.as_deref().map(json::string))
 }

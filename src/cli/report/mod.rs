@@ -4,7 +4,8 @@ mod excerpt;
 
 use std::fmt::{self, Write};
 
-use houserules::internals::source::{Diagnostic, Severity, Sources};
+use houserules::internals::report::problem;
+use houserules::internals::source::{Diagnostic, Severity, Sources, Wording};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::json::{self, Object};
@@ -42,22 +43,7 @@ fn severity(diagnostic: &Diagnostic) -> &'static str {
 
 /// Lines and columns count from 1, and columns are in characters.
 pub fn to_json(diagnostic: &Diagnostic, sources: &Sources) -> Object {
-    let place = diagnostic.span().and_then(|span| {
-        let (_, file) = sources.files().nth(span.file.0 as usize)?;
-        Some((file, file.position(span.start as usize)))
-    });
-    let label = diagnostic.labels.first().filter(|label| !label.text.is_empty());
-    let notes = diagnostic.notes.iter().map(|note| json::string(note));
-    Object::new()
-        .nullable("file", place.map(|(file, _)| json::string(&file.name)))
-        .nullable("line", place.map(|(_, at)| at.line + 1))
-        .nullable("column", place.map(|(_, at)| at.column + 1))
-        .text("severity", severity(diagnostic))
-        .text("code", diagnostic.code)
-        .text("message", &diagnostic.message)
-        .maybe("label", label.map(|label| json::string(&label.text)))
-        .maybe("notes", (!diagnostic.notes.is_empty()).then(|| json::array(notes)))
-        .maybe("help", diagnostic.help.as_deref().map(json::string))
+    Object::of(&problem(diagnostic, sources, Wording::Flags))
 }
 
 /// The diagnostic as people read it, ending in a newline.
@@ -67,8 +53,8 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, palette: Palette) -> S
         if diagnostic.is_error() { palette.red(&heading) } else { palette.yellow(&heading) };
     let mut text = format!("{heading}: {}\n", palette.bold(&paragraph(&diagnostic.message, 2)));
     text += &snippet(diagnostic, sources, palette);
-    let notes = diagnostic.notes.iter().map(|note| ("note:", note));
-    for (kind, words) in notes.chain(diagnostic.help.iter().map(|help| ("help:", help))) {
+    let notes = diagnostic.notes.iter().map(|note| ("note:", note.as_str()));
+    for (kind, words) in notes.chain(diagnostic.help.as_deref().map(|help| ("help:", help))) {
         let _ = writeln!(text, "  {} {}", palette.cyan(kind), paragraph(words, 8));
     }
     text

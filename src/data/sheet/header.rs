@@ -214,7 +214,8 @@ impl Candidate {
         if let Some(header) = &self.absent {
             let message = format!("{place}: there is no column `{}`", excerpt(header));
             let mut error = Diagnostic::error("missing-column", message).note(self.listing());
-            error.help = self.nearest(header).map(|meant| format!("did you mean `{meant}`?"));
+            error.help =
+                self.nearest(header).map(|meant| format!("did you mean `{meant}`?").into());
             return Err(Problem::Usage(Box::new(error)));
         }
         if let (Some((slot, columns)), true) = (self.contested, self.is_complete()) {

@@ -9,6 +9,7 @@ use super::{Solver, Stop};
 use crate::check::tree::RuleId;
 use crate::data::excerpt;
 use crate::engine::cascade::CYCLE_NOTE;
+use crate::engine::report::past_any_limit;
 use crate::engine::report::{CANCELLED, MEMORY_LIMIT, STEP_LIMIT, limit_reached};
 use crate::engine::walk::{Edge, Full, Node, Path, StateId};
 use crate::engine::{Error, ErrorKind, Limits, Moves, Options, Play, Runner};
@@ -176,12 +177,12 @@ impl Solver {
             _ if gaining.is_some() => (
                 ErrorKind::Limit,
                 Diagnostic::error("endless-choice", "the goal has no best value: a cycle of moves gains without bound")
-                    .help("limit the moves, or make going round cost something; no `--max-steps` would be enough"),
+                    .help(past_any_limit("limit the moves, or make going round cost something")),
             ),
             _ => (
                 ErrorKind::Limit,
                 Diagnostic::error("endless-choice", "the goal's value rests on play that never ends")
-                    .help("say how such a game ends, with a limit on its moves or a rule for a position that repeats; no `--max-steps` would be enough"),
+                    .help(past_any_limit("say how such a game ends, with a limit on its moves or a rule for a position that repeats")),
             ),
         };
         let is_open = |state| {

@@ -1,7 +1,10 @@
 //! Lists whose order cannot matter, and shuffles that are drawn as they are read. The plain engine
 //! does neither, so its odds are the reference.
 
+use houserules::internals::analysis::json::Object;
 use houserules::internals::engine::Engine;
+use houserules::internals::report::of_odds;
+use houserules::internals::source::Wording;
 
 use super::{exactly, odds_with, program};
 
@@ -100,7 +103,13 @@ fn real_dice_and_cards_take_few_states() {
         (dealt, "true", "15367/162435"),
     ] {
         let program = program(text);
-        let report = odds_with(&program, Engine::Vm, 3_000).to_json(&program).to_string();
+        let report = Object::of(&of_odds(
+            &odds_with(&program, Engine::Vm, 3_000),
+            &program,
+            false,
+            Wording::Flags,
+        ))
+        .to_string();
         assert!(
             report.contains(&format!("{{\"result\":{result},\"probability\":\"{odds}\"}}")),
             "{text}\n{report}"

@@ -9,6 +9,7 @@ use houserules::internals::data::Data;
 use houserules::internals::engine::solve::Valuation;
 use houserules::internals::engine::{Engine, Error, ErrorKind, Options, Program};
 use houserules::internals::types::Value;
+use houserules::internals::{analysis::json::Object, report::of_solution};
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive};
 
@@ -38,7 +39,8 @@ fn solve_on(program: &Program, engine: Engine, host: &dyn Host) -> Result<Report
 
 fn solved(text: &str) -> Result<String, Error> {
     let program = program(text);
-    solve_on(&program, Engine::Vm, &OneThread).map(|report| report.to_json(&program).to_string())
+    solve_on(&program, Engine::Vm, &OneThread)
+        .map(|report| Object::of(&of_solution(&report, &program)).to_string())
 }
 
 fn run(text: &str) -> Result<String, Error> {
@@ -139,7 +141,7 @@ fn generated_games_agree_with_trying_every_pair_of_strategies() {
 fn a_game_that_is_solved_in_batches_is_the_same_on_any_threads_and_engine() {
     let pig = library("pig", &[("target", "20")]);
     let json =
-        |engine, host: &dyn Host| solve_on(&pig, engine, host).unwrap().to_json(&pig).to_string();
+        |engine, host: &dyn Host| of_solution(&solve_on(&pig, engine, host).unwrap(), &pig);
     let alone = json(Engine::Vm, &OneThread);
     assert!(alone.starts_with("{\"value\":0.61555854"), "{alone}");
     assert_eq!(json(ENGINES[ENGINES.len() - 1], &Crowd), alone);

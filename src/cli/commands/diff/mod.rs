@@ -13,9 +13,11 @@ use std::time::Duration;
 
 use houserules::internals::analysis::diff::{Answer, Other, Records, Tolerance, Verdict, diff};
 use houserules::internals::number::Number;
+use houserules::internals::report::of_comparison;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::flags::{RunFlags, setting};
+use crate::cli::json::{self, Object};
 use crate::cli::search::{SearchFlags, Session};
 use crate::cli::{output, script, terminal};
 use function::Function;
@@ -140,7 +142,7 @@ pub fn run(args: &Args) -> Outcome {
         Some(other) => script::load(other, &[&args.flags.set[..], &args.with].concat())?,
         None => script::with_settings(&left, &args.with)?,
     };
-    let mut session = Session::start(&args.search, &args.flags, &[&left, &right])?;
+    let mut session = Session::start(&args.search, &args.flags, &[&left, &right]);
     let mut tolerance = Tolerance { within: args.within, enough: None };
     let examiner =
         subject.as_ref().map(|it| Examiner::new(it, args.timeout, session.cancel.clone()));
@@ -162,7 +164,11 @@ pub fn run(args: &Args) -> Outcome {
         return Err(trouble.output.lines().map(terminal::safe).fold(failure, Failure::note));
     }
     if output::json() {
-        output::println(&found.to_json());
+        let sent = found.smallest.as_ref().filter(|_| found.is_always_wrong).map(|it| &it.sent);
+        let report = (Object::of(&of_comparison(&found)))
+            .maybe("sent", sent.map(|sent| json::string(sent)))
+            .maybe("all_differ", found.is_always_wrong.then_some(true));
+        output::println(&report.to_string());
     } else {
         print::print(args, subject.as_ref(), &left, &right, &found);
     }

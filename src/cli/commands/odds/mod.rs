@@ -8,10 +8,13 @@ pub mod swept;
 use std::path::PathBuf;
 
 use houserules::internals::analysis::balance::chart::{self, Side};
-use houserules::internals::analysis::balance::{Question, Sweep, sweep};
-use houserules::internals::analysis::json::Object;
+use houserules::internals::analysis::balance::{Point, Question, Sweep, sweep};
+use houserules::internals::analysis::json::{self, Object};
+use houserules::internals::analysis::odds::Odds;
 use houserules::internals::analysis::odds::chart::svg;
 use houserules::internals::number::Number;
+use houserules::internals::report::of_odds;
+use houserules::internals::source::Wording;
 
 use crate::cli::balance::{self, BalanceArgs, Varied, varied};
 use crate::cli::failure::{Exit, Failure, Outcome};
@@ -71,7 +74,7 @@ pub fn run(args: &Args) -> Outcome {
     if let (Some(_), Some((why, help))) = (&common.svg, chart::obstacle(&question)) {
         return Err(Failure::usage("wrong-usage", why).help(help));
     }
-    let found = common.session(&program)?.run(|settings, host| sweep(question, settings, host));
+    let found = common.session(&program).run(|settings, host| sweep(question, settings, host));
     let sweep = found.map_err(balance::failure)?;
     let sides = rows.iter().map(Rows::side).chain(axes.iter().map(Side::of)).collect();
     let answer = Answer { question, rows: rows.as_ref(), sides, sweep };
@@ -110,12 +113,44 @@ impl Answer<'_> {
         let points = &self.sweep.points;
         let Some(rows) = self.rows else {
             let is_cut = points.len() < self.sweep.planned;
-            let object = self.question.to_json(points).maybe("interrupted", is_cut.then_some(true));
+            let object =
+                to_json(&self.question, points).maybe("interrupted", is_cut.then_some(true));
             return output::println(&object.to_string());
         };
         for of_row in points.chunk_by(|a, b| a.row == b.row) {
             let line = Object::new().maybe("line", of_row[0].row.map(|row| rows.all[row].line));
-            output::println(&line.and(&self.question.to_json(of_row)).to_string());
+            output::println(&line.and(&to_json(&self.question, of_row)).to_string());
         }
     }
+}
+
+/// The points of one row, or all if there are no rows.
+fn to_json(question: &Question, points: &[Point]) -> Object {
+    let report = |odds: &Odds| {
+        Object::of(&of_odds(odds, question.program, question.wants_mean(), Wording::Flags))
+    };
+    let item = |point: &Point| {
+        let values: Vec<_> =
+            question.axes.iter().zip(&point.at).map(|(axis, at)| axis.json(*at)).collect();
+        let object = match &values[..] {
+            [] => Object::new(),
+            [value] => Object::new().raw("value", value),
+            _ => Object::new().raw("values", json::array(&values)),
+        };
+        match &point.odds {
+            Ok(odds) => object.and(&report(odds)),
+            Err(error) => {
+                let first = error.first();
+                let error = Object::new().text("code", first.code).text("message", &first.message);
+                object.raw("error", error.maybe("help", first.help.as_deref().map(json::string)))
+            }
+        }
+    };
+    let names = question.axes.iter().map(|axis| json::string(&axis.name));
+    match question.axes {
+        [] => return points.first().map(item).unwrap_or_default(),
+        [axis] => Object::new().text("param", &axis.name),
+        _ => Object::new().raw("params", json::array(names)),
+    }
+    .raw("sweep", json::array(points.iter().map(item)))
 }

@@ -2,11 +2,11 @@
 
 use houserules::internals::analysis::distinct::look_alikes;
 use houserules::internals::analysis::odds::histogram::{Bar, figure, percent, short};
+use houserules::internals::analysis::odds::names;
 use houserules::internals::analysis::odds::{Estimate, Field, Method, Odds, PERCENTILES, Summary};
 use houserules::internals::analysis::search::Origin;
 use houserules::internals::engine::Program;
 
-use crate::cli::balance::names;
 use crate::cli::output;
 use crate::cli::table::{self, Align};
 use crate::cli::terminal::{self, Palette};

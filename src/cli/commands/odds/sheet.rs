@@ -1,9 +1,8 @@
 //! Odds as a table for a spreadsheet. Every figure is a decimal, since it would take `1/6` for a date.
 
 use houserules::internals::analysis::balance::{Point, likeliest};
-use houserules::internals::analysis::odds::{
-    Ending, Estimate, Method, Odds, Summary, double, has_mean,
-};
+use houserules::internals::analysis::json::double;
+use houserules::internals::analysis::odds::{Ending, Estimate, Method, Odds, Summary, has_mean};
 use houserules::internals::data::sheet::write::Spread;
 use houserules::internals::engine::Program;
 use houserules::internals::types::Value;

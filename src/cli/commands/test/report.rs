@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use houserules::internals::analysis::testing::{Coverage, Item, ItemKind, TestRun, Verdict};
-use houserules::internals::source::{Diagnostic, Sources};
+use houserules::internals::analysis::testing::{Coverage, TestRun, Verdict};
+use houserules::internals::report::{of_coverage, of_test};
+use houserules::internals::source::{Diagnostic, Sources, Wording};
+use houserules::report::{Status, TestOutcome};
 use similar::{ChangeTag, TextDiff};
 
 use super::snapshots::{Changed, Remarks};
@@ -28,6 +30,15 @@ pub struct Place<'a> {
     pub file: &'a Path,
     pub line: usize,
     pub name: Option<&'a str>,
+}
+
+impl Place<'_> {
+    fn outcome(&self, run: Option<&TestRun>, message: Option<&str>) -> TestOutcome {
+        let mut outcome =
+            of_test((files::name(self.file), self.line, self.name), run, Wording::Flags);
+        outcome.message = message.map(Into::into);
+        outcome
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -94,12 +105,12 @@ impl Report {
         let verdict = if changed.is_some() { Verdict::Failed } else { run.verdict };
         self.only_traces_changed += usize::from(verdict != run.verdict);
         let message = run.message().or(changed.as_ref().map(|it| it.difference.message.as_str()));
-        let help = run.error().and_then(|error| error.help.as_deref());
-        let json = self.count(place, verdict, message).maybe("help", help.map(json::string));
+        self.count(verdict);
         if output::json() {
+            let mut outcome = place.outcome(Some(run), message);
+            outcome.status = if changed.is_some() { Status::Failed } else { outcome.status };
             let rule = changed.as_ref().and_then(|it| it.difference.rule.as_deref());
-            let json = json.maybe("result", run.result.clone().map(json::safe));
-            return self.tests.push(json.maybe("rule", rule.map(json::string)));
+            return self.tests.push(Object::of(&outcome).maybe("rule", rule.map(json::string)));
         }
         let Some(message) = message else { return };
         if self.print_heading(place, verdict, message) {
@@ -112,9 +123,9 @@ impl Report {
     }
 
     pub fn add_bad_row(&mut self, place: &Place, why: String) {
-        let json = self.count(place, Verdict::Failed, Some(&why));
+        self.count(Verdict::Failed);
         if output::json() {
-            self.tests.push(json);
+            self.tests.push(Object::of(&place.outcome(None, Some(&why))));
         } else if self.print_heading(place, Verdict::Failed, &why) {
             output::println(&format!(
                 "  {}",
@@ -123,23 +134,14 @@ impl Report {
         }
     }
 
-    fn count(&mut self, place: &Place, verdict: Verdict, message: Option<&str>) -> Object {
-        let mut status = "";
+    fn count(&mut self, verdict: Verdict) {
         for tally in [&mut self.file, &mut self.total] {
-            let counter;
-            (counter, status) = match verdict {
-                Verdict::Passed => (&mut tally.passed, "passed"),
-                Verdict::Failed => (&mut tally.failed, "failed"),
-                Verdict::Undecided => (&mut tally.undecided, "undecided"),
-            };
-            *counter += 1;
+            *match verdict {
+                Verdict::Passed => &mut tally.passed,
+                Verdict::Failed => &mut tally.failed,
+                Verdict::Undecided => &mut tally.undecided,
+            } += 1;
         }
-        Object::new()
-            .text("file", &files::name(place.file))
-            .raw("line", place.line)
-            .nullable("name", place.name.map(json::string))
-            .text("status", status)
-            .maybe("message", message.map(json::string))
     }
 
     /// Says whether the details should follow.
@@ -248,7 +250,7 @@ impl Report {
                 .raw("written", json::array(self.written.iter().map(|name| json::string(name))))
                 .raw("unrecorded", self.unrecorded)
                 .raw("stale", self.stale)
-                .maybe("coverage", coverage.map(coverage_json));
+                .maybe("coverage", coverage.map(|it| Object::of(&of_coverage(it))));
             output::println(&summary.to_string());
         } else {
             self.print_summary(coverage);
@@ -272,11 +274,9 @@ impl Report {
                     &self.palette.yellow(&safe(&format!("{}:{}  {what}", item.file, item.line))),
                 );
             }
-            let [rules, rows] =
-                [(ItemKind::Rule, "rule"), (ItemKind::Row, "table row")].map(|(kind, noun)| {
-                    let (reached, all) = reached(coverage, kind);
-                    format!("{reached} of {}", count(all, noun))
-                });
+            let reached = of_coverage(coverage);
+            let [rules, rows] = [(reached.rules, "rule"), (reached.rows, "table row")]
+                .map(|(it, noun)| format!("{} of {}", it.reached, count(it.total, noun)));
             output::println(&format!("the tests reach {rules} and {rows}"));
         }
         if self.files != 1 {
@@ -305,28 +305,4 @@ impl Report {
             output::println("`--update` brings the snapshots up to date");
         }
     }
-}
-
-/// How many are reached, and how many there are.
-fn reached(coverage: &Coverage, kind: ItemKind) -> (usize, usize) {
-    let items = || coverage.items().filter(|item| item.kind == kind);
-    (items().filter(|item| item.reached).count(), items().count())
-}
-
-fn coverage_json(coverage: &Coverage) -> Object {
-    let counts = |kind| {
-        let (reached, total) = reached(coverage, kind);
-        Object::new().raw("reached", reached).raw("total", total)
-    };
-    let item = |item: &Item| {
-        Object::new()
-            .text("file", &item.file)
-            .raw("line", item.line)
-            .text(if item.kind == ItemKind::Rule { "rule" } else { "table" }, &item.name)
-            .maybe("pattern", item.pattern.as_deref().map(json::string))
-    };
-    Object::new()
-        .raw("rules", counts(ItemKind::Rule))
-        .raw("rows", counts(ItemKind::Row))
-        .raw("unreached", json::array(coverage.items().filter(|it| !it.reached).map(item)))
 }
