@@ -38,7 +38,7 @@ mod vm;
 
 pub use api::{
     Advice, Cause, Change, Declaration, Error, ErrorKind, Exactly, Explanation, Game, Json, Place,
-    Problem, Rules, Runner, Step, Steps, Study, Progress, Value, report,
+    Problem, Progress, Rules, Runner, Step, Steps, Study, Value, report,
 };
 
 /// The stages, for this repository's own tools. Nothing here is stable.

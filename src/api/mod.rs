@@ -27,3 +27,7 @@ pub use study::{Progress, Study};
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/questions.md")]
+struct QuestionsGuide;

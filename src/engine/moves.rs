@@ -262,20 +262,19 @@ impl Runner {
         };
         let rule = &self.compiled.script[choice.rule];
         let (why, cure) = match self.compiled.has_asks {
-            true => (
-                "no move is best in a script with `ask`",
-                "use `houserules play`",
-            ),
-            false => (
-                "no goal says which is best",
-                "add `maximize …` or `minimize …`",
-            ),
+            true => ("no move is best in a script with `ask`", "use `houserules play`"),
+            false => ("no goal says which is best", "add `maximize …` or `minimize …`"),
         };
         let message = format!("rule `{}` needs move {}, and {why}", rule.name, number + 1);
         let needed = Diagnostic::error("missing-move", message)
             .label(rule.span, "the run had come to this choice")
             .note(choice.legal_moves(&self.program))
-            .help(Help::from("give every move with ").setting(Setting::Moves).then(" (in a test, `playing`), or ").then(cure));
+            .help(
+                Help::from("give every move with ")
+                    .setting(Setting::Moves)
+                    .then(" (in a test, `playing`), or ")
+                    .then(cure),
+            );
         self.error(ErrorKind::Usage, needed)
     }
 

@@ -106,7 +106,7 @@ fn what_is_doubtful_comes_with_the_report() {
 
 #[test]
 fn a_listener_hears_progress_and_can_cancel() {
-    let (cancel, wide) = (Arc::new(AtomicBool::new(false)), rules("input n: 0..1e12\nresult n"));
+    let (cancel, wide) = (Arc::new(AtomicBool::new(false)), rules("input n: 0..1e15\nresult n"));
     let (mut study, flag) = (wide.study(), cancel.clone());
     study.runs(1 << 40).cancel_on(cancel).on_progress(move |progress| {
         assert_eq!((progress.stage, progress.total), ("sampling", Some(1 << 40)));

@@ -6,3 +6,5 @@ export type { Advice, Game, Move } from "./game.js";
 export { compile } from "./rules.js";
 export type { CompileOptions, Declaration, ResumeOptions, Rules, RunOptions } from "./rules.js";
 export type { Cause, Change, Explanation, Step, Value } from "./steps.js";
+export type * from "./reports.js";
+export type { Progress, StudyOptions } from "./study.js";

@@ -6,7 +6,10 @@ import { RulesError, simpleError, type Failure, type Problem } from "./errors.js
 import { reader, type Files } from "./files.js";
 import { Game } from "./game.js";
 import type { Compiled, Live } from "./houserules_js.js";
+import { checkOptions, whole } from "./options.js";
+import type { Comparison, Odds, Solution, Tests, Tuning, Verification } from "./reports.js";
 import type { Explanation, Value } from "./steps.js";
+import { ask, type OptionsOf } from "./study.js";
 
 /** An `input` or a `param`. */
 export interface Declaration {
@@ -113,6 +116,54 @@ export class Rules {
     return this.#open(options, (compiled) => compiled.resume(save));
   }
 
+  /** Runs the script's `test` lines. */
+  test(options?: OptionsOf<"test">): Tests {
+    return ask(this.#script, "test", options, (asking) => asking.test());
+  }
+
+  /** Looks for an input or draw that breaks an `invariant` or `ensure`, or makes a run fail. */
+  verify(options?: OptionsOf<"verify">): Verification {
+    return ask(this.#script, "verify", options, (asking) => asking.verify());
+  }
+
+  /** Finds the inputs on which another script has another result. */
+  diff(other: Rules, options?: OptionsOf<"diff">): Comparison {
+    if (!(other instanceof Rules)) {
+      throw simpleError("usage", "bad-option", "`diff` takes other rules, as `withParams` gives them");
+    }
+    return ask(this.#script, "diff", options, (asking) => {
+      other.#script.use((compiled) => asking.against(compiled));
+      return asking.diff();
+    });
+  }
+
+  /** How likely each result is, over chance and over the inputs that are not given. */
+  odds(input?: unknown, options?: OptionsOf<"odds">): Odds {
+    const json = this.#encode(input) ?? "";
+    return ask(this.#script, "odds", options, (asking) => asking.odds(json));
+  }
+
+  /** The goal's value under best play, and that of each move at the first open choice. */
+  solve(input?: unknown, options?: OptionsOf<"solve">): Solution {
+    const json = this.#encode(input) ?? "";
+    return ask(this.#script, "solve", options, (asking) => asking.solve(json));
+  }
+
+  /** Which of these values of a param or input has the mean nearest to the target. */
+  tune(
+    { vary, values, target }: { vary: string; values: Iterable<unknown>; target: number },
+    input?: unknown,
+    options?: OptionsOf<"tune">,
+  ): Tuning {
+    if (typeof vary !== "string" || typeof values !== "object" || typeof target !== "number") {
+      throw simpleError("usage", "bad-option", "`tune` takes `{ vary: NAME, values: [...], target: NUMBER }`");
+    }
+    const json = this.#encode(input) ?? "";
+    const how = { words: this.#script.words, allowsGaps: false };
+    const words = Array.from(values, (value) => (typeof value === "string" ? value : encode(value, how)));
+    return ask(this.#script, "tune", options, (asking) => asking.tune(json, vary, words, target));
+  }
+
   /** The same script with other values for some params. */
   withParams(params: Record<string, unknown>): Rules {
     return new Rules(this.#script.withParams(encode(params, { words: this.#script.words, allowsGaps: false })));
@@ -182,21 +233,4 @@ function settingsOf(options: RunOptions | undefined): [seed: bigint, steps?: big
 
 function warnOnConsole({ message, help }: Problem): void {
   console.warn(`houserules: ${message}${help ? `; ${help}` : ""}`);
-}
-
-/** A second input in the place of the options, or a misspelt option, must not pass unnoticed. */
-function checkOptions(options: unknown, known: string[]): void {
-  const isObject = Object.prototype.toString.call(options) === "[object Object]";
-  if (!isObject || Object.keys(options as object).some((key) => !known.includes(key))) {
-    const message = `the second argument is an object of options: ${known.join(", ")}`;
-    throw simpleError("usage", "unknown-option", message);
-  }
-}
-
-function whole(name: string, value: number | bigint | undefined): bigint | undefined {
-  if (value === undefined) return undefined;
-  if ((typeof value === "bigint" || Number.isSafeInteger(value)) && value >= 0 && value < 2n ** 64n) {
-    return BigInt(value);
-  }
-  throw simpleError("usage", "bad-option", `\`${name}\` must be a whole number from 0 to 2^64 - 1`);
 }

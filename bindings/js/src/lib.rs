@@ -4,6 +4,7 @@
 
 mod game;
 mod native;
+mod study;
 
 use houserules::{
     Declaration, Error, ErrorKind, Explanation, Json, Problem, Rules, Runner, Step, Value,
@@ -139,6 +140,12 @@ fn problem(problem: &Problem) -> JsValue {
     ])
 }
 
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |all, word| all + &word[..1].to_uppercase() + &word[1..])
+}
+
 fn failure(error: Error) -> JsValue {
     let kind = match error.kind() {
         ErrorKind::Usage => "usage",
@@ -147,21 +154,12 @@ fn failure(error: Error) -> JsValue {
         ErrorKind::Limit => "limit",
         _ => "failed",
     };
-    let (mut text, mut problems) = (error.to_string(), error.problems().to_vec());
-    // Only a run's help names a limit. Any other may name something of the script's.
-    if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Failed) {
-        for help in problems.iter_mut().filter_map(|problem| problem.help.as_mut()) {
-            let ours =
-                help.replace("`max_steps`", "`maxSteps`").replace("`max_memory`", "`maxMemory`");
-            text = text.replace(help.as_str(), &ours);
-            *help = ours;
-        }
-    }
+    let error = error.naming(camel_case);
     object([
         ("kind", kind.into()),
-        ("text", text.into()),
+        ("text", error.to_string().into()),
         ("path", error.path().into()),
-        ("problems", array(problems.iter().map(problem))),
+        ("problems", array(error.problems().iter().map(problem))),
         ("steps", array(error.steps().iter().map(step))),
         ("truncated", error.truncated().into()),
     ])

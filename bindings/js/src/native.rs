@@ -72,6 +72,10 @@ impl<'de> Visitor<'de> for Builder {
         Ok(integer(whole))
     }
 
+    fn visit_u64<E>(self, whole: u64) -> Result<JsValue, E> {
+        Ok(i64::try_from(whole).map_or_else(|_| whole.into(), integer))
+    }
+
     fn visit_f64<E>(self, number: f64) -> Result<JsValue, E> {
         Ok(number.into())
     }

@@ -56,7 +56,9 @@ test("many runs draw as a batch does", () => {
   assert.deepEqual(load(path).runMany(rows, { seed: 5 }), lines.map((line) => JSON.parse(line).result));
 });
 
-test("the manual's example runs", () => {
-  const [, example] = readFileSync(fromRoot("docs/embedding.md"), "utf8").match(/```js\n(.*?)```/s);
-  output(process.execPath, ["--input-type=module", "--eval", example], { cwd: fromRoot("bindings/js") });
+test("the manual's examples run", () => {
+  for (const page of ["embedding", "questions"]) {
+    const [, example] = readFileSync(fromRoot(`docs/${page}.md`), "utf8").match(/```js\n(.*?)```/s);
+    output(process.execPath, ["--input-type=module", "--eval", example], { cwd: fromRoot("bindings/js") });
+  }
 });

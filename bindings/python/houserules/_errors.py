@@ -110,5 +110,5 @@ def usage(code: str, message: str) -> UsageError:
     return UsageError(message, [Problem(code, message)])
 
 
-def warn(text: str) -> None:
-    warnings.warn(text, InputWarning, stacklevel=3)
+def warn(text: str, depth: int = 3) -> None:
+    warnings.warn(text, InputWarning, stacklevel=depth)

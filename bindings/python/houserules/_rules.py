@@ -5,14 +5,15 @@ import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from . import _tables
 from ._errors import Problem, problem, usage
 from ._native import Compiled
+from ._options import whole
 from ._steps import Step, step
+from ._study import Questions
 from ._values import enum_words, plain
 
 _OPTIONS = ("seed", "max_steps", "max_memory")
@@ -41,7 +42,7 @@ class Explanation:
         return self._text
 
 
-class Rules:
+class Rules(Questions):
     """A compiled script, from `load` or `compile`. Threads can share it, and it pickles."""
 
     inputs: tuple[Declaration, ...]
@@ -153,9 +154,8 @@ class Rules:
         """`True` and the value of the only input, or `False` and the inputs by name."""
         names = self._names
         for name in self._shadowed:
-            if options[_OPTIONS.index(name)] is not None and name not in names[: len(values)]:
-                message = f"`{name}=` is an option of the run: give the input `{name}` by position"
-                raise usage("ambiguous-input", message)
+            if options[_OPTIONS.index(name)] is not None:
+                self._check_option(name, values)
         if len(values) == 1 == len(names) and not named:
             return True, values[0]
         if len(values) > len(names):
@@ -172,21 +172,14 @@ class Rules:
 
 
 def _seed(seed: object) -> int:
-    return 0 if seed is None else _whole("seed", seed)
+    return 0 if seed is None else whole("seed", seed)
 
 
 def _limits(steps: object, memory: object) -> tuple[int | None, int | None]:
     return (
-        None if steps is None else _whole("max_steps", steps),
-        None if memory is None else _whole("max_memory", memory),
+        None if steps is None else whole("max_steps", steps),
+        None if memory is None else whole("max_memory", memory),
     )
-
-
-def _whole(name: str, value: Any) -> int:
-    is_whole = isinstance(value, int | Integral) or isinstance(value, float) and value.is_integer()
-    if is_whole and 0 <= int(value) < 2**64:
-        return int(value)
-    raise usage("bad-option", f"`{name}` must be a whole number from 0 to 2^64 - 1")
 
 
 def compile(

@@ -1,6 +1,7 @@
 //! The compiled half of the Python binding. `houserules/_rules.py` is its public face.
 
 mod native;
+mod study;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
@@ -101,6 +102,20 @@ impl Compiled {
         outcomes.into_iter().map(convert).collect()
     }
 
+    fn ask(
+        &self,
+        question: (String, Given<'_>, Option<Py<Self>>, Option<study::Tuning>),
+        plain: &Bound<'_, PyAny>,
+        settings: String,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<study::Answer> {
+        let (kind, given, other, tuning) = question;
+        let (input, other) = (Input::from_python(given, plain)?, other.as_ref().map(Py::get));
+        let question =
+            study::Question { kind: &kind, input, other: other.map(|it| &it.rules), tuning };
+        question.ask(plain.py(), &self.rules, settings, progress)
+    }
+
     fn inputs(&self) -> Vec<DeclarationFields> {
         self.rules.inputs().into_iter().map(declaration).collect()
     }
@@ -165,6 +180,15 @@ impl Compiled {
 
 /// Does the work on another thread, and sets `cancel` if a signal handler raises meanwhile.
 fn interruptibly<T: Send>(cancel: &AtomicBool, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+    watched(cancel, |_| Ok(()), work)
+}
+
+/// As `interruptibly`. `look` is called now and then on this thread, and may raise too.
+fn watched<T: Send>(
+    cancel: &AtomicBool,
+    look: impl Fn(Python<'_>) -> PyResult<()>,
+    work: impl FnOnce() -> T + Send,
+) -> PyResult<T> {
     std::thread::scope(|scope| {
         let (alive, ended) = mpsc::channel::<()>();
         let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
@@ -172,7 +196,7 @@ fn interruptibly<T: Send>(cancel: &AtomicBool, work: impl FnOnce() -> T + Send) 
             work()
         })?;
         while ended.recv_timeout(SIGNAL_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-            Python::attach(|py| py.check_signals())
+            Python::attach(|py| py.check_signals().and_then(|()| look(py)))
                 .inspect_err(|_| cancel.store(true, Ordering::Relaxed))?;
         }
         Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -68,7 +68,8 @@ def test_many_runs_draw_as_a_batch_does() -> None:
     assert len({str(result) for result in results}) > 1
 
 
-def test_the_manuals_example_runs() -> None:
-    page = (ROOT / "docs/embedding.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["embedding", "questions"])
+def test_the_manuals_example_runs(name: str) -> None:
+    page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     subprocess.run([sys.executable, "-c", example], cwd=ROOT, check=True)

@@ -140,10 +140,9 @@ fn generated_games_agree_with_trying_every_pair_of_strategies() {
 #[test]
 fn a_game_that_is_solved_in_batches_is_the_same_on_any_threads_and_engine() {
     let pig = library("pig", &[("target", "20")]);
-    let json =
-        |engine, host: &dyn Host| of_solution(&solve_on(&pig, engine, host).unwrap(), &pig);
+    let json = |engine, host: &dyn Host| of_solution(&solve_on(&pig, engine, host).unwrap(), &pig);
     let alone = json(Engine::Vm, &OneThread);
-    assert!(alone.starts_with("{\"value\":0.61555854"), "{alone}");
+    assert!(alone.value.as_ref().unwrap().0.starts_with("0.61555854"), "{alone:?}");
     assert_eq!(json(ENGINES[ENGINES.len() - 1], &Crowd), alone);
 }
 
