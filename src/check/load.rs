@@ -112,15 +112,10 @@ impl Loaded {
 
     /// Adds an expression that sees all that the script does.
     pub fn add_measure(&mut self, text: &str) {
-        const KEYWORD: &str = "result ";
-        // Errors show the text without the keyword that it is parsed with.
-        let file = self.sources.add("the expression", " ".repeat(KEYWORD.len()) + text);
-        let (syntax, diagnostics) = syntax::parse(file, &format!("{KEYWORD}{text}"));
+        let file = FileId(self.modules.len() as u32);
+        let (shown, syntax, diagnostics) = syntax::parse_as_result(file, text);
+        self.sources.add("the expression", shown);
         self.diagnostics.extend(diagnostics);
-        if let Some(second) = syntax.decls.get(1).filter(|_| self.diagnostics.is_empty()) {
-            let error = Diagnostic::error("bad-measure", "only one expression can be measured");
-            self.diagnostics.push(error.label(second.span, "this is more"));
-        }
         let sees = self.modules[0].sees.clone();
         self.modules.push(Module { syntax, sees, base: None, finished: true });
         self.measure = Some(file);

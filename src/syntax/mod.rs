@@ -16,7 +16,7 @@ mod tree;
 pub mod words;
 
 pub use format::format;
-pub use parser::parse;
+pub use parser::{parse, parse_as_result};
 pub use reparse::Reparser;
 
 /// Deeper nesting is refused, so that every later pass may recurse on the tree. The grammar's

@@ -22,6 +22,18 @@ pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
     parse_with(file, text, Vec::new(), None)
 }
 
+/// Parses one expression as a `result` line. The spans point into the text that it gives, which has
+/// spaces in place of the keyword.
+pub fn parse_as_result(file: FileId, expression: &str) -> (String, File, Vec<Diagnostic>) {
+    const KEYWORD: &str = "result ";
+    let (syntax, mut errors) = parse(file, &format!("{KEYWORD}{expression}"));
+    if let Some(second) = syntax.decls.get(1).filter(|_| errors.is_empty()) {
+        let error = Diagnostic::error("bad-measure", "only one expression can be measured");
+        errors.push(error.label(second.span, "this is more"));
+    }
+    (" ".repeat(KEYWORD.len()) + expression, syntax, errors)
+}
+
 /// Takes `known` trees, in order, in place of applying the grammar, and leaves all trees in `kept`.
 pub(super) fn parse_with(
     file: FileId,

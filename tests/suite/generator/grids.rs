@@ -1,4 +1,4 @@
-//! Whole scripts of tuples, grids, `with`, and functions that loop over states of their own.
+//! Whole scripts of tuples, grids, dates, `with`, and functions that loop over states of their own.
 
 use super::Writer;
 
@@ -10,6 +10,8 @@ const PRELUDE: &[&str] = &[
     "state seen = set(cells(start))",
     "state units = [Unit(5, at), Unit(9, (1, 1))]",
     "state log: [Int] = []",
+    "state day = date(2024, 2, 26) + `small`",
+    "state days = set([day, day + 2])",
     "action bump(n: Int) { n += 1 }",
     "table side(p: (Int, Int)) { (0, 0) => 1; (0, n) | (n, 0) => n; (1..2, _) => 2; _ => 3 }",
 ];
@@ -42,6 +44,8 @@ const HEADERS: &[&str] = &[
     "pick (r, _) in seen, (_, c) in seen where r + c == 2",
     "pick [(r, _), (_, c)] in windows(trail, 2) where r != c",
     "pick [r, c, ..] in grid where r < c",
+    "each d in days where d - day == now",
+    "pick d in days, e in days where d + 1 == e order by e desc",
     "pick p in cells(start) where walk(p) % 5 == now",
 ];
 
@@ -49,6 +53,9 @@ const EFFECTS: &[&str] = &[
     "at += (1, `small` - 1)",
     "at = (at - last(trail)) + (`small`, 1)",
     "if len(trail) < 9 { trail += [at] }",
+    "day += now - `small`",
+    "days += [day + 1, date(day.year, 3, now + `small`)]",
+    "log += [last(days).weekday, day.month, day - min(days)]",
     "last(trail) += (0, 1)",
     "first(trail) = at",
     "if grid[at] is some(_) { bump(grid[at]) }",
@@ -88,6 +95,6 @@ impl Writer {
                 });
             }
         });
-        self.line("result (grid, at, trail, seen, units, log)");
+        self.line("result (grid, at, trail, seen, units, log, day, days)");
     }
 }
