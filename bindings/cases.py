@@ -55,10 +55,10 @@ def language_cases() -> Iterator[Case]:
 
 
 def read_test(line: str) -> tuple[list[object], dict[str, object]]:
-    """The inputs and settings of a `test` line, from after its name's colon."""
+    """The inputs and settings of a `test` line, from after its name's colon. Its moves are left."""
     values: list[object] = []
     settings: dict[str, object] = {}
-    while not (line := line.lstrip(", \n")).startswith("=>"):
+    while not (line := line.lstrip(", \n")).startswith(("=>", "playing")):
         setting = re.match(r"(?:with\s+)?(\w+)\s*=(?!>)\s*", line)
         line = line[setting.end() :] if setting else line
         digits = re.match(r"\d+(_\d+)+", line)
@@ -84,13 +84,15 @@ def library_cases() -> Iterator[Case]:
         text = path.read_text(encoding="utf-8")
         names = input_names(path)
         has_chance = re.search(r"\b(chance|random|shuffle)\(", text.split("\nsample")[0])
+        # With its default params, a game may take minutes to solve.
+        is_game = re.search(r"^(maximize|minimize) expected", text, re.MULTILINE)
         for test in re.finditer(r'^test "([^"]*)":?', text, re.MULTILINE):
             values, params = read_test(text[test.end() :])
             inputs = dict(zip(names, values, strict=False))
             name = f"{path.stem}: {test[1]}"
             seed = params.pop("seed", 0)
             yield case(name, path, inputs, params, seed)
-            for seed in SEEDS if has_chance else []:
+            for seed in SEEDS if has_chance and not is_game else []:
                 yield case(
                     f"{name}, default params, seed {seed}", path, inputs, {}, number(str(seed))
                 )

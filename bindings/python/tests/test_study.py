@@ -42,10 +42,10 @@ def test_odds_are_fractions_a_frame_and_a_chart() -> None:
 
 def test_a_fraction_may_have_any_number_of_digits() -> None:
     rare = houserules.compile(
-        "state n = 0\nrule roll each i in 1..1500 { if n == i - 1 and chance(0.001) { n += 1 } }\n"
-        "result n == 1500"
+        "state up = false\nrule flip each _ in 1..1500 { if chance(0.0001) { up = not up } }\n"
+        "result up"
     )
-    assert rare.odds().outcomes[1].probability == Fraction(1, 1000**1500)
+    assert rare.odds().outcomes[1].probability == (1 - Fraction(4999, 5000) ** 1500) / 2
 
 
 def test_a_game_is_solved() -> None:
