@@ -16,6 +16,7 @@ from ._errors import (
     ScriptError,
     UsageError,
 )
+from ._native import Game, Steps
 from ._reports import (
     Comparison,
     Distribution,
@@ -30,9 +31,10 @@ from ._reports import (
     Verification,
 )
 from ._rules import Declaration, Explanation, Rules, compile, load
-from ._steps import Cause, Change, Step
+from ._steps import Advice, Cause, Change, Step
 
 __all__ = [
+    "Advice",
     "Cause",
     "Change",
     "Comparison",
@@ -41,6 +43,7 @@ __all__ = [
     "Error",
     "Explanation",
     "FailedError",
+    "Game",
     "InputWarning",
     "LimitError",
     "MoveValue",
@@ -53,6 +56,7 @@ __all__ = [
     "ScriptError",
     "Solution",
     "Step",
+    "Steps",
     "Tests",
     "Trial",
     "Tuning",

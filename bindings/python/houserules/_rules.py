@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,13 +10,15 @@ from typing import Any
 
 from . import _tables
 from ._errors import Problem, problem, usage
-from ._native import Compiled
+from ._native import Compiled, Game, Steps
 from ._options import whole
 from ._steps import Step, step
 from ._study import Questions
 from ._values import enum_words, plain
 
 _OPTIONS = ("seed", "max_steps", "max_memory")
+
+Sequence.register(Steps)
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,31 @@ class Rules(Questions):
         limits = _limits(max_steps, max_memory)
         return self._compiled.run_many(rows, are_exact, self._plain, _seed(seed), limits)
 
+    def start(
+        self,
+        /,
+        *values: object,
+        seed: int | None = None,
+        max_steps: float | None = None,
+        max_memory: float | None = None,
+        **named: object,
+    ) -> Game:
+        """Starts a live game on inputs given as to `run`, and runs it to its first pause.
+
+        The limits apply to each move.
+        """
+        given = self._bind(values, named, (seed, max_steps, max_memory))
+        return self._compiled.start(given, self._plain, _seed(seed), _limits(max_steps, max_memory))
+
+    def resume(
+        self, save: str | bytes, *, max_steps: float | None = None, max_memory: float | None = None
+    ) -> Game:
+        """Goes on with a game from its `save()`, perhaps of an earlier version of the script."""
+        if not isinstance(save, str | bytes):
+            raise usage("save-not-text", "a save must be a `str`, as `save()` gives it")
+        text = save if isinstance(save, str) else _decoded(save)
+        return self._compiled.resume(text, self._plain, _limits(max_steps, max_memory))
+
     def with_params(self, /, **params: object) -> "Rules":
         """The same script with other values for some params."""
         compiled, copied = self._compiled.with_params(params, self._plain)
@@ -169,6 +196,14 @@ class Rules(Questions):
         if not given:
             return None
         return (True, given[names[0]]) if len(names) == 1 else (False, given)
+
+
+def _decoded(save: bytes) -> str:
+    """What is not UTF-8 is no save, and the engine says so of an empty text."""
+    try:
+        return save.decode()
+    except UnicodeDecodeError:
+        return ""
 
 
 def _seed(seed: object) -> int:

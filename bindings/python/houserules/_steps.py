@@ -1,4 +1,4 @@
-"""What a run did, firing by firing."""
+"""What a run did, firing by firing, and what a move is worth."""
 
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -41,6 +41,17 @@ class Step:
     until: int | None
     changes: list[Change]
     cause: Cause | None = None
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A legal move, and the goal under best play from there on, with a `Bool` as 0 or 1.
+
+    The value is `None` if the script refuses the move, or if it rests on play that never ends.
+    """
+
+    move: dict[str, Any]
+    value: Any
 
 
 def step(fields: StepFields) -> Step:

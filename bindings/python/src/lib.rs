@@ -1,5 +1,6 @@
 //! The compiled half of the Python binding. `houserules/_rules.py` is its public face.
 
+mod game;
 mod native;
 mod study;
 
@@ -11,6 +12,7 @@ use houserules::{Declaration, Error, ErrorKind, Explanation, Problem, Rules, Run
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+use game::{Game, Shared, Steps, undisturbed};
 use native::{Given, Input, Native};
 
 /// A thread costs more than most runs do, so a run has this many steps, some tens of milliseconds,
@@ -28,6 +30,8 @@ struct Compiled {
     rules: Rules,
     /// Runners that no thread is using.
     idle: Mutex<Vec<(Limits, Runner)>>,
+    /// The same for all its games, which then share their machines and what has been solved.
+    cancel_advice: Arc<AtomicBool>,
 }
 
 #[pymethods]
@@ -74,6 +78,21 @@ impl Compiled {
     ) -> PyResult<Bound<'py, PyTuple>> {
         let (py, input) = (plain.py(), Input::from_python(given, plain)?);
         explanation(py, &self.with_runner(py, limits, |runner| runner.seed(seed).explain(&input))?)
+    }
+
+    fn start(
+        &self,
+        given: Given<'_>,
+        plain: &Bound<'_, PyAny>,
+        seed: u64,
+        limits: Limits,
+    ) -> PyResult<Game> {
+        let input = Input::from_python(given, plain)?;
+        self.open(plain, limits, |runner| runner.seed(seed).start(&input))
+    }
+
+    fn resume(&self, save: &str, plain: &Bound<'_, PyAny>, limits: Limits) -> PyResult<Game> {
+        self.open(plain, limits, |runner| runner.resume(save))
     }
 
     /// Gives each input's result, or its exception.
@@ -135,7 +154,7 @@ impl Compiled {
 
 impl From<Rules> for Compiled {
     fn from(rules: Rules) -> Self {
-        Self { rules, idle: Mutex::default() }
+        Self { rules, idle: Mutex::default(), cancel_advice: Arc::default() }
     }
 }
 
@@ -149,6 +168,20 @@ impl Compiled {
             runner.max_memory(memory);
         }
         runner
+    }
+
+    fn open(
+        &self,
+        plain: &Bound<'_, PyAny>,
+        limits: Limits,
+        open: impl Fn(&mut Runner) -> Result<houserules::Game, Error> + Sync,
+    ) -> PyResult<Game> {
+        let (py, mut runner) = (plain.py(), self.runner(limits));
+        runner.cancel_on(self.cancel_advice.clone());
+        let outcome = py.detach(|| undisturbed(|| open(&mut runner)));
+        warn(py, runner.warnings())?;
+        let shared = Shared { cancel: self.cancel_advice.clone(), plain: plain.clone().unbind() };
+        Ok(Game::new(outcome.map_err(|error| raise(py, &error))?, shared))
     }
 
     /// Does the work without the GIL, in a runner that an earlier call left if there is one.
@@ -267,5 +300,7 @@ fn warn(py: Python<'_>, warnings: &[Problem]) -> PyResult<()> {
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Game>()?;
+    module.add_class::<Steps>()?;
     module.add_class::<Compiled>()
 }

@@ -68,7 +68,7 @@ def test_many_runs_draw_as_a_batch_does() -> None:
     assert len({str(result) for result in results}) > 1
 
 
-@pytest.mark.parametrize("name", ["embedding", "questions"])
+@pytest.mark.parametrize("name", ["embedding", "live", "questions"])
 def test_the_manuals_example_runs(name: str) -> None:
     page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
