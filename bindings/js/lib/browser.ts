@@ -1,4 +1,4 @@
-// The entry for browsers, workers and bundlers. It fetches the engine from beside this file.
+// The entry for pages and workers without a bundler. It fetches the engine from beside this file.
 
 import start from "./houserules_js.js";
 
