@@ -246,6 +246,14 @@ export interface Case {
   rule?: string;
 }
 
+export interface Shift {
+  /** Over all the cases in which both versions have a result. */
+  mean: number;
+  greatest: string;
+  rises: number;
+  falls: number;
+}
+
 export interface Difference {
   verdict: "same" | "none found" | "different";
   isExhaustive: boolean;
@@ -263,8 +271,9 @@ export interface Difference {
   followsSample: boolean;
   /** Why inputs of the edited script were left, although all of the opened one's were tried. */
   untried?: string;
-  /** `mean` is over all the cases in which both have a result. */
-  shift?: { mean: number; greatest: string; rises: number; falls: number };
+  shift?: Shift;
+  /** Of a result that is a record or a Bool. A Bool rises where it becomes true. */
+  parts: { name: string; different: number; isBool: boolean; shift?: Shift }[];
   smallest?: Case;
   lines: { kind: "old" | "new" | "file"; text: string }[];
   moreLines: number;

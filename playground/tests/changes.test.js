@@ -131,6 +131,7 @@ visit("a change that only a test's input shows is named", linkTo(TESTED), async 
 visit("a case is laid out as tables and fields", "duel", async (page) => {
   await openTab(page, CHANGES);
   await field(page, "poison_ticks").fill("0");
+  await see(page, "#changes-view .summary p", /^ticks differs in [\d,]+ cases; mean change \+/);
   await see(page, "#changes-view .simplest th", "max_hp");
   await see(page, "#changes-view .simplest td", "Ara");
   await see(page, "#changes-view .simplest .value dt", "winner");

@@ -1,7 +1,7 @@
 //! What an edit changed: in the text, and in the results.
 
 use houserules::internals::analysis::diff::{
-    Answer, Disagreement, Other, Shift, Tolerance, Untried, Verdict, diff,
+    Answer, Disagreement, Other, Part, Shift, Tolerance, Untried, Verdict, diff,
 };
 use houserules::internals::analysis::json::{Object, array, string};
 use houserules::internals::analysis::odds::histogram::short;
@@ -40,6 +40,7 @@ pub fn report(opened: &Program, edited: &Program, settings: &Settings) -> Result
         .raw("followsSample", opened.script().sample.is_some())
         .maybe("untried", found.untried.as_ref().map(|it| string(&untried(it))))
         .maybe("shift", found.shift.and_then(shift))
+        .raw("parts", array(found.parts.iter().map(part)))
         .maybe("smallest", found.smallest.as_ref().map(example))
         .raw("lines", array(lines.iter().take(MAX_LINES)))
         .raw("moreLines", lines.len().saturating_sub(MAX_LINES));
@@ -66,6 +67,12 @@ fn shift(shift: Shift) -> Option<Object> {
             .raw("rises", shift.rises)
             .raw("falls", shift.falls)
     })
+}
+
+fn part(part: &Part) -> Object {
+    (Object::new().text("name", &part.name).raw("different", part.changes))
+        .raw("isBool", part.is_bool)
+        .maybe("shift", part.shift.and_then(shift))
 }
 
 fn example(found: &Disagreement) -> Object {

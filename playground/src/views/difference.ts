@@ -89,6 +89,18 @@ function leftOut({ refused, undecided, untried }: Difference): string {
   );
 }
 
+function partChange({ name, different, isBool, shift }: Difference["parts"][number]): HTMLElement {
+  const mean = shift && signed(figure(shift.mean * (isBool ? 100 : 1)));
+  const moved = isBool ? `; true ${mean} percentage points more often` : `; mean change ${mean}`;
+  return h(
+    "p",
+    {},
+    h("code", {}, name),
+    ` differs in ${counted(different, "case")}`,
+    mean && moved,
+  );
+}
+
 function example({ smallest }: Difference, actions: Actions): Child {
   if (smallest === undefined) return undefined;
   const { inputs, values, seed, rule } = smallest;
@@ -168,6 +180,7 @@ export function showDifference(found: Difference, here: Pair | undefined, action
       nowFailed > 0 && ["Now fail", count(nowFailed)],
       nowAccepted > 0 && ["Now have a result", count(nowAccepted)],
     ),
+    ...(found.tests.length > 0 ? [] : found.parts.map(partChange)),
     shift &&
       nowRefused + nowFailed + nowAccepted > 0 &&
       h("p", {}, "The mean is over the cases in which both versions have a result."),

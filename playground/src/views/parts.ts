@@ -5,7 +5,11 @@ import { count, figure } from "../numbers.ts";
 import type { Part } from "../protocol.ts";
 import { was } from "./figures.ts";
 
-const percent = (share: number): string => `${figure(Number((share * 100).toPrecision(3)))}%`;
+/** Shorter than elsewhere, but never 100% for less. */
+const percent = (share: number): string =>
+  share >= 0.9995 && share < 1 - 1e-9
+    ? ">99.9%"
+    : `${figure(Number((share * 100).toPrecision(3)))}%`;
 
 const item = (...children: Child[]): HTMLElement => h("span", {}, ...children);
 
