@@ -6,6 +6,7 @@ import { Editor } from "./editor.ts";
 import { isScript, MAIN, readFile, resolve, selfContained, withFile } from "./files.ts";
 import { Lane, pause, type Engine, type Status } from "./lane.ts";
 import { TEMPLATE } from "./library.ts";
+import { Play } from "./play.ts";
 import type { Ending, Example, Inputs, Outline, Problem, Trace, Work } from "./protocol.ts";
 import { Searches, type Subject } from "./searches.ts";
 import { activity } from "./views/activity.ts";
@@ -44,8 +45,9 @@ export class Bench {
   readonly #result: ResultView;
   readonly #trace: TraceView;
   readonly #searches: Searches;
-  readonly #tabs = new Tabs(() => this.#search());
-  readonly #lanes: Record<"check" | "run" | "steps" | "tests" | "odds" | "changes", Lane>;
+  readonly #play: Play;
+  readonly #tabs = new Tabs(() => this.#showTab());
+  readonly #lanes: Record<"check" | "run" | "steps" | "tests" | "odds" | "changes" | "play", Lane>;
   readonly #events: BenchEvents;
   /** What Revert goes back to. */
   opened = TEMPLATE;
@@ -98,13 +100,15 @@ export class Bench {
       tests: lane("tests"),
       odds: lane("odds"),
       changes: lane("changes"),
+      play: lane("play"),
     };
+    this.#play = new Play(this.#lanes.play, this.#editor);
     this.#searches = new Searches(this.#lanes, {
       tryCase: (inputs, seed) => {
         this.#replaceInputs(inputs, seed);
         this.#tabs.select("trace");
       },
-      again: () => this.#search(),
+      again: () => this.#showTab(),
       compareFromHere: () => {
         this.#baseline = new Baseline(this.#work);
         events.rebased(this.#work, true);
@@ -172,6 +176,7 @@ export class Bench {
     this.#solvesLarge = false;
     this.#clearLanes();
     this.#searches.reset();
+    this.#play.reset();
     this.#editor.open(work.source);
     this.#showFiles();
     this.#params.clear();
@@ -232,6 +237,7 @@ export class Bench {
 
   #recheck(cause?: "control" | "typing"): void {
     this.#checked = undefined;
+    this.#play.show(undefined);
     this.#searches.forgetChanges();
     this.#params.forget();
     this.#clearLanes();
@@ -242,7 +248,7 @@ export class Bench {
   #give(inputs: Inputs, seed = this.#work.seed): void {
     this.#change({ ...this.#work, inputs: { ...this.#work.inputs, ...inputs }, seed });
     this.#run();
-    if (this.#tabs.current === "odds") this.#search();
+    if (this.#tabs.current !== "changes") this.#showTab();
   }
 
   #replaceInputs(inputs: Inputs, seed?: string): void {
@@ -285,7 +291,7 @@ export class Bench {
       this.#lanes.tests.start(async (ask) =>
         showTests(await ask("tests", this.#work), (range) => this.#editor.goTo(range)),
       );
-      this.#search();
+      this.#showTab();
       this.#params.catchUp();
     });
   }
@@ -335,22 +341,24 @@ export class Bench {
     const isRewritten = !isSameScript(work, baseline);
     const isKnown = isRewritten && this.#before?.key === key && this.#before.baseline === baseline;
     const known = isKnown ? this.#before : undefined;
-    const isPatient = this.#solvesLarge || !outline.hasGoal;
+    const isPatient = this.#solvesLarge || !outline.isSolvable;
     this.#lanes.steps.clear();
     this.#lanes.run.start(async (ask) => {
       const traceOf = async (version: Work, { kind }: Ending, first: number) =>
-        kind === "unread" || (kind === "limit" && outline.hasGoal)
+        kind === "unread" || (kind === "limit" && outline.isSolvable)
           ? undefined
           : ask("trace", version, first);
       byId("run-panel").classList.add("stale");
       const { ending, inputProblems } = await ask("run", work, isPatient);
       byId("run-panel").classList.remove("stale");
       this.#inputs.showProblems(inputProblems);
-      if (!isPatient && ending.kind === "limit" && ending.problem.code === "step-limit") {
+      const code = "problem" in ending && ending.problem.code;
+      if (code === "missing-move" || (code === "step-limit" && !isPatient)) {
+        const play = { "Play it": () => this.#tabs.select("play") };
         this.#trace.reset();
-        return this.#result.offer("This game takes long to solve", {
-          "Solve it": () => this.#solveLarge(),
-        });
+        if (code === "missing-move") return this.#result.offer("This game needs a player", play);
+        const ways = { ...play, "Solve it": () => this.#solveLarge() };
+        return this.#result.offer("This game takes long to solve", ways);
       }
       this.#result.show(ending, known?.ending);
       const failure = "problem" in ending ? [ending.problem] : [];
@@ -384,7 +392,9 @@ export class Bench {
     );
   }
 
-  #search(): void {
-    this.#searches.search(this.#tabs.current, this.#subject);
+  #showTab(): void {
+    const [tab, subject] = [this.#tabs.current, this.#subject];
+    this.#searches.search(tab, subject);
+    this.#play.show(tab === "play" ? subject : undefined);
   }
 }

@@ -74,7 +74,8 @@ export interface Outline {
   files: string[];
   hasChance: boolean;
   hasChoices: boolean;
-  hasGoal: boolean;
+  /** It has a goal, and no `ask`. */
+  isSolvable: boolean;
   hasOpponent: boolean;
   /** If their type has only a few values. */
   players: string[];
@@ -126,6 +127,9 @@ export interface Row {
   depth: number;
   bindings: string[];
   phrases: { kind: "rose" | "fell" | "changed" | "note"; text: string }[];
+}
+
+export interface TraceRow extends Row {
   /** After it, of each series that has begun. */
   values: Record<string, number | null>;
 }
@@ -155,7 +159,7 @@ export interface Trace {
   /** Of every row. */
   moments: Moment[];
   /** Some of the rows, from the one numbered `first`. */
-  rows: Row[];
+  rows: TraceRow[];
   first: number;
   /** The run went on past the last of its moments. */
   isCut: boolean;
@@ -279,7 +283,48 @@ export interface Difference {
   moreLines: number;
 }
 
+export interface Asked {
+  rule: string;
+  player?: string;
+  /** The type that an `ask` waits for. It lists no moves. */
+  asks?: string;
+  moves: { json: string; label: string }[];
+  moreMoves: number;
+}
+
+export type Pause = Asked | { result: Shown };
+
+/** A move, or the start of the game, and what it set off. */
+export interface Turn {
+  player?: string;
+  move?: string;
+  rows: Row[];
+  /** How many rows before those were left out. */
+  earlier: number;
+}
+
+/** Where a live game stands. */
+export interface Standing {
+  /** How many of the moves could be made. */
+  made: number;
+  problem?: Problem;
+  view?: Shown;
+  pause: Pause;
+  /** The last few. */
+  turns: Turn[];
+}
+
+export interface Advice {
+  /** If the values are estimates. */
+  playouts?: number;
+  /** The mover's best first. */
+  moves: { json: string; worth: string }[];
+}
+
 export interface Questions {
+  /** The view is for whoever moved after `viewer` moves. Nothing if the inputs cannot be read. */
+  play(work: Work, moves: string[], viewer: number): Standing | undefined;
+  advice(work: Work, moves: string[]): Advice;
   outline(work: Work): Outline;
   format(source: string): string | undefined;
   /** Unless it `isPatient`, it gives up after a second or two. */

@@ -2,6 +2,7 @@
 
 import { Draft, format, initSync } from "../generated/houserules_playground.js";
 import { MAIN, readFile, resolve } from "./files.ts";
+import { LiveGame, problemOf } from "./match.ts";
 import { summary } from "./odds/summary.ts";
 import { simpleProblem } from "./protocol.ts";
 import type * as Protocol from "./protocol.ts";
@@ -12,7 +13,7 @@ import { fieldOf, readJson, type Value } from "./value.ts";
 const PROGRESS_INTERVAL = 100;
 
 const MAX_STEPS = 5_000_000_000n;
-const FEW_STEPS = 200_000_000n;
+const FEW_STEPS = 30_000_000n;
 
 const reply = (message: Protocol.Reply): void => postMessage(message);
 
@@ -91,7 +92,22 @@ function earlierOdds(work: Protocol.Work, keepsInputs: boolean, isThorough: bool
   return oddsBefore.get(isThorough)?.odds;
 }
 
+let live: { key: string; game: LiveGame } | undefined;
+
+/** The same one for as long as the work is the same, so that it is solved only once. */
+function liveGame(work: Protocol.Work): LiveGame | undefined {
+  const [key, seed] = [JSON.stringify(work), BigInt(work.seed)];
+  if (live?.key === key) return live.game;
+  live?.game.free();
+  live = undefined;
+  const match = about(work, (it) => (areRead(inputProblems(it)) ? it.start(seed) : undefined));
+  live = match && { key, game: new LiveGame(match, seed) };
+  return live?.game;
+}
+
 const answers: Protocol.Questions = {
+  play: (work, moves, viewer) => liveGame(work)?.standing(moves, viewer),
+  advice: (work, moves) => liveGame(work)?.advice(moves) ?? { moves: [] },
   outline: (work) =>
     about(work, (draft, paths) => ({
       ...(JSON.parse(draft.outline()) as Protocol.Outline),
@@ -164,7 +180,7 @@ addEventListener("message", ({ data }: MessageEvent<Protocol.Request>) => {
     reply({ answer: (answers[data.question] as (...given: unknown[]) => unknown)(...data.given) });
   } catch (thrown) {
     if (typeof thrown === "string") {
-      reply({ problem: parseCut(thrown) as Protocol.Problem, hasCrashed: false });
+      reply({ problem: problemOf(thrown), hasCrashed: false });
       return;
     }
     console.error(thrown);

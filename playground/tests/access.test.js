@@ -50,7 +50,7 @@ visit(
   async (page) => {
     await pick(page, "gacha");
     await field(page, "hard_pity").fill("80");
-    for (const tab of ["Tests", "Odds", "My edit", "Trace"]) {
+    for (const tab of ["Tests", "Odds", "My edit", "Play", "Trace"]) {
       await openTab(page, tab);
       await settle(page);
       const tooWide = await page

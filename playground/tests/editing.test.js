@@ -83,6 +83,8 @@ visit("a typed bracket is there once", "new", async (page) => {
 /** Their first move takes too long to find unasked. */
 const LARGE_GAMES = ["pig", "connect_four"];
 
+const NEED_A_PLAYER = ["bandage_live"];
+
 visit("each script of the library opens with a result and passes its tests", "", async (page) => {
   const folder = new URL("../../rules/", import.meta.url);
   const ids = readdirSync(folder, { recursive: true })
@@ -95,6 +97,8 @@ visit("each script of the library opens with a result and passes its tests", "",
     await pick(page, id);
     if (LARGE_GAMES.includes(id))
       await see(page, "#result .no-result", "This game takes long to solve");
+    else if (NEED_A_PLAYER.includes(id))
+      await see(page, "#result .no-result", "This game needs a player");
     else assert.equal(await page.locator("#result > .value").count(), 1, id);
     assert.equal(await page.locator(".problem").count(), 0, id);
     assert.match(await page.locator("#tests-badge").textContent(), /^(\d+)\/\1$/, id);

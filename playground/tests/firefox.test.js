@@ -47,5 +47,9 @@ test("the page works in Firefox", async (context) => {
   await page.select("#picker", "battler/relics");
   await see("#files button", /cards\.rules/);
   await see("#tests-badge", /^(\d+)\/\1$/);
+  await page.click("#play-tab");
+  await see(".moves button", /Pass/);
+  await page.click(".moves button");
+  await see(".log h4", /You play/);
   assert.deepEqual(faults, []);
 });

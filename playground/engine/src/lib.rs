@@ -6,6 +6,7 @@ mod difference;
 mod files;
 mod inputs;
 mod outline;
+mod play;
 mod problems;
 mod search;
 mod testing;
@@ -24,6 +25,7 @@ use wasm_bindgen::prelude::*;
 
 use files::Files;
 use inputs::Fields;
+use play::Match;
 
 /// In bytes. Several workers run at once, perhaps on a phone.
 const MAX_MEMORY: u64 = 256 << 20;
@@ -81,6 +83,10 @@ impl Draft {
         self.answer(|program| trace::trace(program, &self.fields, seed, first))
     }
 
+    pub fn start(&self, seed: u64) -> Result<Match, String> {
+        self.answer(|program| Match::start(program, &self.fields, seed))
+    }
+
     pub fn tests(&self) -> Result<String, String> {
         self.answer(|program| Ok(testing::run_all(program)))
     }
@@ -114,12 +120,7 @@ impl Draft {
         Program::compile(&self.name, &self.source, Arc::new(self.fields.files))
     }
 
-    /// An error is one problem, as JSON.
-    fn answer(
-        &self,
-        ask: impl FnOnce(&Program) -> Result<String, Error>,
-    ) -> Result<String, String> {
-        let answer = self.compile().and_then(|program| ask(&program));
-        answer.map_err(|error| problems::of_error(&error).to_string())
+    fn answer<T>(&self, ask: impl FnOnce(&Program) -> Result<T, Error>) -> Result<T, String> {
+        self.compile().and_then(|program| ask(&program)).map_err(problems::thrown)
     }
 }

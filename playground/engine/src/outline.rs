@@ -47,7 +47,7 @@ fn traits(outline: Object, program: &Program) -> Object {
     outline
         .raw("hasChance", run.draws())
         .raw("hasChoices", run.uses.choice.is_some())
-        .raw("hasGoal", script.goal.is_some())
+        .raw("isSolvable", script.goal.is_some() && program.check_has_no_ask().is_ok())
         .raw("hasOpponent", script.has_opponent())
         .raw("players", array(script.player.iter().flat_map(|ty| choices(&script.types, ty))))
         .raw("givesTable", is_table(&script.types, program.result_type()))

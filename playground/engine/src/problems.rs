@@ -46,7 +46,12 @@ pub fn of_diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Object {
         .maybe("fix", fix)
 }
 
-pub fn of_error(error: &Error) -> Object {
+/// An error leaves as one problem, in JSON.
+pub fn thrown(error: Error) -> String {
+    of_error(&error).to_string()
+}
+
+fn of_error(error: &Error) -> Object {
     of_diagnostic(error.first(), &error.sources)
 }
 

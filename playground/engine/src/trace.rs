@@ -63,7 +63,7 @@ fn tick(entry: &Entry) -> Option<i64> {
     }
 }
 
-fn row(program: &Program, entry: &Entry) -> Object {
+pub fn row(program: &Program, entry: &Entry) -> Object {
     let row = Row::of(entry, Words::new(program));
     let rules = row.rules.iter().map(|(rule, name)| {
         let range = problems::range(program.sources(), program.script()[*rule].extent);

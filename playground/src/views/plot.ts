@@ -2,7 +2,7 @@
 
 import { button, byId, fill, h, refill, svg, type Child } from "../dom.ts";
 import { brief, count, figure, multiples, roundUp } from "../numbers.ts";
-import type { Moment, Point, Row, Series, Trace } from "../protocol.ts";
+import type { Moment, Point, Series, Trace, TraceRow } from "../protocol.ts";
 
 /** As many as there are colours that can be told apart. */
 const MAX_LINES = 6;
@@ -36,7 +36,7 @@ function followsTicks({ moments, series }: Trace): boolean {
 }
 
 /** From the row, since the points of a long run are thinned. */
-function valueAt({ name, since, points }: Series, step: number, row: Row | undefined): string {
+function valueAt({ name, since, points }: Series, step: number, row: TraceRow | undefined): string {
   if (row === undefined) return "…";
   const first = step >= since ? points[0]?.value : undefined;
   const value = (Object.hasOwn(row.values, name) ? row.values[name] : first) ?? undefined;
@@ -61,7 +61,7 @@ export class Plot {
   #before?: Trace;
   #family?: string;
   #index = 0;
-  #row?: Row;
+  #row?: TraceRow;
   #lines: Series[] = [];
   #cursor = svg("line", { class: "cursor" });
   /** By row, in pixels. */
@@ -94,7 +94,7 @@ export class Plot {
   }
 
   /** `row` is missing while it is being fetched. */
-  mark(index: number, row: Row | undefined): void {
+  mark(index: number, row: TraceRow | undefined): void {
     [this.#index, this.#row] = [index, row];
     const x = String(this.#positions[index] ?? MARGIN.left);
     this.#cursor.setAttribute("x1", x);

@@ -2,7 +2,7 @@
 
 import { byId } from "../dom.ts";
 
-const TABS = ["trace", "tests", "odds", "changes"] as const;
+const TABS = ["trace", "tests", "odds", "changes", "play"] as const;
 
 export type Tab = (typeof TABS)[number];
 

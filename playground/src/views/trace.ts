@@ -4,6 +4,7 @@ import { button, byId, fill, h } from "../dom.ts";
 import { count } from "../numbers.ts";
 import type { Moment, Range, Row, Trace } from "../protocol.ts";
 import { Plot } from "./plot.ts";
+import { phrasesView, rulesView } from "./row.ts";
 
 /** Only this many rows around the chosen one are in the page at a time. */
 const WINDOW = 120;
@@ -45,8 +46,6 @@ function rowView(
   moment: Moment | undefined,
   hasTicks: boolean,
 ): HTMLElement {
-  const rules = row.rules.map(({ name }) => h("b", {}, row.depth > 0 ? `↳ ${name}` : name));
-  for (const rule of rules) rule.style.paddingLeft = `${Math.max(0, row.depth - 1)}ch`;
   return h(
     "div",
     {
@@ -56,18 +55,13 @@ function rowView(
       "data-index": index,
       "aria-selected": "false",
     },
-    h("span", { class: "when" }, hasTicks ? row.ticks : rules.length > 0 && String(moment?.step)),
     h(
       "span",
-      { class: "rule" },
-      ...(rules.length > 0 ? rules : [h("i", {}, index === 0 ? "start" : "then")]),
+      { class: "when" },
+      hasTicks ? row.ticks : row.rules.length > 0 && String(moment?.step),
     ),
-    h(
-      "span",
-      { class: "phrases" },
-      ...row.bindings.map((binding) => h("span", { class: "note" }, binding)),
-      ...row.phrases.map(({ kind, text }) => h("span", { class: kind }, text)),
-    ),
+    rulesView(row, index === 0 ? "start" : "then"),
+    phrasesView(row),
   );
 }
 
