@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 export const ADDRESS = new URL("../dist/index.html", import.meta.url).href;
 
 /** In milliseconds. It is generous because it only matters when a test fails. */
-const PATIENCE = Number(process.env.PATIENCE ?? 90_000);
+const PATIENCE = 90_000;
 
 let browser;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use houserules::internals::analysis::json::{Object, array};
 use houserules::internals::check::Loader;
-use houserules::internals::data::{Data, Format};
+use houserules::internals::data::{Data, Format, Outline};
 use houserules::internals::engine::{Error, ErrorKind, Program, Runner};
 use houserules::internals::source::Diagnostic;
 use houserules::internals::types::{Type, Value};
@@ -89,22 +89,11 @@ impl Fields {
 }
 
 /// What to type into an input's field to give it this JSON.
-pub fn field_text(program: &Program, index: usize, json: &str) -> String {
-    let (script, json) = (program.script(), json.trim());
-    if json == "null" {
-        return String::new();
-    }
-    if !json.starts_with('"') {
-        return json.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-    }
-    let bare = &json[1..json.len() - 1];
-    if !bare.contains('\\') {
-        return bare.to_owned();
-    }
-    let mut runner = program.runner(options(STEPS_TO_READ));
-    match runner.set_input(index, &Data::Json(json)).and_then(|()| runner.input_value(index)) {
-        Ok(value) => script.types.show(&value, &script[script.inputs[index].var].ty),
-        Err(_) => bare.to_owned(),
+fn field_text(json: &str) -> String {
+    match Outline::of(json.trim()) {
+        Ok(Outline::Word("null")) => String::new(),
+        Ok(Outline::Text(text)) => text,
+        _ => json.trim().lines().map(str::trim).collect::<Vec<_>>().join(" "),
     }
 }
 
@@ -112,7 +101,7 @@ pub fn field_text(program: &Program, index: usize, json: &str) -> String {
 pub fn field_texts(program: &Program, given: &[impl AsRef<str>]) -> Object {
     let script = program.script();
     script.inputs.iter().enumerate().fold(Object::new(), |all, (index, input)| {
-        let text = given.get(index).map(|json| field_text(program, index, json.as_ref()));
+        let text = given.get(index).map(|json| field_text(json.as_ref()));
         all.text(&script[input.var].name, &text.unwrap_or_default())
     })
 }
