@@ -258,7 +258,7 @@ impl Reporter<'_> {
                     "pattern-misfit",
                     format!("{} does not fit the pattern `{quote}`", self.operand(0)),
                 ),
-                &format!("to pass over such an item, write `x in … where x is {quote}`"),
+                format!("to pass over such an item, write `x in … where x is {quote}`"),
             ),
             Failure::NoKey => helped(
                 finding(
