@@ -35,4 +35,4 @@ function resume() {
   return 1;
 }
 
-console.log(`| JavaScript, with the steps | ${cost(playout).toFixed(2)} µs | ${cost(resume).toFixed(1)} µs |`);
+console.log(`| JavaScript, which always makes the steps | ${cost(playout).toFixed(2)} µs | ${cost(resume).toFixed(1)} µs |`);
