@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable
 
-import pyspiel  # type: ignore[import-not-found]
+import pyspiel
 
 import houserules
 
