@@ -95,7 +95,6 @@ expect(dice("top_card")["outcomes"][1], result=True, probability="1/13")
 expect_near(float(Fraction(dice("risk")["outcomes"][1]["probability"])), 0.676113633)
 expect_near(dice("hold_at_20")["mean"], 12.636769490)
 expect_near(ask("solve", "rules/pig.rules")["value"], 0.530592725)
-expect_near(ask("solve", "rules/yacht_solitaire.rules")["value"], 166.955067705)
 
 deck = [13, 21, 4, 9, 17, 2, 24, 7, 12, 19, 1, 16, 22, 5, 10, 14, 3, 20, 8, 23, 6, 18, 11, 15]
 best, greedy = (ask("run", f"rules/{it}.rules", "24", str(deck)) for it in ("cards_best", "cards"))

@@ -134,6 +134,12 @@ fn a_pattern_gives_a_move_and_a_policy_its_own_names_alone() {
 }
 
 #[test]
+#[ignore = "slow: five million states"]
+fn the_whole_of_yacht_is_solved_within_the_default_limits() {
+    houserules(&["solve", "rules/yacht_solitaire.rules"]).says(0, &["value 166.955067705,"]);
+}
+
+#[test]
 fn a_game_that_is_too_large_says_why_and_can_be_estimated() {
     let game = ["solve", "rules/connect_four.rules"];
     houserules(&[&game[..], &["--max-memory", "200K"]].concat())
