@@ -52,7 +52,12 @@ fn random_scripts_come_out_the_same_everywhere() {
             Err(fault) => {
                 let same_fault =
                     |smaller: &Case| judge(smaller).err().filter(|it| it.kind == fault.kind);
-                let small = shrink::smallest(case, |smaller| same_fault(smaller).is_some());
+                // Without its goal a script needs moves, which is another difference.
+                let has_goal = |it: &Case| it.script.contains("imize ");
+                let had_goal = has_goal(&case);
+                let small = shrink::smallest(case, |smaller| {
+                    has_goal(smaller) == had_goal && same_fault(smaller).is_some()
+                });
                 let Fault { kind, detail } = same_fault(&small).unwrap_or(fault);
                 faults.push(format!(
                     "seed {seed}: {kind}\n{}input {}\n{detail}\n",

@@ -54,16 +54,25 @@ pub struct Run<'a> {
 impl Run<'_> {
     /// Tries every line of `choose`s, each by running the script afresh.
     pub fn result(&self) -> Outcome<Value> {
-        let mut best: Option<(Value, Value)> = None;
+        // Checks see only the line that is played.
+        let line = match self.script.goal {
+            Some(_) => Run { checks: false, ..*self }.best_line()?,
+            None => Vec::new(),
+        };
+        Walker::new(self, line, self.fuel).run(self.inputs).map(|(_, result)| result)
+    }
+
+    fn best_line(&self) -> Outcome<Vec<Choice>> {
+        let mut best: Option<(Value, Vec<Choice>)> = None;
         let (mut line, mut fuel) = (Vec::new(), self.fuel);
         loop {
             let mut walker = Walker::new(self, line, fuel);
             match walker.run(self.inputs) {
-                Ok((goal, result)) => {
+                Ok((goal, _)) => {
                     let maximize = self.script.goal.as_ref().is_some_and(|goal| goal.maximize);
                     let beats = |old: &Value| if maximize { goal > *old } else { goal < *old };
                     if best.as_ref().is_none_or(|(old, _)| beats(old)) {
-                        best = Some((goal, result));
+                        best = Some((goal, walker.line.clone()));
                     }
                 }
                 Err(Halt::Refused) => {}
@@ -73,7 +82,7 @@ impl Run<'_> {
             while line.pop_if(|choice| choice.taken + 1 == choice.of).is_some() {}
             match line.last_mut() {
                 Some(choice) => choice.taken += 1,
-                None => return best.map(|(_, result)| result).ok_or(Halt::Refused),
+                None => return best.map(|(_, line)| line).ok_or(Halt::Refused),
             }
         }
     }
@@ -88,6 +97,7 @@ impl Run<'_> {
     }
 }
 
+#[derive(Clone)]
 struct Choice {
     taken: usize,
     of: usize,
