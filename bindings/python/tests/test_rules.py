@@ -3,7 +3,6 @@
 import _thread
 import enum
 import pickle
-import signal
 import threading
 from dataclasses import dataclass
 from decimal import Decimal
@@ -149,8 +148,6 @@ def test_a_bad_row_loses_no_other() -> None:
 @pytest.mark.parametrize("call", ["run", "explain", "run_many"])
 def test_a_long_call_lets_other_threads_run_and_can_be_interrupted(call: str) -> None:
     rules = houserules.compile(ENDLESS)
-    # A shell starts a background job with this signal ignored.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread needs the GIL, and nothing else would end these runs.
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
