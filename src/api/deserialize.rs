@@ -3,6 +3,8 @@
 //! A host type that takes anything gets the forms of a JSON result. One that asks for a struct or
 //! an enum gets the fields or the variant, even where a result would be written in a notation.
 
+use std::borrow::Cow;
+
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
@@ -13,15 +15,35 @@ use crate::types::{Shape, Types, Value, Variant};
 #[derive(Clone, Copy)]
 pub(super) struct Typed<'a> {
     value: &'a Value,
+    /// Those of a record or variant. A record that is made of them has no `value` of its own.
+    fields: &'a [Value],
     shape: &'a Shape,
     types: &'a Types,
 }
 
+static RECORD: Value = Value::Record(Vec::new());
+
 impl<'a> Typed<'a> {
+    #[inline]
     pub fn new(value: &'a Value, shape: &'a Shape, types: &'a Types) -> Self {
-        Self { value, shape: if let Shape::Optional(inner) = shape { inner } else { shape }, types }
+        let fields = if let Value::Record(all) | Value::Variant(_, all) = value { all } else { &[][..] };
+        let shape = if let Shape::Optional(inner) = shape { inner } else { shape };
+        Self { value, fields, shape, types }
     }
 
+    #[inline]
+    pub fn record(fields: &'a [Value], shape: &'a Shape, types: &'a Types) -> Self {
+        Self { value: &RECORD, fields, shape, types }
+    }
+
+    fn whole(&self) -> Cow<'a, Value> {
+        match std::ptr::eq(self.value, &RECORD) {
+            true => Cow::Owned(Value::Record(self.fields.to_vec())),
+            false => Cow::Borrowed(self.value),
+        }
+    }
+
+    #[inline]
     fn variant(&self) -> Option<&'a Variant> {
         match (self.value, self.shape) {
             (Value::Variant(ordinal, _), Shape::Enum(id)) => self.types[*id].variants.get(*ordinal),
@@ -30,14 +52,15 @@ impl<'a> Typed<'a> {
     }
 
     /// The fields of a record or variant.
+    #[inline]
     fn fields(self) -> Option<impl ExactSizeIterator<Item = (&'a str, Typed<'a>)>> {
-        let (Value::Record(values) | Value::Variant(_, values)) = self.value else { return None };
         let (declared, unnamed) = match self.shape {
+            _ if matches!(self.value, Value::None) => return None,
             Shape::Record(id) => (&self.types[*id].fields[..], &[][..]),
             Shape::Unnamed(fields) => (&[][..], &fields[..]),
             _ => (&self.variant()?.fields[..], &[][..]),
         };
-        Some(values.iter().enumerate().map(move |(index, value)| {
+        Some(self.fields.iter().enumerate().map(move |(index, value)| {
             let (name, shape) = match declared.get(index) {
                 Some(field) => (&field.name, &field.shape),
                 None => (&unnamed[index].0, &unnamed[index].1),
@@ -57,7 +80,7 @@ impl<'a> Typed<'a> {
     }
 
     fn shown(&self) -> String {
-        self.types.show(self.value, &self.shape.ty())
+        self.types.show(&self.whole(), &self.shape.ty())
     }
 
     fn entries(&self) -> Option<impl Iterator<Item = (Typed<'a>, Typed<'a>)>> {
@@ -115,8 +138,8 @@ impl<'de> Deserializer<'de> for Typed<'_> {
                 visit_items(visitor, entries.map(|(key, value)| vec![key, value]))
             }
             _ if self.is_written_as_text() => visitor.visit_string(self.shown()),
-            Value::Record(items) if self.shape.is_tuple() => {
-                self.deserialize_tuple(items.len(), visitor)
+            Value::Record(_) if self.shape.is_tuple() => {
+                self.deserialize_tuple(self.fields.len(), visitor)
             }
             Value::Record(_) | Value::Variant(..) => self.deserialize_map(visitor),
         }
@@ -191,7 +214,7 @@ impl<'de> Deserializer<'de> for Typed<'_> {
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
         if name == JSON_MARK {
-            let json = self.types.to_json(self.value, &self.shape.ty());
+            let json = self.types.to_json(&self.whole(), &self.shape.ty());
             return visitor.visit_newtype_struct(json.into_deserializer());
         }
         visitor.visit_newtype_struct(self)

@@ -109,9 +109,10 @@ impl Game {
         let Stand::Paused { choice, answers, shape } = &self.position.stand else {
             return Ok(Vec::new());
         };
-        let mut moves = Vec::with_capacity(answers.len());
+        let (mut moves, types) = (Vec::with_capacity(answers.len()), &self.table.program().script().types);
         for &answer in answers {
-            moves.push(self.read(&choice.moves[answer as usize], shape)?);
+            let names = Typed::record(choice.values(answer), shape, types);
+            moves.push(T::deserialize(names).map_err(Mismatch::in_result)?);
         }
         Ok(moves)
     }
@@ -178,7 +179,7 @@ impl Game {
         };
         let value = |value, ty: &Type| Value::new(Shown { value, ty: ty.clone() }, program);
         let advice = moves.into_iter().map(|it| Advice {
-            choice: value(choice.moves[it.answer as usize].clone(), &choice.ty),
+            choice: value(choice.made(it.answer), &choice.ty),
             value: match (it.value, &program.script().goal) {
                 (Valuation::Mean { value: mean, exact, .. }, _) => {
                     let parts = exact.and_then(|it| {

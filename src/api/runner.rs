@@ -1,9 +1,8 @@
 //! Runs of one script, with a seed and limits.
 
 use std::fmt;
-use std::num::NonZero;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,7 +12,7 @@ use super::error::Mismatch;
 use super::explain::Recorder;
 use super::game::Tables;
 use super::{Error, Explanation, Game, Problem, Rules, inputs};
-use crate::engine::{self, Options, Program};
+use crate::engine::{self, Cores, Host, Options, Pool, Program, lock};
 use crate::number::Generator;
 use crate::types::Shape;
 
@@ -129,52 +128,31 @@ impl Runner {
     where
         T: DeserializeOwned + Send,
     {
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let turn = inputs.len().div_ceil(cores * TURNS_PER_THREAD).max(1);
+        let cores = Cores::new(None);
+        let turn = inputs.len().div_ceil(cores.count() * TURNS_PER_THREAD).max(1);
         let rules = Rules { program: self.program.clone(), tables: self.tables.clone() };
         let (options, seed) = (&self.options, self.seed);
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let mut runner = Runner { options: options.clone(), ..rules.runner() };
-            let (mut turns, mut warnings) = (Vec::new(), Vec::<Problem>::new());
-            loop {
-                let start = next.fetch_add(turn, Ordering::Relaxed);
-                if start >= inputs.len() {
-                    return (turns, warnings);
-                }
-                let rows = (start..).zip(&inputs[start..inputs.len().min(start + turn)]);
-                let outcomes = rows.map(|(index, input)| {
-                    let outcome =
-                        runner.seed(Generator::row_seed(seed, index as u64 + 1)).run(input);
+        let runners = Pool::new(|| Runner { options: options.clone(), ..rules.runner() });
+        let turns = Vec::from_iter(inputs.chunks(turn).map(|_| Mutex::new((Vec::new(), Vec::new()))));
+        cores.spread(turns.len(), &|number| {
+            runners.with(|runner| {
+                let (outcomes, warnings) = &mut *lock(&turns[number]);
+                for (index, input) in inputs.iter().enumerate().skip(number * turn).take(turn) {
+                    outcomes.push(runner.seed(Generator::row_seed(seed, index as u64 + 1)).run(input));
                     if warnings.is_empty() {
                         warnings.append(&mut runner.warnings);
                     }
-                    outcome
-                });
-                turns.push((start, outcomes.collect::<Vec<_>>()));
-            }
-        };
-        let (mut turns, warnings) = std::thread::scope(|scope| {
-            // A thread that cannot be started leaves its share to the others.
-            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
-            let others: Vec<_> = (1..cores.min(inputs.len())).filter_map(spawn).collect();
-            let (mut turns, mut warnings) = work();
-            for other in others {
-                let theirs = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                turns.extend(theirs.0);
-                if warnings.is_empty() {
-                    warnings = theirs.1;
                 }
-            }
-            (turns, warnings)
+            })
         });
-        self.warnings = warnings;
-        turns.sort_unstable_by_key(|(start, _)| *start);
-        turns.into_iter().flat_map(|(_, outcomes)| outcomes).collect()
+        let (outcomes, warnings): (Vec<_>, Vec<_>) =
+            turns.iter().map(|turn| std::mem::take(&mut *lock(turn))).unzip();
+        self.warnings = warnings.into_iter().find(|it| !it.is_empty()).unwrap_or_default();
+        outcomes.into_iter().flatten().collect()
     }
 
     /// What was doubtful in the last input, such as a key that looks misspelt. After
-    /// [`run_many`](Self::run_many), those of one of the inputs that had any.
+    /// [`run_many`](Self::run_many), those of the first input that had any.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }

@@ -47,6 +47,7 @@ impl Host for OneThread {
 
 /// Starts threads for each spread, and never has more at work than it was given.
 pub struct Cores {
+    count: usize,
     /// Beside the thread that asks.
     spare: AtomicUsize,
 }
@@ -58,7 +59,12 @@ impl Cores {
     /// Without a number, one thread for each core.
     pub fn new(threads: Option<usize>) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self { spare: threads.unwrap_or_else(cores).saturating_sub(1).into() }
+        let count = threads.unwrap_or_else(cores).max(1);
+        Self { count, spare: (count - 1).into() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
     }
 }
 

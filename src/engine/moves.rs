@@ -1,5 +1,6 @@
 //! The moves of a choice: listing them, and finding the one that was given.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -18,9 +19,6 @@ use crate::types::{Shape, Type, Types, Value};
 
 /// A message lists at most this many legal moves.
 const LISTED_MOVES: usize = 8;
-
-/// So few are quicker to compare than to hash.
-const FEW_MOVES: usize = 12;
 
 /// Who makes the choices for which no move was given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,8 +60,10 @@ pub struct Choice {
     pub rule: RuleId,
     /// Of each move.
     pub ty: Type,
-    /// By match, so some may be equal.
-    pub moves: Vec<Value>,
+    /// The values of the names, one match after another. Some matches may be equal moves.
+    values: Vec<Value>,
+    matches: usize,
+    names: usize,
     /// With `Play::Asked`, as is the next.
     pub player: Option<Shown>,
     /// Each name in scope. `now` has none.
@@ -74,30 +74,37 @@ pub struct Choice {
 }
 
 impl Choice {
+    pub fn matches(&self) -> Range<u64> {
+        0..self.matches as u64
+    }
+
+    /// The value of each name in one match.
+    #[inline]
+    pub fn values(&self, answer: u64) -> &[Value] {
+        &self.values[answer as usize * self.names..][..self.names]
+    }
+
+    pub fn made(&self, answer: u64) -> Value {
+        Value::Record(self.values(answer).to_vec())
+    }
+
     /// The first match of each move.
     pub fn distinct(&self) -> Vec<u64> {
-        if self.moves.len() <= FEW_MOVES {
-            let is_first =
-                |&at: &u64| !self.moves[..at as usize].contains(&self.moves[at as usize]);
-            let mut answers = Vec::with_capacity(self.moves.len());
-            answers.extend((0..self.moves.len() as u64).filter(is_first));
-            return answers;
+        // Most sources ascend, and then no two are equal.
+        if (1..self.matches as u64).all(|it| self.values(it - 1) < self.values(it)) {
+            return self.matches().collect();
         }
         let mut seen = FxHashSet::default();
-        (0..)
-            .zip(&self.moves)
-            .filter(|(_, it)| seen.insert(*it))
-            .map(|(answer, _)| answer)
-            .collect()
+        self.matches().filter(|&it| seen.insert(self.values(it))).collect()
     }
 
     pub fn to_json(&self, program: &Program, answer: u64) -> String {
-        program.script().types.to_json(&self.moves[answer as usize], &self.ty)
+        program.script().types.to_json(&self.made(answer), &self.ty)
     }
 
     /// As `to_json`, but a move of one name is its bare value.
     pub fn to_short_json(&self, program: &Program, answer: u64) -> String {
-        self.short_json(program, &self.moves[answer as usize])
+        self.short_json(program, &self.made(answer))
     }
 
     pub fn short_json(&self, program: &Program, made: &Value) -> String {
@@ -130,19 +137,20 @@ impl Choice {
         read: Option<&Value>,
         whole: Option<&str>,
     ) -> Option<u64> {
-        let (types, mut answers) = (&program.script().types, 0..self.moves.len() as u64);
+        let types = &program.script().types;
         let listed = || {
             let is_same =
                 |&it: &u64| whole.is_some_and(|all| is_same_json(&self.to_json(program, it), all));
-            (0..self.moves.len() as u64).find(is_same)
+            self.matches().find(is_same)
         };
         if !types.holds_state(&self.ty) {
-            return answers.find(|&it| Some(&self.moves[it as usize]) == read).or_else(listed);
+            let is_read = |&it: &u64| matches!(read, Some(Value::Record(own)) if own == self.values(it));
+            return self.matches().find(is_read).or_else(listed);
         }
         listed().or_else(|| {
             let wanted = types.input_json(read?, &self.ty);
             let is_alike =
-                |&it: &u64| types.input_json(&self.moves[it as usize], &self.ty) == wanted;
+                |&it: &u64| types.input_json(&self.made(it), &self.ty) == wanted;
             match Vec::from_iter(self.distinct().into_iter().filter(is_alike))[..] {
                 [only] => Some(only),
                 _ => None,
@@ -292,14 +300,11 @@ fn read_menu(run: &mut Inspector) -> Result<Choice, Fault> {
         (&run.compiled.move_readers[*menu as usize].shape, &run.compiled.script.types);
     let (menu, first, shown) =
         (&code.interface.menus[*menu as usize], run.word(shown, 0), &shown[1..]);
-    let (mut moves, mut tries) = (Vec::new(), first as u64);
-    if menu.asked.is_none() {
-        let matches = run.machine.heap.items(first, menu.stride as usize).to_vec();
-        (moves, tries) = (Vec::with_capacity(matches.len() / menu.stride as usize), 0);
-        for words in matches.chunks_exact(menu.stride as usize) {
-            moves.push(run.machine.heap.export_as(&words[menu.words.range()], shape, types)?);
-        }
-    }
+    let Shape::Unnamed(names) = shape else { unreachable!("a move is a record of its names") };
+    let (list, tries) = if menu.asked.is_none() { (first, 0) } else { (0, first as u64) };
+    let heap = &mut run.machine.heap;
+    let values = heap.export_columns(list, menu.stride as usize, menu.words.start as usize, names, types)?;
+    let matches = heap.len(list);
     let scene = (menu.scene.iter())
         .map(|(var, typed)| Ok((*var, run.shown(shown, typed)?)))
         .collect::<Result<_, Fault>>()?;
@@ -307,7 +312,9 @@ fn read_menu(run: &mut Inspector) -> Result<Choice, Fault> {
     Ok(Choice {
         rule: menu.rule,
         ty: menu.ty.clone(),
-        moves,
+        values,
+        matches,
+        names: names.len(),
         player,
         scene,
         asked: menu.asked.clone(),

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
+
 use super::compiled::Compiled;
 use super::{Bindings, Event, Origin, Shown, TimerChange, Tracer};
 use crate::check::tree::{RuleId, VarId, VarKind};
@@ -74,7 +76,8 @@ impl Inspector<'_> {
 
     /// A value whose words are among these registers.
     pub fn shown(&mut self, regs: &[Reg], typed: &Typed) -> Result<Shown, Fault> {
-        self.export(&self.words(&regs[typed.words.range()]), &typed.ty)
+        let words = regs[typed.words.range()].iter().map(|&reg| self.machine.frame[reg as usize]);
+        self.export(&SmallVec::<[Word; 8]>::from_iter(words), &typed.ty)
     }
 
     pub fn tick(&self, site: &Site) -> Option<i64> {

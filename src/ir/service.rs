@@ -69,6 +69,11 @@ impl Service {
         )
     }
 
+    /// Whether it only tells a tracer something, so that a run with none may pass over it.
+    pub fn is_for_tracer(&self) -> bool {
+        matches!(self, Service::Trace { event, .. } if !matches!(event, Trace::Kept(_)))
+    }
+
     /// Whether a walk of every draw and choice stops here.
     pub fn is_pause(&self) -> bool {
         !matches!(

@@ -29,6 +29,8 @@ pub(super) struct Link<'a> {
     pub ceiling: usize,
     /// Null if draws pause.
     pub generator: *mut Generator,
+    /// 0 if the code passes over its events.
+    pub is_traced: i64,
     /// What the helper last answered.
     pub status: i64,
     frame: *mut [Word],
@@ -204,7 +206,7 @@ impl Native {
 /// The function and the machine must be of this code.
 #[inline(always)]
 fn enter(function: Function, entry: u32, code: &Code, machine: &mut Machine) -> Option<Stop> {
-    let Machine { frame, heap, calls, generator, pc, .. } = machine;
+    let Machine { frame, heap, calls, generator, is_traced, pc, .. } = machine;
     let (frame, depth): (*mut [Word], _) = (frame.as_mut_slice(), calls.len());
     heap.refresh_base();
     let mut link = Link {
@@ -212,6 +214,7 @@ fn enter(function: Function, entry: u32, code: &Code, machine: &mut Machine) -> 
         ceiling: heap.words.len().min(heap.collect_at),
         heap,
         generator: generator.as_mut().map_or(null_mut(), std::ptr::from_mut),
+        is_traced: (*is_traced).into(),
         status: DONE,
         frame,
         calls,

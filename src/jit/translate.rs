@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::calls::Callees;
 use super::native::{Exit, Link};
 use super::regions::{Region, Regions};
-use crate::ir::{Code, Op, Pc, Reg};
+use crate::ir::{Code, Op, Pc, Reg, Service};
 use crate::runtime::Heap;
 use crate::ssa::{Class, Relation};
 use crate::vm::Executable;
@@ -318,7 +318,8 @@ impl Translator<'_> {
         let meeting = self.select(last).or_else(|| {
             self.instruction(last);
             let op = self.code.ops[last as usize];
-            let has_left = op.is_loop() || self.code.service(last).is_some_and(|it| !it.is_draw());
+            let pauses = |it: &Service| !it.is_draw() && !it.is_for_tracer();
+            let has_left = op.is_loop() || self.code.service(last).is_some_and(pauses);
             (self.code.falls_through(op) && !has_left).then_some(last + 1)
         });
         if let Some(next) = meeting.map(|pc| self.block_at(pc)) {
@@ -391,6 +392,10 @@ impl Translator<'_> {
             }
             Op::Serve { service } => match &self.code.services[service as usize] {
                 draw if draw.is_draw() => self.draw(pc, draw),
+                event if event.is_for_tracer() => {
+                    let is_traced = self.field(self.link, offset_of!(Link, is_traced));
+                    self.turn_aside_if(is_traced, |this| this.pause(pc));
+                }
                 _ => self.pause(pc),
             },
             Op::Fail => self.fail(Exit::AsTheInstructionSays, pc),

@@ -19,6 +19,9 @@ impl Heap {
     pub fn export(&mut self, words: &[Word], ty: &Type, types: &Types) -> Result<Value, Fault> {
         match ty {
             Type::Int => Ok(Value::Int(words[0])),
+            Type::Enum(id) if types[*id].variants[words[0] as usize].fields.is_empty() => {
+                Ok(Value::Variant(words[0] as usize, Vec::new()))
+            }
             _ => self.export_shape(words, &Shape::of(ty), Some(types)),
         }
     }
@@ -31,6 +34,32 @@ impl Heap {
         types: &Types,
     ) -> Result<Value, Fault> {
         self.export_shape(words, shape, Some(types))
+    }
+
+    /// The fields that start at the word `first` of a list's items, one item after another.
+    pub fn export_columns(
+        &mut self,
+        list: Word,
+        width: usize,
+        first: usize,
+        fields: &[(String, Shape)],
+        types: &Types,
+    ) -> Result<Vec<Value>, Fault> {
+        let shapes = || fields.iter().map(|(_, shape)| shape);
+        if !shapes().all(|it| matches!(it, Shape::Int(_))) {
+            for item in self.items(list, width).to_vec().chunks_exact(width) {
+                self.order_fields(&item[first..], fields)?;
+            }
+        }
+        let (words_left, count) = (self.max_words, self.len(list) * fields.len());
+        self.read(|reader| {
+            let mut exporter = Exporter { reader, types, words_left };
+            let mut values = exporter.nodes(count)?;
+            for item in reader.items(list, width).chunks_exact(width) {
+                exporter.add_fields(&item[first..], shapes(), &mut values)?;
+            }
+            Ok(values)
+        })?
     }
 
     /// Without `types`, it uses those that the layouts were made from.
@@ -49,14 +78,10 @@ impl Heap {
     }
 
     /// As `order_value`. A value's own type need not have been laid out, if its parts were.
-    fn order_shape(&mut self, mut words: &[Word], shape: &Shape) -> Result<(), Fault> {
+    fn order_shape(&mut self, words: &[Word], shape: &Shape) -> Result<(), Fault> {
         match shape {
             Shape::Optional(inner) => self.order_shape(&words[1..], inner),
-            Shape::Unnamed(fields) => fields.iter().try_for_each(|(_, field)| {
-                let (own, later) = words.split_at(self.layouts.shape_width(field));
-                words = later;
-                self.order_shape(own, field)
-            }),
+            Shape::Unnamed(fields) => self.order_fields(words, fields),
             Shape::List(..) | Shape::Set(_) | Shape::Map(..) if self.len(words[0]) == 0 => Ok(()),
             Shape::List(item, _) => {
                 self.order_within(words[0], Cell::List(self.layouts.of(&item.ty())))
@@ -66,6 +91,14 @@ impl Heap {
             }
             _ => Ok(()),
         }
+    }
+
+    fn order_fields(&mut self, mut words: &[Word], fields: &[(String, Shape)]) -> Result<(), Fault> {
+        fields.iter().try_for_each(|(_, field)| {
+            let (own, later) = words.split_at(self.layouts.shape_width(field));
+            words = later;
+            self.order_shape(own, field)
+        })
     }
 
     /// Adds the words of a value as it is: no bound is checked, and no default filled in.
@@ -260,14 +293,28 @@ impl Exporter<'_> {
 
     fn fields<'s>(
         &mut self,
-        mut words: &[Word],
+        words: &[Word],
         shapes: impl ExactSizeIterator<Item = &'s Shape>,
     ) -> Result<Vec<Value>, Fault> {
         let mut values = self.nodes(shapes.len())?;
+        self.add_fields(words, shapes, &mut values).map(|()| values)
+    }
+
+    #[inline]
+    fn add_fields<'s>(
+        &mut self,
+        mut words: &[Word],
+        shapes: impl Iterator<Item = &'s Shape>,
+        values: &mut Vec<Value>,
+    ) -> Result<(), Fault> {
         for shape in shapes {
-            values.push(self.value(words, shape)?);
-            words = &words[self.reader.layouts.shape_width(shape)..];
+            let (value, width) = match shape {
+                Shape::Int(_) => (Value::Int(words[0]), 1),
+                _ => (self.value(words, shape)?, self.reader.layouts.shape_width(shape)),
+            };
+            values.push(value);
+            words = &words[width..];
         }
-        Ok(values)
+        Ok(())
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn run<O: Observer>(
 ) -> Stop {
     const OVERFLOW: Fault = Fault::Number(NumberFault::Overflow);
     let code = executable.code();
-    let Machine { frame, heap, calls, pc: position, generator, .. } = machine;
+    let Machine { frame, heap, calls, pc: position, generator, is_traced, .. } = machine;
     let mut regs = Registers::new(executable, frame);
     let mut pc = regs.checked(*position);
     // SAFETY: each register below is named by the instruction at hand, and each position is one of
@@ -177,7 +177,9 @@ pub(super) fn run<O: Observer>(
                 Op::Fail => break Stop::Fail,
                 Op::Serve { service } => {
                     let asked = &code.services[service as usize];
-                    if !generator.as_mut().is_some_and(|it| draw(asked, regs.frame, heap, it)) {
+                    let is_done = (!*is_traced && asked.is_for_tracer())
+                        || generator.as_mut().is_some_and(|it| draw(asked, regs.frame, heap, it));
+                    if !is_done {
                         break Stop::Serve(service);
                     }
                 }

@@ -27,6 +27,8 @@ pub struct Machine {
     pub calls: Vec<Pc>,
     /// Without one, each draw stops to be served.
     pub generator: Option<Generator>,
+    /// Whether traced code stops for its events, or passes over them.
+    pub is_traced: bool,
     /// The `Executable::identity` of its program, as in a snapshot.
     program: u64,
 }
@@ -37,8 +39,9 @@ pub struct Snapshot {
     program: u64,
     pc: Pc,
     calls: Vec<Pc>,
-    registers: Vec<(Reg, Word)>,
-    heap: Vec<Word>,
+    /// The heap above its floor, and then each register's number and word.
+    words: Vec<Word>,
+    heap_len: usize,
 }
 
 impl Machine {
@@ -54,7 +57,7 @@ impl Machine {
                 .fold(4, usize::max),
         );
         let (frame, program) = (code.first_values.clone(), executable.identity());
-        Self { frame, heap, pc: 0, calls: Vec::new(), generator: None, program }
+        Self { frame, heap, pc: 0, calls: Vec::new(), generator: None, is_traced: true, program }
     }
 
     #[inline]
@@ -90,13 +93,12 @@ impl Machine {
     }
 
     pub fn snapshot_of(&self, registers: impl Iterator<Item = Reg>) -> Snapshot {
-        Snapshot {
-            program: self.program,
-            pc: self.pc,
-            calls: self.calls.clone(),
-            registers: registers.map(|reg| (reg, self.frame[reg as usize])).collect(),
-            heap: self.heap.words[self.heap.floor..self.heap.top].to_vec(),
-        }
+        let heap = &self.heap.words[self.heap.floor..self.heap.top];
+        let mut words = Vec::with_capacity(heap.len() + 2 * registers.size_hint().0);
+        words.extend_from_slice(heap);
+        registers.for_each(|reg| words.extend([reg.into(), self.frame[reg as usize]]));
+        let (program, calls) = (self.program, self.calls.clone());
+        Snapshot { program, pc: self.pc, calls, words, heap_len: heap.len() }
     }
 
     /// # Panics
@@ -106,12 +108,13 @@ impl Machine {
         assert!(self.program == snapshot.program, "this was saved from another program");
         self.pc = snapshot.pc;
         self.calls.clone_from(&snapshot.calls);
-        snapshot.registers.iter().for_each(|&(reg, word)| self.frame[reg as usize] = word);
+        let (objects, registers) = snapshot.words.split_at(snapshot.heap_len);
+        registers.as_chunks().0.iter().for_each(|&[reg, word]| self.frame[reg as usize] = word);
         let heap = &mut self.heap;
-        heap.top = heap.floor + snapshot.heap.len();
+        heap.top = heap.floor + objects.len();
         if heap.words.len() < heap.top {
             heap.words.resize(heap.top, 0);
         }
-        heap.words[heap.floor..heap.top].copy_from_slice(&snapshot.heap);
+        heap.words[heap.floor..heap.top].copy_from_slice(objects);
     }
 }

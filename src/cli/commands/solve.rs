@@ -175,11 +175,7 @@ pub fn move_table(
             .map(|it| (if it.playouts.is_some() { "playouts" } else { "exactly" }, Align::Right)),
     );
     let row = |it: &MoveValue| {
-        let values = if let Value::Record(values) = &choice.moves[it.answer as usize] {
-            &values[..]
-        } else {
-            &[]
-        };
+        let values = choice.values(it.answer);
         let cells = values.iter().zip(&names).map(|(value, (_, ty))| script.types.show(value, ty));
         let value = lack(it).map_or_else(|| figure(&it.value, program), Into::into);
         cells.chain([value]).chain(detailed.map(|_| detail(it).unwrap_or_default())).collect()

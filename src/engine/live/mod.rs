@@ -83,9 +83,12 @@ impl Position {
 }
 
 impl Runner {
-    fn go_to(&mut self, moment: &Moment) {
+    fn go_to(&mut self, moment: &Moment, is_traced: bool) {
         self.execution.reset();
-        self.execution.recorder.clear();
+        self.execution.machine.is_traced = is_traced;
+        if is_traced {
+            self.execution.recorder.clear();
+        }
         self.execution.machine.restore(&moment.snapshot);
         self.execution.machine.generator.clone_from(&moment.generator);
     }
@@ -100,7 +103,7 @@ impl Runner {
             Origin::Start(moment, _) => &**moment,
             Origin::Match(position, _) | Origin::Answer(position, _) => &position.moment,
         };
-        self.go_to(moment);
+        self.go_to(moment, tracer.is_some());
         match &turn.0 {
             Origin::Start(_, saved) => self.execution.exchange.saved.clone_from(saved),
             Origin::Match(_, answer) => self.execution.answer(&self.compiled, *answer),
@@ -215,7 +218,7 @@ impl Table {
     ) -> Outcome {
         let choice = self.choice_of(position)?;
         self.runners.with(|runner| {
-            runner.go_to(&position.moment);
+            runner.go_to(&position.moment, false);
             let (read, whole) = match read(runner) {
                 Ok(Err(json)) => {
                     let whole = choice.whole(json.trim());

@@ -84,11 +84,8 @@ impl Runner {
             unreachable!("a move is a record of its query's names")
         };
         let names = Vec::from_iter(script.move_names(query).into_iter().zip(values));
-        let shared = |legal: &Value| match legal {
-            Value::Record(own) => own.iter().zip(values).take_while(|(a, b)| a == b).count(),
-            _ => 0,
-        };
-        let longest = choice.moves.iter().map(shared).max().unwrap_or(0);
+        let shared = |it| choice.values(it).iter().zip(values).take_while(|(a, b)| a == b).count();
+        let longest = choice.matches().map(shared).max().unwrap_or(0);
         let mut watcher = Watcher { names, found: None, longest };
         if let Err(error) = self.request(position, Request::Why, Some(&mut watcher)) {
             return error;

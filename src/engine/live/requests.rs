@@ -23,7 +23,7 @@ impl Runner {
         request: Request,
         tracer: Option<&mut (dyn Tracer + '_)>,
     ) -> Result<(), Error> {
-        self.go_to(&position.moment);
+        self.go_to(&position.moment, tracer.is_some());
         let machine = &mut self.execution.machine;
         if let Some(&Service::Choose { dst, .. }) =
             self.compiled.executable.code().service(machine.pc)
@@ -36,7 +36,7 @@ impl Runner {
 
     /// Has the code tell each part of a save, and gives the index of the pause unless the game is over.
     fn tell(&mut self, position: &Position) -> Result<Option<usize>, Error> {
-        self.go_to(&position.moment);
+        self.go_to(&position.moment, false);
         let pause = self.menu().map(|(menu, _)| menu.pause);
         self.request(position, Request::Save, None).map(|()| pause)
     }

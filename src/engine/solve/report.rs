@@ -145,14 +145,14 @@ impl Solver {
         let Node::Choice { opposes } = self.graph.node(state) else { return Ok(Vec::new()) };
         let (side, best, mut moves) = (self.terms.side(opposes), self.best(state), Vec::new());
         let mut listed = FxHashSet::default();
-        for (answer, listing) in (0..).zip(&choice.moves) {
+        for answer in choice.matches() {
             let branch = self.graph.branch(state, answer)?;
             self.settle(branch, host)?;
             let value = self.valuation(branch, gained)?;
             let is_best = self.graph.edges(branch).all(|edge| self.may_be_best(state, edge, side));
             let bounds = self.bounds(branch).filter(|it| it.is_tight()).cloned();
             // Equal moves may still differ, where they stand for different items.
-            if listed.insert((listing, format!("{value:?}"))) {
+            if listed.insert((choice.values(answer), format!("{value:?}"))) {
                 moves.push((
                     Some(answer) == best,
                     is_best,

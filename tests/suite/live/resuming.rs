@@ -106,7 +106,7 @@ fn play(program: &Program, input: &str, seed: u64, most_moves: usize) -> Played 
             let given = match position.answers() {
                 [] => Value::Record(vec![Value::Int(random.up_to(9) as i64)]),
                 all => {
-                    choice.moves[all[random.up_to(all.len() as u64 - 1) as usize] as usize].clone()
+                    choice.made(all[random.up_to(all.len() as u64 - 1) as usize])
                 }
             };
             let text = choice.short_json(program, &given);

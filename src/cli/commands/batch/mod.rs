@@ -9,14 +9,13 @@ mod tally;
 mod worker;
 
 use std::io::Read;
-use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 use houserules::internals::data::sheet::write::Spread;
 use houserules::internals::data::sheet::{self, Dialect, Layout, Records, Wanted};
 use houserules::internals::data::{self, Decimal};
-use houserules::internals::engine::Program;
+use houserules::internals::engine::{Cores, Host, Program};
 use houserules::internals::source::{Contents, Sources};
 
 use crate::cli::failure::{Failure, Outcome};
@@ -27,9 +26,6 @@ use answers::Answers;
 use queue::Queue;
 use tally::Tally;
 use worker::Worker;
-
-/// Values nest as deep as their types, and are written by recursion.
-const STACK_BYTES: usize = 16 << 20;
 
 const ROW_A_LINE: &str =
     "a batch takes one row a line, as `jq -c '.[]'` writes the items of an array";
@@ -152,17 +148,12 @@ pub fn run(args: &Args) -> Outcome {
     let spread =
         args.spread.then(|| Spread::new(&program.script().types, program.result_type(), "result"));
     let job = Job { program: &program, flags: &args.flags, rows, output: args.to, spread };
-    let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-    let jobs = args.jobs.map_or_else(cores, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
-    let pool = pool.map_err(|_| {
-        Failure::usage("too-many-jobs", format!("cannot start {jobs} threads"))
-            .help("ask for fewer with `--jobs`")
-    })?;
+    let cores = Cores::new(args.jobs.map(usize::from));
+    let jobs = cores.count();
     let (queue, tally) = (Queue::new(records), Tally::new(name, size, jobs));
     output::print(if args.bom { csv::BOM } else { "" });
     output::print_bytes(&Answers::heading(&job));
-    pool.broadcast(|_| Worker::new(&job).work(&queue, &tally));
+    cores.spread(jobs, &|_| Worker::new(&job).work(&queue, &tally));
     let exit = tally.finish();
     match queue.into_error() {
         Some(error) => Err(files::cannot_read(&args.cases, &error)),

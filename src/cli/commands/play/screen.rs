@@ -119,9 +119,7 @@ impl<'a> Menu<'a> {
     }
 
     fn values(&self, index: usize) -> Vec<String> {
-        let Value::Record(values) = &self.choice.moves[self.answers[index] as usize] else {
-            return Vec::new();
-        };
+        let values = self.choice.values(self.answers[index]);
         let shown = |(value, (_, ty)): (&Value, &(String, Type))| match value {
             Value::Text(text) if !text.trim().is_empty() => text.clone(),
             _ => Words::new(self.program).current(&Shown { value: value.clone(), ty: ty.clone() }),
