@@ -52,7 +52,7 @@ impl<'a> Typed<'a> {
     }
 
     /// The fields of a record or variant.
-    #[inline]
+    #[inline(always)]
     fn fields(self) -> Option<impl ExactSizeIterator<Item = (&'a str, Typed<'a>)>> {
         let (declared, unnamed) = match self.shape {
             _ if matches!(self.value, Value::None) => return None,
@@ -83,6 +83,7 @@ impl<'a> Typed<'a> {
         self.types.show(&self.whole(), &self.shape.ty())
     }
 
+    #[inline]
     fn entries(&self) -> Option<impl Iterator<Item = (Typed<'a>, Typed<'a>)>> {
         let (Value::Map(entries), Shape::Map(keys, values)) = (self.value, self.shape) else {
             return None;
@@ -92,29 +93,8 @@ impl<'a> Typed<'a> {
         }))
     }
 
-    /// Whether a JSON result has this map as an object.
-    fn has_plain_keys(&self) -> bool {
-        let Shape::Map(key, _) = self.shape else { return false };
-        match **key {
-            Shape::Text | Shape::Int(_) | Shape::Date => true,
-            Shape::Enum(id) => self.types[id].is_plain(),
-            Shape::Number(_) => self.types.to_json(self.value, &self.shape.ty()).starts_with('{'),
-            _ => false,
-        }
-    }
-}
-
-fn visit_items<'de, V: Visitor<'de>>(
-    visitor: V,
-    items: impl Iterator<Item = impl IntoDeserializer<'de, Mismatch>>,
-) -> Result<V::Value, Mismatch> {
-    SeqDeserializer::new(items).deserialize_any(visitor)
-}
-
-impl<'de> Deserializer<'de> for Typed<'_> {
-    type Error = Mismatch;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+    #[inline(never)]
+    fn visit<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         match self.value {
             Value::None => visitor.visit_unit(),
             Value::Bool(truth) => visitor.visit_bool(*truth),
@@ -145,6 +125,39 @@ impl<'de> Deserializer<'de> for Typed<'_> {
         }
     }
 
+    /// Whether a JSON result has this map as an object.
+    fn has_plain_keys(&self) -> bool {
+        let Shape::Map(key, _) = self.shape else { return false };
+        match **key {
+            Shape::Text | Shape::Int(_) | Shape::Date => true,
+            Shape::Enum(id) => self.types[id].is_plain(),
+            Shape::Number(_) => self.types.to_json(self.value, &self.shape.ty()).starts_with('{'),
+            _ => false,
+        }
+    }
+}
+
+#[inline(always)]
+fn visit_items<'de, V: Visitor<'de>>(
+    visitor: V,
+    items: impl Iterator<Item = impl IntoDeserializer<'de, Mismatch>>,
+) -> Result<V::Value, Mismatch> {
+    let mut items = SeqDeserializer::new(items);
+    let value = visitor.visit_seq(&mut items)?;
+    items.end().map(|()| value)
+}
+
+impl<'de> Deserializer<'de> for Typed<'_> {
+    type Error = Mismatch;
+
+    #[inline(always)]
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self.value {
+            Value::Int(whole) => visitor.visit_i64(*whole),
+            _ => self.visit(visitor),
+        }
+    }
+
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         if let Some(entries) = self.entries() {
             return MapDeserializer::new(entries).deserialize_any(visitor);
@@ -165,6 +178,7 @@ impl<'de> Deserializer<'de> for Typed<'_> {
         self.deserialize_map(visitor)
     }
 
+    #[inline(always)]
     fn deserialize_tuple<V: Visitor<'de>>(
         self,
         _: usize,
@@ -172,7 +186,7 @@ impl<'de> Deserializer<'de> for Typed<'_> {
     ) -> Result<V::Value, Mismatch> {
         match self.fields() {
             Some(fields) => visit_items(visitor, fields.map(|(_, value)| value)),
-            None => self.deserialize_any(visitor),
+            None => self.visit(visitor),
         }
     }
 
@@ -244,6 +258,7 @@ impl<'de> Deserializer<'de> for Typed<'_> {
 impl IntoDeserializer<'_, Mismatch> for Typed<'_> {
     type Deserializer = Self;
 
+    #[inline]
     fn into_deserializer(self) -> Self {
         self
     }

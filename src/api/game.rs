@@ -94,6 +94,7 @@ impl Game {
     }
 
     /// The rule that waits for a move, unless the game is over.
+    #[inline]
     pub fn rule(&self) -> Option<&str> {
         Some(&self.table.program().script()[self.position.choice()?.rule].name)
     }
@@ -106,12 +107,12 @@ impl Game {
 
     /// The legal moves of a `choose`, each as a struct or map of its names. An `ask` lists none.
     pub fn moves<T: DeserializeOwned>(&self) -> Result<Vec<T>, Error> {
-        let Stand::Paused { choice, answers, shape } = &self.position.stand else {
+        let Stand::Paused { choice, answers } = &self.position.stand else {
             return Ok(Vec::new());
         };
         let (mut moves, types) = (Vec::with_capacity(answers.len()), &self.table.program().script().types);
-        for &answer in answers {
-            let names = Typed::record(choice.values(answer), shape, types);
+        for &answer in &answers[..] {
+            let names = Typed::record(choice.values(answer), &choice.shape, types);
             moves.push(T::deserialize(names).map_err(Mismatch::in_result)?);
         }
         Ok(moves)
@@ -154,6 +155,7 @@ impl Game {
         Steps { table: self.table.clone(), turn: self.turn.clone(), known: OnceLock::new() }
     }
 
+    #[inline]
     pub fn is_over(&self) -> bool {
         self.position.choice().is_none()
     }

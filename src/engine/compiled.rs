@@ -5,12 +5,12 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tier::Tiers;
-use crate::check::tree::Script;
+use crate::check::tree::{RuleId, Script};
 use crate::data::{ReaderId, Readers};
 use crate::ir::{self, Reg, Service};
 use crate::source::Sources;
 use crate::ssa::{Flavour, Menu};
-use crate::types::Shape;
+use crate::types::{Shape, Type};
 use crate::vm::Executable;
 
 pub struct Compiled {
@@ -37,9 +37,20 @@ pub struct Compiled {
     pub positions: FxHashSet<Reg>,
 }
 
-pub struct MoveReader {
-    /// An unnamed record of the move's names.
+/// What is the same each time that a rule pauses.
+#[derive(Debug, PartialEq)]
+pub struct Question {
+    pub rule: RuleId,
+    /// Of each move: an unnamed record of so many `names`. So is `shape`, which has their bounds.
+    pub ty: Type,
     pub shape: Shape,
+    pub names: usize,
+    /// What an `ask` takes, where its moves are not listed.
+    pub asked: Option<Shape>,
+}
+
+pub struct MoveReader {
+    pub question: Arc<Question>,
     pub of_data: ReaderId,
     /// Takes the names as if they were a script's inputs.
     pub of_host: ReaderId,
@@ -51,8 +62,9 @@ impl MoveReader {
         let fields = script.types.fields_of(&menu.ty);
         let fields = Vec::from_iter(fields.iter().map(|(name, ty)| (name.clone(), shape_of(ty))));
         let of_host = readers.add_inputs(fields.iter().map(|(name, it)| (&**name, it, false)));
-        let shape = Shape::Unnamed(fields.into());
-        Self { of_data: readers.add(&shape), of_host, shape }
+        let (names, shape) = (fields.len(), Shape::Unnamed(fields.into()));
+        let (of_data, ty, asked) = (readers.add(&shape), menu.ty.clone(), menu.asked.clone());
+        Self { of_data, of_host, question: Question { rule: menu.rule, ty, shape, names, asked }.into() }
     }
 }
 

@@ -122,6 +122,7 @@ impl<'a, W> Pool<'a, W> {
         Self { idle: Mutex::default(), make: Box::new(make) }
     }
 
+    #[inline]
     pub fn with<T>(&self, work: impl FnOnce(&mut W) -> T) -> T {
         let idle = lock(&self.idle).pop();
         let mut worker = idle.unwrap_or_else(&self.make);

@@ -179,7 +179,7 @@ impl Runner {
         if let Some(json) = unread.json {
             return Ok(Err(json));
         }
-        let Shape::Unnamed(names) = &self.move_reader().shape else {
+        let Shape::Unnamed(names) = &self.move_reader().question.shape else {
             return self.move_read().map(Ok);
         };
         let given = self.inputs.scratch.given_inputs();
@@ -221,7 +221,7 @@ impl Runner {
 
     fn move_read(&mut self) -> Result<Value, Error> {
         let menu = self.menu().map_or(0, |(_, index)| index);
-        let (shape, types) = (&self.compiled.move_readers[menu].shape, &self.compiled.script.types);
+        let (shape, types) = (&self.compiled.move_readers[menu].question.shape, &self.compiled.script.types);
         let value = self.execution.machine.heap.export_as(&self.inputs.words, shape, types);
         value.map_err(|fault| self.execution.error_outside(&self.compiled, fault))
     }

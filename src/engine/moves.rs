@@ -1,11 +1,12 @@
 //! The moves of a choice: listing them, and finding the one that was given.
 
-use std::ops::Range;
+use std::borrow::Cow;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::compiled::MoveReader;
+use super::compiled::{MoveReader, Question};
 use super::tracing::Inspector;
 use super::{Error, ErrorKind, Program, Runner, Shown};
 use crate::check::tree::{RuleId, VarId};
@@ -57,21 +58,36 @@ impl Moves {
 /// A choice at which a run has paused.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choice {
-    pub rule: RuleId,
-    /// Of each move.
-    pub ty: Type,
+    question: Arc<Question>,
     /// The values of the names, one match after another. Some matches may be equal moves.
     values: Vec<Value>,
     matches: usize,
-    names: usize,
     /// With `Play::Asked`, as is the next.
     pub player: Option<Shown>,
     /// Each name in scope. `now` has none.
     pub scene: Vec<(Option<VarId>, Shown)>,
-    /// What an `ask` takes, where its moves are not listed, and how many it has turned down.
-    pub asked: Option<Shape>,
+    /// How many values an `ask` has turned down.
     pub tries: u64,
 }
+
+impl Deref for Choice {
+    type Target = Question;
+
+    #[inline]
+    fn deref(&self) -> &Question {
+        &self.question
+    }
+}
+
+/// Enough for most choices to need no list of their own.
+static FIRST_MATCHES: [u64; 256] = {
+    let (mut all, mut at) = ([0; 256], 0);
+    while at < all.len() {
+        all[at] = at as u64;
+        at += 1;
+    }
+    all
+};
 
 impl Choice {
     pub fn matches(&self) -> Range<u64> {
@@ -89,10 +105,15 @@ impl Choice {
     }
 
     /// The first match of each move.
-    pub fn distinct(&self) -> Vec<u64> {
+    #[inline]
+    pub fn distinct(&self) -> Cow<'static, [u64]> {
         // Most sources ascend, and then no two are equal.
-        if (1..self.matches as u64).all(|it| self.values(it - 1) < self.values(it)) {
-            return self.matches().collect();
+        let ascends = match &self.values[..] {
+            _ if self.names != 1 => self.matches().is_sorted_by(|&a, &b| self.values(a) < self.values(b)),
+            all => all.is_sorted_by(|a, b| matches!((a, b), (Value::Int(a), Value::Int(b)) if a < b) || a < b),
+        };
+        if let Some(all) = FIRST_MATCHES.get(..self.matches).filter(|_| ascends) {
+            return all.into();
         }
         let mut seen = FxHashSet::default();
         self.matches().filter(|&it| seen.insert(self.values(it))).collect()
@@ -151,7 +172,7 @@ impl Choice {
             let wanted = types.input_json(read?, &self.ty);
             let is_alike =
                 |&it: &u64| types.input_json(&self.made(it), &self.ty) == wanted;
-            match Vec::from_iter(self.distinct().into_iter().filter(is_alike))[..] {
+            match Vec::from_iter(self.distinct().iter().copied().filter(is_alike))[..] {
                 [only] => Some(only),
                 _ => None,
             }
@@ -201,6 +222,7 @@ fn is_same_json(a: &str, b: &str) -> bool {
 
 impl Runner {
     /// The choice at which the run has halted, which must have a menu.
+    #[inline]
     pub(super) fn choice(&mut self) -> Result<Choice, Error> {
         let mut run = Inspector { compiled: &self.compiled, machine: &mut self.execution.machine };
         let choice = read_menu(&mut run);
@@ -208,6 +230,7 @@ impl Runner {
     }
 
     /// That of the choice at which the run has halted, with its index.
+    #[inline]
     pub(super) fn menu(&self) -> Option<(&Menu, usize)> {
         let code = self.compiled.executable.code();
         let Service::Choose { menu, .. } = code.service(self.execution.machine.pc)? else {
@@ -291,33 +314,25 @@ impl Runner {
     }
 }
 
+#[inline]
 fn read_menu(run: &mut Inspector) -> Result<Choice, Fault> {
     let code = run.compiled.executable.code();
     let Some(Service::Choose { menu: Some(menu), shown, .. }) = code.service(run.machine.pc) else {
         unreachable!("a run that may be asked for its moves has menus")
     };
-    let (shape, types) =
-        (&run.compiled.move_readers[*menu as usize].shape, &run.compiled.script.types);
+    let (question, types) =
+        (&run.compiled.move_readers[*menu as usize].question, &run.compiled.script.types);
     let (menu, first, shown) =
         (&code.interface.menus[*menu as usize], run.word(shown, 0), &shown[1..]);
-    let Shape::Unnamed(names) = shape else { unreachable!("a move is a record of its names") };
+    let Shape::Unnamed(names) = &question.shape else { unreachable!("a move is a record of its names") };
     let (list, tries) = if menu.asked.is_none() { (first, 0) } else { (0, first as u64) };
     let heap = &mut run.machine.heap;
     let values = heap.export_columns(list, menu.stride as usize, menu.words.start as usize, names, types)?;
     let matches = heap.len(list);
-    let scene = (menu.scene.iter())
-        .map(|(var, typed)| Ok((*var, run.shown(shown, typed)?)))
-        .collect::<Result<_, Fault>>()?;
+    let mut scene = Vec::new();
+    for (var, typed) in &menu.scene {
+        scene.push((*var, run.shown(shown, typed)?));
+    }
     let player = menu.player.as_ref().map(|player| run.shown(shown, player)).transpose()?;
-    Ok(Choice {
-        rule: menu.rule,
-        ty: menu.ty.clone(),
-        values,
-        matches,
-        names: names.len(),
-        player,
-        scene,
-        asked: menu.asked.clone(),
-        tries,
-    })
+    Ok(Choice { question: question.clone(), values, matches, player, scene, tries })
 }

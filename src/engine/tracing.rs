@@ -69,12 +69,14 @@ impl Inspector<'_> {
         regs.iter().map(|&reg| self.machine.frame[reg as usize]).collect()
     }
 
+    #[inline]
     pub fn export(&mut self, words: &[Word], ty: &Type) -> Result<Shown, Fault> {
         let value = self.machine.heap.export(words, ty, &self.compiled.script.types)?;
         Ok(Shown { value, ty: ty.clone() })
     }
 
     /// A value whose words are among these registers.
+    #[inline]
     pub fn shown(&mut self, regs: &[Reg], typed: &Typed) -> Result<Shown, Fault> {
         let words = regs[typed.words.range()].iter().map(|&reg| self.machine.frame[reg as usize]);
         self.export(&SmallVec::<[Word; 8]>::from_iter(words), &typed.ty)

@@ -37,6 +37,7 @@ impl Heap {
     }
 
     /// The fields that start at the word `first` of a list's items, one item after another.
+    #[inline]
     pub fn export_columns(
         &mut self,
         list: Word,

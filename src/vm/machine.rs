@@ -77,6 +77,7 @@ impl Machine {
     }
 
     /// The variables that may still be read. The machine must have stopped to poll or be served.
+    #[inline]
     pub fn live<'e>(&self, executable: &'e Executable) -> impl Iterator<Item = Reg> + use<'_, 'e> {
         let callers = self.calls.iter().flat_map(|&call| executable.live_across(call));
         callers.chain(executable.liveness().at(self.pc).iter().chain(executable.pinned()).copied())
@@ -92,6 +93,7 @@ impl Machine {
         self.heap.collect(&mut self.frame, &roots);
     }
 
+    #[inline]
     pub fn snapshot_of(&self, registers: impl Iterator<Item = Reg>) -> Snapshot {
         let heap = &self.heap.words[self.heap.floor..self.heap.top];
         let mut words = Vec::with_capacity(heap.len() + 2 * registers.size_hint().0);

@@ -1,7 +1,7 @@
 """What a run did, firing by firing, and what a move is worth."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 ChangeFields: TypeAlias = tuple[str, Any, Any, bool, str | None]
 StepFields: TypeAlias = tuple[
@@ -58,3 +58,23 @@ def step(fields: StepFields) -> Step:
     rules, tick, until, changes, cause = fields
     writes = [Change(*change) for change in changes]
     return Step(rules, tick, until, writes, None if cause is None else Cause(*cause))
+
+
+class Move(dict[str, Any]):
+    """The names of a legal move. Games share it, so it cannot be changed; `dict(move)` can.
+
+    It can be a key or a member of a set, unless it holds a list or a dict.
+    """
+
+    __slots__ = ()
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("a listed move cannot be changed: make a copy with `dict(move)`")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[type["Move"], tuple[dict[str, Any]]]:
+        return Move, (dict(self),)

@@ -1,16 +1,14 @@
 //! A live game. Its classes are public as they are, since a wrapper would cost more than a move does.
 
-use std::cell::RefCell;
-use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use houserules::Error;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyDict, PyIterator, PyList, PyString};
-use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
+use pyo3::types::{PyIterator, PyList, PyString};
 
+use crate::moves::{Addresses, KnownMoves};
 use crate::native::Native;
 use crate::{interruptibly, raise, step, value};
 
@@ -19,6 +17,7 @@ pub struct Shared {
     /// Set while Ctrl-C is ending a search for advice.
     pub cancel: Arc<AtomicBool>,
     pub plain: Py<PyAny>,
+    pub moves: Arc<KnownMoves>,
 }
 
 /// A live game, paused at a `choose` or `ask`, or over. A call that raises leaves it as it was.
@@ -26,6 +25,8 @@ pub struct Shared {
 pub struct Game {
     game: houserules::Game,
     shared: Arc<Shared>,
+    /// Of the moves at this pause, if they have been listed.
+    listed: Mutex<Addresses>,
 }
 
 /// What fired between two pauses: a sequence of `Step`s, which are worked out when first read.
@@ -37,7 +38,7 @@ pub struct Steps {
 
 impl Game {
     pub fn new(game: houserules::Game, shared: Shared) -> Self {
-        Self { game, shared: Arc::new(shared) }
+        Self { game, shared: Arc::new(shared), listed: Mutex::default() }
     }
 }
 
@@ -65,11 +66,13 @@ impl Game {
         self.game.player().map_err(|error| raise(py, &error))
     }
 
-    /// The legal moves of a `choose`, each a dict of its names. An `ask` lists none.
+    /// The legal moves of a `choose`, each a `Move`. An `ask` lists none.
     #[getter]
     fn moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let moves = self.game.moves().map_err(|error| raise(py, &error))?;
-        PyList::new(py, moves.into_iter().map(|Move(names)| names))
+        match self.listed.try_lock() {
+            Ok(mut listed) => self.shared.moves.list(py, &self.game, &mut listed),
+            Err(_) => self.shared.moves.list(py, &self.game, &mut Addresses::new()),
+        }
     }
 
     /// The type that an `ask` waits for, as a script writes it, like `0..`.
@@ -116,8 +119,15 @@ impl Game {
     #[pyo3(signature = (choice, /))]
     fn play(&mut self, choice: &Bound<'_, PyAny>) -> PyResult<Steps> {
         let (py, game) = (choice.py(), &mut self.game);
-        let choice = Native::from_python(choice, self.shared.plain.bind(py))?;
-        let steps = py.detach(|| undisturbed(|| game.play(&choice)));
+        let listed = self.listed.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let steps = match listed.iter().position(|&it| it == choice.as_ptr().addr()) {
+            Some(index) => py.detach(|| undisturbed(|| game.play_nth(index))),
+            None => {
+                let choice = Native::from_python(choice, self.shared.plain.bind(py))?;
+                py.detach(|| undisturbed(|| game.play(&choice)))
+            }
+        };
+        listed.clear();
         steps.map(Steps::from).map_err(|error| raise(py, &error))
     }
 
@@ -128,7 +138,7 @@ impl Game {
 
     /// A game that goes its own way from here. It is cheap, so it serves for undo or for a search.
     fn copy(&self) -> Self {
-        Self { game: self.game.clone(), shared: self.shared.clone() }
+        Self { game: self.game.clone(), shared: self.shared.clone(), listed: Mutex::default() }
     }
 
     /// Each legal move with its value, as `Advice`, the mover's best first.
@@ -209,68 +219,5 @@ impl Steps {
 
     fn __repr__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
         self.list(py)?.repr()
-    }
-}
-
-/// A move, read straight into a dict.
-struct Move(Py<PyDict>);
-
-/// A name in a move. The latest are kept, since making and hashing one costs as much as its dict.
-struct Name(Py<PyString>);
-
-const KEPT_NAMES: usize = 16;
-
-thread_local! {
-    static NAMES: RefCell<Vec<(String, Py<PyString>)>> = const { RefCell::new(Vec::new()) };
-}
-
-impl<'de> Deserialize<'de> for Move {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Python::attach(|py| deserializer.deserialize_any(MoveBuilder(py)))
-    }
-}
-
-struct MoveBuilder<'py>(Python<'py>);
-
-impl<'de> Visitor<'de> for MoveBuilder<'_> {
-    type Value = Move;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a move")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Move, A::Error> {
-        let names = PyDict::new(self.0);
-        while let Some((Name(name), value)) = entries.next_entry::<_, Native>()? {
-            names.set_item(name, value).map_err(de::Error::custom)?;
-        }
-        Ok(Move(names.unbind()))
-    }
-}
-
-impl<'de> Deserialize<'de> for Name {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Python::attach(|py| deserializer.deserialize_any(NameBuilder(py)))
-    }
-}
-
-struct NameBuilder<'py>(Python<'py>);
-
-impl Visitor<'_> for NameBuilder<'_> {
-    type Value = Name;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a name")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Name, E> {
-        NAMES.with_borrow_mut(|names| {
-            let index = names.iter().position(|(known, _)| known == text).unwrap_or_else(|| {
-                names.truncate(KEPT_NAMES - 1);
-                names.insert(0, (text.into(), PyString::intern(self.0, text).unbind()));
-                0
-            });
-            Ok(Name(names[index].1.clone_ref(self.0)))
-        })
     }
 }

@@ -1,6 +1,7 @@
 //! The compiled half of the Python binding. `houserules/_rules.py` is its public face.
 
 mod game;
+mod moves;
 mod native;
 mod study;
 
@@ -13,6 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use game::{Game, Shared, Steps, undisturbed};
+use moves::KnownMoves;
 use native::{Given, Input, Native};
 
 /// A thread costs more than most runs do, so a run has this many steps, some tens of milliseconds,
@@ -32,6 +34,7 @@ struct Compiled {
     idle: Mutex<Vec<(Limits, Runner)>>,
     /// The same for all its games, which then share their machines and what has been solved.
     cancel_advice: Arc<AtomicBool>,
+    moves: Arc<KnownMoves>,
 }
 
 #[pymethods]
@@ -154,7 +157,7 @@ impl Compiled {
 
 impl From<Rules> for Compiled {
     fn from(rules: Rules) -> Self {
-        Self { rules, idle: Mutex::default(), cancel_advice: Arc::default() }
+        Self { rules, idle: Mutex::default(), cancel_advice: Arc::default(), moves: Arc::default() }
     }
 }
 
@@ -180,7 +183,7 @@ impl Compiled {
         runner.cancel_on(self.cancel_advice.clone());
         let outcome = py.detach(|| undisturbed(|| open(&mut runner)));
         warn(py, runner.warnings())?;
-        let shared = Shared { cancel: self.cancel_advice.clone(), plain: plain.clone().unbind() };
+        let shared = Shared { cancel: self.cancel_advice.clone(), plain: plain.clone().unbind(), moves: self.moves.clone() };
         Ok(Game::new(outcome.map_err(|error| raise(py, &error))?, shared))
     }
 

@@ -8,6 +8,7 @@ mod advice;
 mod refusal;
 mod requests;
 
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
@@ -18,7 +19,7 @@ use super::solve::Solver;
 use super::{Choice, Entry, Error, ErrorKind, Options, Play, Pool, Program, Runner, Tracer, save};
 use crate::number::Generator;
 use crate::source::Diagnostic;
-use crate::types::{Shape, Value};
+use crate::types::Value;
 use crate::vm::Snapshot;
 
 /// The words of garbage that a position may hold beyond as many as are alive.
@@ -50,9 +51,7 @@ pub enum Stand {
     Paused {
         choice: Choice,
         /// The first match of each move.
-        answers: Vec<u64>,
-        /// Of a move.
-        shape: Shape,
+        answers: Cow<'static, [u64]>,
     },
     Over(Value),
 }
@@ -66,12 +65,13 @@ enum Origin {
     /// From the top of the script, perhaps with a save.
     Start(Arc<Moment>, Option<Arc<Pieces>>),
     Match(Arc<Position>, u64),
-    Answer(Arc<Position>, Value),
+    Answer(Arc<Position>, Box<Value>),
 }
 
 pub type Outcome = Result<(Arc<Position>, Turn), Error>;
 
 impl Position {
+    #[inline]
     pub fn choice(&self) -> Option<&Choice> {
         if let Stand::Paused { choice, .. } = &self.stand { Some(choice) } else { None }
     }
@@ -83,6 +83,7 @@ impl Position {
 }
 
 impl Runner {
+    #[inline]
     fn go_to(&mut self, moment: &Moment, is_traced: bool) {
         self.execution.reset();
         self.execution.machine.is_traced = is_traced;
@@ -94,6 +95,7 @@ impl Runner {
     }
 
     /// Runs from a turn's origin to the next pause.
+    #[inline]
     fn take_turn(
         &mut self,
         turn: &Turn,
@@ -110,7 +112,7 @@ impl Runner {
             Origin::Answer(position, given) => position
                 .choice()
                 .into_iter()
-                .for_each(|it| self.give_answer(given.clone(), it, true)),
+                .for_each(|it| self.give_answer(Value::clone(given), it, true)),
         }
         if tracer.is_some() {
             // Tracing takes steps too, and this turn is known to end.
@@ -132,8 +134,8 @@ impl Runner {
         let snapshot = machine.snapshot_of(machine.live(executable));
         let moment = Moment { snapshot, generator: machine.generator.clone(), room };
         let stand = if self.menu().is_some() {
-            let (choice, shape) = (self.choice()?, self.move_reader().shape.clone());
-            Stand::Paused { answers: choice.distinct(), choice, shape }
+            let choice = self.choice()?;
+            Stand::Paused { answers: choice.distinct(), choice }
         } else {
             self.execution.answer(&self.compiled, 0);
             self.execution.drive(&self.compiled, None)?;
@@ -232,7 +234,7 @@ impl Table {
                 match (choice.find(&self.program, read.as_ref().ok(), whole.as_deref()), read) {
                     (Some(answer), _) => Origin::Match(position.clone(), answer),
                     (None, Ok(given)) if choice.asked.is_some() => {
-                        Origin::Answer(position.clone(), given)
+                        Origin::Answer(position.clone(), given.into())
                     }
                     (None, read) => return Err(runner.refusal(position, choice, read)),
                 };

@@ -182,7 +182,7 @@ impl Solver {
         let (mut value, mut moves) = (estimated(sum / ended as f64), None);
         if let Some((state, gained, choice)) = tree.solver.first_choice(root, &opening)? {
             let mut values = Vec::new();
-            for answer in choice.distinct() {
+            for answer in choice.distinct().into_owned() {
                 let Some(edge) = tree.solver.graph.edge_for(state, answer) else { continue };
                 let Tally { visits, .. } = tree.tally(edge.to);
                 let unknown = if visits == 0 { Valuation::Undecided } else { Valuation::Refused };
