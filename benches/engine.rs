@@ -25,8 +25,8 @@ use std::fs::read_to_string;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use houserules::Engine;
 use houserules::Rules;
-use houserules::internals::{engine::Engine, use_engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use workloads::*;
@@ -59,7 +59,7 @@ impl Turn<'_> {
             let milliseconds = [Engine::Vm, Engine::Jit].map(|engine| {
                 let once = |_| {
                     let start = Instant::now();
-                    let outcome = use_engine(&mut compile(), engine).run(&cases[0]);
+                    let outcome = compile().engine(engine).run(&cases[0]);
                     black_box(digest(outcome.expect("every case has a result")));
                     start.elapsed()
                 };
@@ -69,7 +69,7 @@ impl Turn<'_> {
         }
         let mut runner = compile();
         if self.contender == "interpreter" {
-            use_engine(&mut runner, Engine::Vm);
+            runner.engine(Engine::Vm);
         }
         self.measure(&cases, |case, seed| {
             digest(runner.seed(seed).run(case).expect("every case has a result"))

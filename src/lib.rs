@@ -14,7 +14,7 @@
 //! # Ok::<(), houserules::Error>(())
 //! ```
 
-// Without `internals`, the parts that only the command's tools use have no caller.
+// Without `internals`, the parts that only tests and the language server use have no caller.
 #![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
 #![deny(unsafe_code)]
 
@@ -29,34 +29,39 @@ mod jit;
 mod lower;
 mod number;
 mod plan;
+mod render;
 mod runtime;
 mod source;
 mod ssa;
 mod syntax;
+mod text;
 mod types;
 mod vm;
 
 pub use api::{
-    Advice, Cause, Change, Declaration, Error, ErrorKind, Exactly, Explanation, Game, Json, Place,
-    Problem, Progress, Rules, Runner, Step, Steps, Study, Value, report,
+    Advice, Arguments, Cause, Change, DataFile, Declaration, Engine, Error, ErrorKind, Exactly,
+    Explanation, Game, Input, Inputs, Json, Place, Problem, Progress, Rules, Runner, Source, Step,
+    Steps, Study, Style, Value, Wording, judge, report, scripts, sheets, traces,
 };
 
-/// The stages, for this repository's own tools. Nothing here is stable.
+/// What the language server needs: a script's tokens, syntax and names. Nothing here is stable.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod editor {
+    pub use crate::analysis::testing::{Settings, Verdict, run_test};
+    pub use crate::check::builtins::BUILTINS;
+    pub use crate::check::tree::{Script, VarId, VarKind};
+    pub use crate::check::{Checked, Occurrence, Symbol, check, check_again, check_at};
+    pub use crate::engine::{Limits, Options, Program, read_files};
+    pub use crate::source::{Diagnostic, FileId, SourceFile, Sources, Span};
+    pub use crate::syntax::{Reparser, ast, parse, tokens, words};
+    pub use crate::types::{Field, Types, Variant};
+}
+
+/// The stages, for this repository's tests and fuzzers. Nothing here is stable.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::api::use_engine;
-
-    /// Makes the public reports from what the stages find.
-    pub mod report {
-        pub use crate::api::problem;
-        pub use crate::api::report::diff::of_comparison;
-        pub use crate::api::report::odds::of_odds;
-        pub use crate::api::report::solve::of_solution;
-        pub use crate::api::report::test::{of_coverage, of_test};
-        pub use crate::api::report::tune::of_tuning;
-        pub use crate::api::report::verify::of_verification;
-    }
     pub mod analysis {
         pub use crate::analysis::*;
     }

@@ -26,7 +26,8 @@ static RECORD: Value = Value::Record(Vec::new());
 impl<'a> Typed<'a> {
     #[inline]
     pub fn new(value: &'a Value, shape: &'a Shape, types: &'a Types) -> Self {
-        let fields = if let Value::Record(all) | Value::Variant(_, all) = value { all } else { &[][..] };
+        let fields =
+            if let Value::Record(all) | Value::Variant(_, all) = value { all } else { &[][..] };
         let shape = if let Shape::Optional(inner) = shape { inner } else { shape };
         Self { value, fields, shape, types }
     }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
-
-use super::Step;
+use super::{Place, Problem, Step};
+use crate::data::sheet;
 use crate::engine;
-use crate::source::{Diagnostic, Help, Sources, Wording};
+use crate::source::{Diagnostic, Sources, Wording};
+use crate::text::reason;
 
 /// Whose fault an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,41 +24,14 @@ pub enum ErrorKind {
     Limit,
 }
 
-/// A stretch of a script, or of an input's text. Lines and columns count from 1, in code points.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Place {
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    pub end_line: usize,
-    /// Just past the last character.
-    pub end_column: usize,
-}
-
-/// One error or warning.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Problem {
-    /// Stable across releases, like `unknown-name`.
-    pub code: &'static str,
-    pub message: String,
-    pub place: Option<Place>,
-    /// Circumstances, such as the rule and tick of a failed run.
-    pub notes: Vec<String>,
-    /// What to write instead.
-    pub help: Option<String>,
-    is_error: bool,
-    label: Option<String>,
-    advice: Option<Help>,
-}
-
 /// Why a script did not compile, or a run gave no result.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     /// Never empty.
-    problems: Vec<Problem>,
+    problems: Box<[Problem]>,
+    /// With the warnings, if there are any.
+    all: Box<[Problem]>,
     path: Option<String>,
     steps: Box<[Step]>,
     truncated: bool,
@@ -104,17 +77,24 @@ impl Error {
         self.truncated
     }
 
-    /// For a host that has its own names for settings. Where advice names one, such as `max_steps`,
-    /// `name` gives what to call it.
-    pub fn naming(self, name: fn(&str) -> String) -> Self {
-        self.worded(Wording::Names(name))
+    /// The [`problems`](Self::problems) together with the warnings that came with them, in order.
+    pub fn with_warnings(&self) -> &[Problem] {
+        if self.all.is_empty() { &self.problems } else { &self.all }
     }
 
-    pub(super) fn worded(mut self, wording: Wording) -> Self {
-        for problem in &mut self.problems {
-            problem.help = problem.advice.as_ref().map(|advice| advice.worded(wording));
+    /// Words the advice anew, for a host that has its own names for settings or has none.
+    pub fn worded(mut self, wording: Wording) -> Self {
+        for problem in self.problems.iter_mut().chain(&mut self.all) {
+            *problem = problem.clone().worded(wording);
         }
         self
+    }
+
+    pub(super) fn after(self, warnings: Vec<Problem>) -> Self {
+        match warnings.is_empty() {
+            true => self,
+            false => Self { all: [&warnings, self.with_warnings()].concat().into(), ..self },
+        }
     }
 
     pub(super) fn with_steps(self, steps: Vec<Step>, truncated: bool) -> Self {
@@ -122,8 +102,32 @@ impl Error {
     }
 
     pub(super) fn new(kind: ErrorKind, code: &'static str, message: String) -> Self {
-        let problem = Problem::of(&Diagnostic::error(code, message), &Sources::default());
-        Self { kind, problems: vec![problem], path: None, steps: Box::default(), truncated: false }
+        Self::of(kind, &Diagnostic::error(code, message))
+    }
+
+    pub(super) fn usage(code: &'static str, message: String) -> Self {
+        Self::new(ErrorKind::Usage, code, message)
+    }
+
+    pub(super) fn of_usage(diagnostic: Diagnostic) -> Self {
+        Self::of(ErrorKind::Usage, &diagnostic)
+    }
+
+    /// For one that points at no text.
+    fn of(kind: ErrorKind, diagnostic: &Diagnostic) -> Self {
+        let (all, path, steps, truncated) = Default::default();
+        let problems = [Problem::of(diagnostic, &Sources::default())].into();
+        Self { kind, problems, all, path, steps, truncated }
+    }
+
+    pub(super) fn of_table(file: &str, problem: sheet::Problem) -> Self {
+        match problem {
+            sheet::Problem::Usage(error) => Self::of(ErrorKind::Usage, &error),
+            sheet::Problem::Refused(error) => Self::of(ErrorKind::Refused, &error),
+            sheet::Problem::Io(why) => {
+                Self::usage("cannot-read", format!("cannot read {file}: {}", reason(&why)))
+            }
+        }
     }
 
     pub(super) fn from_engine(error: engine::Error) -> Self {
@@ -137,89 +141,17 @@ impl Error {
         let later = error.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).skip(1);
         let errors = std::iter::once(error.first()).chain(later);
         let problems = errors.map(|diagnostic| Problem::of(diagnostic, &error.sources)).collect();
-        Self { kind, problems, path: error.path.clone(), steps: Box::default(), truncated: false }
-    }
-}
-
-impl Problem {
-    pub(super) fn of(diagnostic: &Diagnostic, sources: &Sources) -> Self {
-        problem(diagnostic, sources, Wording::RUST)
-    }
-}
-
-pub fn problem(diagnostic: &Diagnostic, sources: &Sources, wording: Wording) -> Problem {
-    let place = diagnostic.span().and_then(|span| {
-        let (_, file) = sources.files().find(|(id, _)| *id == span.file)?;
-        let [start, end] = [span.start, span.end].map(|at| file.position(at as usize));
-        Some(Place {
-            file: file.name.clone(),
-            line: start.line + 1,
-            column: start.column + 1,
-            end_line: end.line + 1,
-            end_column: end.column + 1,
-        })
-    });
-    let label = diagnostic.labels.first().map(|label| &label.text).filter(|text| !text.is_empty());
-    Problem {
-        code: diagnostic.code,
-        message: diagnostic.message.clone(),
-        place,
-        notes: diagnostic.notes.clone(),
-        help: diagnostic.help.as_ref().map(|help| help.worded(wording)),
-        is_error: diagnostic.is_error(),
-        label: label.cloned(),
-        advice: diagnostic.help.clone(),
-    }
-}
-
-/// As the command writes it with `--json`.
-impl Serialize for Problem {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Flat<'a> {
-            file: Option<&'a str>,
-            line: Option<usize>,
-            column: Option<usize>,
-            severity: &'a str,
-            code: &'a str,
-            message: &'a str,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            label: Option<&'a str>,
-            #[serde(skip_serializing_if = "<[_]>::is_empty")]
-            notes: &'a [String],
-            #[serde(skip_serializing_if = "Option::is_none")]
-            help: Option<&'a str>,
+        let has_warnings = !error.diagnostics.iter().all(Diagnostic::is_error);
+        let all = Problem::all(if has_warnings { &error.diagnostics } else { &[] }, &error.sources)
+            .into();
+        Self {
+            kind,
+            problems,
+            all,
+            path: error.path.clone(),
+            steps: Box::default(),
+            truncated: false,
         }
-        let place = self.place.as_ref();
-        let flat = Flat {
-            file: place.map(|place| &*place.file),
-            line: place.map(|place| place.line),
-            column: place.map(|place| place.column),
-            severity: if self.is_error { "error" } else { "warning" },
-            code: self.code,
-            message: &self.message,
-            label: self.label.as_deref(),
-            notes: &self.notes,
-            help: self.help.as_deref(),
-        };
-        flat.serialize(out)
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{}:{}", self.file, self.line, self.column)
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.place {
-            write!(out, "{place}: ")?;
-        }
-        out.write_str(&self.message)?;
-        self.notes.iter().try_for_each(|note| write!(out, "\n  {note}"))?;
-        self.help.iter().try_for_each(|help| write!(out, "\n  help: {help}"))
     }
 }
 

@@ -2,19 +2,9 @@
 
 use std::fmt;
 
-use serde::de::DeserializeOwned;
-use serde::{Serialize, Serializer};
-
-use super::deserialize::Typed;
-use super::error::Mismatch;
-use super::{Error, Json};
-use crate::check::tree::ActionId;
-use crate::engine::{Event, Program, Shown, Tracer};
-use crate::types;
-
-/// An explanation is held in memory, outside the run's own limit, so it stops growing at about
-/// this many steps, changes and parts of values: some hundred megabytes.
-const MAX_PARTS: usize = 1_000_000;
+use super::Value;
+use crate::analysis::explain::{Detail, Entry, Items, Recorder};
+use crate::engine::{self, Program, Shown, Tracer};
 
 /// A result, and how it came about. `Display` gives a line for each change.
 ///
@@ -75,53 +65,6 @@ pub struct Change {
     pub action: Option<String>,
 }
 
-/// A value of a script. `Display` gives its JSON, by which two are also compared.
-#[derive(Clone)]
-pub struct Value {
-    shown: Shown,
-    program: Program,
-}
-
-impl Value {
-    pub(super) fn new(shown: Shown, program: &Program) -> Self {
-        Self { shown, program: program.clone() }
-    }
-
-    /// Converts it as a result is converted.
-    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        let types = &self.program.script().types;
-        T::deserialize(Typed::new(&self.shown.value, &types::Shape::of(&self.shown.ty), types))
-            .map_err(Mismatch::in_result)
-    }
-}
-
-/// As its JSON, so that it can be given back as an input or a move.
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Json(self.to_string()).serialize(serializer)
-    }
-}
-
-impl PartialEq for Value {
-    fn eq(&self, other: &Self) -> bool {
-        self.to_string() == other.to_string()
-    }
-}
-
-impl Eq for Value {}
-
-impl fmt::Display for Value {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.program.script().types.to_json(&self.shown.value, &self.shown.ty))
-    }
-}
-
-impl fmt::Debug for Value {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, out)
-    }
-}
-
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let show =
@@ -157,104 +100,57 @@ impl fmt::Display for Explanation {
     }
 }
 
-pub(super) struct Recorder<'a> {
-    program: &'a Program,
-    steps: Vec<Step>,
-    parts: usize,
+/// The steps of whatever `run` traces, and whether the last are missing.
+pub(super) fn record<T>(
+    program: &Program,
+    run: impl FnOnce(&mut dyn Tracer) -> Result<T, engine::Error>,
+) -> (Result<T, engine::Error>, Vec<Step>, bool) {
+    let (mut steps, mut truncated) = (Vec::new(), false);
+    let mut add = |entry: Entry| {
+        truncated |= matches!(entry.details().last(), Some(Detail::Omitted(_)));
+        steps.extend(step(entry, steps.len(), program));
+    };
+    (Recorder::record(program, Items::Unwanted, &mut add, run), steps, truncated)
 }
 
-impl<'a> Recorder<'a> {
-    pub fn new(program: &'a Program) -> Self {
-        Self { program, steps: Vec::new(), parts: 0 }
-    }
-
-    /// The steps, and whether the last are missing.
-    pub fn into_steps(self) -> (Vec<Step>, bool) {
-        let truncated = !self.wants_detail();
-        (self.steps, truncated)
-    }
-
-    pub fn finish(self, outcome: Result<types::Value, Error>) -> Result<Explanation, Error> {
-        let truncated = !self.wants_detail();
-        let value = match outcome {
-            Ok(value) => value,
-            Err(error) => return Err(error.with_steps(self.steps, truncated)),
+fn step(entry: Entry, index: usize, program: &Program) -> Option<Step> {
+    let script = program.script();
+    let change = |place, sides: [Option<Shown>; 2], partial| {
+        let [before, after] = sides.map(|side| side.map(|it| Value::new(it, program)));
+        Change { place, before, after, partial, action: None }
+    };
+    let of_detail = |detail: Detail| {
+        let action = detail.action().map(|id| script[id].name.clone());
+        let made = match detail {
+            Detail::Changed(it) => change(it.place, [it.from, it.to], false),
+            Detail::Added { place, items, .. } => change(place, [None, Some(items)], true),
+            Detail::Removed { place, items, .. } => change(place, [Some(items), None], true),
+            _ => return None,
         };
-        let shown = Shown { value, ty: self.program.result_type().clone() };
-        let result = Value { shown, program: self.program.clone() };
-        Ok(Explanation { result, truncated, steps: self.steps })
-    }
-
-    fn step(&mut self, rules: Vec<String>, tick: Option<i64>, until: Option<i64>) {
-        self.parts += rules.len();
-        self.steps.push(Step { rules, tick, until, changes: Vec::new(), cause: None });
-    }
-
-    fn change(
-        &mut self,
-        place: String,
-        sides: [Option<Shown>; 2],
-        partial: bool,
-        action: Option<ActionId>,
-    ) {
-        let [before, after] = sides.map(|shown| {
-            self.parts += shown.as_ref().map_or(1, |shown| parts_of(&shown.value));
-            shown.map(|shown| Value { shown, program: self.program.clone() })
-        });
-        if let Some(step) = self.steps.last_mut() {
-            let action = action.map(|id| self.program.script()[id].name.clone());
-            step.changes.push(Change { place, before, after, partial, action });
-        }
-    }
-}
-
-impl Tracer for Recorder<'_> {
-    fn event(&mut self, event: Event) {
-        let script = self.program.script();
-        match event {
-            _ if !self.wants_detail() => {}
-            Event::Fired { rule, tick, origin, .. } => {
-                let own = self.steps.len();
-                self.step(vec![script[rule].name.clone()], tick, None);
-                self.steps[own].cause = origin.map(|origin| {
-                    self.parts += parts_of(&origin.event.value);
-                    let event = Value { shown: origin.event, program: self.program.clone() };
-                    Cause { event, step: own.saturating_sub(origin.firings_ago) }
-                });
-            }
-            Event::Changed { place, from, to, action, .. } => {
-                self.change(place, [from, to], false, action)
-            }
-            Event::Added { place, items, action, .. } => {
-                self.change(place, [None, Some(items)], true, action)
-            }
-            Event::Removed { place, items, action, .. } => {
-                self.change(place, [Some(items), None], true, action)
-            }
-            Event::Skipped { first, last, firings, changes } if !firings.is_empty() => {
-                let rules = firings.iter().map(|(rule, _)| script[*rule].name.clone());
-                self.step(rules.collect(), Some(first), Some(last));
-                for (var, from, to) in changes {
-                    self.change(script[var].name.clone(), [Some(from), Some(to)], false, None);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn wants_detail(&self) -> bool {
-        self.parts < MAX_PARTS
-    }
-}
-
-fn parts_of(value: &types::Value) -> usize {
-    use types::Value::{List, Map, Record, Set, Text, Variant};
-    1 + match value {
-        Text(text) => text.len() / size_of::<types::Value>(),
-        List(items) | Set(items) | Record(items) | Variant(_, items) => {
-            items.iter().map(parts_of).sum()
-        }
-        Map(entries) => entries.iter().map(|(key, value)| parts_of(key) + parts_of(value)).sum(),
-        _ => 0,
-    }
+        Some(Change { action, ..made })
+    };
+    Some(match entry {
+        Entry::Between(_) => return None,
+        Entry::Fired(firing) => Step {
+            rules: vec![script[firing.rule].name.clone()],
+            tick: firing.tick,
+            until: None,
+            changes: firing.details.into_iter().filter_map(of_detail).collect(),
+            cause: firing.origin.map(|origin| Cause {
+                event: Value::new(origin.event, program),
+                step: index.saturating_sub(origin.firings_ago),
+            }),
+        },
+        Entry::Stretch(it) => Step {
+            rules: it.firings.iter().map(|(rule, _)| script[*rule].name.clone()).collect(),
+            tick: Some(it.first),
+            until: Some(it.last),
+            changes: it
+                .changes
+                .into_iter()
+                .map(|it| change(it.place, [it.from, it.to], false))
+                .collect(),
+            cause: None,
+        },
+    })
 }

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use crate::check::Loader;
 use crate::data::Format;
 use crate::source::FileId;
-use crate::syntax;
+use crate::syntax::{self, ast::DeclKind};
 
 /// More than the checker takes, so that it is the one to report a script with too many.
 const MAX_READS: usize = 1024;
@@ -45,13 +45,21 @@ impl Loader for Files {
 }
 
 fn uses(name: &str, text: &str) -> Vec<String> {
-    if !["use", "extends", "from"].iter().any(|word| text.contains(word)) {
+    if !["use", "extends", "from", "@"].iter().any(|word| text.contains(word)) {
         return Vec::new();
     }
     let (file, _) = syntax::parse(FileId(0), text);
-    file.decls
+    let declared =
+        file.decls.iter().filter_map(|decl| Some(&decl.path().or(decl.data_path())?.text));
+    let tests = file
+        .decls
         .iter()
-        .filter_map(|decl| Some(resolve(name, &decl.path().or(decl.data_path())?.text)))
+        .filter_map(|decl| if let DeclKind::Test(test) = &decl.kind { Some(test) } else { None });
+    let values =
+        tests.flat_map(|test| test.inputs.iter().chain(test.settings.iter().map(|it| &it.1)));
+    declared
+        .chain(values.filter_map(|it| it.file.as_ref()))
+        .map(|path| resolve(name, path))
         .collect()
 }
 

@@ -9,10 +9,12 @@ use serde::de::DeserializeOwned;
 
 use super::deserialize::Typed;
 use super::error::Mismatch;
-use super::explain::Recorder;
+use super::explain::record;
+use super::kept::Kept;
 use super::{Error, Step, Value};
+use crate::analysis::solve::lack;
 use crate::engine::live::{Outcome, Position, Stand, Table, Turn};
-use crate::engine::solve::Valuation;
+use crate::engine::solve::{MoveValue, Valuation};
 use crate::engine::{Options, Program, Shown, lock};
 use crate::number::Number;
 use crate::types::{self, Shape, Type};
@@ -40,8 +42,8 @@ const KEPT_TABLES: usize = 4;
 /// ```
 #[derive(Clone)]
 pub struct Game {
-    table: Arc<Table>,
-    position: Arc<Position>,
+    pub(super) table: Arc<Table>,
+    pub(super) position: Arc<Position>,
     turn: Turn,
 }
 
@@ -49,8 +51,8 @@ pub struct Game {
 /// read, so a caller that ignores them does not pay for them.
 #[derive(Clone)]
 pub struct Steps {
-    table: Arc<Table>,
-    turn: Turn,
+    pub(super) table: Arc<Table>,
+    pub(super) turn: Turn,
     known: OnceLock<(Vec<Step>, bool)>,
 }
 
@@ -63,6 +65,11 @@ pub struct Advice {
     /// The goal under best play from there on, with a `Bool` as 0 or 1. A move has none if the script
     /// refuses it, or if its value rests on play that never ends.
     pub value: Option<Value>,
+    /// Among the [`moves`](Game::moves).
+    pub index: usize,
+    /// Why it has no value: `refused`, `endless`, `undecided` or `untried`.
+    pub why: Option<&'static str>,
+    pub(super) found: Kept<(MoveValue, Arc<Position>, Program)>,
 }
 
 /// What the games of one script share.
@@ -71,7 +78,9 @@ pub(super) struct Tables(Arc<Mutex<Vec<Arc<Table>>>>);
 
 impl Tables {
     pub fn with(&self, program: &Program, options: &Options) -> Arc<Table> {
-        let key = |it: &Options| (it.limits, it.engine, it.cancel.as_ref().map(Arc::as_ptr));
+        let key = |it: &Options| {
+            (it.limits, it.engine, it.cancel.as_ref().map(Arc::as_ptr), it.threads.0.is_some())
+        };
         let mut tables = lock(&self.0);
         if let Some(known) = tables.iter().find(|table| key(table.options()) == key(options)) {
             return known.clone();
@@ -110,7 +119,8 @@ impl Game {
         let Stand::Paused { choice, answers } = &self.position.stand else {
             return Ok(Vec::new());
         };
-        let (mut moves, types) = (Vec::with_capacity(answers.len()), &self.table.program().script().types);
+        let (mut moves, types) =
+            (Vec::with_capacity(answers.len()), &self.table.program().script().types);
         for &answer in &answers[..] {
             let names = Typed::record(choice.values(answer), &choice.shape, types);
             moves.push(T::deserialize(names).map_err(Mismatch::in_result)?);
@@ -127,11 +137,15 @@ impl Game {
     /// What the script's `view` shows to a player, or with `()` to the one whose move it is. Without a
     /// `view` it is every `state` in scope, by name.
     pub fn view<T: DeserializeOwned>(&self, player: impl Serialize) -> Result<T, Error> {
-        let player = self.table.read_player(&player).map_err(Error::from_engine)?;
-        match self.table.view(&self.position, player).map_err(Error::from_engine)? {
+        match self.shown_to(player)? {
             Some(shown) => self.read(&shown.value, &Shape::of(&shown.ty)),
             None => self.read(&types::Value::None, &Shape::Unknown),
         }
+    }
+
+    pub(super) fn shown_to(&self, player: impl Serialize) -> Result<Option<Shown>, Error> {
+        let player = self.table.read_player(&player).map_err(Error::from_engine)?;
+        self.table.view(&self.position, player).map_err(Error::from_engine)
     }
 
     /// Makes a move, and runs to the next pause. The move is a struct or map of its names, or where
@@ -175,13 +189,25 @@ impl Game {
     /// Each legal move with its value, the mover's best first. The script must have a goal and no
     /// `ask`. What has been solved is kept with the [`Rules`](crate::Rules), so only the first call is slow.
     pub fn advice(&self) -> Result<Vec<Advice>, Error> {
-        let moves = self.table.advice(&self.position, None).map_err(Error::from_engine)?;
+        self.valued(None)
+    }
+
+    /// Like [`advice`](Self::advice), for a game too large to solve: estimates from so many playouts.
+    pub fn estimate(&self, playouts: u64, seed: u64) -> Result<Vec<Advice>, Error> {
+        self.valued(Some((playouts.max(1), seed)))
+    }
+
+    fn valued(&self, playouts: Option<(u64, u64)>) -> Result<Vec<Advice>, Error> {
+        let moves = self.table.advice(&self.position, playouts).map_err(Error::from_engine)?;
         let (program, Some(choice)) = (self.table.program(), self.position.choice()) else {
             return Ok(Vec::new());
         };
         let value = |value, ty: &Type| Value::new(Shown { value, ty: ty.clone() }, program);
         let advice = moves.into_iter().map(|it| Advice {
             choice: value(choice.made(it.answer), &choice.ty),
+            index: self.position.answers().binary_search(&it.answer).unwrap_or(0),
+            why: lack(&it),
+            found: Kept::new((it.clone(), self.position.clone(), program.clone())),
             value: match (it.value, &program.script().goal) {
                 (Valuation::Mean { value: mean, exact, .. }, _) => {
                     let parts = exact.and_then(|it| {
@@ -202,10 +228,9 @@ impl Game {
 impl Steps {
     fn known(&self) -> &(Vec<Step>, bool) {
         self.known.get_or_init(|| {
-            let mut recorder = Recorder::new(self.table.program());
-            let is_cut = self.table.trace(&self.turn, &mut recorder).is_err();
-            let (steps, truncated) = recorder.into_steps();
-            (steps, truncated || is_cut)
+            let (outcome, steps, truncated) =
+                record(self.table.program(), |tracer| self.table.trace(&self.turn, tracer));
+            (steps, truncated || outcome.is_err())
         })
     }
 

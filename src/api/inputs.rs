@@ -2,23 +2,66 @@
 
 use serde::Serialize;
 
-use super::{Error, ErrorKind, Problem, json};
+use super::{Error, ErrorKind, Inputs, Problem, json};
 use crate::data::{Data, Refusal};
 use crate::engine;
 
+/// Anything that serde can serialize, or a reference to [`Inputs`].
+pub trait Input: Give {}
+
+impl<T: Serialize> Input for T {}
+
+impl Input for &Inputs {}
+
+/// No other crate can name it, so it may change.
+pub trait Give {
+    fn set(&self, runner: &mut engine::Runner) -> Result<(), Error>;
+
+    fn as_opened(&self) -> Option<&Inputs> {
+        None
+    }
+}
+
+impl<T: Serialize> Give for T {
+    #[inline]
+    fn set(&self, runner: &mut engine::Runner) -> Result<(), Error> {
+        let unread = runner.set_host_inputs(self).map_err(Error::from_engine)?;
+        unread.json.map_or(Ok(()), |json| give_json(runner, &json, unread.is_exact))
+    }
+}
+
+impl Give for &Inputs {
+    fn set(&self, runner: &mut engine::Runner) -> Result<(), Error> {
+        Inputs::set(self, runner).map_err(Error::from_engine)
+    }
+
+    fn as_opened(&self) -> Option<&Inputs> {
+        Some(self)
+    }
+}
+
+/// For a run, which needs them all.
 #[inline]
 pub(super) fn give(
     runner: &mut engine::Runner,
-    input: &impl Serialize,
+    input: &impl Input,
+    warnings: &mut Vec<Problem>,
+) -> Result<(), Error> {
+    give_some(runner, input, warnings)?;
+    input.as_opened().map_or(Ok(()), Inputs::check_complete)
+}
+
+#[inline]
+pub(super) fn give_some(
+    runner: &mut engine::Runner,
+    input: &impl Input,
     warnings: &mut Vec<Problem>,
 ) -> Result<(), Error> {
     runner.clear();
-    let given = runner.set_host_inputs(input).map_err(Error::from_engine).and_then(|unread| {
-        unread.json.map_or(Ok(()), |json| give_json(runner, &json, unread.is_exact))
-    });
+    let given = input.set(runner);
     if runner.has_warnings() {
         let (doubts, sources) = runner.take_warnings();
-        warnings.extend(doubts.iter().map(|doubt| Problem::of(doubt, &sources)));
+        warnings.extend(Problem::all(&doubts, &sources));
     }
     given
 }

@@ -23,6 +23,12 @@ use crate::data::JSON_MARK;
 pub struct Json(pub String);
 
 impl Json {
+    /// Writes a report, or anything else, as the command does: on one line, with no control character.
+    pub fn of(value: &impl Serialize) -> Result<Self, Error> {
+        let written = crate::analysis::json::write(value);
+        written.map(Self).map_err(|why| Error::usage("not-json", why.to_string()))
+    }
+
     /// Reads it with `serde_json`.
     pub fn read<T: de::DeserializeOwned>(&self) -> Result<T, Error> {
         serde_json::from_str(&self.0).map_err(|why| Mismatch(why.to_string()).in_result())

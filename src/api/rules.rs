@@ -1,5 +1,6 @@
 //! A compiled script.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::path::Path;
 use std::sync::Arc;
@@ -9,11 +10,11 @@ use serde::de::DeserializeOwned;
 
 use super::files::Files;
 use super::game::Tables;
-use super::{Error, ErrorKind, Explanation, Game, Problem, Runner, json};
+use super::{Error, ErrorKind, Explanation, Game, Input, Problem, Runner, Source, json};
 use crate::check::NoFiles;
-use crate::check::tree::VarId;
-use crate::data::{Data, Refusal};
+use crate::data::{Data, Document, Refusal};
 use crate::engine::{self, Options, Program};
+use crate::syntax::words::normalize;
 use crate::types::Value;
 
 /// What errors call a script that came from no file.
@@ -31,24 +32,16 @@ const UNNAMED: &str = "script.rules";
 pub struct Rules {
     pub(super) program: Program,
     pub(super) tables: Tables,
-}
-
-/// An `input` or a `param`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Declaration {
-    pub name: String,
-    /// As a script writes it, like `[Throw; 3]`.
-    pub type_name: String,
-    /// Whether the caller must give it.
-    pub required: bool,
-    /// The comment above it.
-    pub doc: Option<String>,
+    /// The params that were set by `with_sources`, each as its word.
+    pub(super) words: Arc<BTreeMap<String, String>>,
+    /// About the files of those params.
+    doubts: Arc<[Problem]>,
 }
 
 impl Rules {
-    fn new(program: Program) -> Self {
-        Self { program, tables: Tables::default() }
+    pub(super) fn new(program: Program) -> Self {
+        let (tables, words, doubts) = Default::default();
+        Self { program, tables, words, doubts }
     }
 
     /// Compiles a script that stands alone: a `use` in it is an error.
@@ -109,18 +102,39 @@ impl Rules {
         self.program.with_params(&data).map(Rules::new).map_err(Error::from_engine)
     }
 
+    /// Like [`with_params`](Self::with_params), from words and files. Of two values for one param,
+    /// the later wins.
+    pub fn with_sources(&self, params: Vec<(String, Source)>) -> Result<Rules, Error> {
+        let (mut words, mut doubts) = (BTreeMap::clone(&self.words), self.doubts.to_vec());
+        let mut documents: Vec<(String, Document)> = Vec::new();
+        for (name, source) in params {
+            let name = normalize(&name);
+            documents.retain(|(earlier, _)| *earlier != name);
+            let (word, document) = open_param(&self.program, &name, source, &mut doubts)?;
+            words.insert(name.clone(), word);
+            documents.push((name, document));
+        }
+        let documents = Vec::from_iter(documents.iter().map(|(name, it)| (&**name, it)));
+        match self.program.with_documents(&documents) {
+            Ok(program) => {
+                Ok(Self { words: words.into(), doubts: doubts.into(), ..Self::new(program) })
+            }
+            Err(error) => Err(Error::from_engine(error).after(doubts)),
+        }
+    }
+
     /// One run with seed 0 and the default limits: see [`Runner::run`]. In a loop, keep a runner.
-    pub fn run<T: DeserializeOwned>(&self, input: impl Serialize) -> Result<T, Error> {
+    pub fn run<T: DeserializeOwned>(&self, input: impl Input) -> Result<T, Error> {
         self.runner().run(input)
     }
 
     /// One run with seed 0 and the default limits: see [`Runner::explain`].
-    pub fn explain(&self, input: impl Serialize) -> Result<Explanation, Error> {
+    pub fn explain(&self, input: impl Input) -> Result<Explanation, Error> {
         self.runner().explain(input)
     }
 
     /// Starts a live game with seed 0 and the default limits: see [`Runner::start`].
-    pub fn start(&self, input: impl Serialize) -> Result<Game, Error> {
+    pub fn start(&self, input: impl Input) -> Result<Game, Error> {
         self.runner().start(input)
     }
 
@@ -134,24 +148,9 @@ impl Rules {
         Runner::new(self.clone())
     }
 
-    /// The inputs, in declared order.
-    pub fn inputs(&self) -> Vec<Declaration> {
-        let inputs = self.program.script().inputs.iter();
-        inputs.map(|input| self.describe(input.var, input.default.is_none())).collect()
-    }
-
-    /// The params, those of used files included.
-    pub fn params(&self) -> Vec<Declaration> {
-        let mut params: Vec<VarId> = self.program.script().params.iter().map(|p| p.var).collect();
-        params.sort_by_key(|&var| self.program.script()[var].span);
-        params.dedup_by_key(|var| self.program.script()[*var].span);
-        params.into_iter().map(|var| self.describe(var, false)).collect()
-    }
-
     /// What is doubtful in the script, though it compiles.
     pub fn warnings(&self) -> Vec<Problem> {
-        let warnings = self.program.warnings().iter();
-        warnings.map(|warning| Problem::of(warning, self.program.sources())).collect()
+        [&self.doubts[..], &Problem::all(self.program.warnings(), self.program.sources())].concat()
     }
 
     /// The path and text of the script, and then of each file that it uses: what to watch for
@@ -159,18 +158,35 @@ impl Rules {
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.program.sources().files().map(|(_, file)| (file.name.as_str(), file.text.as_str()))
     }
-
-    fn describe(&self, var: VarId, required: bool) -> Declaration {
-        let script = self.program.script();
-        let var = &script[var];
-        let type_name = script.types.shape_name(&var.shape);
-        Declaration { name: var.name.clone(), type_name, required, doc: var.doc.clone() }
-    }
 }
 
 impl fmt::Debug for Rules {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.files().next().map_or(UNNAMED, |(path, _)| path);
         out.debug_struct("Rules").field("path", &path).finish_non_exhaustive()
+    }
+}
+
+/// Gives what to call it too. A name that is no param's is left for its reader to refuse.
+pub(super) fn open_param(
+    program: &Program,
+    name: &str,
+    source: Source,
+    doubts: &mut Vec<Problem>,
+) -> Result<(String, Document), Error> {
+    let script = program.script();
+    let vars = script.params.iter().map(|it| it.var).chain(script.inputs.iter().map(|it| it.var));
+    match (source, vars.map(|var| &script[var]).find(|var| var.name == name)) {
+        (Source::Word(word), _) => Ok((word.clone(), Document::word(word))),
+        (Source::File(_), None) => Ok((String::new(), Document::word(""))),
+        (Source::File(file), Some(var)) => {
+            let (word, mut warnings) = (format!("@{}", file.name), Vec::new());
+            let opened = program.open(file, var, &mut warnings);
+            doubts.extend(Problem::all(&warnings, program.sources()));
+            opened.map(|document| (word, document)).map_err(|mut error| {
+                error.kind = engine::ErrorKind::Usage;
+                Error::from_engine(error).after(std::mem::take(doubts))
+            })
+        }
     }
 }

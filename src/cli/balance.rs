@@ -2,19 +2,14 @@
 
 use std::path::PathBuf;
 
-use houserules::internals::analysis::balance::{Axis, MOST_POINTS, Steps, Values};
-use houserules::internals::analysis::odds::Odds;
-use houserules::internals::engine::{Error, ErrorKind, Play, Program, Runner};
-use houserules::internals::number::Number;
-use houserules::internals::syntax::words::normalize;
-use houserules::internals::types::Type;
+use houserules::{Error, ErrorKind, Rules, Source};
 
 use super::csv::SheetFlags;
 use super::failure::Failure;
 use super::flags::{MoveFlags, RunFlags, setting};
-use super::inputs::{InputArgs, Inputs};
+use super::inputs::InputArgs;
+use super::script;
 use super::search::{SearchFlags, Session};
-use super::{report, script};
 
 #[derive(clap::Args)]
 pub struct BalanceArgs {
@@ -57,46 +52,21 @@ enum PlayName {
 }
 
 impl BalanceArgs {
-    pub fn load(&self) -> Result<Program, Failure> {
-        let program = self.flags.load(&self.file)?;
-        let Some(measure) = &self.of else { return Ok(program) };
-        let measured = program.measuring(measure)?;
-        let mut warnings = measured.warnings().to_vec();
-        warnings.retain(|new| program.warnings().iter().all(|old| old.message != new.message));
-        report::emit(&warnings, measured.sources());
-        Ok(measured)
+    pub fn load(&self) -> Result<Rules, Failure> {
+        self.flags.load(&self.file)
     }
 
-    pub fn session(&self, program: &Program) -> Session {
-        let mut session = Session::start(&self.search, &self.flags, &[program]);
-        session.settings.options.moves = self.moves.moves();
-        session.settings.options.play =
-            if self.play == PlayName::Random { Play::Random } else { Play::Best };
-        session
-    }
-
-    /// For a picture's title.
-    pub fn name(&self) -> String {
-        self.file.file_name().unwrap_or_default().to_string_lossy().into()
-    }
-}
-
-/// Sets the inputs that were given on the command line, and prints the warnings about them once.
-pub fn given(inputs: &Inputs) -> impl Fn(&mut Runner) -> Result<Vec<bool>, Error> + Sync {
-    let warned = std::sync::Once::new();
-    move |runner| {
-        inputs.set(runner)?;
-        let (warnings, sources) = runner.take_warnings();
-        warned.call_once(|| report::emit(&warnings, &sources));
-        Ok((0..runner.program().script().inputs.len())
-            .map(|index| inputs.is_given(index))
-            .collect())
+    pub fn session(&self, rules: &Rules) -> Session {
+        let mut study = self.flags.study(rules, &self.moves);
+        study.every_move(self.play == PlayName::Random).chart(self.svg.is_some());
+        self.of.as_ref().map(|measure| study.of(measure));
+        Session::start(&self.search, study)
     }
 }
 
 /// The script was sound as it stood, so only the values that were tried can break it.
 pub fn failure(error: Error) -> Failure {
-    if error.kind == ErrorKind::Script { script::blame_settings(error) } else { error.into() }
+    if error.kind() == ErrorKind::Script { script::blame_settings(error) } else { error.into() }
 }
 
 /// A name and its values, as they were typed.
@@ -125,48 +95,12 @@ pub fn varied(word: &str) -> Result<Varied, String> {
         character == ',' && depth == 0
     });
     let words: Vec<String> = parts.map(|value| value.trim().to_owned()).collect();
-    if words.iter().any(String::is_empty) {
-        Err(wrong())
-    } else {
-        Ok(Varied { name: normalize(&name), words })
-    }
+    if words.iter().any(String::is_empty) { Err(wrong()) } else { Ok(Varied { name, words }) }
 }
 
 impl Varied {
-    /// `fine_step` gives a range of `Number`s that has no step one for its span.
-    pub fn axis(
-        &self,
-        program: &Program,
-        fine_step: impl Fn(Number) -> Number,
-    ) -> Result<Axis, Failure> {
-        let (name, ty) = (self.name.clone(), Axis::type_of(program, &self.name)?.present());
-        let usual = |span| if *ty == Type::Number { fine_step(span) } else { Number::ONE };
-        let mut values = Vec::new();
-        for word in &self.words {
-            let range =
-                Steps::parse(word, usual).filter(|_| matches!(ty, Type::Int | Type::Number));
-            let words = match range.transpose().map_err(|why| Failure::usage("bad-range", why))? {
-                Some(steps) if self.words.len() == 1 => {
-                    return Ok(Axis { name, values: Values::Stepped(steps) });
-                }
-                Some(steps) if values.len().saturating_add(steps.count) > MOST_POINTS => {
-                    return Err(Failure::usage(
-                        "bad-range",
-                        format!("`{word}` has too many values"),
-                    ));
-                }
-                Some(steps) => (0..steps.count).map(|index| steps.word(index)).collect(),
-                None => vec![word.clone()],
-            };
-            for word in words {
-                let value = script::param_value(program, &name, &word)?;
-                values.push((word, value));
-            }
-        }
-        Ok(Axis { name, values: Values::Listed(values) })
+    pub fn read(&self, rules: &Rules) -> Result<(String, Vec<Source>), Failure> {
+        let values = self.words.iter().map(|word| script::param_value(rules, &self.name, word));
+        Ok((self.name.clone(), values.collect::<Result<_, _>>()?))
     }
-}
-
-pub fn warn_of_draws(program: &Program, odds: &Odds) {
-    report::emit(&odds.doubts(program), program.sources());
 }

@@ -3,8 +3,9 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use houserules::internals::data::sheet::{Problem, not_text};
-use houserules::internals::source::Diagnostic;
+
+use super::failure::Failure;
+use crate::text::reason;
 
 /// Stands for bytes that the encoding has no character for. It is never UTF-8, so the row that
 /// holds it is refused, and no other.
@@ -46,13 +47,13 @@ pub fn decode(
     name: &str,
     bytes: Vec<u8>,
     encoding: Option<&'static Encoding>,
-) -> Result<String, Problem> {
+) -> Result<String, Failure> {
     let mut text = bytes;
     match announced(name, &text, encoding)? {
         (found, mark) if found == UTF_8 => drop(text.drain(..mark)),
         _ => {
             let bytes = Box::new(Cursor::new(std::mem::take(&mut text)));
-            decoded(name, bytes, encoding)?.read_to_end(&mut text)?;
+            decoded(name, bytes, encoding)?.read_to_end(&mut text).map_err(unreadable(name))?;
         }
     }
     String::from_utf8(text).map_err(|error| {
@@ -60,7 +61,9 @@ pub fn decode(
         let line = good.iter().filter(|byte| **byte == b'\n').count() + 1;
         let encoding = encoding.unwrap_or(UTF_8).name();
         let message = format!("{name}, line {line}: this is not {encoding} text");
-        Problem::Usage(Box::new(Diagnostic { message, ..not_text() }))
+        Failure::usage("unknown-encoding", message).help(
+            "name its encoding, like `--encoding windows-1252` or `--encoding cp949`, or save it as UTF-8",
+        )
     })
 }
 
@@ -69,11 +72,12 @@ pub fn decoded(
     name: &str,
     source: Box<dyn Read + Send>,
     encoding: Option<&'static Encoding>,
-) -> Result<Box<dyn Read + Send>, Problem> {
+) -> Result<Box<dyn Read + Send>, Failure> {
     let mut start = Vec::new();
     let mut source = BufReader::with_capacity(BLOCK_BYTES, source);
     while start.len() < LONGEST_MARK && !start.ends_with(b"\n") {
-        let count = source.fill_buf()?.read_to_end(&mut start)?;
+        let count = source.fill_buf().and_then(|mut it| it.read_to_end(&mut start));
+        let count = count.map_err(unreadable(name))?;
         source.consume(count);
         if count == 0 {
             break;
@@ -93,13 +97,17 @@ pub fn decoded(
     }))
 }
 
+fn unreadable(name: &str) -> impl Fn(io::Error) -> Failure {
+    move |why| Failure::usage("cannot-read", format!("cannot read {name}: {}", reason(&why)))
+}
+
 /// The encoding of a file that starts so, and the length of its BOM.
 fn announced(
     name: &str,
     start: &[u8],
     encoding: Option<&'static Encoding>,
-) -> Result<(&'static Encoding, usize), Problem> {
-    let refuse = |why: String| Problem::Usage(Box::new(Diagnostic::error("unknown-encoding", why)));
+) -> Result<(&'static Encoding, usize), Failure> {
+    let refuse = |why: String| Failure::usage("unknown-encoding", why);
     if let Some((_, what)) = NOT_TEXT.iter().find(|(mark, _)| start.starts_with(mark)) {
         return Err(refuse(format!("{name} is {what}")));
     }

@@ -1,7 +1,6 @@
 //! How a command ends: its exit code, and what went wrong if it could not do its job.
 
-use houserules::internals::engine::{Error, ErrorKind};
-use houserules::internals::source::{Diagnostic, Sources};
+use houserules::{Error, ErrorKind, Problem, Wording};
 
 use super::report;
 
@@ -23,37 +22,29 @@ pub type Outcome = Result<Exit, Failure>;
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub exit: Exit,
-    pub diagnostics: Vec<Diagnostic>,
-    /// What the diagnostics' spans point into.
-    pub sources: Sources,
+    pub problems: Vec<Problem>,
     /// The part of the input at fault, like `attacks[2].damage`.
     pub path: Option<String>,
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let exit = match error.kind {
+        let exit = match error.kind() {
             ErrorKind::Usage => Exit::Usage,
             ErrorKind::Script => Exit::Script,
             ErrorKind::Refused => Exit::Refused,
-            ErrorKind::Failed | ErrorKind::Broken => Exit::Failed,
             ErrorKind::Limit => Exit::Limit,
+            _ => Exit::Failed,
         };
-        Self {
-            path: error.path.clone(),
-            ..Self::new(exit, error.diagnostics.clone(), error.sources.clone())
-        }
+        let error = error.worded(Wording::Flags);
+        Self { exit, problems: error.with_warnings().into(), path: error.path().map(Into::into) }
     }
 }
 
 impl Failure {
-    pub fn new(exit: Exit, diagnostics: Vec<Diagnostic>, sources: Sources) -> Self {
-        Self { exit, diagnostics, sources, path: None }
-    }
-
     /// A failure that points at no text.
     pub fn plain(exit: Exit, code: &'static str, message: impl Into<String>) -> Self {
-        Self::new(exit, vec![Diagnostic::error(code, message)], Sources::default())
+        Self { exit, problems: vec![Problem::error(code, message)], path: None }
     }
 
     pub fn usage(code: &'static str, message: impl Into<String>) -> Self {
@@ -62,7 +53,7 @@ impl Failure {
 
     pub fn help(mut self, text: impl Into<String>) -> Self {
         if let Some(error) = self.first_error() {
-            error.help = Some(text.into().into());
+            error.help = Some(text.into());
         }
         self
     }
@@ -76,16 +67,16 @@ impl Failure {
 
     /// What the first error says.
     pub fn message(&self) -> &str {
-        self.diagnostics.iter().find(|it| it.is_error()).map_or("", |it| &it.message)
+        self.problems.iter().find(|it| it.is_error()).map_or("", |it| &it.message)
     }
 
-    fn first_error(&mut self) -> Option<&mut Diagnostic> {
-        self.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
+    fn first_error(&mut self) -> Option<&mut Problem> {
+        self.problems.iter_mut().find(|problem| problem.is_error())
     }
 
     /// Tells the user, on standard error.
     pub fn report(self) -> Exit {
-        report::emit_at(&self.diagnostics, &self.sources, self.path.as_deref());
+        report::emit(&self.problems, self.path.as_deref());
         self.exit
     }
 }

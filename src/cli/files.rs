@@ -5,11 +5,11 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use houserules::internals::source::closest;
 use tempfile::{NamedTempFile, PersistError};
 
 use super::failure::Failure;
 use super::{signals, watch};
+use crate::text::{closest, reason};
 
 /// A file that is read whole must fit in memory beside the run; `batch` streams larger ones.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -33,15 +33,6 @@ pub fn argument(path: &Path) -> String {
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
-}
-
-/// Why an operation on a file failed, without the system's error number.
-pub fn reason(error: &io::Error) -> String {
-    match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file".into(),
-        io::ErrorKind::IsADirectory => "it is a folder".into(),
-        _ => error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase(),
-    }
 }
 
 pub fn cannot_read(path: &Path, error: &io::Error) -> Failure {

@@ -1,11 +1,9 @@
 //! The flags that apply wherever a script runs.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use houserules::internals::engine::{Cores, Engine, Moves, Options, Program, Threads};
-use houserules::internals::number::int;
+use houserules::{Engine, Rules, Runner, Study, Wording};
 
 use super::failure::Failure;
 use super::script;
@@ -49,38 +47,42 @@ pub enum EngineName {
 #[derive(Args, Clone, Debug, Default)]
 pub struct MoveFlags {
     /// Make these moves first, like '[4, 1]' or '[{"cell": 4}]'
-    #[arg(long, value_name = "JSON", value_parser = Moves::parse)]
-    moves: Option<Moves>,
-}
-
-impl MoveFlags {
-    pub fn moves(&self) -> Moves {
-        self.moves.clone().unwrap_or_default()
-    }
+    #[arg(long, value_name = "JSON")]
+    pub moves: Option<String>,
 }
 
 impl RunFlags {
     /// Compiles a script with the `--set` params, and prints its warnings.
-    pub fn load(&self, path: &Path) -> Result<Program, Failure> {
+    pub fn load(&self, path: &Path) -> Result<Rules, Failure> {
         script::load(path, &self.set)
     }
 
-    pub fn options(&self) -> Options {
-        let engine = match self.engine {
+    /// A search for the best moves may use every core.
+    pub fn runner(&self, rules: &Rules, moves: &MoveFlags) -> Runner {
+        let mut runner = rules.runner();
+        runner.seed(self.seed()).engine(self.engine()).jobs(None);
+        self.max_steps.map(|steps| runner.max_steps(steps));
+        self.max_memory.map(|bytes| runner.max_memory(bytes));
+        moves.moves.as_ref().map(|moves| runner.moves(moves));
+        runner
+    }
+
+    pub fn study(&self, rules: &Rules, moves: &MoveFlags) -> Study {
+        let mut study = rules.study();
+        study.seed(self.seed()).engine(self.engine()).worded_for(Wording::Flags);
+        self.max_steps.map(|steps| study.max_steps(steps));
+        self.max_memory.map(|bytes| study.max_memory(bytes));
+        moves.moves.as_ref().map(|moves| study.moves(moves));
+        study
+    }
+
+    fn engine(&self) -> Engine {
+        match self.engine {
             EngineName::Auto => Engine::Auto,
             EngineName::Plain => Engine::Plain,
             EngineName::Vm => Engine::Vm,
             EngineName::Jit => Engine::Jit,
-        };
-        let mut options = Options { engine, ..Options::default() };
-        options.limits.steps = self.max_steps.unwrap_or(options.limits.steps);
-        options.limits.memory = self.max_memory.unwrap_or(options.limits.memory);
-        options
-    }
-
-    /// For one run at a time, whose search may use every core.
-    pub fn options_with(&self, moves: Moves) -> Options {
-        Options { moves, threads: Threads(Some(Arc::new(Cores::new(None)))), ..self.options() }
+        }
     }
 
     pub fn seed(&self) -> u64 {
@@ -98,11 +100,17 @@ pub fn setting(word: &str) -> Result<(String, String), String> {
 
 /// Parses a count as a script writes it: `1000`, `1_000` or `1e3`.
 pub fn whole_number(word: &str) -> Result<u64, String> {
-    let as_in_a_script = || int::parse(word).and_then(|number| u64::try_from(number).ok());
+    let as_in_a_script = || Rules::compile("input count: 0..\nresult count").ok()?.run(word).ok();
     word.parse()
         .ok()
         .or_else(as_in_a_script)
         .ok_or_else(|| "write a whole number of at least 0, like 1000 or 1e6".into())
+}
+
+/// Checks a distance, and leaves it to be read with every digit.
+pub fn distance(word: &str) -> Result<String, String> {
+    let is_sound = word.replace('_', "").parse().is_ok_and(|it: f64| it.is_finite() && it >= 0.0);
+    is_sound.then(|| word.into()).ok_or_else(|| "write a number of at least 0, like 0.001".into())
 }
 
 /// Parses a number of bytes. `K`, `KB` and `KiB` all mean 1024, and so on.

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use houserules::internals::check::Loader;
-use houserules::internals::source::DataFile;
+use houserules::DataFile;
+use houserules::scripts::Loader;
 
 use super::tables::TableFlags;
 use super::{files, watch};
+use crate::text;
 
 /// Gives each file one name, however it was reached: the first path to it, tidied.
 #[derive(Default)]
@@ -36,7 +37,7 @@ impl FileLoader {
         let linked = from.is_symlink().then(|| from.canonicalize().ok()).flatten();
         let path = linked.as_deref().unwrap_or(from).with_file_name("").join(path);
         watch::depend_on(&path);
-        let real = path.canonicalize().map_err(|why| files::reason(&why))?;
+        let real = path.canonicalize().map_err(|why| text::reason(&why))?;
         if !real.is_file() {
             // A pipe or a device might never end.
             return Err("it is not an ordinary file".into());

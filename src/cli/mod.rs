@@ -8,7 +8,6 @@ pub mod failure;
 pub mod files;
 pub mod flags;
 pub mod inputs;
-pub mod json;
 pub mod loader;
 pub mod output;
 mod repeat;
@@ -17,7 +16,6 @@ pub mod script;
 mod search;
 mod shell;
 mod signals;
-pub mod table;
 pub mod tables;
 pub mod terminal;
 mod usage;
@@ -29,6 +27,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
+use crate::text::{Palette, safe_lines};
 use commands::Command;
 use failure::{Exit, Failure};
 
@@ -88,7 +87,7 @@ fn misuse(error: &clap::Error) -> failure::Outcome {
         let words: Vec<&str> = message.split_whitespace().collect();
         return Err(Failure::usage("wrong-usage", words.join(" ")));
     }
-    let heading = terminal::Palette::stderr().red("error");
-    output::eprint(&format!("{heading}: {}", terminal::safe_lines(text)));
+    let heading = Palette::stderr().red("error");
+    output::eprint(&format!("{heading}: {}", safe_lines(text)));
     Ok(Exit::Usage)
 }

@@ -4,8 +4,11 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
+use houserules::Json;
+use serde::Serialize;
+
 use super::failure::Failure;
-use super::{files, terminal};
+use crate::text;
 
 static JSON: AtomicBool = AtomicBool::new(false);
 
@@ -44,6 +47,14 @@ pub fn println(text: &str) {
     print(&format!("{text}\n"));
 }
 
+pub fn to_json(value: &impl Serialize) -> String {
+    Json::of(value).expect("the command's own types can all be written").0
+}
+
+pub fn print_json(value: &impl Serialize) {
+    println(&to_json(value));
+}
+
 pub fn eprint(text: &str) {
     // There is nowhere left to report a failure of standard error.
     let _ = io::stderr().write_all(text.as_bytes());
@@ -61,7 +72,7 @@ fn attempt(write: impl FnOnce() -> io::Result<()>) {
             READER_LEFT.store(true, Ordering::Relaxed)
         }
         Err(error) => {
-            let message = format!("cannot write the output: {}", files::reason(&error));
+            let message = format!("cannot write the output: {}", text::reason(&error));
             std::process::exit(Failure::usage("cannot-write", message).report() as i32)
         }
     }
@@ -76,10 +87,6 @@ pub struct Stream {
 impl Stream {
     pub fn open() -> Self {
         Self { is_terminal: io::stdout().is_terminal(), out: BufWriter::new(io::stdout()) }
-    }
-
-    pub fn is_terminal(&self) -> bool {
-        self.is_terminal
     }
 
     pub fn print(&mut self, text: &str) {
@@ -104,7 +111,7 @@ impl Drop for Stream {
 /// terminal.
 pub fn print_text(text: &str) {
     if io::stdout().is_terminal() {
-        println(&terminal::safe_lines(text));
+        println(&text::safe_lines(text));
     } else {
         println(text);
     }

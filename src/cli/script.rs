@@ -3,10 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use houserules::internals::data::Document;
-use houserules::internals::engine::{Error, Program};
-use houserules::internals::syntax::words::normalize;
-use houserules::internals::types::Type;
+use houserules::scripts::{self, Checked, Kind, as_name};
+use houserules::{Error, Rules, Source};
 
 use super::failure::{Exit, Failure};
 use super::inputs::{DATA_EXTENSIONS, as_path};
@@ -14,59 +12,56 @@ use super::loader::FileLoader;
 use super::tables::TableFlags;
 use super::{files, report};
 
+pub fn check(path: &Path, loader: Arc<FileLoader>) -> Result<Checked, Failure> {
+    Ok(scripts::check(&files::name(path), &files::read_script(path)?, loader))
+}
+
 /// Compiles a script, and prints its warnings.
-pub fn load(path: &Path, settings: &[(String, String)]) -> Result<Program, Failure> {
-    let text = files::read_script(path)?;
-    let program = Program::compile(&files::name(path), &text, Arc::new(FileLoader::new(path)))?;
-    let program = with_settings(&program, settings)?;
-    report::emit(program.warnings(), program.sources());
-    Ok(program)
+pub fn load(path: &Path, settings: &[(String, String)]) -> Result<Rules, Failure> {
+    let rules = with_settings(&check(path, Arc::new(FileLoader::new(path)))?.rules?, settings)?;
+    report::warn(&rules.warnings());
+    Ok(rules)
+}
+
+pub fn name(rules: &Rules) -> &str {
+    rules.files().next().map_or("", |(name, _)| name)
 }
 
 /// Overrides params by name. Of two values for one param, the later wins.
-pub fn with_settings(program: &Program, settings: &[(String, String)]) -> Result<Program, Failure> {
+pub fn with_settings(rules: &Rules, settings: &[(String, String)]) -> Result<Rules, Failure> {
     if settings.is_empty() {
-        return Ok(program.clone());
+        return Ok(rules.clone());
     }
-    let mut params: Vec<(String, Document)> = Vec::new();
-    for (name, value) in settings {
-        let name = normalize(name).to_string();
-        params.retain(|(earlier, _)| *earlier != name);
-        let document = param_value(program, &name, value)?;
-        params.push((name, document));
-    }
-    let script = program.script();
-    let is_set = |wanted: &str| params.iter().any(|(name, _)| name == wanted);
+    let params =
+        settings.iter().map(|(name, word)| Ok((name.clone(), param_value(rules, name, word)?)));
+    let params = params.collect::<Result<_, Failure>>()?;
+    let is_set = |wanted: &str| {
+        settings.iter().any(|(name, _)| as_name(name).is_some_and(|it| it == wanted))
+    };
     if is_set("seed") {
         return Err(Failure::usage("unknown-param", "`seed` is no param").help("write `--seed N`"));
     }
-    if let Some(name) = script.inputs.iter().map(|it| &script[it.var].name).find(|it| is_set(it)) {
+    if let Some(name) = rules.inputs().into_iter().map(|it| it.name).find(|it| is_set(it)) {
         return Err(Failure::usage("unknown-param", format!("`{name}` is an input, not a param"))
             .help(format!("write `{name}=VALUE`, without `--set`")));
     }
-    let params: Vec<_> = params.iter().map(|(name, value)| (name.as_str(), value)).collect();
-    program.with_documents(&params).map_err(blame_settings)
+    rules.with_sources(params).map_err(blame_settings)
 }
 
 /// What a word gives a param. It names a file only where it could hardly be a value.
-pub fn param_value(program: &Program, name: &str, word: &str) -> Result<Document, Failure> {
-    let script = program.script();
-    let param = script.params.iter().find(|param| script[param.var].name == name);
-    let Some((param, path)) = param.zip(as_path(word)) else { return Ok(Document::word(word)) };
-    let is_data = DATA_EXTENSIONS.contains(&&*files::extension(path));
-    if param.file.is_none() && (!is_data || *script[param.var].ty.present() == Type::Text) {
-        return Ok(Document::word(word));
-    }
-    let (file, mut warnings) = (TableFlags::default().read_file(path)?, Vec::new());
-    let document = program.open(file, &script[param.var], &mut warnings);
-    report::emit(&warnings, program.sources());
-    document.map_err(|error| Failure { exit: Exit::Usage, ..error.into() })
+pub fn param_value(rules: &Rules, name: &str, word: &str) -> Result<Source, Failure> {
+    let Some(path) = as_path(word) else { return Ok(word.into()) };
+    let (name, is_data) = (as_name(name), DATA_EXTENSIONS.contains(&&*files::extension(path)));
+    let takes_file = rules.params().iter().filter(|it| Some(&it.name) == name.as_ref()).any(|it| {
+        it.default.is_none() || (is_data && (it.form.kind, it.form.depth) != (Kind::Text, 0))
+    });
+    Ok(if takes_file { Source::File(TableFlags::default().read_file(path)?) } else { word.into() })
 }
 
 /// For an error that came of params from the command line.
 pub fn blame_settings(error: Error) -> Failure {
     // The script was sound without them, so a value outside its bounds is the caller's mistake.
-    let is_misuse = error.first().code == "out-of-bounds";
+    let is_misuse = error.code() == "out-of-bounds";
     let failure = Failure::from(error);
     match failure.exit {
         _ if is_misuse => Failure { exit: Exit::Usage, ..failure },

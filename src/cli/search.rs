@@ -5,12 +5,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use houserules::internals::analysis::search::{Effort, Host, Settings, Stage};
-use houserules::internals::engine::{Cores, Options, Program};
+use houserules::{Progress, Study};
 
-use super::flags::{MAX_JOBS, RunFlags, whole_number};
-use super::terminal::thousands;
+use super::flags::{MAX_JOBS, whole_number};
 use super::{output, signals};
+use crate::text::thousands;
 
 /// How often progress is redrawn. What ends sooner shows none.
 const REDRAW: Duration = Duration::from_millis(200);
@@ -36,51 +35,44 @@ pub fn runs(word: &str) -> Result<u64, String> {
 }
 
 pub struct Session {
-    pub settings: Settings,
+    pub study: Study,
     pub cancel: Arc<AtomicBool>,
-    threads: Cores,
-    /// When progress was last drawn, and whether it is on the screen.
-    drawn: Option<Mutex<(Instant, bool)>>,
+    drawn: Arc<Drawn>,
 }
+
+/// When progress was last drawn, and whether it is on the screen.
+type Drawn = Mutex<(Instant, bool)>;
 
 impl Session {
     /// From here on Ctrl-C ends the search, and a second one the process.
-    pub fn start(search: &SearchFlags, flags: &RunFlags, programs: &[&Program]) -> Self {
-        let cancel = signals::cancel_on_ctrl_c();
-        let options = Options { cancel: Some(cancel.clone()), ..flags.options() };
-        let effort =
-            Effort { runs: search.runs, is_sampled: search.sampled, steps: flags.max_steps };
-        let settings = Settings::new(options, flags.seed(), effort, programs);
-        let threads = Cores::new(search.jobs.map(usize::from));
-        let drawn = io::stderr().is_terminal().then(|| Mutex::new((Instant::now(), false)));
-        Self { settings, cancel, threads, drawn }
+    pub fn start(search: &SearchFlags, mut study: Study) -> Self {
+        let (cancel, drawn) =
+            (signals::cancel_on_ctrl_c(), Arc::new(Mutex::new((Instant::now(), false))));
+        study.cancel_on(cancel.clone()).sampled(search.sampled);
+        search.runs.map(|runs| study.runs(runs));
+        search.jobs.map(|jobs| study.jobs(jobs.into()));
+        if io::stderr().is_terminal() {
+            let drawn = drawn.clone();
+            study.on_progress(move |progress| draw(progress, &drawn));
+        }
+        Self { study, cancel, drawn }
     }
 
     /// Runs a search, and takes its progress off the screen.
-    pub fn run<T>(&self, search: impl FnOnce(&Settings, &dyn Host) -> T) -> T {
-        let found = search(&self.settings, self);
-        if let Some(Ok(mut drawn)) = self.drawn.as_ref().map(Mutex::lock)
-            && std::mem::take(&mut drawn.1)
-        {
+    pub fn run<T>(&self, search: impl FnOnce(&Study) -> T) -> T {
+        let found = search(&self.study);
+        if self.drawn.lock().is_ok_and(|mut drawn| std::mem::take(&mut drawn.1)) {
             output::eprint("\r\x1b[K");
         }
         found
     }
 }
 
-impl Host for Session {
-    fn spread(&self, count: usize, piece: &(dyn Fn(usize) + Sync)) {
-        self.threads.spread(count, piece);
-    }
-
-    fn progress(&self, stage: Stage, done: u64, total: Option<u64>) {
-        let Some(Ok(mut drawn)) = self.drawn.as_ref().map(Mutex::try_lock) else { return };
-        if drawn.0.elapsed() < REDRAW {
-            return;
-        }
+fn draw(Progress { stage, done, total, .. }: Progress, drawn: &Drawn) {
+    let Ok(mut drawn) = drawn.try_lock() else { return };
+    if drawn.0.elapsed() >= REDRAW {
         *drawn = (Instant::now(), true);
-        let doing = stage.words();
         let total = total.map(|total| format!(" of {}", thousands(total))).unwrap_or_default();
-        output::eprint(&format!("\r\x1b[K{doing}: {}{total}", thousands(done)));
+        output::eprint(&format!("\r\x1b[K{stage}: {}{total}", thousands(done)));
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::process::Command;
 
-use super::terminal::is_unsafe;
+use crate::text::is_unsafe;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shell {
@@ -50,7 +50,7 @@ impl Shell {
         }
         match self {
             Shell::Posix => posix_word(word).into(),
-            Shell::Cmd => cmd_word(&super::terminal::safe(word)).into(),
+            Shell::Cmd => cmd_word(&crate::text::safe(word)).into(),
         }
     }
 
@@ -69,8 +69,8 @@ impl Shell {
         match self {
             _ if self.is_simple(line) => line.into(),
             Shell::Posix => format!("sh -c {}", self.word(line)),
-            Shell::Cmd if line.contains(['&', '|']) => format!("({})", super::terminal::safe(line)),
-            Shell::Cmd => super::terminal::safe(line).into(),
+            Shell::Cmd if line.contains(['&', '|']) => format!("({})", crate::text::safe(line)),
+            Shell::Cmd => crate::text::safe(line).into(),
         }
     }
 
@@ -143,7 +143,7 @@ fn cmd_word(word: &str) -> String {
 
 /// Each side of a pipe is parsed twice, so an escape is itself escaped.
 fn cmd_echo(line: &str) -> String {
-    let line = super::terminal::safe(line);
+    let line = crate::text::safe(line);
     let needs_escapes = line.contains(CMD_SPECIALS) || line.matches('"').count() % 2 == 1;
     // With a space after it, `echo` takes an empty line, `on` and `off` for something else.
     let mut echo = String::from("echo(");

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use super::failure::{Failure, Outcome};
 use super::output;
-use super::terminal::Palette;
+use crate::text::Palette;
 
 /// Quick enough to feel at once. Polling works on every file system and with every way of saving.
 const POLL: Duration = Duration::from_millis(100);

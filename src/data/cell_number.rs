@@ -2,6 +2,7 @@
 
 use super::refusal::{excerpt, quoted};
 use super::{Read, Refusal};
+use crate::source::Help;
 
 /// What a table's numbers have before their fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,20 @@ pub enum Decimal {
     LikelyPoint,
     /// Nothing says, and `1.234` is refused too.
     Unknown,
+}
+
+const SAVE_PLAINLY: &str = "save every number with a decimal point and no thousands marks, as 1234 or 1.2340; \
+    or save the sheet as .xlsx";
+
+/// Advice on a number that can be read in two ways, each with the decimal mark that gives it.
+pub(super) fn either_mark([first, second]: [(&str, &str); 2]) -> Help {
+    let reading =
+        |(mark, number)| Help::default().flag("decimal", mark).then(format!(" for {number}"));
+    Help::from("pass ")
+        .then(reading(first))
+        .then(", or ")
+        .then(reading(second))
+        .otherwise(SAVE_PLAINLY)
 }
 
 /// Marks that can only stand between thousands.
@@ -62,8 +77,11 @@ impl Decimal {
                     "{} is written for a decimal {own}, but the decimal mark here is a {others}",
                     quoted(cell)
                 );
-                return Err(Refusal::new("ambiguous-number", message)
-                    .help(format!("write every number the same way, or pass `--decimal {own}`")));
+                return Err(Refusal::new("ambiguous-number", message).help(
+                    Help::from("write every number the same way, or pass ")
+                        .flag("decimal", own)
+                        .otherwise(SAVE_PLAINLY),
+                ));
             }
             (Decimal::Point | Decimal::Comma, _) => self,
             (_, Some(shown)) => shown,
@@ -74,9 +92,8 @@ impl Decimal {
                 let [for_whole, for_fraction] =
                     if cell.contains(',') { ["point", "comma"] } else { ["comma", "point"] };
                 let message = format!("{} could be {whole} or {fraction}", quoted(cell));
-                return Err(Refusal::new("ambiguous-number", message).help(format!(
-                    "pass `--decimal {for_whole}` for {whole}, or `--decimal {for_fraction}` for {fraction}"
-                )));
+                return Err(Refusal::new("ambiguous-number", message)
+                    .help(either_mark([(for_whole, &whole), (for_fraction, &fraction)])));
             }
             (_, None) => Decimal::Point,
         };

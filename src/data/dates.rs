@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::plan::Node;
 use super::refusal::quoted;
 use super::{Read, Refusal};
+use crate::source::Help;
 use crate::types::Date;
 
 /// A year of two digits below this is in the 2000s, and any other in the 1900s, as in a spreadsheet.
@@ -14,6 +15,9 @@ const FIRST_OLD_YEAR: i64 = 30;
 /// Other programs take the years below this one to be in the 2000s.
 const FIRST_SURELY_OLD_YEAR: i64 = 69;
 
+const YEAR_FIRST: &str = "save the dates with the year first, like 2024-03-31";
+
+/// How dates like `01/02/24` are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DateOrder {
     DayFirst,
@@ -24,6 +28,7 @@ pub enum DateOrder {
 impl DateOrder {
     pub const ALL: [Self; 3] = [Self::DayFirst, Self::MonthFirst, Self::YearFirst];
 
+    /// Like `dmy`.
     pub fn name(self) -> &'static str {
         match self {
             Self::DayFirst => "dmy",
@@ -156,17 +161,20 @@ impl Written {
             let (own, order) = (own.name(), order.name());
             let message =
                 format!("{} is written as {own}, but the dates here are {order}", quoted(cell));
-            return Err(Refusal::new("ambiguous-date", message)
-                .help(format!("write every date the same way, or pass `--dates {own}`")));
+            let help = Help::from("write every date the same way, or pass ").flag("dates", own);
+            return Err(Refusal::new("ambiguous-date", message).help(help.otherwise(YEAR_FIRST)));
         }
         if readings.iter().all(|(_, other)| *other == date) {
             return Ok(date);
         }
         let dates: Vec<_> = readings.iter().map(|(_, date)| date.to_string()).collect();
-        let flags = readings.iter().map(|(it, date)| format!("`--dates {}` for {date}", it.name()));
+        let flags = readings.iter().map(|(it, date)| {
+            Help::default().flag("dates", it.name()).then(format!(" for {date}"))
+        });
+        let help = Help::from("pass ")
+            .then(flags.reduce(|a, b| a.then(", or ").then(b)).unwrap_or_default());
         let message = format!("{} could be {}", quoted(cell), dates.join(" or "));
-        Err(Refusal::new("ambiguous-date", message)
-            .help(format!("pass {}", flags.collect::<Vec<_>>().join(", or "))))
+        Err(Refusal::new("ambiguous-date", message).help(help.otherwise(YEAR_FIRST)))
     }
 }
 

@@ -14,12 +14,17 @@ pub enum Document {
     Table { file: String, table: Box<Table> },
 }
 
+/// What a file of data holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     Json,
     JsonLines,
+    /// Values in their notations.
     Text,
-    Table(Dialect),
+    Csv,
+    Tsv,
+    Workbook,
 }
 
 impl Format {
@@ -28,16 +33,26 @@ impl Format {
         match &*name.rsplit_once('.').unwrap_or_default().1.to_lowercase() {
             "json" => Self::Json,
             "jsonl" | "ndjson" => Self::JsonLines,
-            "csv" => Self::Table(Dialect::Csv),
-            "tsv" => Self::Table(Dialect::Tsv),
-            "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => Self::Table(Dialect::Worksheet),
+            "csv" => Self::Csv,
+            "tsv" => Self::Tsv,
+            "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => Self::Workbook,
             _ => Self::Text,
         }
     }
 
+    /// That of a table.
+    pub(crate) fn dialect(self) -> Option<Dialect> {
+        match self {
+            Self::Csv => Some(Dialect::Csv),
+            Self::Tsv => Some(Dialect::Tsv),
+            Self::Workbook => Some(Dialect::Worksheet),
+            _ => None,
+        }
+    }
+
     /// A `Text` takes a file of CSV as it is.
-    pub fn for_shape(self, shape: &Shape) -> Self {
-        let is_csv = matches!(self, Self::Table(Dialect::Csv | Dialect::Tsv));
+    pub(crate) fn for_shape(self, shape: &Shape) -> Self {
+        let is_csv = matches!(self, Self::Csv | Self::Tsv);
         if is_csv && *shape.present() == Shape::Text { Self::Text } else { self }
     }
 }
@@ -70,22 +85,22 @@ impl Document {
             Contents::Text(text) => (file, text, format),
             Contents::Workbook(sheets) => {
                 let sheet = choose_worksheet(&file, sheets, wanted, hints)?;
-                (format!("{file}[{}]", sheet.name), sheet.csv, Format::Table(Dialect::Worksheet))
+                (format!("{file}[{}]", sheet.name), sheet.csv, Format::Workbook)
             }
         };
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Ok(match format {
-            Format::Json => Self::Json { file, text },
-            Format::JsonLines => Self::JsonLines { file, text },
-            Format::Text => {
+        Ok(match (format, format.dialect()) {
+            (Format::Json, _) => Self::Json { file, text },
+            (Format::JsonLines, _) => Self::JsonLines { file, text },
+            (_, None) => {
                 // The line end that closes a file is no part of its last line.
                 let line = text.strip_suffix('\n').unwrap_or(&text);
                 text.truncate(line.strip_suffix('\r').unwrap_or(line).len());
-                Self::Text { file, text, decimal: hints.decimal }
+                Self::Text { file, text, decimal: hints.decimal() }
             }
-            Format::Table(dialect) => {
+            (_, Some(dialect)) => {
                 let table = Table::new(&file, text, dialect, wanted, hints, warnings)?.into();
                 Self::Table { file, table }
             }

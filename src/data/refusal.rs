@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::Data;
 use super::plan::{Collection, Kind, Node};
 use crate::runtime::Fault;
+use crate::source::RAISED_ELSEWHERE;
 use crate::source::{Diagnostic, Help, Setting, Severity, Sources, Span};
 
 /// Enough of a value to know it by, and short enough to leave a message on one line.
@@ -219,9 +220,16 @@ impl From<Fault> for Box<Refusal> {
     fn from(fault: Fault) -> Self {
         let refusal = match fault {
             Fault::OutOfSteps => Refusal::new("step-limit", "reading this takes too many steps")
-                .help(Help::from("raise the limit with ").setting(Setting::MaxSteps)),
-            _ => Refusal::new("memory-limit", "reading this takes too much memory")
-                .help(Help::from("raise the limit with ").setting(Setting::MaxMemory)),
+                .help(
+                    Help::from("raise the limit with ")
+                        .setting(Setting::MaxSteps)
+                        .otherwise(RAISED_ELSEWHERE),
+                ),
+            _ => Refusal::new("memory-limit", "reading this takes too much memory").help(
+                Help::from("raise the limit with ")
+                    .setting(Setting::MaxMemory)
+                    .otherwise(RAISED_ELSEWHERE),
+            ),
         };
         refusal.because(Cause::Limit(fault))
     }

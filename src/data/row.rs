@@ -11,6 +11,7 @@ use super::refusal::excerpt;
 use super::sheet::{Record, Table};
 use super::string::variant_named;
 use super::{Cause, Decimal, Read, Refusal};
+use crate::source::Help;
 
 /// Where in a row a value is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -208,7 +209,9 @@ impl<'a> Reading<'a> {
                 if why.help.is_none() && is_like_a_mark(row.cell(*column)) =>
             {
                 let mark = row.cell(*column);
-                Err(why.help(format!("if it stands for no value, pass `--missing \"{mark}\"`")))
+                let help = Help::from("if it stands for no value, pass ")
+                    .flag("missing", format!("\"{mark}\""));
+                Err(why.help(help.otherwise("leave the cell empty if it has no value")))
             }
             (read, _) => read,
         }

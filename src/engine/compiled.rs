@@ -64,7 +64,11 @@ impl MoveReader {
         let of_host = readers.add_inputs(fields.iter().map(|(name, it)| (&**name, it, false)));
         let (names, shape) = (fields.len(), Shape::Unnamed(fields.into()));
         let (of_data, ty, asked) = (readers.add(&shape), menu.ty.clone(), menu.asked.clone());
-        Self { of_data, of_host, question: Question { rule: menu.rule, ty, shape, names, asked }.into() }
+        Self {
+            of_data,
+            of_host,
+            question: Question { rule: menu.rule, ty, shape, names, asked }.into(),
+        }
     }
 }
 

@@ -6,7 +6,6 @@
 use super::{Error, ErrorKind, Options, Program};
 use crate::check::tree::{ParamFile, Script, Var};
 use crate::check::{Checked, Loader, Overrides, check_with};
-use crate::data::sheet::{Dialect, advise_saving};
 use crate::data::{Data, Document, Format};
 use crate::source::{Contents, DataFile, Diagnostic, FileId, Sources, Span};
 use crate::types::Value;
@@ -77,7 +76,7 @@ fn read(
 
 /// Finds the file whose path is written at `span`.
 fn load(loader: &dyn Loader, sources: &Sources, path: &str, span: Span) -> Result<DataFile, Error> {
-    let is_workbook = Format::of(path) == Format::Table(Dialect::Worksheet);
+    let is_workbook = Format::of(path) == Format::Workbook;
     let loaded = loader.load_data(&sources.file(span.file).name, path);
     let (reason, help) = match loaded {
         Ok(DataFile { contents: Contents::Text(_), .. }) if is_workbook => {
@@ -110,10 +109,10 @@ fn open(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Document, Error> {
     let opened = Document::of_value(file, (&var.name, &var.shape), &script.types, warnings);
-    warnings.iter_mut().for_each(advise_saving);
+    warnings.iter_mut().for_each(Diagnostic::drop_flags);
     opened.map_err(|problem| {
         let mut error = problem.into_diagnostic();
-        advise_saving(&mut error);
+        error.drop_flags();
         Error::new(ErrorKind::Refused, vec![error], sources.clone())
     })
 }
@@ -140,7 +139,7 @@ impl Report {
         }
         let mut diagnostics = self.diagnostics;
         for diagnostic in &mut diagnostics {
-            advise_saving(diagnostic);
+            diagnostic.drop_flags();
             for label in &mut diagnostic.labels {
                 let file = self.sources.file(label.span.file);
                 label.span.file = place(&file.name, &file.text);
@@ -179,7 +178,7 @@ impl Program {
         files.try_fold(self.with_params(&Vec::from_iter(words))?, |program, (name, document)| {
             let read = document.with_data(|data| program.with_params(&[(name.to_string(), *data)]));
             read.map_err(|mut error| {
-                error.diagnostics.iter_mut().for_each(advise_saving);
+                error.diagnostics.iter_mut().for_each(Diagnostic::drop_flags);
                 error
             })
         })

@@ -221,7 +221,8 @@ impl Runner {
 
     fn move_read(&mut self) -> Result<Value, Error> {
         let menu = self.menu().map_or(0, |(_, index)| index);
-        let (shape, types) = (&self.compiled.move_readers[menu].question.shape, &self.compiled.script.types);
+        let (shape, types) =
+            (&self.compiled.move_readers[menu].question.shape, &self.compiled.script.types);
         let value = self.execution.machine.heap.export_as(&self.inputs.words, shape, types);
         value.map_err(|fault| self.execution.error_outside(&self.compiled, fault))
     }

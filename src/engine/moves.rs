@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::compiled::{MoveReader, Question};
 use super::tracing::Inspector;
 use super::{Error, ErrorKind, Program, Runner, Shown};
-use crate::check::tree::{RuleId, VarId};
+use crate::check::tree::VarId;
 use crate::data::{Data, Outline, excerpt};
 use crate::ir::Service;
 use crate::runtime::Fault;
@@ -109,8 +109,12 @@ impl Choice {
     pub fn distinct(&self) -> Cow<'static, [u64]> {
         // Most sources ascend, and then no two are equal.
         let ascends = match &self.values[..] {
-            _ if self.names != 1 => self.matches().is_sorted_by(|&a, &b| self.values(a) < self.values(b)),
-            all => all.is_sorted_by(|a, b| matches!((a, b), (Value::Int(a), Value::Int(b)) if a < b) || a < b),
+            _ if self.names != 1 => {
+                self.matches().is_sorted_by(|&a, &b| self.values(a) < self.values(b))
+            }
+            all => all.is_sorted_by(|a, b| {
+                matches!((a, b), (Value::Int(a), Value::Int(b)) if a < b) || a < b
+            }),
         };
         if let Some(all) = FIRST_MATCHES.get(..self.matches).filter(|_| ascends) {
             return all.into();
@@ -165,13 +169,13 @@ impl Choice {
             self.matches().find(is_same)
         };
         if !types.holds_state(&self.ty) {
-            let is_read = |&it: &u64| matches!(read, Some(Value::Record(own)) if own == self.values(it));
+            let is_read =
+                |&it: &u64| matches!(read, Some(Value::Record(own)) if own == self.values(it));
             return self.matches().find(is_read).or_else(listed);
         }
         listed().or_else(|| {
             let wanted = types.input_json(read?, &self.ty);
-            let is_alike =
-                |&it: &u64| types.input_json(&self.made(it), &self.ty) == wanted;
+            let is_alike = |&it: &u64| types.input_json(&self.made(it), &self.ty) == wanted;
             match Vec::from_iter(self.distinct().iter().copied().filter(is_alike))[..] {
                 [only] => Some(only),
                 _ => None,
@@ -324,10 +328,13 @@ fn read_menu(run: &mut Inspector) -> Result<Choice, Fault> {
         (&run.compiled.move_readers[*menu as usize].question, &run.compiled.script.types);
     let (menu, first, shown) =
         (&code.interface.menus[*menu as usize], run.word(shown, 0), &shown[1..]);
-    let Shape::Unnamed(names) = &question.shape else { unreachable!("a move is a record of its names") };
+    let Shape::Unnamed(names) = &question.shape else {
+        unreachable!("a move is a record of its names")
+    };
     let (list, tries) = if menu.asked.is_none() { (first, 0) } else { (0, first as u64) };
     let heap = &mut run.machine.heap;
-    let values = heap.export_columns(list, menu.stride as usize, menu.words.start as usize, names, types)?;
+    let values =
+        heap.export_columns(list, menu.stride as usize, menu.words.start as usize, names, types)?;
     let matches = heap.len(list);
     let mut scene = Vec::new();
     for (var, typed) in &menu.scene {

@@ -7,13 +7,16 @@ use super::{Asker, Moves, Play, Threads};
 use crate::check::tree::RuleId;
 use crate::ssa::{Aim, Flavour};
 
+/// How a script is run. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Engine {
     /// Starts in the interpreter, and compiles once the work done would have paid for it.
     #[default]
     Auto,
     /// The interpreter with no query plans and no time skipping: the reference for the others.
     Plain,
+    /// The interpreter.
     Vm,
     /// Compiles at once, where the build and the machine allow it.
     Jit,

@@ -9,7 +9,7 @@ use super::compiled::Compiled;
 use super::tier::Tiers;
 use super::{Error, ErrorKind, Options, PlanNote, Play, Runner, read_files};
 use crate::check::tree::{Mode, Script};
-use crate::check::{Loader, NoFiles, Overrides, check_with};
+use crate::check::{Checked, Loader, NoFiles, Overrides, check_with};
 use crate::data::Data;
 use crate::runtime::Fault;
 use crate::source::{Diagnostic, FileId, Sources, Span, closest};
@@ -69,12 +69,29 @@ impl Program {
     ) -> Result<Program, Error> {
         let changes = Overrides { params: &overrides, files: &[], measure: measure.as_deref() };
         let checked = read_files(check_with(name, text, &*loader, changes), &*loader, changes);
+        Self::of(checked, loader, overrides, measure)
+    }
+
+    /// `checked` has read its files through `loader`.
+    pub fn of_checked(
+        checked: Checked,
+        loader: Arc<dyn Loader + Send + Sync>,
+    ) -> Result<Program, Error> {
+        Self::of(checked, loader, Vec::new(), None)
+    }
+
+    fn of(
+        checked: Checked,
+        loader: Arc<dyn Loader + Send + Sync>,
+        overrides: Vec<(String, Value)>,
+        measure: Option<String>,
+    ) -> Result<Program, Error> {
         let (sources, mut diagnostics) = (checked.sources, checked.diagnostics);
         let Some(script) = checked.script else {
             return Err(Error::new(ErrorKind::Script, diagnostics, sources));
         };
         let Some(result) = &script.result else {
-            let end = text.trim_end().len();
+            let end = sources.file(FileId(0)).text.trim_end().len();
             diagnostics.push(
                 Diagnostic::error(
                     "missing-result",
@@ -159,7 +176,14 @@ impl Program {
         Error::new(ErrorKind::Usage, vec![unknown], self.sources().clone())
     }
 
-    pub(super) fn loader(&self) -> &dyn Loader {
+    /// Whether the two differ at most in their params, or in what they measure.
+    pub fn is_version_of(&self, other: &Program) -> bool {
+        let [own, others] = [self, other].map(|it| it.sources().file(FileId(0)));
+        Arc::ptr_eq(&self.0.loader, &other.0.loader)
+            && (&own.name, &own.text) == (&others.name, &others.text)
+    }
+
+    pub fn loader(&self) -> &dyn Loader {
         &*self.0.loader
     }
 

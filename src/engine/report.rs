@@ -46,7 +46,11 @@ fn helped((kind, diagnostic): Finding, help: impl Into<Help>) -> Finding {
 
 /// Advice for a run that would never end.
 pub fn past_any_limit(cure: &str) -> Help {
-    Help::from(cure).then("; no ").setting(Setting::MaxSteps).then(" would be enough")
+    Help::from(cure)
+        .then("; no ")
+        .setting(Setting::MaxSteps)
+        .then(" would be enough")
+        .otherwise(format!("{cure}; no higher limit would be enough"))
 }
 
 pub fn limit_reached(limits: &Limits, fault: Fault, culprit: &str) -> Finding {
@@ -64,7 +68,7 @@ pub fn limit_reached(limits: &Limits, fault: Fault, culprit: &str) -> Finding {
         );
         return helped(
             found,
-            Help::from("if it really needs that much, raise ").setting(Setting::MaxMemory),
+            Help::raising("if it really needs that much, ", &[Setting::MaxMemory]),
         );
     }
     let found = finding(
@@ -72,7 +76,7 @@ pub fn limit_reached(limits: &Limits, fault: Fault, culprit: &str) -> Finding {
         STEP_LIMIT,
         format!("{culprit} was still going after {} steps", limits.steps),
     );
-    helped(found, Help::from("if it is not endless, raise ").setting(Setting::MaxSteps))
+    helped(found, Help::raising("if it is not endless, ", &[Setting::MaxSteps]))
 }
 
 /// A limit that was reached outside the script's code, as in writing its result.
@@ -85,9 +89,8 @@ pub fn too_large_to_compile(compiled: &Compiled, limits: &Limits, fault: Fault) 
     let (kind, mut diagnostic) = limit_reached(limits, fault, "compiling the script");
     if fault == Fault::OutOfSteps {
         let message = format!("compiling the script needs more than {} steps", limits.steps);
-        diagnostic = finding(kind, STEP_LIMIT, message)
-            .1
-            .help(Help::from("raise ").setting(Setting::MaxSteps));
+        diagnostic =
+            finding(kind, STEP_LIMIT, message).1.help(Help::raising("", &[Setting::MaxSteps]));
     }
     Error::new(kind, vec![diagnostic], compiled.sources.clone())
 }

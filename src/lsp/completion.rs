@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use houserules::internals::check::tree::{Script, VarKind};
-use houserules::internals::check::{Checked, Symbol, check_at};
-use houserules::internals::syntax::words::{CLAUSES, DECLARATIONS, EFFECTS, RESERVED, STEPS};
+use houserules::editor::words::{CLAUSES, DECLARATIONS, EFFECTS, RESERVED, STEPS};
+use houserules::editor::{Checked, Script, Symbol, VarKind, check_at};
 use lsp_types::{CompletionItem, CompletionItemKind as Kind, Documentation};
 
 use super::describe;

@@ -1,10 +1,8 @@
 //! A declaration in a line or a few, for hovers and completions.
 
-use houserules::internals::check::builtins::BUILTINS;
-use houserules::internals::check::tree::{Script, VarId, VarKind};
-use houserules::internals::check::{Checked, Symbol};
-use houserules::internals::source::FileId;
-use houserules::internals::types::{Field, Types, Variant};
+use houserules::editor::{
+    BUILTINS, Checked, Field, FileId, Script, Symbol, Types, VarId, VarKind, Variant,
+};
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 
 use super::positions;

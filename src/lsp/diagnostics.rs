@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use houserules::internals::check::Checked;
-use houserules::internals::data::Format;
-use houserules::internals::source::{Diagnostic, FileId, Sources, Span};
+use houserules::editor::{Checked, Diagnostic, FileId, Sources, Span};
+use houserules::sheets::Format;
 use lsp_types::{
     CodeAction, CodeActionKind, CodeActionOrCommand, DiagnosticRelatedInformation,
     DiagnosticSeverity, NumberOrString, Range, TextEdit, WorkspaceEdit,

@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use houserules::internals::check::tree::VarKind;
-use houserules::internals::check::{Checked, Occurrence, Symbol};
-use houserules::internals::data::Format;
-use houserules::internals::source::{FileId, SourceFile, Span};
+use houserules::editor::{Checked, FileId, Occurrence, SourceFile, Span, Symbol, VarKind};
+use houserules::sheets::Format;
 use lsp_types::{DocumentHighlight, Location, Range};
 
 use super::positions;

@@ -1,7 +1,7 @@
 //! A script's declarations, stages and rules, as a tree.
 
-use houserules::internals::source::{SourceFile, Span};
-use houserules::internals::syntax::ast::{Decl, DeclKind, Member, Step, StepKind};
+use houserules::editor::ast::{Decl, DeclKind, Member, Step, StepKind};
+use houserules::editor::{SourceFile, Span};
 use lsp_types::{DocumentSymbol, Location, SymbolInformation, SymbolKind as Kind, Uri};
 
 use super::positions;

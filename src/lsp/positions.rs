@@ -1,6 +1,6 @@
 //! Between the protocol's places, in UTF-16 columns, and ours, in bytes.
 
-use houserules::internals::source::{SourceFile, Span};
+use houserules::editor::{SourceFile, Span};
 use lsp_types::{Position, Range};
 
 pub fn position(file: &SourceFile, offset: usize) -> Position {

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use houserules::internals::check::tree::VarKind;
-use houserules::internals::check::{Checked, Occurrence, Symbol};
-use houserules::internals::source::{FileId, SourceFile};
-use houserules::internals::syntax::{self, words};
+use houserules::editor::{Checked, FileId, Occurrence, SourceFile, Symbol, VarKind, parse, words};
 use lsp_server::ErrorCode;
 use lsp_types::{PrepareRenameResponse, TextEdit, WorkspaceEdit};
 
@@ -80,7 +77,7 @@ fn check_same_meaning(old: &Checked, new: &Checked, new_name: &str) -> Result<()
     let file = old.sources.file(FileId(0));
     let name = std::path::Path::new(&file.name).file_name().unwrap_or_default().display();
     // What does not parse may hold uses that were not found.
-    if old.script.is_none() && !syntax::parse(FileId(0), &file.text).1.is_empty() {
+    if old.script.is_none() && !parse(FileId(0), &file.text).1.is_empty() {
         return Err(refusal(format!("fix the syntax errors in {name} first")));
     }
     let errors = |checked: &Checked, code| {

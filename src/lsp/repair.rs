@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use houserules::internals::syntax::tokens::{Token, TokenKind, scan};
-use houserules::internals::syntax::words::{DECLARATIONS, continues_name};
+use houserules::editor::tokens::{Token, TokenKind, scan};
+use houserules::editor::words::{DECLARATIONS, continues_name};
 
 /// Stands for the word being typed. No script declares it.
 const PLACEHOLDER: &str = "word_at_the_cursor_";

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use houserules::internals::source::SourceFile;
-use houserules::internals::syntax;
+use houserules::editor::SourceFile;
+use houserules::scripts;
 use lsp_server::{ErrorCode, Request};
 use lsp_types::request::{self, Request as Method};
 use lsp_types::{CodeActionKind, Position, Range, TextDocumentPositionParams, TextEdit, Uri};
@@ -190,7 +190,7 @@ pub fn answer(
 
 /// One edit, of the lines that change. None if the script does not parse; its errors are showing.
 fn format(file: &SourceFile) -> Option<Vec<TextEdit>> {
-    let formatted = syntax::format(&file.text).ok()?;
+    let formatted = scripts::format(&file.name, &file.text).ok()?;
     let [old, new] = [&file.text, &formatted].map(|text| text.trim_start_matches('\u{feff}'));
     let [old_lines, new_lines] =
         [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());

@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use houserules::internals::check::tree::{Script, VarKind};
-use houserules::internals::check::{Checked, Occurrence, Symbol};
-use houserules::internals::source::{FileId, SourceFile};
-use houserules::internals::syntax::tokens::{TokenKind, scan};
-use houserules::internals::syntax::words::{CLAUSES, DECLARATIONS, EFFECTS, RESERVED};
+use houserules::editor::tokens::{TokenKind, scan};
+use houserules::editor::words::{CLAUSES, DECLARATIONS, EFFECTS, RESERVED};
+use houserules::editor::{Checked, FileId, Occurrence, Script, SourceFile, Symbol, VarKind};
 use lsp_types::{SemanticToken, SemanticTokens};
 use serde_json::{Value as Json, json};
 

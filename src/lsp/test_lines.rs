@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
-use houserules::internals::analysis::testing::{Settings, Verdict, run_test};
-use houserules::internals::engine::{Limits, Options, Program};
-use houserules::internals::source::{Diagnostic, SourceFile, Sources, Span};
+use houserules::editor::{
+    Diagnostic, Limits, Options, Program, Settings, SourceFile, Sources, Span, Verdict, run_test,
+};
 use lsp_types::{CodeLens, Command, InlayHint, InlayHintLabel, Range};
 
 use super::workspace::{Document, Overlay, Workspace};

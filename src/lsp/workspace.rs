@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use houserules::internals::check::{self, Checked, Loader};
-use houserules::internals::engine::read_files;
-use houserules::internals::source::DataFile;
-use houserules::internals::source::{SourceFile, Sources, Span};
-use houserules::internals::syntax::Reparser;
+use houserules::DataFile;
+use houserules::editor::{self, Checked, Reparser, SourceFile, Sources, Span, read_files};
+use houserules::scripts::Loader;
 use lsp_types::{DidChangeTextDocumentParams, Location, TextDocumentItem, Uri};
 
 use super::test_lines::{Report, TestLine};
@@ -72,7 +70,7 @@ impl Overlay {
     }
 
     pub fn check(&self, name: &str) -> Option<Checked> {
-        Some(check::check(name, &self.read(name).ok()?, self, &[]))
+        Some(editor::check(name, &self.read(name).ok()?, self, &[]))
     }
 }
 
@@ -98,7 +96,7 @@ fn beside(from: &str, path: &str) -> Result<String, String> {
 
 /// A pipe or a device might never end.
 fn check_ordinary(path: &Path) -> Result<(), String> {
-    let about = path.metadata().map_err(|why| files::reason(&why))?;
+    let about = path.metadata().map_err(|why| crate::text::reason(&why))?;
     if about.is_file() { Ok(()) } else { Err("it is not an ordinary file".into()) }
 }
 
@@ -119,7 +117,7 @@ impl Document {
 
     pub fn checked(&self, workspace: &Workspace) -> &Checked {
         self.checked.get_or_init(|| {
-            let checked = check::check_again(
+            let checked = editor::check_again(
                 &mut self.parser.borrow_mut(),
                 &self.file.name,
                 &self.file.text,

@@ -94,7 +94,11 @@ impl Heap {
         }
     }
 
-    fn order_fields(&mut self, mut words: &[Word], fields: &[(String, Shape)]) -> Result<(), Fault> {
+    fn order_fields(
+        &mut self,
+        mut words: &[Word],
+        fields: &[(String, Shape)],
+    ) -> Result<(), Fault> {
         fields.iter().try_for_each(|(_, field)| {
             let (own, later) = words.split_at(self.layouts.shape_width(field));
             words = later;

@@ -1,10 +1,10 @@
 //! A file of data, as a host hands it over.
 
+/// A table, some JSON or a text that a script is to read.
 #[derive(Clone, Debug)]
 pub struct DataFile {
-    /// As messages show it. Its extension tells what a text holds.
-    pub name: String,
-    pub contents: Contents,
+    pub(crate) name: String,
+    pub(crate) contents: Contents,
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +22,7 @@ pub struct Worksheet {
 }
 
 impl DataFile {
+    /// Messages call it `name`, whose extension tells what it holds.
     pub fn of_text(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { name: name.into(), contents: Contents::Text(text.into()) }
     }

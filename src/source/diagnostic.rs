@@ -77,6 +77,11 @@ impl Diagnostic {
         self.help(format!("did you mean `{meant}`?")).fix(span, meant)
     }
 
+    /// For a file that no flag describes, such as a param's: says how to save it in place of a flag.
+    pub fn drop_flags(&mut self) {
+        self.help = self.help.take().map(Help::without_flags);
+    }
+
     pub fn span(&self) -> Option<Span> {
         self.labels.first().map(|label| label.span)
     }

@@ -108,6 +108,15 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// Adds a file that others have too, unless it is here already.
+    pub fn share(&mut self, file: &Arc<SourceFile>) -> FileId {
+        let known = self.files.iter().position(|it| Arc::ptr_eq(it, file));
+        FileId(known.unwrap_or_else(|| {
+            self.files.push(file.clone());
+            self.files.len() - 1
+        }) as u32)
+    }
+
     pub fn file(&self, id: FileId) -> &Arc<SourceFile> {
         &self.files[id.0 as usize]
     }

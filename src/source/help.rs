@@ -1,4 +1,4 @@
-//! Advice that may name a setting, which each front end calls by a name of its own.
+//! Advice that may name a setting, which each front end words in its own way.
 
 use std::fmt;
 use std::ops::{Deref, Range};
@@ -12,11 +12,13 @@ pub enum Setting {
     Runs,
     Within,
     Of,
+    /// One that only the command has, by its name.
+    Flag(&'static str),
 }
 
 impl Setting {
     /// As the Rust library spells it.
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Setting::MaxSteps => "max_steps",
             Setting::MaxMemory => "max_memory",
@@ -24,31 +26,31 @@ impl Setting {
             Setting::Runs => "runs",
             Setting::Within => "within",
             Setting::Of => "of",
+            Setting::Flag(name) => name,
         }
+    }
+
+    fn as_flag(self, value: Option<&str>) -> String {
+        let value = value.map(|value| format!(" {value}")).unwrap_or_default();
+        format!("`--{}{value}`", self.name().replace('_', "-"))
     }
 }
 
-/// How a front end speaks of settings.
+/// How advice speaks of settings, such as `max_steps`.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Wording {
+    /// As the command's flags.
     Flags,
-    /// It gives a setting's name from [`Setting::name`].
+    /// By a host's own names, which this makes from those that Rust has.
     Names(fn(&str) -> String),
+    /// For people who can set nothing, as in a game or on a page.
+    NoSettings,
 }
 
-impl Wording {
-    pub const RUST: Self = Wording::Names(str::to_owned);
-
-    fn of(self, setting: Setting, value: Option<&str>) -> String {
-        let flag = || setting.name().replace('_', "-");
-        match (self, value) {
-            (Wording::Flags, None) => format!("`--{}`", flag()),
-            (Wording::Flags, Some(value)) => format!("`--{} {value}`", flag()),
-            (Wording::Names(name), None) => format!("`{}`", name(setting.name())),
-            (Wording::Names(name), Some(value)) => {
-                format!("`{}` set to `{value}`", name(setting.name()))
-            }
-        }
+impl Default for Wording {
+    fn default() -> Self {
+        Wording::Names(str::to_owned)
     }
 }
 
@@ -58,11 +60,17 @@ pub struct Help {
     text: String,
     /// Each with its place in the text, and the value that is suggested.
     settings: Vec<(Range<usize>, Setting, Option<String>)>,
+    /// For whoever lacks those settings.
+    otherwise: Option<String>,
 }
 
 impl Help {
-    pub fn then(mut self, words: &str) -> Self {
-        self.text.push_str(words);
+    pub fn then(mut self, more: impl Into<Help>) -> Self {
+        let (more, shift) = (more.into(), self.text.len());
+        let moved = more.settings.into_iter();
+        self.settings
+            .extend(moved.map(|(at, it, value)| (at.start + shift..at.end + shift, it, value)));
+        self.text += &more.text;
         self
     }
 
@@ -74,25 +82,64 @@ impl Help {
         self.naming(setting, Some(value.to_string()))
     }
 
+    pub fn flag(self, name: &'static str, value: impl fmt::Display) -> Self {
+        self.setting_to(Setting::Flag(name), value)
+    }
+
+    /// Says what to do in place of all this where nothing can be set.
+    pub fn otherwise(self, advice: impl Into<String>) -> Self {
+        Self { otherwise: Some(advice.into()), ..self }
+    }
+
+    /// Like "if it is not endless, raise `--max-steps`".
+    pub fn raising(condition: &str, limits: &[Setting]) -> Self {
+        let named =
+            limits.iter().enumerate().fold(Help::from(format!("{condition}raise ")), |all, it| {
+                all.then(if it.0 > 0 { " or " } else { "" }).setting(*it.1)
+            });
+        named.otherwise(format!("{condition}{RAISED_ELSEWHERE}"))
+    }
+
     fn naming(mut self, setting: Setting, value: Option<String>) -> Self {
         let start = self.text.len();
-        self.text += &Wording::Flags.of(setting, value.as_deref());
+        self.text += &setting.as_flag(value.as_deref());
         self.settings.push((start..self.text.len(), setting, value));
         self
     }
 
+    fn has_flags(&self) -> bool {
+        self.settings.iter().any(|it| matches!(it.1, Setting::Flag(_)))
+    }
+
+    /// For a file that no flag describes, such as a param's.
+    pub fn without_flags(self) -> Self {
+        if self.has_flags() { self.worded(Wording::NoSettings).into() } else { self }
+    }
+
     pub fn worded(&self, wording: Wording) -> String {
         let mut text = self.text.clone();
-        for (place, setting, value) in self.settings.iter().rev() {
-            text.replace_range(place.clone(), &wording.of(*setting, value.as_deref()));
+        match wording {
+            Wording::Names(name) if !self.has_flags() => {
+                for (place, setting, value) in self.settings.iter().rev() {
+                    let value = value.as_ref().map(|it| format!(" set to `{it}`"));
+                    let named = format!("`{}`{}", name(setting.name()), value.unwrap_or_default());
+                    text.replace_range(place.clone(), &named);
+                }
+                text
+            }
+            _ if matches!(wording, Wording::Flags) || self.settings.is_empty() => text,
+            _ => (self.otherwise.clone())
+                .unwrap_or_else(|| text + " (flags are for the `houserules` command)"),
         }
-        text
     }
 }
 
+pub const RAISED_ELSEWHERE: &str =
+    "run it with the `houserules` command, whose limits can be raised";
+
 impl<T: Into<String>> From<T> for Help {
     fn from(text: T) -> Self {
-        Self { text: text.into(), settings: Vec::new() }
+        Self { text: text.into(), ..Self::default() }
     }
 }
 

@@ -4,10 +4,10 @@ mod data_file;
 mod diagnostic;
 mod files;
 mod help;
-mod suggest;
 
 pub use data_file::{Contents, DataFile, Worksheet};
 pub use diagnostic::{Diagnostic, Fix, Label, Severity};
 pub use files::{FileId, Position, SourceFile, Sources, Span};
-pub use help::{Help, Setting, Wording};
-pub use suggest::closest;
+pub use help::{Help, RAISED_ELSEWHERE, Setting, Wording};
+
+pub use crate::text::closest;

@@ -1,12 +1,8 @@
 //! `explain`: the table, its folds, `--why`, `--json` and `--html`.
 
 use std::io::Read;
-use std::sync::Arc;
 
-use houserules::internals::analysis::explain::explain;
-use houserules::internals::check::NoFiles;
-use houserules::internals::data::Data;
-use houserules::internals::engine::{Options, Program};
+use houserules::{Json, Rules};
 use serde_json::json;
 
 use crate::command::{ENGINES, Folder, finish, houserules, root, start};
@@ -139,21 +135,15 @@ fn skipping_loses_no_firing() {
 }
 
 #[test]
-fn a_host_gets_the_whole_explanation_at_once() {
-    let text = std::fs::read_to_string(root().join("rules/bandage.rules")).unwrap();
-    let program = Program::compile("bandage.rules", &text, Arc::new(NoFiles)).unwrap();
-    let mut runner = program.runner(Options { trace: true, ..Options::default() });
-    for (index, word) in FIGHT[2..].iter().enumerate() {
-        runner.set_input(index, &Data::Argument(word)).unwrap();
-    }
-    let explanation = explain(&program, &mut runner, 0, 4);
-    let json: serde_json::Value = serde_json::from_str(&explanation.to_json()).unwrap();
-    assert_eq!((&json["result"], &json["omitted"]), (&json!(5), &json!(9)));
+fn a_host_gets_some_rows_and_the_whole_plot() {
+    let rules = Rules::compile(include_str!("../../rules/bandage.rules")).unwrap();
+    let trace = rules.runner().trace(Json(format!("[{}]", FIGHT[2..].join(","))), 2..4).unwrap();
+    let ticks: Vec<_> = trace.rows.iter().map(|(row, _)| &row.ticks).collect();
     assert_eq!(
-        json["steps"].as_array().unwrap()[..],
-        fight(&["--json"]).json(0)["steps"].as_array().unwrap()[..3]
+        (ticks, trace.moments.len(), trace.is_cut),
+        (vec![&"2".into(), &"3".into()], 13, false)
     );
-    let health: Vec<f64> = explanation.series[0].points.iter().map(|point| point.value).collect();
+    let health: Vec<f64> = trace.series[0].points.iter().map(|point| point.value).collect();
     assert_eq!(health, [30, 30, 20, 21, 22, 23, 24, 25, 30, 30, 15, 10, 5].map(f64::from));
 }
 
@@ -283,9 +273,8 @@ fn the_page_plots_each_number_that_moves() {
 
 /// Each series by its label or name, with `-` where its line ends.
 fn plotted(script: &str) -> Vec<String> {
-    let program = Program::compile("a.rules", script, Arc::new(NoFiles)).unwrap();
-    let mut runner = program.runner(Options { trace: true, ..Options::default() });
-    let series = explain(&program, &mut runner, 0, 0).series.into_iter().map(|it| {
+    let trace = Rules::compile(script).unwrap().runner().trace((), 0..0).unwrap();
+    let series = trace.series.into_iter().map(|it| {
         let values =
             it.points.iter().map(|it| if it.is_end { "-".into() } else { it.value.to_string() });
         format!("{}: {}", it.label.unwrap_or(it.name), values.collect::<Vec<_>>().join(" "))

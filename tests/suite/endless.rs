@@ -10,7 +10,6 @@ use houserules::internals::engine::{Options, Program};
 use serde_json::{Value, json};
 
 use crate::command::Folder;
-use houserules::internals::{report::of_odds, source::Wording};
 
 /// Each outcome's result or error code, with its probability.
 fn outcomes(script: &str, flags: &[&str], exit: i32) -> Value {
@@ -82,7 +81,7 @@ fn a_search_makes_few_runs_that_reach_the_limit_and_the_same_ones_in_any_order()
             assert!(found.has_undecided());
             // Eight for `verify`, and eight each for the exact odds and the samples.
             assert!(is_backwards || host.pieces.load(Relaxed) <= 24, "{script}");
-            of_odds(&found, &program, false, Wording::Flags)
+            format!("{found:?}")
         });
         assert_eq!(reports[0], reports[1]);
     }

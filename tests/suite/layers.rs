@@ -4,22 +4,14 @@ use std::path::{Path, PathBuf};
 
 use crate::engines::{files_under, in_repository};
 
-const LAYERS: [&str; 16] = [
-    "source", "number", "types", "syntax", "check", "runtime", "plan", "ssa", "lower", "ir", "vm",
-    "jit", "data", "engine", "analysis", "api",
+const LAYERS: [&str; 18] = [
+    "text", "source", "number", "types", "syntax", "check", "runtime", "plan", "ssa", "lower",
+    "ir", "vm", "jit", "data", "engine", "analysis", "render", "api",
 ];
 
 /// What only the binary may use: the library must build where there is none of it.
-const HOST_ONLY: [&str; 8] = [
-    "std::fs",
-    "std::env",
-    "std::net",
-    "std::process",
-    "std::io::std",
-    "println!",
-    "miette",
-    "clap::",
-];
+const HOST_ONLY: [&str; 7] =
+    ["std::fs", "std::env", "std::net", "std::process", "std::io::std", "println!", "clap::"];
 
 /// A layer's files, each with its code up to its tests and without its comments.
 fn code_of(layer: &str) -> Vec<(PathBuf, String)> {
@@ -69,14 +61,35 @@ fn each_layer_imports_only_from_those_before_it() {
 }
 
 #[test]
-fn the_library_does_no_io_and_only_syntax_knows_pest() {
+fn the_library_does_no_io_and_only_one_layer_knows_pest_or_miette() {
     let mut faults = Vec::new();
     for layer in LAYERS {
-        let pest = (layer != "syntax").then_some("pest::");
+        let others =
+            [("syntax", "pest::"), ("render", "miette::")].into_iter().filter(|it| it.0 != layer);
         for (path, code) in code_of(layer) {
-            let used = HOST_ONLY.into_iter().chain(pest).filter(|word| code.contains(word));
+            let used = HOST_ONLY
+                .into_iter()
+                .chain(others.clone().map(|it| it.1))
+                .filter(|word| code.contains(word));
             faults.extend(used.map(|word| format!("{} uses {word}", path.display())));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn the_front_ends_use_the_front_door() {
+    for (folder, doors) in [
+        ("src/cli", &["internals", "editor::"][..]),
+        ("playground/engine/src", &["internals", "editor::"]),
+        ("bindings/c/src", &["internals", "editor::"]),
+        ("bindings/js/src", &["internals", "editor::"]),
+        ("bindings/python/src", &["internals", "editor::"]),
+        ("src/lsp", &["internals"]),
+    ] {
+        for path in files_under(&in_repository(folder), "rs") {
+            let text = std::fs::read_to_string(&path).unwrap();
+            assert!(!doors.iter().any(|door| text.contains(door)), "{}", path.display());
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use houserules::report::{Status, Verdict};
-use houserules::{ErrorKind, Rules};
+use houserules::{ErrorKind, Rules, Wording};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -126,8 +126,11 @@ fn advice_names_a_setting_as_its_front_end_does() {
     let mut study = long.study();
     let error = study.max_steps(200_000).solve(()).unwrap_err();
     assert_eq!(help(error.clone()), "if it is not endless, raise `max_steps`");
-    assert!(help(error.naming(str::to_uppercase)).ends_with("`MAX_STEPS`"));
-    assert!(help(study.naming(str::to_uppercase).solve(()).unwrap_err()).ends_with("`MAX_STEPS`"));
+    assert!(help(error.worded(Wording::Names(str::to_uppercase))).ends_with("`MAX_STEPS`"));
+    assert!(
+        help(study.worded_for(Wording::Names(str::to_uppercase)).solve(()).unwrap_err())
+            .ends_with("`MAX_STEPS`")
+    );
     let error = rules("param n = 1\nresult \"{n}\"").tune((), "n", [1], 1.0).unwrap_err();
     assert!(help(error).ends_with("like `of` set to `result.score`"));
 }

@@ -7,7 +7,7 @@ mod native;
 mod study;
 
 use houserules::{
-    Declaration, Error, ErrorKind, Explanation, Json, Problem, Rules, Runner, Step, Value,
+    Declaration, Error, ErrorKind, Explanation, Json, Problem, Rules, Runner, Step, Value, Wording,
 };
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
@@ -154,7 +154,7 @@ fn failure(error: Error) -> JsValue {
         ErrorKind::Limit => "limit",
         _ => "failed",
     };
-    let error = error.naming(camel_case);
+    let error = error.worded(Wording::Names(camel_case));
     object([
         ("kind", kind.into()),
         ("text", error.to_string().into()),

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use houserules::{Error, Json, Progress, Rules, Study};
+use houserules::{Error, Json, Progress, Rules, Study, Wording};
 use js_sys::Function;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -52,7 +52,7 @@ impl Asking {
         listener: Function,
     ) -> Result<Asking, JsValue> {
         let (mut study, cancel) = (compiled.rules.study(), Arc::new(AtomicBool::new(false)));
-        study.set(&Json(settings)).map_err(failure)?.naming(camel_case).cancel_on(cancel.clone());
+        study.set(&Json(settings)).map_err(failure)?.worded_for(Wording::Names(camel_case)).cancel_on(cancel.clone());
         study.on_progress(move |progress| _ = cancel.fetch_or(!tell(progress), Relaxed));
         Ok(Self { study, listener, other: compiled.rules.clone() })
     }

@@ -1,6 +1,6 @@
 //! A game's other files, which the worker keeps.
 
-use houserules::internals::check::Loader;
+use houserules::scripts::Loader;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]

@@ -2,106 +2,81 @@
 
 use std::collections::BTreeMap;
 
-use houserules::internals::analysis::json::{Object, array};
-use houserules::internals::check::Loader;
-use houserules::internals::data::{Data, Format, Outline};
-use houserules::internals::engine::{Error, ErrorKind, Program, Runner};
-use houserules::internals::source::Diagnostic;
-use houserules::internals::types::{Type, Value};
+use houserules::scripts::{Kind, Loader, Written};
+use houserules::sheets::Format;
+use houserules::{Arguments, Declaration, Error, Inputs, Problem, Rules, Source};
 
 use crate::files::Files;
-use crate::{options, problems};
+use crate::problems::{InputProblem, Main};
+use crate::runner;
 
 /// Enough to read what fits in a field.
 const STEPS_TO_READ: u64 = 50_000_000;
 
+/// By input name.
+pub type Texts = BTreeMap<String, String>;
+
 #[derive(Default)]
 pub struct Fields {
-    /// By input name.
-    pub texts: BTreeMap<String, String>,
+    pub texts: Texts,
     /// For a field that names one, as `@season.csv` does.
     pub files: Files,
 }
 
 impl Fields {
     /// A blank field is an input that is not given, unless only the empty text can be meant.
-    fn text(&self, program: &Program, index: usize) -> Option<&str> {
-        let input = &program.script().inputs[index];
-        let var = &program.script()[input.var];
-        let text = self.texts.get(&var.name).map_or("", String::as_str);
-        let is_text = var.ty == Type::Text && input.default.is_none();
-        (is_text || !text.trim().is_empty()).then_some(text)
-    }
-
-    /// It tells what was doubtful in a file.
-    fn give(&self, runner: &mut Runner, index: usize) -> Result<Vec<Diagnostic>, Error> {
-        let (program, mut doubts) = (runner.program().clone(), Vec::new());
-        let Some(text) = self.text(&program, index) else { return Ok(doubts) };
-        let var = &program.script()[program.script().inputs[index].var];
+    fn source(&self, input: &Declaration) -> Result<Option<Source>, Box<Problem>> {
+        let text = self.texts.get(&input.name).map_or("", String::as_str);
+        let is_text = (input.form.kind, input.form.depth) == (Kind::Text, 0);
+        if text.trim().is_empty() && !(is_text && input.required && !input.optional) {
+            return Ok(None);
+        }
         // A notation may start with `@` too, so only what looks like a file's name is one.
         let is_named = |path: &&str| Format::of(path) != Format::Text || path.ends_with(".txt");
         let Some(path) = text.trim().strip_prefix('@').filter(is_named) else {
-            return runner.set_input(index, &Data::Argument(text)).map(|()| doubts);
+            return Ok(Some(text.into()));
         };
-        let file = self.files.load_data("", path).map_err(|why| {
-            let missing =
-                Diagnostic::error("unreadable-file", format!("cannot read `{path}`: {why}"));
-            let missing = missing.help("drop the file on this page");
-            Error::new(ErrorKind::Refused, vec![missing], program.sources().clone())
-        })?;
-        program.open(file, var, &mut doubts)?.with_data(|data| runner.set_input(index, data))?;
-        Ok(doubts)
+        self.files.load_data("", path).map(|file| Some(Source::File(file))).map_err(|why| {
+            let mut missing = Problem::error("unreadable-file", format!("cannot read `{path}`: {why}"));
+            missing.help = Some("drop the file on this page".into());
+            missing.into()
+        })
     }
 
-    pub fn give_all(&self, runner: &mut Runner) -> Result<(), Error> {
-        runner.clear();
-        (0..runner.program().script().inputs.len())
-            .try_for_each(|index| self.give(runner, index).map(drop))
-    }
-
-    /// By input, with the defaults of those that are blank.
-    pub fn values(&self, program: &Program) -> Result<Vec<Option<Value>>, Error> {
-        let mut runner = program.runner(options(STEPS_TO_READ));
-        self.give_all(&mut runner)?;
-        let inputs = 0..program.script().inputs.len();
-        inputs.map(|index| runner.input_value(index).map(Some)).collect()
+    /// The page asks for this only where `problems` finds no error.
+    pub fn read(&self, rules: &Rules) -> Result<Inputs, Error> {
+        let mut arguments = Arguments::default();
+        let given = |input: Declaration| Some((input.name.clone(), self.source(&input).ok()??));
+        arguments.values = rules.inputs().into_iter().filter_map(given).collect();
+        arguments.is_complete = true;
+        rules.read(arguments)
     }
 
     /// What is wrong with each field.
-    pub fn report(&self, program: &Program) -> String {
-        let (script, mut runner) = (program.script(), program.runner(options(STEPS_TO_READ)));
-        let mut found = Vec::new();
-        for (index, input) in script.inputs.iter().enumerate() {
-            let name = &script[input.var].name;
-            runner.clear();
-            let given = self.give(&mut runner, index);
-            match given.and_then(|doubts| runner.input_value(index).map(|_| doubts)) {
-                Err(error) => found.push(problems::of_input(name, error.first(), &error.sources)),
-                Ok(doubts) => {
-                    let (warnings, sources) = runner.take_warnings();
-                    let all = doubts.iter().chain(&warnings);
-                    found.extend(all.map(|it| problems::of_input(name, it, &sources)));
-                }
-            }
-        }
-        array(found)
+    pub fn problems(&self, rules: &Rules, main: &Main) -> Vec<InputProblem> {
+        let of_input = |input: Declaration| {
+            let all = self.check(rules, &input).unwrap_or_else(|error| vec![*error]);
+            all.into_iter().map(move |problem| main.input_problem(&input.name, &problem))
+        };
+        rules.inputs().into_iter().flat_map(of_input).collect()
+    }
+
+    /// It gives the warnings.
+    fn check(&self, rules: &Rules, input: &Declaration) -> Result<Vec<Problem>, Box<Problem>> {
+        let (mut arguments, mut runner) = (Arguments::default(), runner(rules, STEPS_TO_READ));
+        arguments.values.extend(self.source(input)?.map(|it| (input.name.clone(), it)));
+        let first = |error: Error| Box::new(error.problems()[0].clone());
+        let inputs = rules.read(arguments).map_err(first)?;
+        runner.value_of(&inputs, &input.name).map_err(first)?;
+        Ok([inputs.warnings(), runner.warnings()].concat())
     }
 }
 
-/// What to type into an input's field to give it this JSON.
-fn field_text(json: &str) -> String {
-    match Outline::of(json.trim()) {
-        Ok(Outline::Word("null")) => String::new(),
-        Ok(Outline::Text(text)) => text,
-        _ => json.trim().lines().map(str::trim).collect::<Vec<_>>().join(" "),
+/// What to type into an input's field to give it this.
+pub fn field_text(value: &Written) -> String {
+    match value {
+        Written::Word(word) => word.clone(),
+        Written::File(name) => format!("@{name}"),
+        _ => String::new(),
     }
-}
-
-/// Inputs that are given in order as JSON, as the texts of their fields. The rest are blank.
-pub fn field_texts(program: &Program, given: &[impl AsRef<str>]) -> Object {
-    let script = program.script();
-    script.inputs.iter().enumerate().fold(Object::new(), |all, (index, input)| {
-        let text = given.get(index).map(|json| field_text(json.as_ref()));
-        all.text(&script[input.var].name, &text.unwrap_or_default())
-    })
 }

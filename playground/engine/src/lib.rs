@@ -14,36 +14,36 @@ mod trace;
 
 use std::sync::Arc;
 
-use houserules::internals::analysis::json::{Object, array, string};
-use houserules::internals::analysis::odds::odds;
-use houserules::internals::analysis::search::Origin;
-use houserules::internals::engine::{Error, Limits, Options, Program};
-use houserules::internals::report::of_odds;
-use houserules::internals::source::Wording;
-use houserules::internals::syntax;
+use houserules::report::Odds;
+use houserules::scripts::{self, Checked};
+use houserules::{Error, Rules, Runner};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use files::Files;
 use inputs::Fields;
 use play::Match;
+use problems::{Main, to_json};
 
 /// In bytes. Several workers run at once, perhaps on a phone.
 const MAX_MEMORY: u64 = 256 << 20;
 
-fn options(steps: u64) -> Options {
-    Options { limits: Limits { steps, memory: MAX_MEMORY }, ..Options::default() }
+fn runner(rules: &Rules, steps: u64) -> Runner {
+    let mut runner = rules.runner();
+    runner.max_steps(steps).max_memory(MAX_MEMORY);
+    runner
 }
 
 /// Gives nothing for a script that cannot be parsed.
 #[wasm_bindgen]
 pub fn format(source: &str) -> Option<String> {
-    syntax::format(source).ok()
+    scripts::format("", source).ok()
 }
 
 /// A script in the editor, with what has been typed into its inputs.
 #[wasm_bindgen]
 pub struct Draft {
-    name: String,
+    main: Main,
     source: String,
     fields: Fields,
 }
@@ -53,7 +53,7 @@ impl Draft {
     /// The worker knows its other files by the number `shelf`.
     #[wasm_bindgen(constructor)]
     pub fn new(name: String, source: String, shelf: u32) -> Draft {
-        Draft { name, source, fields: Fields { files: Files(shelf), ..Fields::default() } }
+        Draft { main: Main(name), source, fields: Fields { files: Files(shelf), ..Fields::default() } }
     }
 
     pub fn set_input(&mut self, name: String, text: String) {
@@ -61,66 +61,61 @@ impl Draft {
     }
 
     pub fn outline(&self) -> String {
-        outline::outline(&self.name, &self.source, self.fields.files)
+        to_json(&outline::outline(self.check(), &self.main))
     }
 
     pub fn read_inputs(&self) -> Result<String, String> {
-        self.answer(|program| Ok(self.fields.report(program)))
+        self.answer(|rules| Ok(self.fields.problems(rules, &self.main)))
     }
 
     pub fn run(&self, seed: u64, steps: u64) -> Result<String, String> {
-        self.answer(|program| {
-            let mut runner = program.runner(options(steps));
-            let mut json = String::new();
-            let outcome =
-                self.fields.give_all(&mut runner).and_then(|()| runner.run_json(seed, &mut json));
-            Ok(problems::ending(outcome.as_ref().map(|()| &*json)).to_string())
+        self.answer(|rules| {
+            let run = |inputs| runner(rules, steps).seed(seed).run(&inputs);
+            Ok(self.main.ending(self.fields.read(rules).and_then(run)))
         })
     }
 
     /// With the rows from the one numbered `first`.
     pub fn trace(&self, seed: u64, first: usize) -> Result<String, String> {
-        self.answer(|program| trace::trace(program, &self.fields, seed, first))
+        self.answer(|rules| trace::trace(rules, &self.fields.read(rules)?, seed, first, &self.main))
     }
 
     pub fn start(&self, seed: u64) -> Result<Match, String> {
-        self.answer(|program| Match::start(program, &self.fields, seed))
+        let start = |rules| Match::start(&rules, &self.fields.read(&rules)?, seed, self.main.clone());
+        self.check().rules.and_then(start).map_err(|error| self.main.thrown(&error))
     }
 
     pub fn tests(&self) -> Result<String, String> {
-        self.answer(|program| Ok(testing::run_all(program)))
+        self.answer(|rules| Ok(testing::run_all(rules, &self.main)))
     }
 
     /// What `odds --json` prints, and the inputs that are `arbitrary`, as their types give no odds.
     /// With `keeps_inputs`, only chance varies.
     pub fn odds(&self, keeps_inputs: bool, is_thorough: bool) -> Result<String, String> {
-        self.answer(|program| {
-            let script = program.script();
-            let given = match keeps_inputs {
-                true => self.fields.values(program)?,
-                false => vec![None; script.inputs.len()],
-            };
-            let found = odds(program, &given, &search::settings(is_thorough), &search::Worker)?;
-            let arbitrary = (script.inputs.iter().zip(&found.origins))
-                .filter(|(_, origin)| **origin == Origin::OpenType)
-                .map(|(input, _)| string(&script[input.var].name));
-            let report = Object::of(&of_odds(&found, program, false, Wording::Flags));
-            Ok(report.raw("arbitrary", array(arbitrary)).to_string())
+        #[derive(Serialize)]
+        struct Answer {
+            arbitrary: Vec<String>,
+            #[serde(flatten)]
+            odds: Odds,
+        }
+        self.answer(|rules| {
+            let study = search::search(rules, is_thorough);
+            let odds = if keeps_inputs { study.odds(&self.fields.read(rules)?) } else { study.odds(()) }?;
+            Ok(Answer { arbitrary: odds.arbitrary.clone(), odds })
         })
     }
 
     pub fn difference(&self, opened: &Draft, is_thorough: bool) -> Result<String, String> {
-        let settings = search::settings(is_thorough);
-        self.answer(|program| difference::report(&opened.compile()?, program, &settings))
+        self.answer(|rules| difference::report(&opened.check().rules?, rules, is_thorough, &self.main))
     }
 }
 
 impl Draft {
-    fn compile(&self) -> Result<Program, Error> {
-        Program::compile(&self.name, &self.source, Arc::new(self.fields.files))
+    fn check(&self) -> Checked {
+        scripts::check(&self.main.0, &self.source, Arc::new(self.fields.files))
     }
 
-    fn answer<T>(&self, ask: impl FnOnce(&Program) -> Result<T, Error>) -> Result<T, String> {
-        self.compile().and_then(|program| ask(&program)).map_err(problems::thrown)
+    fn answer<T: Serialize>(&self, ask: impl FnOnce(&Rules) -> Result<T, Error>) -> Result<String, String> {
+        self.main.reply(self.check().rules.and_then(|rules| ask(&rules)))
     }
 }

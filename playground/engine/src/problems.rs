@@ -1,65 +1,118 @@
-//! Diagnostics and places, as the editor counts them: in UTF-16 units from a file's start.
+//! Problems and places, as the editor counts them: in UTF-16 units from a file's start.
 
-use houserules::internals::analysis::json::{Object, array, string};
-use houserules::internals::engine::{Error, ErrorKind};
-use houserules::internals::source::{Diagnostic, FileId, Sources, Span};
+use houserules::{Error, ErrorKind, Json, Place, Problem, Wording};
+use serde::Serialize;
 
-fn offsets(sources: &Sources, span: Span) -> Object {
-    let text = &sources.file(span.file).text;
-    let units = |at: u32| text[..text.floor_char_boundary(at as usize)].encode_utf16().count();
-    Object::new().raw("from", units(span.start)).raw("to", units(span.end))
+#[derive(Serialize)]
+pub struct Range {
+    /// It is empty for the script itself, and missing for an input's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
+    from: usize,
+    to: usize,
 }
 
-/// Nothing for a span in an input's text, whose name has no dot.
-pub fn range(sources: &Sources, span: Span) -> Option<Object> {
-    let name = &sources.file(span.file).name;
-    let file = if span.file == FileId(0) { "" } else { name };
-    name.contains('.').then(|| offsets(sources, span).text("file", file))
+#[derive(Serialize)]
+pub struct Shown {
+    severity: &'static str,
+    code: &'static str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
+    notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    help: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    range: Option<Range>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<Fix>,
 }
 
-/// How a run ended. A result is a text of JSON.
-pub fn ending(outcome: Result<&str, &Error>) -> Object {
-    let error = match outcome {
-        Ok(json) => return Object::new().text("result", json),
-        Err(error) => error,
-    };
-    let kind = match error.kind {
-        ErrorKind::Refused => "refused",
-        ErrorKind::Limit => "limit",
-        _ => "failed",
-    };
-    Object::new().text("kind", kind).raw("problem", of_error(error))
+#[derive(Serialize)]
+struct Fix {
+    #[serde(flatten)]
+    range: Range,
+    insert: String,
 }
 
-pub fn of_diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Object {
-    let label = diagnostic.labels.first().filter(|label| !label.text.is_empty());
-    let fix = diagnostic.fix.as_ref();
-    let fix = fix.and_then(|fix| Some(range(sources, fix.span)?.text("insert", &fix.replacement)));
-    Object::new()
-        .text("severity", if diagnostic.is_error() { "error" } else { "warning" })
-        .text("code", diagnostic.code)
-        .text("message", &diagnostic.message)
-        .maybe("label", label.map(|label| string(&label.text)))
-        .raw("notes", array(diagnostic.notes.iter().map(|note| string(note))))
-        .maybe("help", diagnostic.help.as_deref().map(string))
-        .maybe("range", diagnostic.labels.iter().find_map(|it| range(sources, it.span)))
-        .maybe("fix", fix)
+/// How a run ended.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Ending {
+    /// As a text of JSON.
+    Result { result: String },
+    Failure { kind: &'static str, problem: Box<Shown> },
 }
 
-/// An error leaves as one problem, in JSON.
-pub fn thrown(error: Error) -> String {
-    of_error(&error).to_string()
+/// A problem with an input, and the part of its text that is meant.
+#[derive(Serialize)]
+pub struct InputProblem {
+    input: String,
+    problem: Shown,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    range: Option<Range>,
 }
 
-fn of_error(error: &Error) -> Object {
-    of_diagnostic(error.first(), &error.sources)
+/// The name of the script in the editor.
+#[derive(Clone)]
+pub struct Main(pub String);
+
+fn offsets(place: &Place) -> Range {
+    let from = place.text_before().encode_utf16().count();
+    Range { file: None, from, to: from + place.text().encode_utf16().count() }
 }
 
-/// A problem with the input `name`, and the part of its text that is meant.
-pub fn of_input(name: &str, diagnostic: &Diagnostic, sources: &Sources) -> Object {
-    let in_text = |span: &Span| span.file != FileId(0) && sources.file(span.file).name == name;
-    Object::new().text("input", name).raw("problem", of_diagnostic(diagnostic, sources)).maybe(
-        "range",
-        diagnostic.labels.iter().map(|it| it.span).find(in_text).map(|span| offsets(sources, span)),
-    )
+impl Main {
+    /// Nothing for a place in an input's text, whose name has no dot.
+    pub fn range(&self, place: &Place) -> Option<Range> {
+        let file = Some(if place.file == self.0 { String::new() } else { place.file.clone() });
+        place.file.contains('.').then(|| Range { file, ..offsets(place) })
+    }
+
+    pub fn problem(&self, problem: &Problem) -> Shown {
+        let severity = if problem.is_error() { "error" } else { "warning" };
+        let Problem { code, message, notes, help, labels, fix, .. } = problem.clone().worded(Wording::NoSettings);
+        Shown {
+            severity,
+            code,
+            message,
+            notes,
+            help,
+            range: labels.iter().find_map(|(place, _)| self.range(place)),
+            label: labels.into_iter().next().map(|(_, text)| text).filter(|text| !text.is_empty()),
+            fix: fix.and_then(|fix| Some(Fix { range: self.range(&fix.0)?, insert: fix.1 })),
+        }
+    }
+
+    pub fn input_problem(&self, input: &str, problem: &Problem) -> InputProblem {
+        let mut places = problem.labels.iter().map(|(place, _)| place);
+        let range = places.find(|place| place.file == input).map(offsets);
+        InputProblem { input: input.into(), problem: self.problem(problem), range }
+    }
+
+    pub fn ending(&self, outcome: Result<Json, Error>) -> Ending {
+        let error = match outcome {
+            Ok(Json(result)) => return Ending::Result { result },
+            Err(error) => error,
+        };
+        let kind = match error.kind() {
+            ErrorKind::Refused => "refused",
+            ErrorKind::Limit => "limit",
+            _ => "failed",
+        };
+        Ending::Failure { kind, problem: self.problem(&error.problems()[0]).into() }
+    }
+
+    /// An answer leaves as JSON, and so does the first problem of an error.
+    pub fn reply(&self, answer: Result<impl Serialize, Error>) -> Result<String, String> {
+        answer.map(|it| to_json(&it)).map_err(|error| self.thrown(&error))
+    }
+
+    pub fn thrown(&self, error: &Error) -> String {
+        to_json(&self.problem(&error.problems()[0]))
+    }
+}
+
+pub fn to_json(value: &impl Serialize) -> String {
+    Json::of(value).expect("the page's own types can all be written").0
 }

@@ -8,6 +8,7 @@ use crate::analysis::chart::{
 use crate::analysis::odds::{Summary, has_mean};
 use crate::engine::Program;
 use crate::number::Number;
+use crate::source::{Help, Setting};
 use crate::types::Type;
 
 /// With more points than this, dots would hide the line.
@@ -33,11 +34,11 @@ impl Side {
 }
 
 /// Why a question's answer cannot be one picture, and what to do about it.
-pub fn obstacle(question: &Question) -> Option<(&'static str, &'static str)> {
+pub fn obstacle(question: &Question) -> Option<(&'static str, Help)> {
     match question.axes.len() + usize::from(question.rows.is_some()) {
         3.. => Some((
             "a picture has room for two directions, and this has three",
-            "sweep only one param beside the rows",
+            "sweep only one param beside the rows".into(),
         )),
         sides
             if (sides == 2 || question.rows.is_some())
@@ -45,7 +46,8 @@ pub fn obstacle(question: &Question) -> Option<(&'static str, &'static str)> {
         {
             Some((
                 "this picture needs a mean, and the result has none",
-                "say which number or condition to draw, like `--of result.score`",
+                Help::from("say which number or condition to draw, like ")
+                    .setting_to(Setting::Of, "result.score"),
             ))
         }
         _ => None,

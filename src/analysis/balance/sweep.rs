@@ -221,6 +221,10 @@ impl Sweep {
         self.points.iter().filter_map(|point| point.odds.as_ref().ok())
     }
 
+    pub fn is_whole(&self) -> bool {
+        !self.is_cancelled() && !self.odds().any(Odds::has_undecided)
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.points.len() < self.planned || self.odds().any(|odds| odds.is_cancelled)
     }

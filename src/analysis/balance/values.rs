@@ -126,3 +126,9 @@ impl Axis {
 pub(super) fn misuse(program: &Program, error: Diagnostic) -> Error {
     Error::new(ErrorKind::Usage, vec![error], program.sources().clone())
 }
+
+/// The greatest power of ten that cuts the span into at least a hundred steps.
+pub fn fine_step(span: Number) -> Number {
+    let power = span.floor_log(10.into()).unwrap_or(0) - 2;
+    Number::parse(&format!("1e{power}")).unwrap_or(Number::ONE)
+}

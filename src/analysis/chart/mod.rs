@@ -7,7 +7,7 @@ use std::fmt::Write;
 pub use scale::{Axis, Scale, round_step};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::json::is_unsafe;
+use crate::text::is_unsafe;
 
 /// The size of a picture that stands alone.
 pub const WIDTH: f64 = 760.0;

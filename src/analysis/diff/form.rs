@@ -8,7 +8,9 @@ use crate::engine::Program;
 use crate::number::Number;
 use crate::types::{Side, Type, Types, Value};
 
+/// How a case is put to a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Form {
     /// A JSON object keyed by input name. The answer is JSON.
     Object,
@@ -20,6 +22,7 @@ pub enum Form {
 
 /// How a function gets a record. One that has a notation is a text in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Records {
     Arrays,
     Objects,

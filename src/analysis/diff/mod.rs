@@ -9,7 +9,7 @@ mod pairing;
 mod parts;
 mod search;
 
-use super::json::Object;
+use super::explain::Ending;
 use super::search::{Example, Host, Job, Luck, Settings, load};
 use super::testing::{Difference, Trace, first_difference};
 use crate::check::tree::Mode;
@@ -42,6 +42,7 @@ pub trait Solution: Sync {
 
 /// Why a solution gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Trouble {
     pub code: &'static str,
     pub message: String,
@@ -50,6 +51,12 @@ pub struct Trouble {
     pub help: Option<String>,
     /// Meeting it again would take seconds or tell nothing, so its input is not shrunk.
     pub is_final: bool,
+}
+
+impl Trouble {
+    pub fn new(code: &'static str, message: String) -> Self {
+        Self { code, message, output: String::new(), help: None, is_final: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -111,7 +118,8 @@ pub struct Endings {
 }
 
 /// What was left, although every value of the first script's inputs was tried.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Untried {
     /// Only the second has an input of this name, which kept its default.
     Input(String),
@@ -227,9 +235,7 @@ impl Answer {
             Answer::Error(error) => (error.first().code, &*error.first().message),
             Answer::Trouble(trouble) => (trouble.code, &*trouble.message),
         };
-        Object::new()
-            .raw("error", Object::new().text("code", code).text("message", message))
-            .to_string()
+        super::json::of(&Ending::of_error(code, message))
     }
 
     fn is(&self, kind: ErrorKind) -> bool {

@@ -5,10 +5,11 @@ use std::fmt::Write;
 use super::chart;
 use super::rows::{PhraseKind, Row};
 use super::series::Series;
-use super::words::{Words, thousands};
+use super::words::Words;
 use crate::analysis::chart::escape;
 use crate::engine::{Error, Program, Shown};
 use crate::source::FileId;
+use crate::text::thousands;
 use crate::types::Value;
 
 const STYLE: &str = include_str!("page.css");

@@ -1,18 +1,135 @@
 //! Entries as the steps of `explain --json`.
 
+use serde::Serialize;
+
 use super::entry::{Detail, Entry, Firing, Stretch};
 use super::words::Words;
-use crate::analysis::json::{Object, array, safe, string};
+use crate::analysis::json::{Members, Raw, is_false};
 use crate::engine::{Control, Error, Program, Shown, TimerChange};
 use crate::types::Value;
 
-/// Writes one step for each firing or stretch. What lies between two goes under `before`.
+/// Makes one step for each firing or stretch. What lies between two goes under `before`.
 pub struct JsonSteps<'a> {
     program: &'a Program,
     words: Words<'a>,
-    between: Option<Object>,
-    /// How many steps it has written.
+    between: Option<Circumstances<'a>>,
+    /// How many steps it has made.
     count: usize,
+}
+
+#[derive(Default, Serialize)]
+pub struct Step<'a> {
+    rule: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tick: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_tick: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    firings: Option<Members<u64>>,
+    #[serde(skip_serializing_if = "Members::is_empty")]
+    bindings: Members<Raw>,
+    #[serde(skip_serializing_if = "is_false")]
+    delayed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause<'a>>,
+    changes: Vec<Change<'a>>,
+    #[serde(flatten)]
+    circumstances: Circumstances<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<Circumstances<'a>>,
+}
+
+#[derive(Serialize)]
+struct Cause<'a> {
+    event: Raw,
+    rule: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: Option<usize>,
+    depth: usize,
+}
+
+#[derive(Default, Serialize)]
+struct Change<'a> {
+    place: String,
+    from: Option<Raw>,
+    to: Option<Raw>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unclamped: Option<Raw>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    added: Option<Raw>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    removed: Option<Raw>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    action: Option<&'a str>,
+}
+
+/// Everything but the changes.
+#[derive(Default, Serialize)]
+struct Circumstances<'a> {
+    #[serde(skip_serializing_if = "Members::is_empty")]
+    values: Members<Raw>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rows: Vec<TableRow<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    draws: Vec<Draw>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    emitted: Vec<Raw>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scheduled: Vec<i64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    timers: Vec<Timer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    control: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct TableRow<'a> {
+    table: &'a str,
+    row: usize,
+    pattern: String,
+    arguments: Vec<Raw>,
+}
+
+#[derive(Serialize)]
+struct Draw {
+    draw: String,
+    value: Raw,
+}
+
+#[derive(Serialize)]
+struct Timer {
+    key: Raw,
+    from: Option<i64>,
+    to: Option<i64>,
+}
+
+/// The `result` or `error`, and what came `after` the last step.
+#[derive(Default, Serialize)]
+pub struct Ending<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<Raw>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Mishap>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<Circumstances<'a>>,
+}
+
+#[derive(Serialize)]
+struct Mishap {
+    code: &'static str,
+    message: String,
+}
+
+impl Ending<'_> {
+    pub fn of_error(code: &'static str, message: &str) -> Self {
+        Self { error: Some(Mishap { code, message: message.into() }), ..Self::default() }
+    }
 }
 
 impl<'a> JsonSteps<'a> {
@@ -20,157 +137,140 @@ impl<'a> JsonSteps<'a> {
         Self { program, words: Words::new(program), between: None, count: 0 }
     }
 
-    pub fn step(&mut self, entry: &Entry) -> Option<Object> {
+    pub fn step(&mut self, entry: &Entry) -> Option<Step<'a>> {
         let step = match entry {
             Entry::Between(details) => {
-                self.between = Some(self.circumstances(Object::new(), details));
+                self.between = Some(self.circumstances(details));
                 return None;
             }
             Entry::Fired(firing) => self.firing(firing),
             Entry::Stretch(stretch) => self.stretch(stretch),
         };
         self.count += 1;
-        Some(step.maybe("before", self.between.take()))
+        Some(Step { before: self.between.take(), ..step })
     }
 
-    /// The `result` or `error`, and what came `after` the last step.
-    pub fn ending(self, outcome: &Result<Value, Error>) -> Object {
+    pub fn ending(self, outcome: &Result<Value, Error>) -> Ending<'a> {
         let ending = match outcome {
             Ok(value) => {
                 let json = self.words.script.types.to_json(value, self.program.result_type());
-                Object::new().raw("result", safe(json))
+                Ending { result: Some(Raw(json)), ..Ending::default() }
             }
-            Err(error) => Object::new().raw("error", error_json(error)),
+            Err(error) => Ending::of_error(error.first().code, &error.first().message),
         };
-        ending.maybe("after", self.between)
+        Ending { after: self.between, ..ending }
     }
 
-    fn firing(&self, firing: &Firing) -> Object {
-        let (words, rule) = (self.words, &self.words.script[firing.rule]);
-        let named = firing.bindings.iter().map(|(var, value)| (&*words.script[*var].name, value));
-        let change = |detail: &Detail| match detail {
-            Detail::Changed(change) => Some(
-                self.change(&change.place, &change.from, &change.to)
-                    .maybe("unclamped", change.unclamped.as_ref().map(|it| words.json(it))),
-            ),
-            Detail::Added { place, items, .. } => {
-                Some(self.change(place, &None, &None).raw("added", words.json(items)))
-            }
-            Detail::Removed { place, items, .. } => {
-                Some(self.change(place, &None, &None).raw("removed", words.json(items)))
-            }
-            _ => None,
+    fn raw(&self, value: &Shown) -> Raw {
+        Raw(self.words.json(value))
+    }
+
+    fn firing(&self, firing: &Firing) -> Step<'a> {
+        let (words, script) = (self.words, self.words.script);
+        let named = firing.bindings.iter().map(|(var, value)| (&*script[*var].name, value));
+        let change = |detail: &Detail| {
+            let bare = |place| self.change(place, &None, &None);
+            let change = match detail {
+                Detail::Changed(it) => Change {
+                    unclamped: it.unclamped.as_ref().map(|it| self.raw(it)),
+                    ..self.change(&it.place, &it.from, &it.to)
+                },
+                Detail::Added { place, items, .. } => {
+                    Change { added: Some(self.raw(items)), ..bare(place) }
+                }
+                Detail::Removed { place, items, .. } => {
+                    Change { removed: Some(self.raw(items)), ..bare(place) }
+                }
+                _ => return None,
+            };
+            Some(Change { action: detail.action().map(|id| &*script[id].name), ..change })
         };
-        let changes = firing.details.iter().filter_map(|detail| {
-            let action = detail.action().map(|id| string(&words.script[id].name));
-            Some(change(detail)?.maybe("action", action))
-        });
-        let origin = firing.origin.as_ref().map(|origin| {
-            Object::new()
-                .raw("event", words.json(&origin.event))
-                .text("rule", &words.script[origin.rule].name)
-                .maybe("step", self.count.checked_sub(origin.firings_ago))
-                .raw("depth", origin.depth)
-        });
-        let step = Object::new()
-            .text("rule", &rule.name)
-            .raw("line", words.line(rule.span))
-            .maybe("file", words.other_file(rule.span).map(string))
-            .maybe("tick", firing.tick)
-            .maybe("bindings", values(words, named))
-            .maybe("delayed", firing.delayed.then_some(true))
-            .maybe("cause", origin)
-            .raw("changes", array(changes));
-        self.circumstances(step, &firing.details)
+        let rule = &script[firing.rule];
+        Step {
+            rule: Some(&rule.name),
+            line: Some(words.line(rule.span)),
+            file: words.other_file(rule.span),
+            tick: firing.tick,
+            bindings: values(words, named),
+            delayed: firing.delayed,
+            cause: firing.origin.as_ref().map(|origin| Cause {
+                event: self.raw(&origin.event),
+                rule: &script[origin.rule].name,
+                step: self.count.checked_sub(origin.firings_ago),
+                depth: origin.depth,
+            }),
+            changes: firing.details.iter().filter_map(change).collect(),
+            circumstances: self.circumstances(&firing.details),
+            ..Step::default()
+        }
     }
 
-    fn change(&self, place: &str, from: &Option<Shown>, to: &Option<Shown>) -> Object {
-        let json = |end: &Option<Shown>| end.as_ref().map(|it| self.words.json(it));
-        Object::new().text("place", place).nullable("from", json(from)).nullable("to", json(to))
+    fn change(&self, place: &str, from: &Option<Shown>, to: &Option<Shown>) -> Change<'a> {
+        let [from, to] = [from, to].map(|end| end.as_ref().map(|it| self.raw(it)));
+        Change { place: place.into(), from, to, ..Change::default() }
     }
 
-    fn stretch(&self, stretch: &Stretch) -> Object {
+    fn stretch(&self, stretch: &Stretch) -> Step<'a> {
         let script = self.words.script;
-        let firings = (stretch.firings.iter())
-            .fold(Object::new(), |all, (rule, count)| all.raw(&script[*rule].name, count));
+        let firings =
+            stretch.firings.iter().map(|&(rule, count)| (script[rule].name.clone(), count));
         let changes = stretch.changes.iter().map(|net| self.change(&net.place, &net.from, &net.to));
         let rule = stretch.firings.first().map(|(rule, _)| &script[*rule]);
-        Object::new()
-            .nullable("rule", rule.map(|rule| string(&rule.name)))
-            .maybe("line", rule.map(|rule| self.words.line(rule.span)))
-            .maybe("file", rule.and_then(|rule| self.words.other_file(rule.span)).map(string))
-            .raw("tick", stretch.first)
-            .raw("last_tick", stretch.last)
-            .raw("firings", firings)
-            .raw("changes", array(changes))
+        Step {
+            rule: rule.map(|rule| &*rule.name),
+            line: rule.map(|rule| self.words.line(rule.span)),
+            file: rule.and_then(|rule| self.words.other_file(rule.span)),
+            tick: Some(stretch.first),
+            last_tick: Some(stretch.last),
+            firings: Some(Members(firings.collect())),
+            changes: changes.collect(),
+            ..Step::default()
+        }
     }
 
-    /// Adds everything but the changes.
-    fn circumstances(&self, object: Object, details: &[Detail]) -> Object {
-        let words = self.words;
-        let (mut declared, mut rows, mut draws) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut scheduled, mut control, mut omitted) = (Vec::new(), None, None);
-        let (mut emitted, mut timers) = (Vec::new(), Vec::new());
+    fn circumstances(&self, details: &[Detail]) -> Circumstances<'a> {
+        let (words, mut all, mut declared) = (self.words, Circumstances::default(), Vec::new());
         for detail in details {
             match detail {
                 Detail::Declared { var, value } => {
                     declared.push((&*words.script[*var].name, value))
                 }
-                Detail::Row { row, subjects } => rows.push(
-                    Object::new()
-                        .text("table", words.table(*row))
-                        .raw("row", words.script[*row].position + 1)
-                        .text("pattern", &words.code(words.script[*row].span))
-                        .raw("arguments", array(subjects.iter().map(|it| words.json(it)))),
-                ),
-                Detail::Drew { span, value } => draws.push(
-                    Object::new().text("draw", &words.code(*span)).raw("value", words.json(value)),
-                ),
-                Detail::Control(Control::Scheduled { due }) => scheduled.push(due),
-                Detail::Emitted(event) => emitted.push(words.json(event)),
-                Detail::Timer(TimerChange { key, from, to }) => {
-                    scheduled.extend(to);
-                    let timer = Object::new().raw("key", words.json(key));
-                    timers.push(timer.nullable("from", *from).nullable("to", *to));
+                Detail::Row { row, subjects } => all.rows.push(TableRow {
+                    table: words.table(*row),
+                    row: words.script[*row].position + 1,
+                    pattern: words.code(words.script[*row].span),
+                    arguments: subjects.iter().map(|it| self.raw(it)).collect(),
+                }),
+                Detail::Drew { span, value } => {
+                    all.draws.push(Draw { draw: words.code(*span), value: self.raw(value) })
                 }
-                Detail::Control(Control::Skip) => control = Some("skip"),
-                Detail::Control(Control::Stop) => control = Some("stop"),
-                Detail::Control(Control::Finish) => control = Some("finish"),
-                Detail::Failed => control = Some("error"),
-                Detail::Omitted(more) => omitted = Some(more),
+                Detail::Control(Control::Scheduled { due }) => all.scheduled.push(*due),
+                Detail::Emitted(event) => all.emitted.push(self.raw(event)),
+                &Detail::Timer(TimerChange { ref key, from, to }) => {
+                    all.scheduled.extend(to);
+                    all.timers.push(Timer { key: self.raw(key), from, to });
+                }
+                Detail::Control(Control::Skip) => all.control = Some("skip"),
+                Detail::Control(Control::Stop) => all.control = Some("stop"),
+                Detail::Control(Control::Finish) => all.control = Some("finish"),
+                Detail::Failed => all.control = Some("error"),
+                Detail::Omitted(more) => all.omitted = Some(*more),
                 Detail::Changed(_) | Detail::Added { .. } | Detail::Removed { .. } => {}
             }
         }
-        object
-            .maybe("values", values(words, declared.into_iter()))
-            .any("rows", rows)
-            .any("draws", draws)
-            .any("emitted", emitted)
-            .any("scheduled", scheduled)
-            .any("timers", timers)
-            .maybe("control", control.map(string))
-            .maybe("omitted", omitted)
+        Circumstances { values: values(words, declared.into_iter()), ..all }
     }
 }
 
-/// An object keyed by name, in which the last of equal names wins; none if there is no name.
+/// By name. The last of equal names wins.
 pub(super) fn values<'v>(
     words: Words,
     named: impl Iterator<Item = (&'v str, &'v Shown)>,
-) -> Option<Object> {
-    let mut latest: Vec<(&str, &Shown)> = Vec::new();
+) -> Members<Raw> {
+    let mut latest: Vec<(String, Raw)> = Vec::new();
     for (name, value) in named.filter(|(name, _)| *name != "_") {
-        latest.retain(|(earlier, _)| *earlier != name);
-        latest.push((name, value));
+        latest.retain(|(earlier, _)| earlier != name);
+        latest.push((name.into(), Raw(words.json(value))));
     }
-    let add = |all: Object, (name, value): &(&str, &Shown)| all.raw(name, words.json(value));
-    (!latest.is_empty()).then(|| latest.iter().fold(Object::new(), add))
-}
-
-/// The `code` and `message` of a run that has no result.
-pub fn error_json(error: &Error) -> Object {
-    let first = error.diagnostics.iter().find(|diagnostic| diagnostic.is_error());
-    Object::new()
-        .nullable("code", first.map(|it| string(it.code)))
-        .nullable("message", first.map(|it| string(&it.message)))
+    Members(latest)
 }

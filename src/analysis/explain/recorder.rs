@@ -2,7 +2,7 @@
 
 use super::entry::{Change, Detail, Entry, Firing, NetChange, Stretch};
 use super::words::Words;
-use crate::engine::{Error, Event, Program, Runner, Tracer};
+use crate::engine::{Error, Event, Program, Runner, Shown, Tracer};
 use crate::types::Value;
 
 /// So many firings are shown one by one, on every engine, before time may be skipped.
@@ -11,12 +11,18 @@ const FIRINGS_BEFORE_SKIPPING: u64 = 5000;
 /// One rule may write a million places; an entry is held in memory until it ends.
 const MAX_DETAILS: usize = 10_000;
 
+/// So many entries, details and parts of values take some hundred megabytes.
+const MAX_PARTS: usize = 1_000_000;
+
 /// How much is recorded of the items that a rule fires for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Items {
     Whole,
     /// Enough for `Words::brief`, however large their state grows.
     Brief,
+    /// For a list of changes that is kept in memory. It has no items, every change of a firing, and
+    /// whole states for a stretch, and it ends at about `MAX_PARTS`.
+    Unwanted,
 }
 
 pub struct Recorder<'a> {
@@ -28,6 +34,7 @@ pub struct Recorder<'a> {
     details: Vec<Detail>,
     omitted: u64,
     firings: u64,
+    parts: usize,
 }
 
 impl Recorder<'_> {
@@ -58,11 +65,13 @@ impl Recorder<'_> {
             details: Vec::new(),
             omitted: 0,
             firings: 0,
+            parts: 0,
         };
         let outcome = run(&mut recorder);
         if outcome.is_err() && recorder.firing.is_some() {
             recorder.details.push(Detail::Failed);
         }
+        recorder.omitted += u64::from(!recorder.wants_detail());
         recorder.end_entry();
         outcome
     }
@@ -80,10 +89,27 @@ impl Recorder<'_> {
     }
 
     fn add(&mut self, detail: Detail) {
-        if self.details.len() < MAX_DETAILS {
-            self.details.push(detail);
-        } else {
-            self.omitted += 1;
+        match self.items {
+            Items::Unwanted => {
+                let sides = match &detail {
+                    Detail::Changed(change) => [change.from.as_ref(), change.to.as_ref()],
+                    Detail::Added { items, .. } | Detail::Removed { items, .. } => {
+                        [Some(items), None]
+                    }
+                    _ => return,
+                };
+                self.count(sides);
+            }
+            _ if self.details.len() == MAX_DETAILS => return self.omitted += 1,
+            _ => {}
+        }
+        self.details.push(detail);
+    }
+
+    fn count<const N: usize>(&mut self, values: [Option<&Shown>; N]) {
+        if self.items == Items::Unwanted {
+            self.parts +=
+                values.iter().map(|it| it.map_or(1, |it| parts_of(&it.value))).sum::<usize>();
         }
     }
 }
@@ -91,8 +117,10 @@ impl Recorder<'_> {
 impl Tracer for Recorder<'_> {
     fn event(&mut self, event: Event) {
         match event {
+            _ if !self.wants_detail() => {}
             Event::Fired { rule, tick, bindings, delayed, origin } => {
                 self.end_entry();
+                self.count([origin.as_ref().map(|origin| &origin.event)]);
                 self.firings += 1;
                 self.firing =
                     Some(Firing { rule, tick, bindings, delayed, origin, details: Vec::new() });
@@ -122,14 +150,19 @@ impl Tracer for Recorder<'_> {
                 let mut net = Vec::new();
                 for (var, from, to) in changes {
                     let name = self.words.script[var].name.clone();
-                    self.words.differences(name, from, to, &mut |place, from, to| {
+                    self.count([Some(&from), Some(&to)]);
+                    let mut add = |place, from, to| {
                         net.push(NetChange {
                             place,
                             from: Some(from),
                             to: Some(to),
                             clamped: false,
-                        });
-                    });
+                        })
+                    };
+                    match self.items {
+                        Items::Unwanted => add(name, from, to),
+                        _ => self.words.differences(name, from, to, &mut add),
+                    }
                 }
                 let stretch =
                     Stretch { first, last, skipped: true, repeats: None, firings, changes: net };
@@ -139,11 +172,27 @@ impl Tracer for Recorder<'_> {
         }
     }
 
+    fn wants_detail(&self) -> bool {
+        self.parts < MAX_PARTS
+    }
+
     fn wants_state_of_items(&self) -> bool {
         self.items == Items::Whole
     }
 
     fn allows_skipping(&self) -> bool {
-        self.firings >= FIRINGS_BEFORE_SKIPPING
+        self.items == Items::Unwanted || self.firings >= FIRINGS_BEFORE_SKIPPING
+    }
+}
+
+fn parts_of(value: &Value) -> usize {
+    use Value::{List, Map, Record, Set, Text, Variant};
+    1 + match value {
+        Text(text) => text.len() / size_of::<Value>(),
+        List(items) | Set(items) | Record(items) | Variant(_, items) => {
+            items.iter().map(parts_of).sum()
+        }
+        Map(entries) => entries.iter().map(|(key, value)| parts_of(key) + parts_of(value)).sum(),
+        _ => 0,
     }
 }

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 use super::entry::{Change, Detail, Entry, Repeats, Stretch};
-use super::words::{Words, thousands};
+use super::words::Words;
 use crate::check::tree::RuleId;
 use crate::engine::{Control, Shown, TimerChange};
+use crate::text::thousands;
 use crate::types::{Type, Value};
 
 /// A row lists this many things, and counts the rest. `--json` has them all.
@@ -32,13 +35,17 @@ pub struct Row {
     pub depth: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One thing that happened, in words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Phrase {
     pub kind: PhraseKind,
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum PhraseKind {
     Rose,
     Fell,

@@ -1,15 +1,20 @@
 //! One number through a run, in no more points than a chart can show.
 
-use crate::analysis::json::{Object, array, string};
+use serde::Serialize;
+
+use crate::analysis::json::is_false;
 
 /// More points than a chart has pixels. A longer series is thinned, keeping its peaks.
 const MAX_POINTS: usize = 2000;
 
-#[derive(Clone, Debug, PartialEq)]
+/// One number of the state, through a run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Series {
     /// A place, or `len(place)`.
     pub name: String,
     /// The same by the name of the record that holds it, like `Bo.hp` for `fighters[1].hp`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
     /// The step from which the first point's value is known to have held.
     pub since: u64,
@@ -17,34 +22,25 @@ pub struct Series {
     pub points: Vec<Point>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Point {
     /// How many steps, each a firing or a skipped stretch, had been taken.
     pub step: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub tick: Option<i64>,
     pub value: f64,
     /// It was reached little by little over a stretch, not at one moment.
+    #[serde(skip_serializing_if = "is_false")]
     pub gradual: bool,
     /// The line ends here, at `value`: the place became `none`, was removed, or was lost sight of.
+    #[serde(rename = "end", skip_serializing_if = "is_false")]
     pub is_end: bool,
 }
 
 impl Series {
-    pub fn to_json(&self) -> Object {
-        let point = |point: &Point| {
-            (Object::new().raw("step", point.step).maybe("tick", point.tick))
-                .raw("value", point.value)
-                .maybe("gradual", point.gradual.then_some(true))
-                .maybe("end", point.is_end.then_some(true))
-        };
-        (Object::new().text("name", &self.name))
-            .maybe("label", self.label.as_deref().map(string))
-            .raw("since", self.since)
-            .raw("points", array(self.points.iter().map(point)))
-    }
-
     /// What the place holds after the last point, if that is a number.
-    pub fn latest(&self) -> Option<f64> {
+    pub(super) fn latest(&self) -> Option<f64> {
         self.points.last().filter(|it| !it.is_end).map(|it| it.value)
     }
 

@@ -8,10 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
-use super::json::values;
 use super::position::{Position, positions};
 use super::words::Words;
-use crate::analysis::json::{Object, array, string};
 use crate::check::tree::{Mode, RuleId, Timing, VarId};
 use crate::engine::{
     Bindings, Control, Error, Event, Miss, Options, Program, Runner, Shown, Tracer,
@@ -316,43 +314,6 @@ impl<'a> Why<'a> {
             (Miss::Condition, _) => format!("`{code}` was false"),
             (Miss::NoItems, _) => format!("`{code}` had no items"),
         }
-    }
-
-    pub fn to_json(&self) -> Object {
-        let words = self.words;
-        let example = |example: &Example| {
-            let bindings = example.bindings.iter().map(|(var, it)| (&*words.script[*var].name, it));
-            let parts: Vec<_> =
-                example.values.iter().map(|(span, it)| (words.code(*span), it)).collect();
-            let parts = values(words, parts.iter().map(|(code, value)| (&**code, *value)));
-            Object::new()
-                .maybe("tick", example.tick)
-                .maybe("bindings", values(words, bindings))
-                .raw("values", parts.unwrap_or_default())
-        };
-        let obstacle = |obstacle: &Obstacle| {
-            let (kind, other) = match obstacle.reason {
-                Cause::Interrupted { rule, word, .. } => (word, Some(rule)),
-                Cause::Missed(Miss::EarlierRule(rule)) => ("earlier-rule", Some(rule)),
-                Cause::Missed(Miss::Timing) => ("timing", None),
-                Cause::Missed(Miss::Pattern) => ("pattern", None),
-                Cause::Missed(Miss::Condition) => ("condition", None),
-                Cause::Missed(Miss::NoItems) => ("no-items", None),
-            };
-            Object::new()
-                .text("reason", kind)
-                .maybe("condition", other.is_none().then(|| string(&words.code(obstacle.span))))
-                .maybe("rule", other.map(|rule| string(&words.script[rule].name)))
-                .raw("line", words.line(obstacle.span))
-                .maybe("file", words.other_file(obstacle.span).map(string))
-                .raw("count", obstacle.count)
-                .raw("examples", array(obstacle.examples.iter().map(example)))
-        };
-        Object::new()
-            .text("rule", &words.script[self.rule].name)
-            .raw("tried", self.turns)
-            .raw("fired", self.turns_fired)
-            .raw("misses", array(self.obstacles.iter().map(obstacle)))
     }
 }
 

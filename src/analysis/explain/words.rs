@@ -7,6 +7,7 @@ use crate::check::tree::{ExprKind, RowId, Script, VarId, VarKind};
 use crate::engine::{Program, Shown, key_text};
 use crate::number::Number;
 use crate::source::{FileId, Sources, Span};
+use crate::text::thousands;
 use crate::types::{Field, RecordId, Type, Value};
 
 /// After this many bytes of a value, its remaining items are only counted.
@@ -274,13 +275,5 @@ fn rounded(number: Number) -> String {
             format!("≈{nearest:.places$}")
         }
         _ => full,
-    }
-}
-
-/// Like `970,299`.
-pub fn thousands(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
     }
 }

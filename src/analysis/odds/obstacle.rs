@@ -6,7 +6,11 @@ use crate::engine::Program;
 use crate::source::{Help, Setting, Span};
 
 fn or_more_work(cure: &str) -> Help {
-    Help::from(cure).then("; ").setting_to(Setting::Runs, "2e7").then(" allows ten times the work")
+    Help::from(cure)
+        .then("; ")
+        .setting_to(Setting::Runs, "2e7")
+        .then(" allows ten times the work")
+        .otherwise(cure)
 }
 
 #[derive(Clone, Debug)]
@@ -68,9 +72,7 @@ impl Obstacle {
             ),
             Obstacle::Undecided => (
                 "runs reach a limit".into(),
-                (Help::from("if they do end, raise ").setting(Setting::MaxSteps))
-                    .then(" or ")
-                    .setting(Setting::MaxMemory),
+                Help::raising("if they do end, ", &[Setting::MaxSteps, Setting::MaxMemory]),
             ),
         })
     }

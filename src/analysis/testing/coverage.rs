@@ -70,6 +70,13 @@ impl Coverage {
         }
     }
 
+    pub fn add(&mut self, more: &Coverage) {
+        self.subjects.extend_from_slice(&more.subjects);
+        for (key, item) in &more.items {
+            self.items.entry(key.clone()).or_insert_with(|| item.clone()).reached |= item.reached;
+        }
+    }
+
     /// The rules and rows of the files asked about, by file and in written order.
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.items.values().filter(|item| self.subjects.contains(&item.file))

@@ -16,7 +16,6 @@ pub use trace::{Difference, Trace, first_difference};
 
 use crate::check::tree::{Expectation, Test};
 use crate::data::Data;
-use crate::data::sheet::advise_saving;
 use crate::engine::{Error, ErrorKind, Event, Moves, Options, Program, Runner, Tracer};
 use crate::number::{Number, int};
 use crate::source::{Diagnostic, Sources, Span};
@@ -169,7 +168,7 @@ fn set_input(runner: &mut Runner, index: usize, test: &Test, span: Span) -> Resu
     let (program, script) = (runner.program(), runner.program().script());
     let file = program.open_at(path, span, &script[script.inputs[index].var])?;
     file.with_data(|data| runner.set_input(index, data)).map_err(|mut error| {
-        error.diagnostics.iter_mut().for_each(advise_saving);
+        error.diagnostics.iter_mut().for_each(Diagnostic::drop_flags);
         error
     })
 }

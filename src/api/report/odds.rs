@@ -3,8 +3,11 @@ use serde::{Serialize, Serializer};
 use super::{Embeds, embed, is_false};
 use crate::analysis::distinct::Distinguisher;
 use crate::analysis::odds::{self as found, Ending, Estimate, Method, PERCENTILES, Summary};
-use crate::api::{Json, Problem};
+use crate::analysis::search::Origin;
+use crate::api::kept::Kept;
+use crate::api::{Json, Problem, Table};
 use crate::engine::Program;
+use crate::render::{self, Screen, Style};
 use crate::source::Wording;
 use crate::types::{Type, Types};
 
@@ -43,6 +46,20 @@ pub struct Odds {
     /// A histogram.
     #[serde(skip)]
     pub svg: String,
+    /// The inputs that were drawn from a type whose values cannot all be equally likely.
+    #[serde(skip)]
+    pub arbitrary: Vec<String>,
+    /// Whether it was not cancelled, and no run reached a limit.
+    #[serde(skip)]
+    pub is_whole: bool,
+    #[serde(skip)]
+    figures: Kept<Figures>,
+}
+
+pub(crate) struct Figures {
+    pub odds: found::Odds,
+    pub program: Program,
+    pub wording: Wording,
 }
 
 /// The odds of one field of a record.
@@ -125,34 +142,63 @@ fn by_name<S: Serializer>(all: &[Field], out: S) -> Result<S::Ok, S::Error> {
     out.collect_map(all.iter().map(|field| (&field.name, field)))
 }
 
-/// A `Bool` or a `T?` has a mean only if that is wanted.
-pub fn of_odds(odds: &found::Odds, program: &Program, wants_mean: bool, wording: Wording) -> Odds {
-    let (types, ty) = (&program.script().types, program.result_type());
-    let (unexplored, runs) = match &odds.method {
-        Method::Exact { unexplored } => (unexplored.as_ref().map(chance), None),
-        Method::Sampled { runs } => (None, Some(*runs)),
-    };
-    let obstacle = odds.obstacle.as_ref().filter(|_| runs.is_some());
-    let (why_sampled, help) = obstacle.and_then(|it| it.words(program)).unzip();
-    let field = |found::Field { name, ty, odds }| {
-        let summary = odds.summary(&ty);
-        let (mean, percentiles) = (mean(summary.as_ref()), percentiles(summary.as_ref()));
-        Field { name, mean, percentiles, outcomes: outcomes(&odds, types, &ty) }
-    };
-    let summary = odds.summary(ty).filter(|_| wants_mean || odds.mean.is_some());
-    Odds {
-        exact: runs.is_none(),
-        unexplored,
-        runs,
-        why_sampled,
-        help: help.map(|help| help.worded(wording)),
-        mean: mean(summary.as_ref()),
-        percentiles: percentiles(summary.as_ref()),
-        fields: odds.fields(types, ty).into_iter().map(field).collect(),
-        interrupted: odds.is_cancelled,
-        outcomes: outcomes(odds, types, ty),
-        warnings: Vec::new(),
-        svg: String::new(),
+impl Odds {
+    /// A summary, and bars drawn in text.
+    pub fn render(&self, style: Style) -> String {
+        let Figures { odds, program, wording } = &*self.figures;
+        Screen::written(style, |out| render::odds::odds(out, program, odds, *wording))
+    }
+
+    /// A row for each outcome.
+    pub fn table(&self) -> Table {
+        Table::filled(|row| {
+            render::odds::sheet::outcomes(&self.figures.program, &self.figures.odds, row)
+        })
+    }
+
+    pub(crate) fn with(self, svg: String, warnings: Vec<Problem>) -> Self {
+        Self { svg, warnings, ..self }
+    }
+
+    /// A `Bool` or a `T?` has a mean only if that is wanted.
+    pub(crate) fn of(figures: Figures, wants_mean: bool) -> Self {
+        let Figures { odds, program, wording } = &figures;
+        let open = program
+            .script()
+            .inputs
+            .iter()
+            .zip(&odds.origins)
+            .filter(|it| *it.1 == Origin::OpenType);
+        let (types, ty) = (&program.script().types, program.result_type());
+        let (unexplored, runs) = match &odds.method {
+            Method::Exact { unexplored } => (unexplored.as_ref().map(chance), None),
+            Method::Sampled { runs } => (None, Some(*runs)),
+        };
+        let obstacle = odds.obstacle.as_ref().filter(|_| runs.is_some());
+        let (why_sampled, help) = obstacle.and_then(|it| it.words(program)).unzip();
+        let field = |found::Field { name, ty, odds }| {
+            let summary = odds.summary(&ty);
+            let (mean, percentiles) = (mean(summary.as_ref()), percentiles(summary.as_ref()));
+            Field { name, mean, percentiles, outcomes: outcomes(&odds, types, &ty) }
+        };
+        let summary = odds.summary(ty).filter(|_| wants_mean || odds.mean.is_some());
+        Odds {
+            exact: runs.is_none(),
+            unexplored,
+            runs,
+            why_sampled,
+            help: help.map(|help| help.worded(*wording)),
+            mean: mean(summary.as_ref()),
+            percentiles: percentiles(summary.as_ref()),
+            fields: odds.fields(types, ty).into_iter().map(field).collect(),
+            interrupted: odds.is_cancelled,
+            outcomes: outcomes(odds, types, ty),
+            warnings: Vec::new(),
+            svg: String::new(),
+            arbitrary: open.map(|(input, _)| program.script()[input.var].name.clone()).collect(),
+            is_whole: !odds.is_cancelled && !odds.has_undecided(),
+            figures: Kept::new(figures),
+        }
     }
 }
 

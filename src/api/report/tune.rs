@@ -3,7 +3,10 @@ use serde::Serialize;
 use super::odds::mean;
 use super::{Mean, embed, is_false};
 use crate::analysis::balance::{self as found, Axis};
-use crate::api::{Json, Problem};
+use crate::api::kept::Kept;
+use crate::api::{Json, Problem, Table};
+use crate::engine::Program;
+use crate::render::{self, Screen, Style};
 
 /// The value of a param or input whose mean is nearest a target.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -28,6 +31,14 @@ pub struct Tuning {
     /// A plot of the means.
     #[serde(skip)]
     pub svg: String,
+    /// Unless it is `near`: why not, in words.
+    #[serde(skip)]
+    pub shortfall: Option<String>,
+    /// Whether it was not cancelled, and no run reached a limit.
+    #[serde(skip)]
+    pub is_whole: bool,
+    #[serde(skip)]
+    found: Kept<(found::Tuning, Axis, Program)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,22 +55,45 @@ pub struct Trial {
     pub no_result: Option<f64>,
 }
 
-pub fn of_tuning(tuning: &found::Tuning, axis: &Axis) -> Tuning {
-    let value = |trial: &found::Trial| Json(axis.json(trial.index));
-    let trial = |trial: &found::Trial| Trial {
-        value: Some(value(trial)),
-        mean: mean(Some(&trial.summary)),
-        exact: trial.is_exact,
-        no_result: Some(trial.lost).filter(|&lost| lost > 0.0),
-    };
-    Tuning {
-        best: tuning.best().map(trial).unwrap_or_default(),
-        near: tuning.is_near,
-        exhaustive: tuning.is_exhaustive,
-        ties: tuning.nearest.iter().skip(1).map(|&at| value(&tuning.tried[at])).collect(),
-        interrupted: tuning.sweep.is_cancelled(),
-        tried: tuning.tried.iter().map(trial).collect(),
-        warnings: Vec::new(),
-        svg: String::new(),
+impl Tuning {
+    /// The nearest value, among its neighbours.
+    pub fn render(&self, style: Style) -> String {
+        let (tuning, axis, program) = &*self.found;
+        Screen::written(style, |out| render::tune::words(out, program, axis, tuning))
+    }
+
+    /// A row for each value that was tried.
+    pub fn table(&self) -> Table {
+        let (tuning, axis, program) = &*self.found;
+        Table::filled(|row| render::tune::rows(program, axis, tuning, row))
+    }
+
+    pub(crate) fn of(
+        tuning: found::Tuning,
+        axis: Axis,
+        program: Program,
+        title: &str,
+        warnings: Vec<Problem>,
+    ) -> Self {
+        let value = |trial: &found::Trial| Json(axis.json(trial.index));
+        let trial = |trial: &found::Trial| Trial {
+            value: Some(value(trial)),
+            mean: mean(Some(&trial.summary)),
+            exact: trial.is_exact,
+            no_result: Some(trial.lost).filter(|&lost| lost > 0.0),
+        };
+        Tuning {
+            best: tuning.best().map(trial).unwrap_or_default(),
+            near: tuning.is_near,
+            exhaustive: tuning.is_exhaustive,
+            ties: tuning.nearest.iter().skip(1).map(|&at| value(&tuning.tried[at])).collect(),
+            interrupted: tuning.sweep.is_cancelled(),
+            tried: tuning.tried.iter().map(trial).collect(),
+            warnings,
+            svg: found::chart::tuning_svg(title, &program, &axis, &tuning),
+            shortfall: (!tuning.is_near).then(|| render::tune::shortfall(&axis, &tuning)),
+            is_whole: tuning.sweep.is_whole(),
+            found: Kept::new((tuning, axis, program)),
+        }
     }
 }

@@ -1,11 +1,13 @@
 use serde::Serialize;
 
-use super::{embed, is_false};
-use crate::analysis::search::Luck;
+use super::{Repeat, embed, is_false};
+use crate::analysis::search::{Example, Luck};
 use crate::analysis::verify as found;
-use crate::api::{Json, Problem, problem};
+use crate::api::kept::Kept;
+use crate::api::{Json, Problem, Rules};
 use crate::check::tree::RuleId;
-use crate::engine::{Options, Program};
+use crate::engine::{Options, Play, Program};
+use crate::render::{self, Screen, Style};
 use crate::source::Wording;
 
 /// Whether any input or draw breaks an `invariant` or `ensure`, or makes a run fail.
@@ -42,6 +44,14 @@ pub struct Verification {
     pub help: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub interrupted: bool,
+    /// For its `input`, unless that has no seed.
+    #[serde(skip)]
+    pub repeat: Option<Repeat>,
+    /// A `test` line that keeps a failure. It expects what the script gives now.
+    #[serde(skip)]
+    pub test_line: Option<String>,
+    #[serde(skip)]
+    found: Kept<(found::Verification, Program, Options, Wording)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,37 +67,86 @@ pub enum Verdict {
     Undecided,
 }
 
-/// `options` are those with which its example is run again.
-pub fn of_verification(
-    found: &found::Verification,
+impl Verification {
+    /// The verdict, and what it leaves out.
+    pub fn render(&self, style: Style) -> String {
+        let (found, program, _, wording) = &*self.found;
+        Screen::written(style, |out| render::verify::verdict(out, program, found, *wording))
+    }
+
+    /// Its `input`, with the trace that leads to a failure. It starts with an empty line.
+    pub fn render_case(&self, style: Style) -> String {
+        let (found, program, options, _) = &*self.found;
+        Screen::written(style, |out| render::verify::example(out, program, found, options))
+    }
+
+    /// `options` are those with which its example is run again.
+    pub(crate) fn of(
+        found: found::Verification,
+        rules: &Rules,
+        options: Options,
+        wording: Wording,
+    ) -> Self {
+        let (program, is_failure) = (&rules.program, found.verdict == found::Verdict::Failed);
+        let (example, error) =
+            found.example.as_ref().map(|(example, error)| (example, error)).unzip();
+        let replayed = example.and_then(|it| replay(it, program, &options, is_failure));
+        let repeat = replayed.as_ref().map(|(whole, _)| Repeat {
+            // A search allows fewer steps than a run does, so a case that reached the limit takes it along.
+            max_steps: (!is_failure).then_some(options.limits.steps),
+            ..Repeat::of(whole, program, &options)
+        });
+        let test_line = replayed.filter(|_| is_failure).zip(repeat.as_ref()).map(
+            |((whole, result), repeat)| {
+                render::case::test_line(program, &whole, rules.words.iter(), repeat.seed, &result)
+            },
+        );
+        let name = |&rule: &RuleId| program.script()[rule].name.clone();
+        Verification {
+            verdict: match found.verdict {
+                found::Verdict::Proved => Verdict::Proved,
+                found::Verdict::Held => Verdict::Held,
+                found::Verdict::Failed => Verdict::Failed,
+                found::Verdict::Undecided => Verdict::Undecided,
+            },
+            cases: found.cases,
+            refused: found.refused,
+            input: example.map(|it| Json(it.to_json(program))),
+            seed: example.and_then(|it| it.telling_seed(program, &options)),
+            draws: example.and_then(|it| match &it.luck {
+                Luck::Draws(answers) => Some(answers.clone()),
+                _ => None,
+            }),
+            moves: example.filter(|_| found.tries_moves).map(|it| Json(it.moves.to_json())),
+            states: found.states,
+            error: error.map(|error| Problem::of(error.first(), &error.sources).worded(wording)),
+            exhaustive: found.is_exhaustive,
+            undecided: found.undecided,
+            never_fired: found.never_fired.iter().map(name).collect(),
+            help: found.advice(program).map(Into::into),
+            interrupted: found.is_cancelled,
+            repeat,
+            test_line,
+            found: Kept::new((found, program.clone(), options, wording)),
+        }
+    }
+}
+
+/// The example with all the moves of a run that checks nothing, and the JSON of that run's result.
+fn replay(
+    example: &Example,
     program: &Program,
     options: &Options,
-    wording: Wording,
-) -> Verification {
-    let (example, error) = found.example.as_ref().map(|(example, error)| (example, error)).unzip();
-    let name = |&rule: &RuleId| program.script()[rule].name.clone();
-    Verification {
-        verdict: match found.verdict {
-            found::Verdict::Proved => Verdict::Proved,
-            found::Verdict::Held => Verdict::Held,
-            found::Verdict::Failed => Verdict::Failed,
-            found::Verdict::Undecided => Verdict::Undecided,
-        },
-        cases: found.cases,
-        refused: found.refused,
-        input: example.map(|it| Json(it.to_json(program))),
-        seed: example.and_then(|it| it.telling_seed(program, options)),
-        draws: example.and_then(|it| match &it.luck {
-            Luck::Draws(answers) => Some(answers.clone()),
-            _ => None,
-        }),
-        moves: example.filter(|_| found.tries_moves).map(|it| Json(it.moves.to_json())),
-        states: found.states,
-        error: error.map(|error| problem(error.first(), &error.sources, wording)),
-        exhaustive: found.is_exhaustive,
-        undecided: found.undecided,
-        never_fired: found.never_fired.iter().map(name).collect(),
-        help: found.advice(program).map(Into::into),
-        interrupted: found.is_cancelled,
-    }
+    is_failure: bool,
+) -> Option<(Example, String)> {
+    let (seed, mut runner) = (example.seed()?, program.runner(options.clone()));
+    let result = is_failure.then(|| example.load(&mut runner).and_then(|()| runner.run(seed)).ok());
+    let json =
+        result.flatten().map(|it| program.script().types.to_json(&it, program.result_type()));
+    let moves = match options.play {
+        Play::Best => options.moves.clone(),
+        _ if is_failure => runner.moves_made(),
+        _ => example.moves.clone(),
+    };
+    Some((Example { moves, ..example.clone() }, json.unwrap_or_else(|| "null".into())))
 }

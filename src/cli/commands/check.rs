@@ -4,16 +4,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use houserules::internals::check::check;
-use houserules::internals::engine::{Program, read_files};
-use houserules::internals::source::{Diagnostic, Sources};
+use houserules::scripts::Plan;
+use houserules::{Problem, Wording};
+use serde::Serialize;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::flags::setting;
-use crate::cli::json::{self, Object};
 use crate::cli::loader::FileLoader;
-use crate::cli::terminal::{self, Palette};
-use crate::cli::{files, output, report, script, watch};
+use crate::cli::{files, output, script, terminal, watch};
+use crate::text::{self, Palette, json};
 
 /// Report every error and warning in scripts, without running them
 #[derive(clap::Args)]
@@ -43,7 +42,7 @@ pub struct Args {
 struct Findings {
     /// As JSON, so that what several scripts find in a file that they all use is said once.
     said: HashSet<String>,
-    json: Vec<Object>,
+    json: Vec<String>,
     errors: usize,
     warnings: usize,
 }
@@ -56,7 +55,7 @@ pub fn run(args: &Args) -> Outcome {
         let mut exits = Vec::new();
         for path in &scripts {
             if let Err(failure) = check_file(path, &loader, args, &mut findings) {
-                findings.add(&failure.diagnostics, &failure.sources);
+                failure.problems.iter().for_each(|problem| findings.add(problem));
                 exits.push(failure.exit);
             }
         }
@@ -75,76 +74,75 @@ fn check_file(
     args: &Args,
     findings: &mut Findings,
 ) -> Result<(), Failure> {
-    let (name, text) = (files::name(path), files::read_script(path)?);
-    let checked = read_files(check(&name, &text, &**loader, &[]), &**loader, Default::default());
-    let Some(script) = &checked.script else {
-        return Err(Failure::new(Exit::Script, checked.diagnostics, checked.sources));
+    let checked = script::check(path, loader.clone())?;
+    let rules = match checked.rules {
+        Err(error) if checked.problems.iter().any(Problem::is_error) => return Err(error.into()),
+        rules => rules,
     };
-    findings.add(&checked.diagnostics, &checked.sources);
+    findings.add_warnings(checked.problems);
     // A file with no result is only there to be used.
-    if script.result.is_some() {
-        let program =
-            script::with_settings(&Program::compile(&name, &text, loader.clone())?, &args.set)?;
-        findings.add(program.warnings(), program.sources());
+    if let Ok(rules) = rules {
+        let rules = script::with_settings(&rules, &args.set)?;
+        findings.add_warnings(rules.warnings());
         if args.plans {
-            findings.add_plans(&program);
+            rules.plans().iter().for_each(|plan| findings.add_plan(plan));
         }
     }
     Ok(())
 }
 
+#[derive(Serialize)]
+struct PlanNote<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+    severity: &'a str,
+    code: &'a str,
+    message: String,
+    plan: &'a str,
+    reason: &'a str,
+}
+
 impl Findings {
-    fn add(&mut self, diagnostics: &[Diagnostic], sources: &Sources) {
-        for diagnostic in diagnostics {
-            let json = report::to_json(diagnostic, sources);
-            if !self.said.insert(json.to_string()) {
-                continue;
-            }
-            *if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings } += 1;
-            if output::json() {
-                self.json.push(json);
-            } else {
-                output::eprintln(&report::render(diagnostic, sources, Palette::stderr()));
-            }
+    fn is_new(&mut self, finding: &impl Serialize) -> bool {
+        let json = output::to_json(finding);
+        let is_new = self.said.insert(json.clone());
+        self.json.extend(is_new.then_some(json));
+        is_new
+    }
+
+    fn add_warnings(&mut self, warnings: Vec<Problem>) {
+        warnings.into_iter().for_each(|it| self.add(&it.worded(Wording::Flags)));
+    }
+
+    fn add(&mut self, problem: &Problem) {
+        if self.is_new(problem) && !output::json() {
+            *if problem.is_error() { &mut self.errors } else { &mut self.warnings } += 1;
+            output::eprintln(&problem.render(terminal::error_style()));
         }
     }
 
-    fn add_plans(&mut self, program: &Program) {
-        let palette = Palette::stdout();
-        for note in program.plans() {
-            let file = program.sources().file(note.span.file);
-            let at = file.position(note.span.start as usize);
-            let (plan, subject, reason) = (note.plan, &note.subject, &note.reason);
-            let json = Object::new()
-                .text("file", &file.name)
-                .raw("line", at.line + 1)
-                .raw("column", at.column + 1)
-                .text("severity", "note")
-                .text("code", "plan")
-                .text("message", &format!("{subject}: {plan}"))
-                .text("plan", plan)
-                .text("reason", reason);
-            if !self.said.insert(json.to_string()) {
-                continue;
-            }
-            if output::json() {
-                self.json.push(json);
-                continue;
-            }
+    fn add_plan(&mut self, Plan { place, subject, plan, reason, .. }: &Plan) {
+        let (file, line, column, message) =
+            (&place.file, place.line, place.column, format!("{subject}: {plan}"));
+        let note =
+            PlanNote { file, line, column, severity: "note", code: "plan", message, plan, reason };
+        if self.is_new(&note) && !output::json() {
+            let palette = Palette::stdout();
             output::println(&format!(
                 "{}  {}\n    {}: {}",
-                palette.dim(&terminal::safe(&format!("{}:{}", file.name, at.line + 1))),
-                terminal::safe(subject),
+                palette.dim(&text::safe(&format!("{file}:{line}"))),
+                text::safe(subject),
                 palette.cyan(plan),
-                terminal::safe(reason),
+                text::safe(reason),
             ));
         }
     }
 
     fn summary(&self, files: usize) -> String {
-        let (palette, files) = (Palette::stderr(), terminal::count(files, "file"));
-        let errors = terminal::count(self.errors, "error");
-        let warnings = terminal::count(self.warnings, "warning");
+        let (palette, files) = (Palette::stderr(), text::count(files, "file"));
+        let errors = text::count(self.errors, "error");
+        let warnings = text::count(self.warnings, "warning");
         match (self.errors, self.warnings) {
             (0, 0) => palette.green(&format!("no problems in {files}")),
             (0, _) => palette.yellow(&format!("{warnings} in {files}")),

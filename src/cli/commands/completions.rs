@@ -4,7 +4,6 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::cli::failure::{Exit, Outcome};
-use crate::cli::json::Object;
 use crate::cli::{Cli, output};
 
 /// Print the script that lets a shell complete commands and flags
@@ -23,7 +22,7 @@ pub fn run(args: &Args) -> Outcome {
     clap_complete::generate(args.shell, &mut Cli::command(), "houserules", &mut script);
     let script = String::from_utf8_lossy(&script);
     if output::json() {
-        output::println(&Object::new().text("script", &script).to_string());
+        output::print_json(&serde_json::json!({ "script": script }));
     } else {
         output::print(&script);
     }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use houserules::internals::source::Sources;
-use houserules::internals::syntax;
+use houserules::scripts;
+use serde::Serialize;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
-use crate::cli::json::{self, Object};
-use crate::cli::{files, output, terminal};
+use crate::cli::{files, output};
+use crate::text::safe;
 
 /// Format scripts in place
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Outcome {
     let mut rows = Vec::new();
     for path in files::find_scripts(&args.paths)? {
         let name = files::name(&path);
-        let mut row = Object::new().text("file", &name);
+        let mut printed = None;
         // A file that cannot be formatted keeps no other from it.
         let status = match format_file(&path, args.check) {
             Err(failure) => {
@@ -40,9 +40,9 @@ pub fn run(args: &Args) -> Outcome {
             }
             Ok(Formatted { text, changed }) => {
                 let is_filter = files::is_stdin(&path) && !args.check;
-                let name = terminal::safe(&name);
+                let name = safe(&name);
                 match (output::json(), is_filter) {
-                    (true, true) => row = row.text("text", &text),
+                    (true, true) => printed = Some(text),
                     (false, true) => print_script(&text),
                     (false, _) if changed && args.check => {
                         output::println(&format!("{name} is not formatted"));
@@ -60,12 +60,20 @@ pub fn run(args: &Args) -> Outcome {
                 }
             }
         };
-        rows.push(row.text("status", status));
+        rows.push(Row { file: name, text: printed, status });
     }
     if output::json() {
-        output::println(&json::array(rows));
+        output::print_json(&rows);
     }
     Ok(exit)
+}
+
+#[derive(Serialize)]
+struct Row {
+    file: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    status: &'static str,
 }
 
 struct Formatted {
@@ -75,11 +83,7 @@ struct Formatted {
 
 fn format_file(path: &Path, check: bool) -> Result<Formatted, Failure> {
     let original = files::read_script(path)?;
-    let text = syntax::format(&original).map_err(|errors| {
-        let mut sources = Sources::default();
-        sources.add(files::name(path), original.as_str());
-        Failure::new(Exit::Script, errors, sources)
-    })?;
+    let text = scripts::format(&files::name(path), &original)?;
     let changed = text != original;
     if changed && !check && !files::is_stdin(path) {
         files::write(path, &text)?;

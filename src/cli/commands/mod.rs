@@ -4,7 +4,7 @@ mod batch;
 mod check;
 mod completions;
 mod diff;
-pub mod explain;
+mod explain;
 mod fmt;
 mod lsp;
 mod new;

@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
-use crate::cli::json::Object;
 use crate::cli::shell::SHELL;
-use crate::cli::{files, output, terminal};
+use crate::cli::{files, output};
+use crate::text;
 
 const STARTER: &str = include_str!("starter.rules");
 
@@ -44,9 +44,9 @@ pub fn run(args: &Args) -> Outcome {
         _ => files::cannot_write(&path, &why),
     })?;
     if output::json() {
-        output::println(&Object::new().text("file", &name).to_string());
+        output::print_json(&serde_json::json!({ "file": name }));
     } else {
-        let name = terminal::safe(&name);
+        let name = text::safe(&name);
         let argument = files::argument(&path);
         let word = SHELL.word(&argument);
         output::println(&format!(

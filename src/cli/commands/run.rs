@@ -1,19 +1,13 @@
 //! `houserules run`: one run, and its result.
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-
-use houserules::internals::data::sheet::write::rows_of;
-use houserules::internals::engine::Program;
-use houserules::internals::types::{Type, Types, Value};
 
 use crate::cli::csv::SheetFlags;
 use crate::cli::failure::{Exit, Outcome};
 use crate::cli::flags::{MoveFlags, RunFlags};
-use crate::cli::inputs::InputArgs;
-use crate::cli::table::{self, Align};
-use crate::cli::terminal::Palette;
-use crate::cli::{json, output, watch};
+use crate::cli::inputs::{self, InputArgs};
+use crate::cli::{output, report, terminal, watch};
+use crate::text::json;
 
 /// Run a script and print its result
 #[derive(clap::Args)]
@@ -45,56 +39,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let sheet = args.sheet.writer()?;
+    let csv = args.sheet.form()?;
     watch::repeat_if(args.watch, || {
-        let program = args.flags.load(&args.file)?;
-        let mut runner = program.runner(args.flags.options_with(args.moves.moves()));
-        args.inputs.read(&program)?.apply_all(&mut runner)?;
-        let (result, types) = (runner.run(args.flags.seed())?, &program.script().types);
-        match sheet {
-            Some(sheet) => sheet.print(|row| rows_of(types, &result, program.result_type(), row)),
-            None => print_result(&program, &result),
+        let rules = args.flags.load(&args.file)?;
+        let mut runner = args.flags.runner(&rules, &args.moves);
+        let result = runner.value(&args.inputs.read(&rules, None)?);
+        report::warn(runner.warnings());
+        let result = result.map_err(|error| inputs::failure(&rules, error))?;
+        match csv {
+            Some(csv) => output::print_bytes(&result.table().write(csv)),
+            None if output::json() => output::println(&json::safe(result.to_string())),
+            None => output::print(&result.render(terminal::style())),
         }
         Ok(Exit::Done)
     })
-}
-
-fn print_result(program: &Program, result: &Value) {
-    let (types, ty) = (&program.script().types, program.result_type());
-    if !output::json()
-        && io::stdout().is_terminal()
-        && let Some(table) = as_table(types, result, ty)
-    {
-        return output::print(&table);
-    }
-    let written = types.to_json(result, ty);
-    if written.starts_with('"') && !output::json() {
-        output::print_text(&types.show(result, ty));
-    } else {
-        output::println(&json::safe(written));
-    }
-}
-
-/// A list of records, if it has any, with a column for each field.
-fn as_table(types: &Types, result: &Value, ty: &Type) -> Option<String> {
-    let (Value::List(items) | Value::Set(items)) = result else { return None };
-    let item = ty.present().item()?;
-    // A record that is written in its notation reads best in it.
-    let is_text = matches!(item, Type::Record(id) if !types[*id].notations.is_empty() && !types[*id].has_state());
-    let fields = types.fields_of(item);
-    if items.is_empty() || fields.is_empty() || is_text || item.is_tuple() {
-        return None;
-    }
-    let align = |ty: &Type| match ty.present() {
-        Type::Int | Type::Number => Align::Right,
-        _ => Align::Left,
-    };
-    let columns: Vec<_> = fields.iter().map(|(name, ty)| (name.as_str(), align(ty))).collect();
-    let row = |item: &Value| match item {
-        Value::Record(values) => {
-            values.iter().zip(&fields).map(|(value, (_, ty))| types.show(value, ty)).collect()
-        }
-        _ => Vec::new(),
-    };
-    Some(table::render(&columns, &items.iter().map(row).collect::<Vec<_>>(), Palette::stdout()))
 }

@@ -2,6 +2,7 @@
 
 use crate::data::refusal::quoted;
 use crate::data::{Decimal, Refusal};
+use crate::source::Help;
 
 pub const DOUBT: &str = "ambiguous-number";
 
@@ -29,7 +30,7 @@ pub fn doubt(items: &str, are_whole: bool, decimal: Decimal) -> Option<Box<Refus
             "if {} is one number, leave out its marks; if not, part its items with `, `",
             quoted(word)
         );
-        return Some(warning("what looks like a thousands mark parts two items here", help));
+        return Some(warning("what looks like a thousands mark parts two items here", help.into()));
     }
 
     let expects_fractions = match decimal {
@@ -43,21 +44,25 @@ pub fn doubt(items: &str, are_whole: bool, decimal: Decimal) -> Option<Box<Refus
         && with_commas().all(|word| word.matches(',').count() == 1)
         && let Some(word) = with_commas().next()
     {
-        let remedy = match are_whole {
-            true => "the list must hold a `Number`",
-            false => "write it with a point or pass `--decimal comma`",
+        let lead = format!("if {} is one number, ", quoted(word));
+        let rest = "; if not, part its items with `, `";
+        let help = match are_whole {
+            true => format!("{lead}the list must hold a `Number`{rest}").into(),
+            false => (Help::from(format!("{lead}write it with a point or pass ")))
+                .flag("decimal", "comma")
+                .then(rest)
+                .otherwise(format!("{lead}write it with a point{rest}")),
         };
-        let help = format!(
-            "if {} is one number, {remedy}; if not, part its items with `, `",
-            quoted(word)
-        );
         return Some(warning("what looks like a decimal comma parts two items here", help));
     }
 
     let points_start_fractions = matches!(decimal, Decimal::LikelyPoint | Decimal::Unknown);
     let word = (are_whole && points_start_fractions)
         .then(|| words().flat_map(|word| word.split(',')).find(|item| is_grouped(item, '.')))??;
-    let help = format!("if {} is in the thousands, pass `--decimal comma`", quoted(word));
+    let lead = format!("if {} is in the thousands, ", quoted(word));
+    let help = Help::from(format!("{lead}pass "))
+        .flag("decimal", "comma")
+        .otherwise(lead + "leave its point out");
     Some(warning("what looks like a thousands mark starts a fraction here", help))
 }
 

@@ -9,6 +9,7 @@ use crate::data::Refusal;
 use crate::data::plan::{Kind, Readers};
 use crate::data::refusal::{one_of, quoted, wanted};
 use crate::data::string::{no_int, parse_int};
+use crate::source::Help;
 
 pub const TOO_MANY_WAYS: &str = "the text can be parted in too many ways to try them all; give each \
     list a count or a separator, or put a mark between the fields";
@@ -134,7 +135,8 @@ impl Furthest {
         if let Some(digits) = self.wrong_marks.clone() {
             let number = quoted(&text[digits.clone()]);
             let message = format!("{number} is not a number with a decimal comma");
-            let help = "write numbers like `1,5 2,25`, or pass `--decimal point`";
+            let help =
+                Help::from("write numbers like `1,5 2,25`, or pass ").flag("decimal", "point");
             return Refusal::new("ambiguous-number", message).at(digits).help(help);
         }
         if let Some((at, op, value)) = self.negative_count.filter(|(at, ..)| *at >= self.reach.at) {

@@ -3,7 +3,10 @@
 use crate::data::amount::Amount;
 use crate::data::dates::Written;
 use crate::data::{Decimal, Sheet, excerpt, loosely, resembling, start_state_from_field};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Help, Setting};
+
+const NAME_THE_COLUMNS: &str =
+    "start the table with a row that names each column as its field is named";
 use unicode_normalization::UnicodeNormalization;
 
 use super::columns::{Binding, Holds, Wanted};
@@ -222,7 +225,9 @@ impl Candidate {
             let field = &wanted.slots[slot].name;
             let [first, second] = columns.map(|column| column + 1);
             let message = format!("{place}: columns {first} and {second} could both be `{field}`");
-            let help = format!("rename one, or choose it with `--column HEADER={field}`");
+            let help = Help::from("rename one, or choose it with ")
+                .flag("column", format!("HEADER={field}"))
+                .otherwise("rename one of the columns");
             let error = Diagnostic::error("duplicate-column", message).note(self.listing());
             return Err(Problem::Refused(Box::new(error.help(help))));
         }
@@ -238,19 +243,19 @@ impl Candidate {
         let header = self.nearest(field).unwrap_or("HEADER".into());
         let mut error = Diagnostic::error("missing-column", message).note(self.listing());
         error.notes.extend(wanted.advice.map(String::from));
-        let mut help =
-            format!("say which column holds each, like `--column {}`", mapping(&header, field));
+        let mut help = Help::from("say which column holds each, like ")
+            .flag("column", mapping(&header, field));
         if let Some(slot) = self.binding.in_notation {
             let whole = &wanted.slots[slot].name;
             let mapping = mapping(&self.nearest(whole).unwrap_or("HEADER".into()), whole);
-            help = format!(
-                "if one column holds all of `{whole}` in its notation, add `--column {mapping}`; if not, {help}"
-            );
+            let lead = format!("if one column holds all of `{whole}` in its notation, add ");
+            help = Help::from(lead).flag("column", mapping).then("; if not, ").then(help);
         }
         if may_lack_header && self.matches() == 0 {
-            help = format!("if the table has no header, add `--no-header`; otherwise {help}");
+            let lead = Help::from("if the table has no header, add ");
+            help = lead.setting(Setting::Flag("no_header")).then("; otherwise ").then(help);
         }
-        Err(Problem::Refused(Box::new(error.help(help))))
+        Err(Problem::Refused(Box::new(error.help(help.otherwise(NAME_THE_COLUMNS)))))
     }
 
     fn near_misses(&self, file: &str, wanted: &Wanted) -> Vec<Diagnostic> {
@@ -259,8 +264,11 @@ impl Candidate {
             let header = self.nearest(field)?;
             let message =
                 format!("{file}: the column `{header}` is ignored, and `{field}` is not set");
-            let help = format!("to read it, add `--column {}`", mapping(&header, field));
-            Some(Diagnostic::warning("unknown-column", message).help(help))
+            let help = Help::from("to read it, add ").flag("column", mapping(&header, field));
+            Some(
+                Diagnostic::warning("unknown-column", message)
+                    .help(help.otherwise(NAME_THE_COLUMNS)),
+            )
         };
         self.binding.unset.iter().filter_map(warning).collect()
     }

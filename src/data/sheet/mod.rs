@@ -20,19 +20,23 @@ pub mod write;
 pub use cells::Cells;
 pub use columns::Wanted;
 pub use header::{Layout, has_heading};
-pub use records::{Record, Records, not_text};
+pub use records::{Record, Records};
 pub use table::{Table, choose_worksheet};
 
-use super::{DateOrder, Decimal};
+use super::{DateOrder, Decimal, Format};
 use crate::source::Diagnostic;
 
-/// What the user says where a file does not say it itself.
+/// What a person says of a table where the file does not say it itself. Messages call each by its
+/// flag in the command.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Hints {
+    /// What a file is whose name does not say.
+    pub format: Option<Format>,
     /// Each a header, and the field that its column holds.
     pub column: Vec<(String, String)>,
     pub delimiter: Option<u8>,
-    pub decimal: Option<Decimal>,
+    pub decimal: Option<DecimalMark>,
     pub dates: Option<DateOrder>,
     /// More marks for a cell with no value.
     pub missing: Vec<String>,
@@ -40,6 +44,20 @@ pub struct Hints {
     pub has_no_header: bool,
     /// Which of a workbook's sheets to read.
     pub worksheet: Option<String>,
+}
+
+/// What starts a fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+impl Hints {
+    pub(crate) fn decimal(&self) -> Option<Decimal> {
+        self.decimal
+            .map(|it| if it == DecimalMark::Comma { Decimal::Comma } else { Decimal::Point })
+    }
 }
 
 /// How a table was saved.
@@ -74,28 +92,4 @@ impl Problem {
             Problem::Io(error) => Diagnostic::error("cannot-read", error.to_string()),
         }
     }
-}
-
-/// For a file that no flag describes, such as a param's: says how to save it in place of a flag.
-pub fn advise_saving(diagnostic: &mut Diagnostic) {
-    if !diagnostic.help.as_ref().is_some_and(|help| help.contains("`--")) {
-        return;
-    }
-    diagnostic.help = Some(match diagnostic.code {
-        "ambiguous-number" => {
-            "save every number with a decimal point and no thousands marks, as 1234 or 1.2340; or save the sheet as .xlsx"
-        }
-        "ambiguous-date" => "save the dates with the year first, like 2024-03-31",
-        "missing-column" | "unknown-column" => {
-            "start the table with a row that names each column as its field is named"
-        }
-        "duplicate-column" => "rename one of the columns",
-        "unknown-sheet" => "name the sheet like the param, or save it in a file of its own",
-        "unknown-encoding" => "save it as UTF-8",
-        "wrong-type" | "unknown-variant" | "bad-notation" => {
-            "leave the cell empty if it has no value"
-        }
-        _ => return,
-    }
-    .into());
 }

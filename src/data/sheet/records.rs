@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Help};
 use memchr::{memchr, memchr2};
 
 /// A row is held whole while it runs, by each thread. A deck of a million cards is a tenth of this.
@@ -59,10 +59,15 @@ pub struct Mark {
 }
 
 /// A row's bytes are not text.
-pub fn not_text() -> Diagnostic {
-    Diagnostic::error("unknown-encoding", "this is not text in the encoding that it is read in").help(
-        "name its encoding, like `--encoding windows-1252` or `--encoding cp949`, or save it as UTF-8",
-    )
+pub(super) fn not_text() -> Diagnostic {
+    Diagnostic::error("unknown-encoding", "this is not text in the encoding that it is read in")
+        .help(
+            (Help::from("name its encoding, like ").flag("encoding", "windows-1252"))
+                .then(" or ")
+                .flag("encoding", "cp949")
+                .then(", or save it as UTF-8")
+                .otherwise("save it as UTF-8"),
+        )
 }
 
 impl Record {

@@ -3,6 +3,7 @@
 use super::columns::Holds;
 use super::{Cells, Hints, Records};
 use crate::data::amount::Amount;
+use crate::data::cell_number::either_mark;
 use crate::data::dates::{ColumnOrder, Written, without_time};
 use crate::data::{DateOrder, Decimal, Sheet};
 use crate::source::Diagnostic;
@@ -41,7 +42,7 @@ pub fn survey(
         }
     }
     let mut warnings = Vec::new();
-    sheet.decimal = hints.decimal.unwrap_or_else(|| marks.decimal());
+    sheet.decimal = hints.decimal().unwrap_or_else(|| marks.decimal());
     if let (Decimal::LikelyPoint, Some((line, cell))) = (sheet.decimal, &marks.doubt) {
         warnings.push(may_be_thousands(file, *line, cell));
     }
@@ -159,5 +160,5 @@ fn may_be_thousands(file: &str, line: u64, cell: &str) -> Diagnostic {
     let whole = cell.replace('.', "");
     Diagnostic::warning("ambiguous-number", message)
         .note("every number with a point has three digits after it")
-        .help(format!("pass `--decimal comma` for {whole}, or `--decimal point` for {cell}"))
+        .help(either_mark([("comma", &whole), ("point", cell)]))
 }

@@ -7,6 +7,7 @@ use super::records::Mark;
 use super::{Cells, Dialect, Hints, Layout, Problem, Record, Records, Wanted};
 use crate::data::refusal::{one_of, quoted};
 use crate::data::{Row, Sheet, loosely};
+use crate::source::Help;
 use crate::source::{Diagnostic, Worksheet};
 
 /// What a spreadsheet's last row is called when it only adds up the others.
@@ -117,7 +118,7 @@ pub fn choose_worksheet(
     hints: &Hints,
 ) -> Result<Worksheet, Problem> {
     let names = |sheets: &[Worksheet]| one_of(sheets.iter().map(|sheet| quoted(&sheet.name)));
-    let refuse = |message: String, help: String| {
+    let refuse = |message: String, help: Help| {
         Problem::Usage(Box::new(Diagnostic::error("unknown-sheet", message).help(help)))
     };
     let position = |sheets: &[Worksheet], name: &str| {
@@ -127,7 +128,7 @@ pub fn choose_worksheet(
     if let Some(name) = &hints.worksheet {
         let Some(at) = position(&all, name) else {
             let message = format!("{file} has no sheet {}", quoted(name));
-            return Err(refuse(message, format!("write {}", names(&all))));
+            return Err(refuse(message, format!("write {}", names(&all)).into()));
         };
         return Ok(all.swap_remove(at));
     }
@@ -147,7 +148,9 @@ pub fn choose_worksheet(
         }
         (None, _) => Err(refuse(
             format!("the table in {file} could be the sheet {}", names(&all)),
-            "say which, with `--sheet NAME`".into(),
+            Help::from("say which, with ")
+                .flag("sheet", "NAME")
+                .otherwise("name the sheet like the param, or save it in a file of its own"),
         )),
     }
 }

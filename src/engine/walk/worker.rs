@@ -289,7 +289,10 @@ impl Worker {
         let answers = match (only, play) {
             (Some(answer), _) => answer.map(|answer| (Some(vec![answer]), true)),
             (None, Play::Best) => Ok((None, false)),
-            (None, _) => self.runner.choice().map(|it| (Some(it.distinct().into_owned()), play == Play::Random)),
+            (None, _) => self
+                .runner
+                .choice()
+                .map(|it| (Some(it.distinct().into_owned()), play == Play::Random)),
         };
         let (answers, is_chance) = match answers {
             Ok(answers) => answers,

@@ -1,6 +1,5 @@
 //! Saves that a release wrote go on as they did there. See tests/saves.
 
-use houserules::internals::use_engine;
 use houserules::{Json, Rules};
 
 use crate::engines::{ENGINES, files_under, in_repository};
@@ -15,7 +14,7 @@ fn every_frozen_save_ends_as_it_did() {
         let rest = read("rest");
         let (moves, result) = rest.trim_end().rsplit_once('\n').unwrap_or(("", rest.trim_end()));
         for &engine in ENGINES {
-            let mut game = use_engine(&mut rules.runner(), engine).resume(&read("json")).unwrap();
+            let mut game = rules.runner().engine(engine).resume(&read("json")).unwrap();
             moves.lines().for_each(|it| drop(game.play(Json(it.into())).unwrap()));
             assert_eq!(game.result().unwrap(), Some(Json(result.into())), "{path:?}");
         }

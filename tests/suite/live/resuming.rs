@@ -105,9 +105,7 @@ fn play(program: &Program, input: &str, seed: u64, most_moves: usize) -> Played 
         outcome = loop {
             let given = match position.answers() {
                 [] => Value::Record(vec![Value::Int(random.up_to(9) as i64)]),
-                all => {
-                    choice.made(all[random.up_to(all.len() as u64 - 1) as usize])
-                }
+                all => choice.made(all[random.up_to(all.len() as u64 - 1) as usize]),
             };
             let text = choice.short_json(program, &given);
             let (moved, again) =

@@ -1,10 +1,7 @@
 //! Lists whose order cannot matter, and shuffles that are drawn as they are read. The plain engine
 //! does neither, so its odds are the reference.
 
-use houserules::internals::analysis::json::Object;
-use houserules::internals::engine::Engine;
-use houserules::internals::report::of_odds;
-use houserules::internals::source::Wording;
+use houserules::{Engine, Json, Rules};
 
 use super::{exactly, odds_with, program};
 
@@ -102,14 +99,9 @@ fn real_dice_and_cards_take_few_states() {
         ),
         (dealt, "true", "15367/162435"),
     ] {
-        let program = program(text);
-        let report = Object::of(&of_odds(
-            &odds_with(&program, Engine::Vm, 3_000),
-            &program,
-            false,
-            Wording::Flags,
-        ))
-        .to_string();
+        let found =
+            Rules::compile(text).unwrap().study().engine(Engine::Vm).most_cases(3_000).odds(());
+        let Json(report) = Json::of(&found.unwrap()).unwrap();
         assert!(
             report.contains(&format!("{{\"result\":{result},\"probability\":\"{odds}\"}}")),
             "{text}\n{report}"

@@ -9,7 +9,7 @@ use houserules::internals::data::Data;
 use houserules::internals::engine::solve::Valuation;
 use houserules::internals::engine::{Engine, Error, ErrorKind, Options, Program};
 use houserules::internals::types::Value;
-use houserules::internals::{analysis::json::Object, report::of_solution};
+use houserules::{Json, Rules};
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive};
 
@@ -37,10 +37,9 @@ fn solve_on(program: &Program, engine: Engine, host: &dyn Host) -> Result<Report
     Game::new(program, Vec::new(), &on(engine))?.solve(WITHIN, host)
 }
 
-fn solved(text: &str) -> Result<String, Error> {
-    let program = program(text);
-    solve_on(&program, Engine::Vm, &OneThread)
-        .map(|report| Object::of(&of_solution(&report, &program)).to_string())
+fn solved(text: &str) -> Result<String, houserules::Error> {
+    let solution = Rules::compile(text)?.study().engine(Engine::Vm).jobs(1).solve(())?;
+    Ok(Json::of(&solution)?.0)
 }
 
 fn run(text: &str) -> Result<String, Error> {
@@ -140,9 +139,12 @@ fn generated_games_agree_with_trying_every_pair_of_strategies() {
 #[test]
 fn a_game_that_is_solved_in_batches_is_the_same_on_any_threads_and_engine() {
     let pig = library("pig", &[("target", "20")]);
-    let json = |engine, host: &dyn Host| of_solution(&solve_on(&pig, engine, host).unwrap(), &pig);
+    let json = |engine, host: &dyn Host| {
+        let solution = solve_on(&pig, engine, host).unwrap().solution;
+        format!("{:?}", (solution.value, solution.states, solution.moves))
+    };
     let alone = json(Engine::Vm, &OneThread);
-    assert!(alone.value.as_ref().unwrap().0.starts_with("0.61555854"), "{alone:?}");
+    assert!(alone.starts_with("(Mean { value: 0.61555854"), "{alone:?}");
     assert_eq!(json(ENGINES[ENGINES.len() - 1], &Crowd), alone);
 }
 
@@ -257,7 +259,7 @@ fn draws_before_the_choices_make_a_mean_even_without_expected() {
         "{report}"
     );
     let late = text.replace("maximize kept", "let more = random(0..1)\nmaximize kept * more");
-    assert_eq!(solved(&late).unwrap_err().first().code, "draw-after-choice");
+    assert_eq!(solved(&late).unwrap_err().code(), "draw-after-choice");
 }
 
 #[test]

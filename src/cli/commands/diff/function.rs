@@ -6,6 +6,7 @@ use std::process::Command;
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::files;
 use crate::cli::shell::SHELL;
+use crate::text;
 
 const USUAL_NAME: &str = "solution";
 
@@ -75,8 +76,7 @@ pub struct CallArgs {
 pub fn call(args: &CallArgs) -> Outcome {
     let function = Function::find(&args.file, args.function.as_deref())?;
     let status = function.command().status().map_err(|why| {
-        let message =
-            format!("{} cannot be started: {}", function.interpreter, files::reason(&why));
+        let message = format!("{} cannot be started: {}", function.interpreter, text::reason(&why));
         Failure::usage("cannot-start", message)
     })?;
     Ok(match status.code() {

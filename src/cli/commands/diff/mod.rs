@@ -11,28 +11,19 @@ mod subject;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use houserules::internals::analysis::diff::{Answer, Other, Records, Tolerance, Verdict, diff};
-use houserules::internals::number::Number;
-use houserules::internals::report::of_comparison;
+use houserules::judge::Records;
+use houserules::report::{Agreement, Answer, Comparison};
+use serde::Serialize;
 
 use crate::cli::failure::{Exit, Failure, Outcome};
-use crate::cli::flags::{RunFlags, setting};
-use crate::cli::json::{self, Object};
+use crate::cli::flags::{RunFlags, distance, setting};
 use crate::cli::search::{SearchFlags, Session};
-use crate::cli::{output, script, terminal};
+use crate::cli::{output, script};
+use crate::text;
 use function::Function;
 pub use function::{CallArgs, call};
 use solution::Examiner;
 use subject::{CANNOT_START, Subject};
-
-/// Another program is slow beside the engine, so fewer cases count as few enough to try all.
-const FEW_FOR_A_PROGRAM: u64 = 100_000;
-
-/// The usual number of samples where a program is started for each.
-const RUNS_FOR_STDIN: u64 = 2_000;
-
-/// Unless `--runs` is given, this many differences say how often a program is wrong well enough.
-const ENOUGH_FOR_A_PROGRAM: u64 = 100;
 
 /// Find the inputs on which two versions disagree, how often, and by how much
 #[derive(clap::Args)]
@@ -80,7 +71,7 @@ pub struct Args {
 
     /// Count numbers that are this close as the same
     #[arg(long, value_name = "N", value_parser = distance)]
-    within: Option<Number>,
+    within: Option<String>,
 
     #[command(flatten)]
     search: SearchFlags,
@@ -118,17 +109,21 @@ impl Args {
     }
 }
 
-fn distance(word: &str) -> Result<Number, String> {
-    Number::parse(word)
-        .filter(|number| number.sign() >= 0)
-        .ok_or_else(|| "write a number of at least 0, like 0.001".into())
+fn seconds(word: &str) -> Result<Duration, String> {
+    let seconds = word.replace('_', "").parse().ok().filter(|&seconds: &f64| seconds > 0.0);
+    seconds
+        .and_then(|it| Duration::try_from_secs_f64(it).ok())
+        .ok_or_else(|| "write a number of seconds, like 2 or 0.5".into())
 }
 
-fn seconds(word: &str) -> Result<Duration, String> {
-    let seconds = Number::parse(word).filter(|number| number.sign() > 0);
-    seconds
-        .and_then(|it| Duration::try_from_secs_f64(it.to_f64()).ok())
-        .ok_or_else(|| "write a number of seconds, like 2 or 0.5".into())
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    found: &'a Comparison,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sent: Option<&'a str>,
+    #[serde(skip_serializing_if = "text::json::is_false")]
+    all_differ: bool,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -142,39 +137,28 @@ pub fn run(args: &Args) -> Outcome {
         Some(other) => script::load(other, &[&args.flags.set[..], &args.with].concat())?,
         None => script::with_settings(&left, &args.with)?,
     };
-    let mut session = Session::start(&args.search, &args.flags, &[&left, &right]);
-    let mut tolerance = Tolerance { within: args.within, enough: None };
-    let examiner =
-        subject.as_ref().map(|it| Examiner::new(it, args.timeout, session.cancel.clone()));
-    if let Some(subject) = &subject {
-        let settings = &mut session.settings;
-        let few = if let Subject::Stdin(_) = subject { RUNS_FOR_STDIN } else { FEW_FOR_A_PROGRAM };
-        settings.runs = args.search.runs.unwrap_or(settings.runs.min(few));
-        settings.few = settings.few.min(few.max(settings.runs));
-        tolerance.enough = args.search.runs.is_none().then_some(ENOUGH_FOR_A_PROGRAM);
-    }
-    let other = examiner.as_ref().map_or(Other::Script(&right), |it| Other::Solution(it));
-    let found = session.run(|settings, host| diff(&left, other, tolerance, settings, host))?;
-    drop(examiner);
-    if let Some(Answer::Trouble(trouble)) = found.smallest.as_ref().map(|it| &it.right)
+    let mut session = Session::start(&args.search, args.flags.study(&left, &Default::default()));
+    args.within.as_ref().map(|within| session.study.within(within));
+    let found = session.run(|study| match &subject {
+        Some(subject) => study.judge(&Examiner::new(subject, args.timeout, session.cancel.clone())),
+        None => study.diff(&right),
+    })?;
+    if let Some(Answer::Trouble(trouble)) = found.smallest.as_ref().map(|it| &it.answers[1])
         && trouble.code == CANNOT_START
     {
         let failure = Failure::usage(trouble.code, &trouble.message);
         let failure = trouble.help.iter().fold(failure, Failure::help);
-        return Err(trouble.output.lines().map(terminal::safe).fold(failure, Failure::note));
+        return Err(trouble.output.lines().map(text::safe).fold(failure, Failure::note));
     }
     if output::json() {
-        let sent = found.smallest.as_ref().filter(|_| found.is_always_wrong).map(|it| &it.sent);
-        let report = (Object::of(&of_comparison(&found)))
-            .maybe("sent", sent.map(|sent| json::string(sent)))
-            .maybe("all_differ", found.is_always_wrong.then_some(true));
-        output::println(&report.to_string());
+        let sent = found.smallest.as_ref().filter(|_| found.all_differ).map(|it| &*it.sent);
+        output::print_json(&Report { found: &found, sent, all_differ: found.all_differ });
     } else {
-        print::print(args, subject.as_ref(), &left, &right, &found);
+        print::print(args, subject.as_ref(), &found);
     }
     Ok(match found.verdict {
-        Verdict::Different => Exit::Finding,
-        _ if found.is_cancelled || found.undecided > 0 || found.cases == 0 => Exit::Limit,
+        Agreement::Different => Exit::Finding,
+        _ if found.interrupted || found.undecided > 0 || found.cases == 0 => Exit::Limit,
         _ => Exit::Done,
     })
 }

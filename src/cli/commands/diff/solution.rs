@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use houserules::internals::analysis::diff::{Form, Solution, Trouble};
+use houserules::judge::{Form, Solution, Trouble};
 
 use super::family::Family;
 use super::pipes::{Answers, Heard, LONGEST_ANSWER};
 use super::process::{FAREWELL, Process};
-use super::subject::{Subject, trouble};
-use crate::cli::{files, terminal};
+use super::subject::{Subject, trouble, with_output};
+use crate::text;
 
 /// A program that says nothing for this long may be waiting for its input to end.
 const PROMPT: Duration = Duration::from_secs(1);
@@ -40,7 +40,7 @@ fn quoted(line: &str) -> String {
     if line.is_empty() {
         "an empty line".into()
     } else {
-        format!("`{}`", terminal::shorten(&terminal::safe(line), 60))
+        format!("`{}`", text::shorten(&text::safe(line), 60))
     }
 }
 
@@ -53,7 +53,7 @@ impl<'a> Examiner<'a> {
     fn start_in(&self, family: Option<Family>, kind: Answers) -> Result<Process, Trouble> {
         (family.map_or_else(Family::new, Ok))
             .and_then(|family| Process::start(self.subject.commands(), family, kind))
-            .map_err(|why| self.subject.cannot_start(Some(files::reason(&why))))
+            .map_err(|why| self.subject.cannot_start(Some(text::reason(&why))))
     }
 
     fn start(&self) -> Result<Process, Trouble> {
@@ -81,7 +81,8 @@ impl<'a> Examiner<'a> {
 
     /// What is wrong with a program from which this was heard. It is ended.
     fn complain(&self, process: &mut Process, heard: Heard) -> Option<Trouble> {
-        let found = match heard {
+        let is_final = matches!(heard, Heard::TooMuch | Heard::Silence);
+        let mut found = match heard {
             Heard::Cancelled => return None,
             Heard::Answer(line) => trouble(
                 "not-json",
@@ -93,22 +94,20 @@ impl<'a> Examiner<'a> {
             Heard::TooMuch => {
                 let mebibytes = LONGEST_ANSWER >> 20;
                 let message = format!("the program printed {mebibytes} MiB, and was ended");
-                Trouble { is_final: true, ..trouble("extra-output", message, None) }
+                trouble("extra-output", message, None)
             }
             Heard::Silence => {
                 let message =
                     format!("the program gave no answer within {:?}, and was ended", self.timeout);
-                Trouble {
-                    is_final: true,
-                    ..trouble("stalled", message, Some("if it is only slow, raise `--timeout`"))
-                }
+                trouble("stalled", message, Some("if it is only slow, raise `--timeout`"))
             }
             Heard::End => {
                 let status = process.status(FAREWELL, &self.cancel);
                 return Some(self.subject.ended(status, process.last_words()));
             }
         };
-        Some(Trouble { output: process.last_words(), ..found })
+        found.is_final = is_final;
+        Some(with_output(found, process.last_words()))
     }
 
     /// Starts it for this one case.

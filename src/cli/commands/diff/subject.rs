@@ -2,11 +2,12 @@
 
 use std::process::{Command, ExitStatus};
 
-use houserules::internals::analysis::diff::{Form, Records, Trouble};
+use houserules::judge::{Form, Records, Trouble};
 
 use super::function::{self, Function};
+use crate::cli::files;
 use crate::cli::shell::{self, SHELL};
-use crate::cli::{files, terminal};
+use crate::text;
 
 pub const CANNOT_START: &str = "cannot-start";
 
@@ -19,8 +20,14 @@ pub enum Subject {
 }
 
 pub fn trouble(code: &'static str, message: String, help: Option<&str>) -> Trouble {
-    let is_final = code == CANNOT_START;
-    Trouble { code, message, output: String::new(), help: help.map(str::to_owned), is_final }
+    let mut found = Trouble::new(code, message);
+    (found.help, found.is_final) = (help.map(str::to_owned), code == CANNOT_START);
+    found
+}
+
+pub fn with_output(mut found: Trouble, output: String) -> Trouble {
+    found.output = output;
+    found
 }
 
 impl Subject {
@@ -111,7 +118,7 @@ impl Subject {
                 trouble("crashed", format!("the program crashed ({status})"), None)
             }
         };
-        Trouble { output: errors, ..found }
+        with_output(found, errors)
     }
 }
 
@@ -126,6 +133,6 @@ fn last_words(code: i32, errors: &str) -> Trouble {
         _ => (CANNOT_START, Some("a program that reads its input takes `--against-stdin COMMAND`")),
     };
     let help = help.filter(|_| !reason.contains("SyntaxError"));
-    let found = trouble(code, terminal::safe(reason).into(), help);
-    Trouble { output: output.trim().into(), ..found }
+    let found = trouble(code, text::safe(reason).into(), help);
+    with_output(found, output.trim().into())
 }

@@ -2,24 +2,18 @@
 
 mod console;
 mod protocol;
-mod screen;
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, Read};
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use houserules::internals::analysis::explain::{Entry, Items, Recorder};
-use houserules::internals::engine::live::{Position, Table, Turn};
-use houserules::internals::engine::solve::MoveValue;
-use houserules::internals::engine::{Error, Moves, Program, Shown};
-use houserules::internals::types::Value;
+use houserules::{Advice, Error, Game, Json};
 
-use crate::cli::failure::{Exit, Failure, Outcome};
+use crate::cli::failure::{Failure, Outcome};
 use crate::cli::flags::RunFlags;
-use crate::cli::inputs::InputArgs;
+use crate::cli::inputs::{self, InputArgs};
 use crate::cli::search::runs;
-use crate::cli::{files, output};
+use crate::cli::{files, output, report};
 
 /// A fresh seed is short enough to type.
 const FRESH_SEEDS: u64 = 1_000_000;
@@ -64,32 +58,34 @@ pub struct Args {
 
 struct Session<'a> {
     args: &'a Args,
-    table: Table,
-    bots: Vec<Value>,
-    position: Arc<Position>,
+    bots: Vec<Json>,
+    game: Game,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let program = args.flags.load(&args.file)?;
+    let rules = args.flags.load(&args.file)?;
     check_files(args)?;
-    let table = Table::new(&program, &args.flags.options_with(Moves::default()));
-    let bots = args.bot.iter().map(|word| bot(&table, word)).collect::<Result<_, _>>()?;
+    let bots = args.bot.iter().map(|word| rules.bot(word)?.read()).collect::<Result<_, _>>()?;
+    let mut runner = args.flags.runner(&rules, &Default::default());
     let is_fresh = args.flags.seed.is_none() && args.resume.is_none() && !output::json();
     let seed =
         if is_fresh { RandomState::new().hash_one(()) % FRESH_SEEDS } else { args.flags.seed() };
-    let (position, turn) = match &args.resume {
-        Some(path) => table.resume(&files::read_text(path)?)?,
+    let game = match &args.resume {
+        Some(path) => runner.resume(&files::read_text(path)?)?,
         None => {
-            let inputs = args.inputs.read(&program)?;
-            let started = table.start(seed, |runner| inputs.apply_all(runner))?;
-            if is_fresh {
+            let started = runner.seed(seed).start(&args.inputs.read(&rules, None)?);
+            report::warn(runner.warnings());
+            let is_unread = |error: &Error| {
+                error.path().is_some() || error.kind() == houserules::ErrorKind::Usage
+            };
+            if is_fresh && !started.as_ref().is_err_and(is_unread) {
                 output::println(&format!("seed {seed}"));
             }
-            started?
+            started.map_err(|error| inputs::failure(&rules, error))?
         }
     };
-    let session = Session { args, table, bots, position };
-    if output::json() { protocol::serve(session, turn) } else { console::play(session, turn) }
+    let session = Session { args, bots, game };
+    if output::json() { protocol::serve(session) } else { console::play(session) }
 }
 
 fn check_files(args: &Args) -> Result<(), Failure> {
@@ -104,18 +100,6 @@ fn check_files(args: &Args) -> Result<(), Failure> {
         return Err(Failure::usage("wrong-usage", message).help("name a file in place of `-`"));
     }
     Ok(())
-}
-
-fn bot(table: &Table, word: &str) -> Result<Value, Failure> {
-    let program = table.program();
-    let no_players = || {
-        Failure::usage("wrong-usage", "this script has no players, since no rule has `by`")
-            .help("`hint` gives the best move, and `houserules run` plays the whole game")
-    };
-    let player = table.player_named(word).filter(|_| program.script().has_opponent());
-    let player = player.ok_or_else(no_players)?;
-    table.check_solvable()?;
-    player.map_err(|error| Failure { exit: Exit::Usage, ..error.into() })
 }
 
 /// The next line of standard input, unless that has ended.
@@ -133,42 +117,33 @@ fn read_line() -> Result<Option<String>, Failure> {
 }
 
 impl Session<'_> {
-    fn program(&self) -> &Program {
-        self.table.program()
-    }
-
     fn save(&self) -> Result<(), Failure> {
         let Some(path) = &self.args.save else { return Ok(()) };
-        files::write(path, self.table.save(&self.position)?)
+        files::write(path, self.game.save()?)
     }
 
-    fn player(&self) -> Option<&Shown> {
-        self.position.choice()?.player.as_ref()
+    fn player(&self) -> Option<Json> {
+        self.game.player().ok()?
     }
 
-    fn is_bots_move(&self) -> bool {
-        self.player().is_some_and(|player| self.bots.contains(&player.value))
-    }
-
-    fn advice(&self) -> Result<Vec<MoveValue>, Error> {
-        self.table.advice(&self.position, self.args.estimate.map(|it| (it, self.args.flags.seed())))
-    }
-
-    /// The index of the best move.
-    fn best_move(&self) -> Result<usize, Error> {
-        let best = self.advice()?.first().map(|it| it.answer);
-        Ok(self.position.answers().iter().position(|&answer| Some(answer) == best).unwrap_or(0))
-    }
-
-    /// What this player is shown, or the one whose move it is. There is nothing if that is nobody's.
-    fn view(&self, player: Option<Value>) -> Result<Option<Shown>, Error> {
-        match self.table.view(&self.position, player) {
-            Err(error) if error.first().code == "missing-player" => Ok(None),
-            view => view,
+    fn advice(&self) -> Result<Vec<Advice>, Error> {
+        match self.args.estimate {
+            Some(playouts) => self.game.estimate(playouts, self.args.flags.seed()),
+            None => self.game.advice(),
         }
     }
 
-    fn trace(&self, turn: &Turn, items: Items, sink: &mut dyn FnMut(Entry)) -> Result<(), Error> {
-        Recorder::record(self.program(), items, sink, |tracer| self.table.trace(turn, tracer))
+    /// The index of the best move, if it is for a bot to make.
+    fn bots_move(&self) -> Result<Option<usize>, Error> {
+        let is_bots = self.player().is_some_and(|player| self.bots.contains(&player));
+        is_bots.then(|| Ok(self.advice()?.first().map_or(0, |best| best.index))).transpose()
+    }
+}
+
+/// A view that is for one player shows nothing while it is nobody's move.
+fn unless_nobodys<T>(view: Result<T, Error>) -> Result<Option<T>, Error> {
+    match view {
+        Err(error) if error.code() == "missing-player" => Ok(None),
+        view => view.map(Some),
     }
 }

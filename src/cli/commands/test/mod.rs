@@ -1,24 +1,19 @@
 //! `houserules test`: `test` lines, snapshots, rows of cases, and coverage.
 
 mod report;
-mod snapshots;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use houserules::internals::analysis::explain::Words;
-use houserules::internals::analysis::testing::{
-    Case, CaseRunner, Coverage, Settings, Snapshot, run_test,
-};
-use houserules::internals::check::{check, tree::Script};
-use houserules::internals::engine::Program;
+use houserules::report::Coverage;
+use houserules::{Problem, Rules};
 
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::flags::RunFlags;
 use crate::cli::loader::FileLoader;
 use crate::cli::{files, script, watch};
-use report::{Place, Report};
-use snapshots::Snapshots;
+use report::Report;
 
 const DEFAULT_FOLDER: &str = "rules";
 
@@ -63,7 +58,7 @@ struct Session<'a> {
     is_one_script: bool,
     params_found: Vec<String>,
     report: Report,
-    coverage: Coverage,
+    coverage: Vec<Coverage>,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -75,7 +70,7 @@ pub fn run(args: &Args) -> Outcome {
             is_one_script: scripts.len() == 1,
             params_found: Vec::new(),
             report: Report::new(&scripts, !args.flags.set.is_empty() || args.flags.seed.is_some()),
-            coverage: Coverage::default(),
+            coverage: Vec::new(),
         };
         for path in &scripts {
             if let Err(failure) = session.test_file(path) {
@@ -83,7 +78,8 @@ pub fn run(args: &Args) -> Outcome {
             }
         }
         let unknown = args.flags.set.iter().find(|(name, _)| !session.params_found.contains(name));
-        let exit = session.report.finish(args.coverage.then_some(&session.coverage));
+        let exit =
+            session.report.finish(args.coverage.then(|| Coverage::of_all(&session.coverage)));
         match unknown {
             Some((name, _)) if !session.is_one_script && exit != Exit::Script => {
                 Err(Failure::usage(
@@ -117,89 +113,46 @@ fn find(args: &Args) -> Result<Vec<PathBuf>, Failure> {
 
 impl Session<'_> {
     fn test_file(&mut self, path: &Path) -> Result<(), Failure> {
-        let Some(program) = self.load(path)? else { return Ok(()) };
-        let (script, sources) = (program.script(), program.sources());
-        let mut snapshots = Snapshots::open(path, self.args.update)?;
-        let flags = &self.args.flags;
-        let settings = Settings {
-            options: flags.options_with(Default::default()),
-            seed: flags.seed(),
-            snapshot: snapshots.are_kept(),
-        };
-        self.coverage.add_script(script, sources);
-        for (test, key) in script.tests.iter().zip(Snapshot::keys(&script.tests)) {
-            let run = run_test(&program, test, &settings);
-            self.coverage.add_run(script, sources, &run);
-            let place = Place {
-                file: path,
-                line: Words::new(&program).line(test.span),
-                name: Some(&test.name),
-            };
-            self.report.add(&place, &run, snapshots.compare(key, &run));
+        let Some(rules) = self.load(path)? else { return Ok(()) };
+        let study = self.args.flags.study(&rules, &Default::default());
+        let mut kept = path.with_file_name("snapshots").join(path.file_stem().unwrap_or_default());
+        kept.add_extension("snap");
+        watch::depend_on(&kept);
+        let (name, text) =
+            (files::name(&kept), kept.exists().then(|| files::read_text(&kept)).transpose()?);
+        let tests =
+            study.test_against(text.as_deref().map(|text| (&*name, text)), self.args.update)?;
+        self.report.add(&tests.tests);
+        self.coverage.push(tests.coverage.clone());
+        if let Some(snapshot) = &tests.snapshot {
+            let folder = kept.with_file_name("");
+            fs::create_dir_all(&folder).map_err(|why| files::cannot_write(&folder, &why))?;
+            files::write(&kept, snapshot)?;
         }
-        let remarks = snapshots.close()?;
-        for cases in &self.args.cases {
-            self.test_cases(&program, &settings, cases)?;
+        for path in &self.args.cases {
+            let cases = study.test_cases(&files::name(path), &files::read_text(path)?)?;
+            self.report.add(&cases.tests);
+            self.coverage.push(cases.coverage);
         }
-        self.report.end_file(path, remarks);
+        self.report.end_file(path, &tests, name);
         Ok(())
     }
 
     /// None for a file that is only there to be used.
-    fn load(&mut self, path: &Path) -> Result<Option<Program>, Failure> {
-        let (name, text) = (files::name(path), files::read_script(path)?);
-        let program = match Program::compile(&name, &text, self.loader.clone()) {
-            Ok(program) => program,
-            Err(error) => {
-                let checked = check(&name, &text, &*self.loader, &[]);
-                let is_library = |it: &Script| {
-                    it.result.is_none() && it.tests.is_empty() && self.args.cases.is_empty()
-                };
-                let library = checked.script.filter(is_library).ok_or(error)?;
-                self.coverage.add_script(&library, &checked.sources);
-                return Ok(None);
-            }
-        };
-        let has = |name: &str| {
-            program.script().params.iter().any(|it| program.script()[it.var].name == name)
-        };
-        let mut settings = self.args.flags.set.clone();
-        settings.retain(|(name, _)| self.is_one_script || has(name));
+    fn load(&mut self, path: &Path) -> Result<Option<Rules>, Failure> {
+        let checked = script::check(path, self.loader.clone())?;
+        let is_tested = checked.has_tests || !self.args.cases.is_empty();
+        if checked.rules.is_err() && !is_tested && !checked.problems.iter().any(Problem::is_error) {
+            self.coverage.push(checked.coverage);
+            return Ok(None);
+        }
+        let (rules, mut settings) = (checked.rules?, self.args.flags.set.clone());
+        settings.retain(|(name, _)| {
+            self.is_one_script || checked.params.iter().any(|it| it.name == *name)
+        });
         self.params_found.extend(settings.iter().map(|(name, _)| name.clone()));
-        let program = script::with_settings(&program, &settings)?;
-        crate::cli::report::emit(program.warnings(), program.sources());
-        Ok(Some(program))
-    }
-
-    fn test_cases(
-        &mut self,
-        program: &Program,
-        settings: &Settings,
-        path: &Path,
-    ) -> Result<(), Failure> {
-        let text = files::read_text(path)?;
-        let rows = text.lines().flat_map(|line| line.split('\r')).zip(1..);
-        let mut runner = CaseRunner::new(program, settings);
-        if text.trim().is_empty() {
-            return Err(Failure::usage(
-                "no-cases",
-                format!("there is no case in {}", files::name(path)),
-            ));
-        }
-        for (row, line) in rows.filter(|(row, _)| !row.trim().is_empty()) {
-            match Case::parse(row) {
-                Ok(case) => {
-                    let run = runner.run(&case);
-                    self.coverage.add_run(program.script(), program.sources(), &run);
-                    self.report.add(
-                        &Place { file: path, line, name: case.name.as_deref() },
-                        &run,
-                        None,
-                    );
-                }
-                Err(why) => self.report.add_bad_row(&Place { file: path, line, name: None }, why),
-            }
-        }
-        Ok(())
+        let rules = script::with_settings(&rules, &settings)?;
+        crate::cli::report::warn(&rules.warnings());
+        Ok(Some(rules))
     }
 }
