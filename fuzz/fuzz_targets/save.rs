@@ -39,7 +39,7 @@ fn check_bounds(json: &Value) {
     match json {
         Value::Array(items) => items.iter().for_each(check_bounds),
         Value::Object(members) => {
-            for (name, bounds) in [("hp", 0..=30), ("pips", 1..=6)] {
+            for (name, bounds) in [("hp", 0..=30), ("pips", 1..=6), ("blow", 1..=6)] {
                 let found = members.get(name).filter(|it| it.is_number());
                 assert!(found.is_none_or(|it| it.as_i64().is_some_and(|it| bounds.contains(&it))));
             }

@@ -105,7 +105,7 @@ impl Game {
     /// The rule that waits for a move, unless the game is over.
     #[inline]
     pub fn rule(&self) -> Option<&str> {
-        Some(&self.table.program().script()[self.position.choice()?.rule].name)
+        Some(&self.table.program().script()[self.position.rule()?].name)
     }
 
     /// Whose move it is, if the rule has a `by`.
@@ -116,7 +116,7 @@ impl Game {
 
     /// The legal moves of a `choose`, each as a struct or map of its names. An `ask` lists none.
     pub fn moves<T: DeserializeOwned>(&self) -> Result<Vec<T>, Error> {
-        let Stand::Paused { choice, answers } = &self.position.stand else {
+        let Stand::Paused { choice, answers } = self.position.stand() else {
             return Ok(Vec::new());
         };
         let (mut moves, types) =
@@ -126,6 +126,14 @@ impl Game {
             moves.push(T::deserialize(names).map_err(Mismatch::in_result)?);
         }
         Ok(moves)
+    }
+
+    /// A few numbers for each of the [`moves`](Self::moves), if those hold nothing but whole numbers,
+    /// `Bool`s, dates and variants, and the player is one such. They cost nothing to get. Within one
+    /// rule of one compiled script, equal keys are equal moves.
+    #[inline]
+    pub fn move_keys(&self) -> Option<impl ExactSizeIterator<Item = &[i64]>> {
+        self.position.keys()
     }
 
     /// The type that an `ask` waits for, as a script writes it, like `0..`.
@@ -155,28 +163,31 @@ impl Game {
     }
 
     /// Makes the move that has this index among the [`moves`](Self::moves).
+    #[inline]
     pub fn play_nth(&mut self, index: usize) -> Result<Steps, Error> {
         self.advance(self.table.play_nth(&self.position, index))
     }
 
+    #[inline]
     fn advance(&mut self, outcome: Outcome) -> Result<Steps, Error> {
         (self.position, self.turn) = outcome.map_err(Error::from_engine)?;
         Ok(self.steps())
     }
 
     /// What fired on the way to this pause: since the last move, or since the start.
+    #[inline]
     pub fn steps(&self) -> Steps {
         Steps { table: self.table.clone(), turn: self.turn.clone(), known: OnceLock::new() }
     }
 
     #[inline]
     pub fn is_over(&self) -> bool {
-        self.position.choice().is_none()
+        self.position.rule().is_none()
     }
 
     /// The script's result, once the game is over.
     pub fn result<T: DeserializeOwned>(&self) -> Result<Option<T>, Error> {
-        let Stand::Over(result) = &self.position.stand else { return Ok(None) };
+        let Stand::Over(result) = self.position.stand() else { return Ok(None) };
         self.read(result, &Shape::of(self.table.program().result_type())).map(Some)
     }
 

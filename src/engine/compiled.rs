@@ -8,6 +8,7 @@ use super::tier::Tiers;
 use crate::check::tree::{RuleId, Script};
 use crate::data::{ReaderId, Readers};
 use crate::ir::{self, Reg, Service};
+use crate::runtime::Layouts;
 use crate::source::Sources;
 use crate::ssa::{Flavour, Menu};
 use crate::types::{Shape, Type};
@@ -49,15 +50,32 @@ pub struct Question {
     pub asked: Option<Shape>,
 }
 
+impl Question {
+    pub fn fields(&self) -> &[(String, Shape)] {
+        if let Shape::Unnamed(fields) = &self.shape { fields } else { &[] }
+    }
+}
+
 pub struct MoveReader {
     pub question: Arc<Question>,
+    /// Its moves are listed, and are words that need no heap. Its player is one such word at most.
+    pub is_plain: bool,
     pub of_data: ReaderId,
     /// Takes the names as if they were a script's inputs.
     pub of_host: ReaderId,
 }
 
 impl MoveReader {
-    fn new(menu: &Menu, script: &Script, readers: &mut Readers) -> Self {
+    fn new(menu: &Menu, script: &Script, layouts: &Layouts, readers: &mut Readers) -> Self {
+        let is_one_word = |ty: &Type| match ty {
+            Type::Enum(id) => script.types[*id].is_plain(),
+            _ => matches!(ty, Type::Int | Type::Bool),
+        };
+        let is_plain = menu.asked.is_none()
+            && menu.words.width > 0
+            && menu.scene.is_empty()
+            && layouts.only_ints(layouts.of(&menu.ty))
+            && menu.player.as_ref().is_none_or(|player| is_one_word(&player.ty));
         let shape_of = |ty| menu.asked.clone().unwrap_or_else(|| Shape::of(ty));
         let fields = script.types.fields_of(&menu.ty);
         let fields = Vec::from_iter(fields.iter().map(|(name, ty)| (name.clone(), shape_of(ty))));
@@ -65,6 +83,7 @@ impl MoveReader {
         let (names, shape) = (fields.len(), Shape::Unnamed(fields.into()));
         let (of_data, ty, asked) = (readers.add(&shape), menu.ty.clone(), menu.asked.clone());
         Self {
+            is_plain,
             of_data,
             of_host,
             question: Question { rule: menu.rule, ty, shape, names, asked }.into(),
@@ -90,7 +109,8 @@ impl Compiled {
             }
         }
         let menus = code.interface.menus.iter();
-        let move_readers = menus.map(|menu| MoveReader::new(menu, &script, &mut readers)).collect();
+        let move_readers =
+            menus.map(|menu| MoveReader::new(menu, &script, &code.layouts, &mut readers)).collect();
         let has_choices =
             code.services.iter().any(|service| matches!(service, Service::Choose { .. }));
         let is_draw = |it: &Service| it.is_draw() || matches!(it, Service::DrawPool { .. });

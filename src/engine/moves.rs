@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::compiled::{MoveReader, Question};
+use super::compiled::{Compiled, MoveReader, Question};
 use super::tracing::Inspector;
 use super::{Error, ErrorKind, Program, Runner, Shown};
 use crate::check::tree::VarId;
 use crate::data::{Data, Outline, excerpt};
 use crate::ir::Service;
-use crate::runtime::Fault;
+use crate::runtime::{Fault, Word};
 use crate::source::{Diagnostic, Span};
 use crate::source::{Help, Setting};
-use crate::ssa::Menu;
+use crate::ssa::{Menu, Typed};
 use crate::types::{Shape, Type, Types, Value};
 
 /// A message lists at most this many legal moves.
@@ -90,6 +90,24 @@ static FIRST_MATCHES: [u64; 256] = {
 };
 
 impl Choice {
+    /// At a menu that is plain, from the words of its matches and of its player.
+    pub(super) fn of_words(compiled: &Compiled, menu: usize, words: &[Word], player: Word) -> Self {
+        let (code, question) =
+            (compiled.executable.code(), compiled.move_readers[menu].question.clone());
+        let (menu, types) = (&code.interface.menus[menu], &compiled.script.types);
+        let matches = words.chunks_exact(menu.words.width as usize);
+        let player = menu.player.as_ref().map(|Typed { ty, .. }| {
+            let mut values = code.layouts.export_plain(
+                [&[player][..]],
+                &[(String::new(), Shape::of(ty))],
+                types,
+            );
+            Shown { value: values.swap_remove(0), ty: ty.clone() }
+        });
+        let values = code.layouts.export_plain(matches.clone(), question.fields(), types);
+        Self { question, values, matches: matches.len(), player, scene: Vec::new(), tries: 0 }
+    }
+
     pub fn matches(&self) -> Range<u64> {
         0..self.matches as u64
     }
@@ -328,13 +346,10 @@ fn read_menu(run: &mut Inspector) -> Result<Choice, Fault> {
         (&run.compiled.move_readers[*menu as usize].question, &run.compiled.script.types);
     let (menu, first, shown) =
         (&code.interface.menus[*menu as usize], run.word(shown, 0), &shown[1..]);
-    let Shape::Unnamed(names) = &question.shape else {
-        unreachable!("a move is a record of its names")
-    };
     let (list, tries) = if menu.asked.is_none() { (first, 0) } else { (0, first as u64) };
     let heap = &mut run.machine.heap;
-    let values =
-        heap.export_columns(list, menu.stride as usize, menu.words.start as usize, names, types)?;
+    let (stride, start) = (menu.stride.max(1) as usize, menu.words.start as usize);
+    let values = heap.export_columns(list, stride, start, question.fields(), types)?;
     let matches = heap.len(list);
     let mut scene = Vec::new();
     for (var, typed) in &menu.scene {

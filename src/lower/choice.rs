@@ -108,7 +108,8 @@ impl<'s> Lowerer<'s> {
         let heard = self.events.cascade.as_ref().map(|cascade| &cascade.heard);
         let hears = hears.iter().filter(|it| heard.is_some_and(|all| all.contains(it)));
         let (hears, last) = (hears.copied().collect(), self.resuming().chain.last);
-        self.resumption().pauses.push(PausePoint { rule: rule.id, last, hears });
+        let trigger = rule.trigger().cloned();
+        self.resumption().pauses.push(PausePoint { rule: rule.id, last, hears, trigger });
         let target = self.resuming().target;
         self.set(target, 0);
         self.trace_cascade(rule, query);

@@ -3,7 +3,7 @@
 use super::reader::{Reader, number_at};
 use super::table::{INT_SET, Schema};
 use super::text::text_at;
-use super::{Cell, Fault, Heap, Word};
+use super::{Cell, Fault, Heap, Layouts, Word};
 use crate::number::Number;
 use crate::types::{Date, Shape, Type, Types, Value};
 
@@ -214,6 +214,25 @@ impl Heap {
             .iter()
             .zip(shapes)
             .try_for_each(|(value, shape)| self.import_shape(value, shape, types, out))
+    }
+}
+
+impl Layouts {
+    /// As `Heap::export_columns`, for items that hold no text or collection.
+    pub fn export_plain<'w>(
+        &self,
+        items: impl IntoIterator<Item = &'w [Word], IntoIter: ExactSizeIterator>,
+        fields: &[(String, Shape)],
+        types: &Types,
+    ) -> Vec<Value> {
+        let (items, reader) = (items.into_iter(), &Reader::new(&[], self, i64::MAX));
+        let mut values = Vec::with_capacity(items.len() * fields.len());
+        for item in items {
+            let mut exporter = Exporter { reader, types, words_left: usize::MAX };
+            let added = exporter.add_fields(item, fields.iter().map(|(_, it)| it), &mut values);
+            added.expect("it has no limit to reach");
+        }
+        values
     }
 }
 

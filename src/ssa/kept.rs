@@ -3,7 +3,7 @@
 //! `Trace::Kept` tells the words of one part. `Op::Recall` gives 1 and its words, or zeros if the save
 //! lacks it.
 
-use crate::check::tree::{RuleId, VarId, Variant};
+use crate::check::tree::{RuleId, Trigger, VarId, Variant};
 use crate::runtime::LayoutId;
 use crate::types::{EnumId, Shape, Type};
 
@@ -58,6 +58,7 @@ pub struct PausePoint {
     pub last: Option<KeptId>,
     /// For an `on` rule, the events that lead here.
     pub hears: Vec<Variant>,
+    pub trigger: Option<Trigger>,
 }
 
 #[derive(Clone, Debug)]

@@ -31,7 +31,7 @@ from ._reports import (
     Verification,
 )
 from ._rules import Declaration, Explanation, Rules, compile, load
-from ._steps import Advice, Cause, Change, Step
+from ._steps import Advice, Cause, Change, Move, Step
 
 __all__ = [
     "Advice",
@@ -46,6 +46,7 @@ __all__ = [
     "Game",
     "InputWarning",
     "LimitError",
+    "Move",
     "MoveValue",
     "Odds",
     "Outcome",

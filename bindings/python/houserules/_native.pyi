@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, overload
 
 from ._errors import ProblemFields
-from ._steps import Advice, Step, StepFields
+from ._steps import Advice, Move, Step, StepFields
 
 _Limits: TypeAlias = tuple[int | None, int | None]
 _Declaration: TypeAlias = tuple[str, str, bool, str | None]
@@ -24,7 +24,7 @@ class Game:
     @property
     def player(self) -> Any: ...
     @property
-    def moves(self) -> list[dict[str, Any]]: ...
+    def moves(self) -> list[Move]: ...
     @property
     def asks(self) -> str | None: ...
     @property

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyIterator, PyList, PyString};
 
-use crate::moves::{Addresses, KnownMoves};
+use crate::moves::KnownMoves;
 use crate::native::Native;
 use crate::{interruptibly, raise, step, value};
 
@@ -25,12 +25,12 @@ pub struct Shared {
 pub struct Game {
     game: houserules::Game,
     shared: Arc<Shared>,
-    /// Of the moves at this pause, if they have been listed.
-    listed: Mutex<Addresses>,
+    /// The addresses of the moves at this pause, if they have been listed.
+    listed: Mutex<Vec<usize>>,
 }
 
 /// What fired between two pauses: a sequence of `Step`s, which are worked out when first read.
-#[pyclass(frozen, sequence, module = "houserules")]
+#[pyclass(frozen, sequence, freelist = 4, module = "houserules")]
 pub struct Steps {
     steps: houserules::Steps,
     list: PyOnceLock<Py<PyList>>,
@@ -71,7 +71,7 @@ impl Game {
     fn moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         match self.listed.try_lock() {
             Ok(mut listed) => self.shared.moves.list(py, &self.game, &mut listed),
-            Err(_) => self.shared.moves.list(py, &self.game, &mut Addresses::new()),
+            Err(_) => self.shared.moves.list(py, &self.game, &mut Vec::new()),
         }
     }
 

@@ -5,10 +5,10 @@
 //! of a game costs nothing, and the trace of a move need be made only if someone asks for it.
 
 mod advice;
+mod position;
 mod refusal;
 mod requests;
 
-use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
@@ -21,6 +21,8 @@ use crate::number::Generator;
 use crate::source::Diagnostic;
 use crate::types::Value;
 use crate::vm::Snapshot;
+
+pub use position::{Position, Stand};
 
 /// The words of garbage that a position may hold beyond as many as are alive.
 const SPARE_WORDS: usize = 128;
@@ -41,21 +43,6 @@ struct Moment {
     room: usize,
 }
 
-pub struct Position {
-    moment: Moment,
-    pub stand: Stand,
-}
-
-#[allow(clippy::large_enum_variant, reason = "a box would cost each move an allocation")]
-pub enum Stand {
-    Paused {
-        choice: Choice,
-        /// The first match of each move.
-        answers: Cow<'static, [u64]>,
-    },
-    Over(Value),
-}
-
 /// How a game came to its position.
 #[derive(Clone)]
 pub struct Turn(Origin);
@@ -69,18 +56,6 @@ enum Origin {
 }
 
 pub type Outcome = Result<(Arc<Position>, Turn), Error>;
-
-impl Position {
-    #[inline]
-    pub fn choice(&self) -> Option<&Choice> {
-        if let Stand::Paused { choice, .. } = &self.stand { Some(choice) } else { None }
-    }
-
-    /// The first match of each legal move. An `ask` lists none.
-    pub fn answers(&self) -> &[u64] {
-        if let Stand::Paused { answers, .. } = &self.stand { answers } else { &[] }
-    }
-}
 
 impl Runner {
     #[inline]
@@ -133,15 +108,7 @@ impl Runner {
         }
         let snapshot = machine.snapshot_of(machine.live(executable));
         let moment = Moment { snapshot, generator: machine.generator.clone(), room };
-        let stand = if self.menu().is_some() {
-            let choice = self.choice()?;
-            Stand::Paused { answers: choice.distinct(), choice }
-        } else {
-            self.execution.answer(&self.compiled, 0);
-            self.execution.drive(&self.compiled, None)?;
-            Stand::Over(self.result()?)
-        };
-        Ok((Arc::new(Position { moment, stand }), turn))
+        Ok((self.position(moment)?, turn))
     }
 
     /// Starts from the inputs that have been given.
@@ -192,8 +159,8 @@ impl Table {
 
     /// Makes the legal move with this index.
     pub fn play_nth(&self, position: &Arc<Position>, index: usize) -> Outcome {
-        self.choice_of(position)?;
-        let Some(&answer) = position.answers().get(index) else {
+        let Some(answer) = position.answer(index) else {
+            self.choice_of(position)?;
             let message = format!(
                 "there is no move at index {index}: {} are listed",
                 position.answers().len()

@@ -133,6 +133,8 @@ pub struct Reader<'a> {
     pub pause: Option<&'a PausePoint>,
     /// The tick, once it has been read.
     pub now: i64,
+    /// The event that is being heard, likewise.
+    pub offered: Option<Value>,
     /// The inputs and states so far, into which a path may lead.
     roots: FxHashMap<VarId, Value>,
 }
@@ -168,8 +170,9 @@ pub fn load(runner: &mut Runner, save: &str) -> Result<Generator, Error> {
             ));
         }
     };
-    let (fields, roots) = Default::default();
-    let mut reader = Reader { runner, compiled: &compiled, fields, pause: None, now: 0, roots };
+    let (fields, offered, roots) = Default::default();
+    let mut reader =
+        Reader { runner, compiled: &compiled, fields, pause: None, now: 0, offered, roots };
     let read = reader.save(top);
     runner.execution.recorder.clear();
     read.map_err(|it| {
@@ -277,7 +280,9 @@ impl<'a> Reader<'a> {
                             under(key, self.give_input(names, found))?;
                             None
                         }
-                        Ok(found) => Some(found),
+                        Ok(found) => {
+                            under(key, self.check_heard(names, &found)).map(|()| Some(found))?
+                        }
                         Err(name) if *section == Section::Inputs && self.is_needed(names) => {
                             missing = missing.or(Some((key, name, "the input is missing")));
                             None

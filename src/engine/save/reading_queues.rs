@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::blocks_of_rule;
 use super::reading::{Object, Read, Reader, each, misfit, text, under};
-use crate::check::tree::Variant;
+use crate::check::tree::{Pattern, PatternKind, Trigger, VarId, Variant};
 use crate::data::excerpt;
 use crate::engine::recall::{Entry, Piece};
 use crate::runtime::LayoutId;
@@ -155,12 +155,13 @@ impl Reader<'_> {
         })?;
         let at_end = events.is_delayed && own.needed("at_end", |it| self.truth(it))?;
         let all = own.needed("events", |json| each(json, |json| self.event(json, events)))?;
-        let (variants, entries): (Vec<_>, Vec<Entry>) = all.into_iter().unzip();
+        let (mut read, entries): (Vec<_>, Vec<Entry>) = all.into_iter().unzip();
         let (mut entries, hears) =
             (entries.into_iter(), self.pause.map_or(&[][..], |it| &it.hears));
-        let Some(offered) = entries.next().filter(|_| hears.contains(&variants[0])) else {
+        let Some(offered) = entries.next().filter(|_| hears.contains(&read[0].0)) else {
             return under("events", misfit("the first must be one that the paused rule hears"));
         };
+        self.offered = Some(read.swap_remove(0).1);
         Ok(vec![
             Piece::int(way_out.unwrap_or(0)),
             Piece::int(at_end.into()),
@@ -169,15 +170,65 @@ impl Reader<'_> {
         ])
     }
 
-    fn event(&mut self, json: &str, events: &KeptEvents) -> Read<(Variant, Entry)> {
+    /// The names that the paused rule's `on` has bound must be the parts of the event that it hears.
+    pub fn check_heard(&self, names: &[KeptName], found: &[Piece]) -> Read<()> {
+        let trigger = self.pause.and_then(|pause| pause.trigger.as_ref());
+        let is_kept = |it: &&Trigger| names.iter().any(|name| name.var == Some(it.event));
+        let Some((trigger, event)) = trigger.filter(is_kept).zip(self.offered.as_ref()) else {
+            return Ok(());
+        };
+        let holds = |var: VarId, part: &Value| {
+            let mut own = names.iter().zip(found).filter(|(name, _)| name.var == Some(var));
+            own.all(|(_, saved)| matches!(saved, Piece::Value(saved, _) if saved == part))
+        };
+        let stray = match holds(trigger.event, event) {
+            true => stray_name(&trigger.pattern, event, &holds),
+            false => Some(trigger.event),
+        };
+        stray.map_or(Ok(()), |var| {
+            under(
+                &self.compiled.script[var].name,
+                misfit("it does not agree with the event that is being heard"),
+            )
+        })
+    }
+
+    fn event(&mut self, json: &str, events: &KeptEvents) -> Read<((Variant, Value), Entry)> {
         let (mut object, types) = (Object::of(json)?, &self.compiled.script.types);
         for (id, first, offsets) in &events.enums {
             let read = object.optional(&types[*id].name, |it| self.value(it, &Shape::Enum(*id)))?;
             let Some(event @ Value::Variant(ordinal, _)) = read else { continue };
             let number = (vec![Piece::int(first + ordinal as i64)], vec![0]);
-            let fields = (vec![Piece::Value(event, Type::Enum(*id))], offsets.clone());
-            return object.finish().map(|()| ((*id, ordinal), vec![fields, number]));
+            let fields = (vec![Piece::Value(event.clone(), Type::Enum(*id))], offsets.clone());
+            return object.finish().map(|()| (((*id, ordinal), event), vec![fields, number]));
         }
         misfit(format!("no rule hears {}", excerpt(json)))
+    }
+}
+
+/// A name that the pattern binds, and that does not hold its part of the value.
+fn stray_name(
+    pattern: &Pattern,
+    value: &Value,
+    holds: &impl Fn(VarId, &Value) -> bool,
+) -> Option<VarId> {
+    match (&pattern.kind, value) {
+        (PatternKind::Bind(var), _) => Some(*var).filter(|&var| !holds(var, value)),
+        (PatternKind::Some(inner), _) if *value != Value::None => stray_name(inner, value, holds),
+        (PatternKind::Variant(wanted, _), Value::Variant(ordinal, _)) if wanted != ordinal => {
+            pattern.names().first().copied()
+        }
+        (PatternKind::Variant(_, parts), Value::Variant(_, values))
+        | (PatternKind::List { items: parts, .. }, Value::List(values))
+        | (PatternKind::Tuple(parts), Value::Record(values))
+            if values.len() >= parts.len() =>
+        {
+            parts.iter().zip(values).find_map(|(part, value)| stray_name(part, value, holds))
+        }
+        (PatternKind::Either(choices), _) => {
+            let strays = choices.iter().map(|choice| stray_name(choice, value, holds));
+            strays.collect::<Option<Vec<_>>>()?.first().copied()
+        }
+        _ => pattern.names().first().copied(),
     }
 }

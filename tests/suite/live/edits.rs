@@ -175,6 +175,30 @@ fn a_damaged_save_is_refused() {
 }
 
 #[test]
+fn a_name_bound_by_on_must_agree_with_its_event() {
+    let rules = Rules::compile(include_str!("../../saves/events.rules")).unwrap();
+    let save = include_str!("../../saves/events.json");
+    for (old, new, name) in [
+        ("\"blow\": 2", "\"blow\": 1000", "values.blow"),
+        (
+            "\"event\": {\"type\": \"Hurt\", \"pips\": 2",
+            "\"event\": {\"type\": \"Hurt\", \"pips\": 3",
+            "values.event",
+        ),
+        (
+            "{\"Event\": {\"type\": \"Hurt\", \"pips\": 2",
+            "{\"Event\": {\"type\": \"Hurt\", \"pips\": 3",
+            "values.event",
+        ),
+    ] {
+        assert_refused(
+            rules.resume(&edited(save, &[(old, new)])),
+            &format!("{name}`: it does not agree"),
+        );
+    }
+}
+
+#[test]
 fn a_save_keeps_its_meaning_through_other_tools() {
     let (rules, save) = (Rules::compile(SCRIPT).unwrap(), saved(&[3]));
     let sorted = serde_json::from_str::<serde_json::Value>(&save).unwrap().to_string();

@@ -51,7 +51,7 @@ fn firings(table: &Table, turn: &Turn) -> Vec<Event> {
 
 /// All that a host can see of a position.
 fn face(table: &Table, position: &Position) -> String {
-    let stand = match &position.stand {
+    let stand = match position.stand() {
         Stand::Paused { choice, answers, .. } => format!("{choice:?} {answers:?}"),
         Stand::Over(result) => format!("{result:?}"),
     };
@@ -94,7 +94,7 @@ fn play(program: &Program, input: &str, seed: u64, most_moves: usize) -> Played 
         let (resumed, turn) = other.resume(&save).unwrap_or_else(|error| panic!("{error}\n{save}"));
         assert_eq!(face(other, &resumed), face(own, &position));
         assert_eq!(firings(other, &turn), []);
-        let choice = match &position.stand {
+        let choice = match position.stand() {
             Stand::Over(result) => break Ok(result.clone()),
             _ if texts.len() == most_moves => return played,
             Stand::Paused { choice, .. } => choice,
