@@ -24,6 +24,19 @@ pub enum ErrorKind {
     Limit,
 }
 
+impl ErrorKind {
+    /// As JSON has it, like `refused`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Usage => "usage",
+            Self::Script => "script",
+            Self::Refused => "refused",
+            Self::Failed => "failed",
+            Self::Limit => "limit",
+        }
+    }
+}
+
 /// Why a script did not compile, or a run gave no result.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error {

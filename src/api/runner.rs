@@ -13,7 +13,7 @@ use super::error::Mismatch;
 use super::explain::record;
 use super::settings::Settings;
 use super::{Error, Explanation, Game, Input, Problem, Rules, Value, inputs};
-use crate::engine::{self, Cores, Engine, Host, Options, Pool, Shown, Threads, lock};
+use crate::engine::{self, Cores, Engine, Host, Limits, Options, Pool, Shown, Threads, lock};
 use crate::number::Generator;
 use crate::types::{self, Shape};
 
@@ -92,6 +92,17 @@ impl Runner {
     /// Sets how many bytes one run may hold.
     pub fn max_memory(&mut self, bytes: u64) -> &mut Self {
         self.change(|it| it.options.limits.memory = bytes)
+    }
+
+    /// Sets both of those, with `None` for the default. It costs nothing if they are so already.
+    pub fn limits(&mut self, steps: Option<u64>, memory: Option<u64>) -> &mut Self {
+        let usual = Limits::default();
+        let limits =
+            Limits { steps: steps.unwrap_or(usual.steps), memory: memory.unwrap_or(usual.memory) };
+        match limits == self.settings.options.limits {
+            true => self,
+            false => self.change(|it| it.options.limits = limits),
+        }
     }
 
     /// Lets another thread end runs, as if at a limit, by setting `flag`. Nothing here clears

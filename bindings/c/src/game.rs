@@ -4,8 +4,8 @@ use std::ffi::c_char;
 
 use houserules::{Game, Json, Problem};
 
-use crate::boundary::{Failure, free, guarded, optional_text, owned, owned_text, required, text};
-use crate::json;
+use crate::boundary::{Failure, free, guarded, owned, owned_text, required, text};
+use crate::json::{self, Given};
 
 /// A live game, paused at a `choose` or `ask`, or over.
 #[derive(Clone)]
@@ -81,10 +81,7 @@ pub unsafe extern "C" fn houserules_game_view(
     error: *mut *mut c_char,
 ) -> *mut c_char {
     let answer = |it: &HouserulesGame| {
-        let Json(view) = match unsafe { optional_text(player, "player") }? {
-            Some(player) => it.game.view(Json(player.into()))?,
-            None => it.game.view(())?,
-        };
+        let Json(view) = it.game.view(unsafe { Given::read(player, "player") }?)?;
         Ok(view)
     };
     unsafe { tell(game, error, answer) }

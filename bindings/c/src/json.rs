@@ -1,11 +1,32 @@
 //! Answers as JSON text. A script's values are text already, so that they keep every digit.
 
-use houserules::{Declaration, ErrorKind, Json, Problem, Step, Value};
+use std::ffi::c_char;
 
-use crate::boundary::Failure;
+use houserules::{Declaration, Json, Problem, Step, Value};
+use serde::{Serialize, Serializer};
+
+use crate::boundary::{Failure, optional_text};
 
 /// A key, and its value unless it is to be left out.
 pub type Member = (&'static str, Option<String>);
+
+/// What a caller gave, or NULL for nothing.
+pub struct Given(Option<Json>);
+
+impl Given {
+    pub unsafe fn read(json: *const c_char, name: &'static str) -> Result<Self, Failure> {
+        Ok(Self(unsafe { optional_text(json, name) }?.map(|json| Json(json.into()))))
+    }
+}
+
+impl Serialize for Given {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Some(json) => json.serialize(serializer),
+            None => serializer.serialize_unit(),
+        }
+    }
+}
 
 pub fn string(text: &str) -> String {
     serde_json::Value::from(text).to_string()
@@ -105,16 +126,10 @@ pub fn failure(failure: &Failure) -> String {
         Failure::Usage(code, message) => return simple("usage", code, message),
         Failure::Panic(message) => return simple("failed", "internal-error", message),
     };
-    let kind = match error.kind() {
-        ErrorKind::Usage => "usage",
-        ErrorKind::Script => "script",
-        ErrorKind::Refused => "refused",
-        ErrorKind::Limit => "limit",
-        _ => "failed",
-    };
     let text = error.to_string();
     let more = [("path", error.path().map(string)), ("problems", Some(problems(error.problems())))];
     let traced = (!error.steps().is_empty()).then(|| steps(error.steps(), error.truncated()));
-    let members = head(kind, error.code(), error.message(), &text).into_iter().chain(more);
+    let members =
+        head(error.kind().name(), error.code(), error.message(), &text).into_iter().chain(more);
     object(members.chain(traced.into_iter().flatten()))
 }

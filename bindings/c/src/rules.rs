@@ -5,21 +5,18 @@ use std::sync::{Mutex, PoisonError};
 
 use houserules::{Error, Json, Problem, Rules, Runner};
 
-use crate::boundary::{Failure, free, guarded, optional_text, owned, owned_text, required, text};
+use crate::boundary::{Failure, free, guarded, owned, owned_text, required, text};
 use crate::game::HouserulesGame;
-use crate::json;
+use crate::json::{self, Given};
 use crate::options::Options;
 
 const RUN_OPTIONS: &[&str] = &["seed", "max_steps", "max_memory"];
-
-/// Steps and bytes, where they are not the default.
-type Limits = (Option<u64>, Option<u64>);
 
 /// A compiled script.
 pub struct HouserulesRules {
     rules: Rules,
     /// Runners that no thread is using.
-    idle: Mutex<Vec<(Limits, Runner)>>,
+    idle: Mutex<Vec<Runner>>,
 }
 
 impl HouserulesRules {
@@ -38,24 +35,13 @@ impl HouserulesRules {
         work: impl FnOnce(&mut Runner) -> Result<T, Error>,
     ) -> Result<(T, Vec<Problem>), Failure> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let limits = (options.whole("max_steps")?, options.whole("max_memory")?);
+        let (steps, memory) = (options.whole("max_steps")?, options.whole("max_memory")?);
         let seed = options.whole("seed")?.unwrap_or(0);
-        let kept = idle().pop().filter(|(kept_for, _)| *kept_for == limits);
-        let mut runner = kept.map_or_else(|| self.runner(limits), |(_, runner)| runner);
+        let mut runner = idle().pop().unwrap_or_else(|| self.rules.runner());
+        runner.limits(steps, memory);
         let outcome = work(runner.seed(seed)).map(|done| (done, runner.warnings().to_vec()));
-        idle().push((limits, runner));
+        idle().push(runner);
         Ok(outcome?)
-    }
-
-    fn runner(&self, (steps, memory): Limits) -> Runner {
-        let mut runner = self.rules.runner();
-        if let Some(steps) = steps {
-            runner.max_steps(steps);
-        }
-        if let Some(memory) = memory {
-            runner.max_memory(memory);
-        }
-        runner
     }
 }
 
@@ -64,10 +50,10 @@ unsafe fn call<T>(
     rules: *const HouserulesRules,
     input: *const c_char,
     options: *const c_char,
-    work: impl FnOnce(&mut Runner, Option<Json>) -> Result<T, Error>,
+    work: impl FnOnce(&mut Runner, Given) -> Result<T, Error>,
 ) -> Result<(T, Vec<Problem>), Failure> {
     let rules = required(unsafe { rules.as_ref() }, "rules")?;
-    let input = unsafe { optional_text(input, "input") }?.map(|json| Json(json.into()));
+    let input = unsafe { Given::read(input, "input") }?;
     rules
         .with_runner(&unsafe { Options::read(options, RUN_OPTIONS) }?, |runner| work(runner, input))
 }
@@ -134,10 +120,7 @@ pub unsafe extern "C" fn houserules_run(
     options: *const c_char,
     error: *mut *mut c_char,
 ) -> *mut c_char {
-    let work = |runner: &mut Runner, input: Option<Json>| match input {
-        Some(input) => runner.run(input),
-        None => runner.run(()),
-    };
+    let work = |runner: &mut Runner, input| runner.run(input);
     let run = || {
         let (Json(result), warnings) = unsafe { call(rules, input, options, work) }?;
         Ok(json::object([("result", Some(result)), json::warnings(&warnings)]))
@@ -154,10 +137,7 @@ pub unsafe extern "C" fn houserules_explain(
     options: *const c_char,
     error: *mut *mut c_char,
 ) -> *mut c_char {
-    let work = |runner: &mut Runner, input: Option<Json>| match input {
-        Some(input) => runner.explain(input),
-        None => runner.explain(()),
-    };
+    let work = |runner: &mut Runner, input| runner.explain(input);
     let explain = || {
         let (found, warnings) = unsafe { call(rules, input, options, work) }?;
         let [steps, truncated] = json::steps(&found.steps, found.truncated);
@@ -176,10 +156,7 @@ pub unsafe extern "C" fn houserules_start(
     options: *const c_char,
     error: *mut *mut c_char,
 ) -> *mut HouserulesGame {
-    let work = |runner: &mut Runner, input: Option<Json>| match input {
-        Some(input) => runner.start(input),
-        None => runner.start(()),
-    };
+    let work = |runner: &mut Runner, input| runner.start(input);
     let start = || {
         let (game, warnings) = unsafe { call(rules, input, options, work) }?;
         Ok(HouserulesGame::new(game, warnings))

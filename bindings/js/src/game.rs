@@ -3,7 +3,7 @@
 use houserules::{Error, Game, Json};
 use wasm_bindgen::prelude::*;
 
-use crate::native::{Native, array, object};
+use crate::native::{Input, Native, array, object};
 use crate::{failure, step, value};
 
 #[wasm_bindgen]
@@ -35,11 +35,7 @@ impl Live {
     }
 
     pub fn view(&self, player: Option<String>) -> Result<JsValue, JsValue> {
-        let view = match player {
-            Some(json) => self.0.view(Json(json)),
-            None => self.0.view(()),
-        };
-        view.map(|Native(view)| view).map_err(failure)
+        self.0.view(Input::from(player)).map(|Native(view)| view).map_err(failure)
     }
 
     pub fn play(&mut self, json: String) -> Result<(), JsValue> {

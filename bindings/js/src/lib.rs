@@ -7,22 +7,18 @@ mod native;
 mod study;
 
 use houserules::{
-    Declaration, Error, ErrorKind, Explanation, Json, Problem, Rules, Runner, Step, Value, Wording,
+    Declaration, Error, Explanation, Json, Problem, Rules, Runner, Step, Value, Wording,
 };
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
 
 use game::Live;
-use native::{Native, array, integer, object};
-
-/// Steps and bytes, where they are not the default.
-type Limits = (Option<u64>, Option<u64>);
+use native::{Input, Native, array, integer, object};
 
 #[wasm_bindgen]
 pub struct Compiled {
     rules: Rules,
     runner: Runner,
-    limits: Limits,
 }
 
 #[wasm_bindgen]
@@ -41,41 +37,19 @@ impl Compiled {
     }
 
     pub fn prepare(&mut self, seed: u64, steps: Option<u64>, memory: Option<u64>) {
-        if self.limits != (steps, memory) {
-            self.limits = (steps, memory);
-            self.runner = self.rules.runner();
-            if let Some(steps) = steps {
-                self.runner.max_steps(steps);
-            }
-            if let Some(memory) = memory {
-                self.runner.max_memory(memory);
-            }
-        }
-        self.runner.seed(seed);
+        self.runner.limits(steps, memory).seed(seed);
     }
 
     pub fn run(&mut self, json: Option<String>) -> Result<JsValue, JsValue> {
-        let outcome = match json {
-            Some(json) => self.runner.run(Json(json)),
-            None => self.runner.run(()),
-        };
-        outcome.map(|Native(result)| result).map_err(failure)
+        self.runner.run(Input::from(json)).map(|Native(result)| result).map_err(failure)
     }
 
     pub fn explain(&mut self, json: Option<String>) -> Result<JsValue, JsValue> {
-        let outcome = match json {
-            Some(json) => self.runner.explain(Json(json)),
-            None => self.runner.explain(()),
-        };
-        outcome.map(|found| explanation(&found)).map_err(failure)
+        self.runner.explain(Input::from(json)).map(|found| explanation(&found)).map_err(failure)
     }
 
     pub fn start(&mut self, json: Option<String>) -> Result<Live, JsValue> {
-        let outcome = match json {
-            Some(json) => self.runner.start(Json(json)),
-            None => self.runner.start(()),
-        };
-        outcome.map(Live::from).map_err(failure)
+        self.runner.start(Input::from(json)).map(Live::from).map_err(failure)
     }
 
     pub fn resume(&mut self, save: &str) -> Result<Live, JsValue> {
@@ -84,7 +58,7 @@ impl Compiled {
 
     /// Gives `[result]` or `[undefined, error]` for each input. An empty text stands for no input.
     pub fn run_many(&mut self, inputs: Vec<String>) -> JsValue {
-        let inputs: Vec<_> = inputs.into_iter().map(native::Input::from).collect();
+        let inputs: Vec<_> = inputs.into_iter().map(Input::from).collect();
         array(self.runner.run_many(&inputs).into_iter().map(|outcome| match outcome {
             Ok(Native(result)) => Array::of1(&result).into(),
             Err(error) => Array::of2(&JsValue::UNDEFINED, &failure(error)).into(),
@@ -108,7 +82,7 @@ impl Compiled {
 
 impl From<Rules> for Compiled {
     fn from(rules: Rules) -> Self {
-        Self { runner: rules.runner(), rules, limits: (None, None) }
+        Self { runner: rules.runner(), rules }
     }
 }
 
@@ -147,16 +121,9 @@ fn camel_case(name: &str) -> String {
 }
 
 fn failure(error: Error) -> JsValue {
-    let kind = match error.kind() {
-        ErrorKind::Usage => "usage",
-        ErrorKind::Script => "script",
-        ErrorKind::Refused => "refused",
-        ErrorKind::Limit => "limit",
-        _ => "failed",
-    };
     let error = error.worded(Wording::Names(camel_case));
     object([
-        ("kind", kind.into()),
+        ("kind", error.kind().name().into()),
         ("text", error.to_string().into()),
         ("path", error.path().into()),
         ("problems", array(error.problems().iter().map(problem))),

@@ -34,6 +34,12 @@ impl From<String> for Input {
     }
 }
 
+impl From<Option<String>> for Input {
+    fn from(json: Option<String>) -> Self {
+        Self(json.map(Json))
+    }
+}
+
 impl Serialize for Input {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {

@@ -52,7 +52,11 @@ impl Asking {
         listener: Function,
     ) -> Result<Asking, JsValue> {
         let (mut study, cancel) = (compiled.rules.study(), Arc::new(AtomicBool::new(false)));
-        study.set(&Json(settings)).map_err(failure)?.worded_for(Wording::Names(camel_case)).cancel_on(cancel.clone());
+        study
+            .set(&Json(settings))
+            .map_err(failure)?
+            .worded_for(Wording::Names(camel_case))
+            .cancel_on(cancel.clone());
         study.on_progress(move |progress| _ = cancel.fetch_or(!tell(progress), Relaxed));
         Ok(Self { study, listener, other: compiled.rules.clone() })
     }

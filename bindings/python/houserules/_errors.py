@@ -81,10 +81,10 @@ class InputWarning(UserWarning):
 
 
 _BY_KIND: dict[str, type[Error]] = {
-    "Usage": UsageError,
-    "Script": ScriptError,
-    "Refused": RefusedError,
-    "Limit": LimitError,
+    "usage": UsageError,
+    "script": ScriptError,
+    "refused": RefusedError,
+    "limit": LimitError,
 }
 
 

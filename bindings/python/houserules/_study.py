@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from ._errors import usage, warn
-from ._native import Compiled
+from ._native import Compiled, Question
 from ._options import whole
 from ._reports import Comparison, Odds, Report, Solution, Tests, Tuning, Verification, build
 
@@ -41,20 +41,22 @@ class Questions:
 
     def test(self, **options: object) -> Tests:
         """Runs the script's `test` lines. Snapshots are left to the command."""
-        return self._ask(Tests, _COMMON, options)
+        return self._ask(Question.Test(), Tests, _COMMON, options)
 
     def verify(self, **options: object) -> Verification:
         """Looks for an input or draw that breaks an `invariant` or `ensure`, or makes a run fail.
 
         `moves` are made first. With `every_move`, all moves are tried in place of the best.
         """
-        return self._ask(Verification, (*_SAMPLING, "moves", "every_move"), options)
+        allowed = (*_SAMPLING, "moves", "every_move")
+        return self._ask(Question.Verify(), Verification, allowed, options)
 
     def diff(self, other: "Questions", /, **options: object) -> Comparison:
         """Finds the inputs on which another script differs. Numbers `within` so much are equal."""
         if not isinstance(other, Questions):
             raise usage("bad-option", "`diff` takes other `Rules`, as `with_params` gives them")
-        return self._ask(Comparison, (*_SAMPLING, "within"), options, other=other._compiled)
+        question = Question.Diff(other._compiled)
+        return self._ask(question, Comparison, (*_SAMPLING, "within"), options)
 
     def odds(self, /, *values: object, **named: object) -> Odds:
         """How likely each result is, over chance and over the inputs that are not given.
@@ -62,7 +64,7 @@ class Questions:
         `of` is an expression to measure, like `"result > 0"`. `moves` are made first. With
         `every_move`, each move is as likely as any other.
         """
-        return self._ask(Odds, _MEASURING, named, values)
+        return self._ask(Question.Odds(), Odds, _MEASURING, named, values)
 
     def solve(self, /, *values: object, **named: object) -> Solution:
         """The goal's value under best play, and that of each move at the first open choice.
@@ -70,7 +72,8 @@ class Questions:
         `moves` are made first. `within` is the error that is allowed. `estimate` is a number of
         playouts, for a game that is too large to solve.
         """
-        return self._ask(Solution, (*_COMMON, "moves", "within", "estimate"), named, values)
+        allowed = (*_COMMON, "moves", "within", "estimate")
+        return self._ask(Question.Solve(), Solution, allowed, named, values)
 
     def tune(
         self, name: str, tried: Iterable[object], target: float, /, *values: object, **named: object
@@ -82,8 +85,8 @@ class Questions:
         if isinstance(tried, str):
             raise usage("bad-option", "the values to try are a list or range, like `range(30, 51)`")
         words = [it if isinstance(it, str) else self._json(it) for it in tried]
-        tuning = (name, words, float(target))
-        return self._ask(Tuning, (*_MEASURING, "within"), named, values, tuning=tuning)
+        question = Question.Tune(name, words, float(target))
+        return self._ask(question, Tuning, (*_MEASURING, "within"), named, values)
 
     def _json(self, value: object) -> str:
         def plain(part: object) -> object:
@@ -96,12 +99,11 @@ class Questions:
 
     def _ask(
         self,
+        question: Question,
         kind: type[Report],
         allowed: tuple[str, ...],
         named: dict[str, object],
         values: tuple[object, ...] | None = None,
-        other: Compiled | None = None,
-        tuning: tuple[str, list[str], float] | None = None,
     ) -> Report:
         """There are no `values` for a question that takes no inputs."""
         options = {name: named.pop(name) for name in allowed if name in named}
@@ -119,8 +121,7 @@ class Questions:
             for name, it in options.items()
             if it is not None
         }
-        question = (kind.__name__, given, other, tuning)
-        text, svg = self._compiled.ask(question, self._plain, self._json(settings), progress)
+        text, svg = self._compiled.ask(question, given, self._plain, self._json(settings), progress)
         report = json.loads(text)
         for warning in report.get("warnings", ()):
             warn("; ".join(warning[key] for key in ("message", "help") if key in warning), depth=4)

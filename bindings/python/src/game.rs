@@ -1,7 +1,7 @@
 //! A live game. Its classes are public as they are, since a wrapper would cost more than a move does.
 
-use std::sync::{Arc, Mutex, PoisonError};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use houserules::Error;
 use pyo3::prelude::*;
@@ -49,6 +49,18 @@ pub fn undisturbed<T>(mut work: impl FnMut() -> Result<T, Error>) -> Result<T, E
             Err(error) if error.code() == "cancelled" => std::thread::yield_now(),
             outcome => return outcome,
         }
+    }
+}
+
+/// Keeps the GIL, as giving it up and taking it back costs a good part of a usual move.
+fn briefly<T: Send>(
+    py: Python<'_>,
+    mut work: impl FnMut() -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    match work() {
+        // The thread that will clear the flag needs the GIL first.
+        Err(error) if error.code() == "cancelled" => py.detach(|| undisturbed(work)),
+        outcome => outcome,
     }
 }
 
@@ -121,10 +133,10 @@ impl Game {
         let (py, game) = (choice.py(), &mut self.game);
         let listed = self.listed.get_mut().unwrap_or_else(PoisonError::into_inner);
         let steps = match listed.iter().position(|&it| it == choice.as_ptr().addr()) {
-            Some(index) => py.detach(|| undisturbed(|| game.play_nth(index))),
+            Some(index) => briefly(py, || game.play_nth(index)),
             None => {
                 let choice = Native::from_python(choice, self.shared.plain.bind(py))?;
-                py.detach(|| undisturbed(|| game.play(&choice)))
+                briefly(py, || game.play(&choice))
             }
         };
         listed.clear();

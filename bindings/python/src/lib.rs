@@ -31,7 +31,7 @@ type Limits = (Option<u64>, Option<u64>);
 struct Compiled {
     rules: Rules,
     /// Runners that no thread is using.
-    idle: Mutex<Vec<(Limits, Runner)>>,
+    idle: Mutex<Vec<Runner>>,
     /// The same for all its games, which then share their machines and what has been solved.
     cancel_advice: Arc<AtomicBool>,
     moves: Arc<KnownMoves>,
@@ -126,16 +126,14 @@ impl Compiled {
 
     fn ask(
         &self,
-        question: (String, Given<'_>, Option<Py<Self>>, Option<study::Tuning>),
+        question: &study::Question,
+        given: Given<'_>,
         plain: &Bound<'_, PyAny>,
         settings: String,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<study::Answer> {
-        let (kind, given, other, tuning) = question;
-        let (input, other) = (Input::from_python(given, plain)?, other.as_ref().map(Py::get));
-        let question =
-            study::Question { kind: &kind, input, other: other.map(|it| &it.rules), tuning };
-        question.ask(plain.py(), &self.rules, settings, progress)
+        let input = Input::from_python(given, plain)?;
+        question.ask(plain.py(), &self.rules, &input, settings, progress)
     }
 
     fn inputs(&self) -> Vec<DeclarationFields> {
@@ -164,12 +162,7 @@ impl From<Rules> for Compiled {
 impl Compiled {
     fn runner(&self, (steps, memory): Limits) -> Runner {
         let mut runner = self.rules.runner();
-        if let Some(steps) = steps {
-            runner.max_steps(steps);
-        }
-        if let Some(memory) = memory {
-            runner.max_memory(memory);
-        }
+        runner.limits(steps, memory);
         runner
     }
 
@@ -183,7 +176,11 @@ impl Compiled {
         runner.cancel_on(self.cancel_advice.clone());
         let outcome = py.detach(|| undisturbed(|| open(&mut runner)));
         warn(py, runner.warnings())?;
-        let shared = Shared { cancel: self.cancel_advice.clone(), plain: plain.clone().unbind(), moves: self.moves.clone() };
+        let shared = Shared {
+            cancel: self.cancel_advice.clone(),
+            plain: plain.clone().unbind(),
+            moves: self.moves.clone(),
+        };
         Ok(Game::new(outcome.map_err(|error| raise(py, &error))?, shared))
     }
 
@@ -196,11 +193,11 @@ impl Compiled {
     ) -> PyResult<T> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let short = (Some(limits.0.unwrap_or(u64::MAX).min(SHORT_RUN_STEPS)), limits.1);
-        let kept = idle().pop().filter(|(kept_for, _)| *kept_for == short);
-        let mut runner = kept.map_or_else(|| self.runner(short), |(_, runner)| runner);
+        let mut runner = idle().pop().unwrap_or_else(|| self.rules.runner());
+        runner.limits(short.0, short.1);
         let mut outcome = py.detach(|| work(&mut runner));
         let mut warnings = runner.warnings().to_vec();
-        idle().push((short, runner));
+        idle().push(runner);
         let is_long =
             |error: &Error| error.kind() == ErrorKind::Limit && error.code() != "memory-limit";
         if short != limits && outcome.as_ref().is_err_and(is_long) {
@@ -285,7 +282,7 @@ fn explanation<'py>(py: Python<'py>, explanation: &Explanation) -> PyResult<Boun
 fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
     let problems: Vec<_> = error.problems().iter().map(problem).collect();
     let steps: Vec<_> = error.steps().iter().map(step).collect();
-    let kind = format!("{:?}", error.kind());
+    let kind = error.kind().name();
     let fields = (kind, error.to_string(), problems, error.path(), steps, error.truncated());
     py.import("houserules._errors")?.call_method1("from_engine", fields)
 }
@@ -305,5 +302,6 @@ fn warn(py: Python<'_>, warnings: &[Problem]) -> PyResult<()> {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Game>()?;
     module.add_class::<Steps>()?;
+    module.add_class::<study::Question>()?;
     module.add_class::<Compiled>()
 }

@@ -8,38 +8,37 @@ use pyo3::prelude::*;
 use serde::Serialize;
 
 use crate::native::Input;
-use crate::{raise, watched};
+use crate::{Compiled, raise, watched};
 
 /// A report as JSON, and its chart if it has one.
 pub type Answer = (String, String);
 
-/// The name of what is varied, its values, and the target.
-pub type Tuning = (String, Vec<String>, f64);
-
-pub struct Question<'a> {
-    /// The name of the report that is wanted.
-    pub kind: &'a str,
-    pub input: Input,
-    pub other: Option<&'a Rules>,
-    pub tuning: Option<Tuning>,
+#[pyclass(frozen, skip_from_py_object, module = "houserules._native")]
+pub enum Question {
+    Test(),
+    Verify(),
+    Diff { other: Py<Compiled> },
+    Odds(),
+    Solve(),
+    Tune { name: String, values: Vec<String>, target: f64 },
 }
 
 fn json(report: &impl Serialize) -> String {
     serde_json::to_string(report).expect("a report is JSON")
 }
 
-impl Question<'_> {
-    fn answer(&self, study: &Study) -> Result<Answer, Error> {
+impl Question {
+    fn answer(&self, study: &Study, input: &Input) -> Result<Answer, Error> {
         let without_chart = |json| (json, String::new());
-        Ok(match (self.kind, self.other, &self.tuning) {
-            (_, Some(other), _) => without_chart(json(&study.diff(other)?)),
-            (_, _, Some((name, values, target))) => {
-                study.tune(&self.input, name, values, *target).map(|it| (json(&it), it.svg))?
+        Ok(match self {
+            Self::Test() => without_chart(json(&study.test())),
+            Self::Verify() => without_chart(json(&study.verify()?)),
+            Self::Diff { other } => without_chart(json(&study.diff(&other.get().rules)?)),
+            Self::Odds() => study.odds(input).map(|it| (json(&it), it.svg))?,
+            Self::Solve() => without_chart(json(&study.solve(input)?)),
+            Self::Tune { name, values, target } => {
+                study.tune(input, name, values, *target).map(|it| (json(&it), it.svg))?
             }
-            ("Odds", ..) => study.odds(&self.input).map(|it| (json(&it), it.svg))?,
-            ("Solution", ..) => without_chart(json(&study.solve(&self.input)?)),
-            ("Verification", ..) => without_chart(json(&study.verify()?)),
-            _ => without_chart(json(&study.test())),
         })
     }
 
@@ -48,6 +47,7 @@ impl Question<'_> {
         &self,
         py: Python<'_>,
         rules: &Rules,
+        input: &Input,
         settings: String,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Answer> {
@@ -62,7 +62,7 @@ impl Question<'_> {
             let Some((tell, it)) = progress.as_ref().zip(latest) else { return Ok(()) };
             tell.call1(py, (it.stage, it.done, it.total)).map(drop)
         };
-        let answer = py.detach(|| watched(&cancel, tell, || self.answer(&study)))?;
+        let answer = py.detach(|| watched(&cancel, tell, || self.answer(&study, input)))?;
         answer.map_err(|error| raise(py, &error))
     }
 }

@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import pickle
 import signal
 import subprocess
 import threading
@@ -41,6 +42,43 @@ def test_a_refused_move_changes_nothing() -> None:
         with pytest.raises(RefusedError):
             game.play(move)
     assert game.save() == before
+
+
+def test_a_listed_move_is_a_dict_that_cannot_be_changed() -> None:
+    game = tictactoe.start()
+    move = game.moves[4]
+    with pytest.raises(TypeError, match="dict"):
+        move["cell"] = 0
+    assert {move: 1}[game.copy().moves[4]] == 1
+    assert json.dumps(move) == '{"cell": 4}' and pickle.loads(pickle.dumps(move)) == move
+
+
+def test_a_move_from_an_earlier_list_is_judged_by_its_value() -> None:
+    game = tictactoe.start()
+    game.moves.clear()
+    first = game.moves
+    game.play(first[0])
+    assert len(game.moves) == 8
+    with pytest.raises(RefusedError):
+        game.play(first[0])
+    game.play(first[5])
+    assert game.view() == "X . .\n. . O\n. . ."
+
+
+def test_moves_of_two_rules_with_equal_values_keep_their_names() -> None:
+    source = """
+        state n = 0
+        each _ in 1..3 {
+          rule add choose step in 1..2 { n += step }
+          rule scale choose factor in 1..2 { n *= factor }
+        }
+        result n
+    """
+    game = houserules.compile(source).start()
+    for name in ["step", "factor"] * 3:
+        assert game.moves == [{name: 1}, {name: 2}]
+        game.play(game.moves[1])
+    assert game.result == 28
 
 
 def test_a_copy_goes_its_own_way() -> None:

@@ -67,10 +67,20 @@ struct Line {
     text: String,
 }
 
-pub fn report(opened: &Rules, edited: &Rules, is_thorough: bool, main: &Main) -> Result<Difference, Error> {
+pub fn report(
+    opened: &Rules,
+    edited: &Rules,
+    is_thorough: bool,
+    main: &Main,
+) -> Result<Difference, Error> {
     let found = search(opened, is_thorough).diff(edited)?;
     let mut lines = changed_lines(opened, edited);
-    let part = |it: report::Part| Part { name: it.part, different: it.different, is_bool: it.is_bool, shift: it.shift };
+    let part = |it: report::Part| Part {
+        name: it.part,
+        different: it.different,
+        is_bool: it.is_bool,
+        shift: it.shift,
+    };
     Ok(Difference {
         smallest: smallest(&found, main),
         verdict: found.verdict,
@@ -113,7 +123,12 @@ fn smallest(found: &Comparison, main: &Main) -> Option<Case> {
         Answer::Trouble(_) => unreachable!("both sides are scripts"),
     });
     Some(Case {
-        inputs: smallest.case.inputs.iter().map(|(name, it)| (name.clone(), field_text(it))).collect(),
+        inputs: smallest
+            .case
+            .inputs
+            .iter()
+            .map(|(name, it)| (name.clone(), field_text(it)))
+            .collect(),
         seed: smallest.case.seed.map(|seed| seed.to_string()),
         values: found.input.as_ref()?.to_string(),
         before,

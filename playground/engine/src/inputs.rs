@@ -37,7 +37,8 @@ impl Fields {
             return Ok(Some(text.into()));
         };
         self.files.load_data("", path).map(|file| Some(Source::File(file))).map_err(|why| {
-            let mut missing = Problem::error("unreadable-file", format!("cannot read `{path}`: {why}"));
+            let mut missing =
+                Problem::error("unreadable-file", format!("cannot read `{path}`: {why}"));
             missing.help = Some("drop the file on this page".into());
             missing.into()
         })

@@ -53,7 +53,11 @@ impl Draft {
     /// The worker knows its other files by the number `shelf`.
     #[wasm_bindgen(constructor)]
     pub fn new(name: String, source: String, shelf: u32) -> Draft {
-        Draft { main: Main(name), source, fields: Fields { files: Files(shelf), ..Fields::default() } }
+        Draft {
+            main: Main(name),
+            source,
+            fields: Fields { files: Files(shelf), ..Fields::default() },
+        }
     }
 
     pub fn set_input(&mut self, name: String, text: String) {
@@ -81,7 +85,8 @@ impl Draft {
     }
 
     pub fn start(&self, seed: u64) -> Result<Match, String> {
-        let start = |rules| Match::start(&rules, &self.fields.read(&rules)?, seed, self.main.clone());
+        let start =
+            |rules| Match::start(&rules, &self.fields.read(&rules)?, seed, self.main.clone());
         self.check().rules.and_then(start).map_err(|error| self.main.thrown(&error))
     }
 
@@ -100,13 +105,16 @@ impl Draft {
         }
         self.answer(|rules| {
             let study = search::search(rules, is_thorough);
-            let odds = if keeps_inputs { study.odds(&self.fields.read(rules)?) } else { study.odds(()) }?;
+            let odds =
+                if keeps_inputs { study.odds(&self.fields.read(rules)?) } else { study.odds(()) }?;
             Ok(Answer { arbitrary: odds.arbitrary.clone(), odds })
         })
     }
 
     pub fn difference(&self, opened: &Draft, is_thorough: bool) -> Result<String, String> {
-        self.answer(|rules| difference::report(&opened.check().rules?, rules, is_thorough, &self.main))
+        self.answer(|rules| {
+            difference::report(&opened.check().rules?, rules, is_thorough, &self.main)
+        })
     }
 }
 
@@ -115,7 +123,10 @@ impl Draft {
         scripts::check(&self.main.0, &self.source, Arc::new(self.fields.files))
     }
 
-    fn answer<T: Serialize>(&self, ask: impl FnOnce(&Rules) -> Result<T, Error>) -> Result<String, String> {
+    fn answer<T: Serialize>(
+        &self,
+        ask: impl FnOnce(&Rules) -> Result<T, Error>,
+    ) -> Result<String, String> {
         self.main.reply(self.check().rules.and_then(|rules| ask(&rules)))
     }
 }

@@ -74,7 +74,12 @@ pub fn outline(Checked { problems, rules, inputs, params, .. }: Checked, main: &
     let examples = rules.iter().flat_map(|rules| rules.examples());
     Outline {
         compiles: rules.is_ok(),
-        problems: errors.into_iter().chain(warnings).take(MAX_PROBLEMS).map(|it| main.problem(it)).collect(),
+        problems: errors
+            .into_iter()
+            .chain(warnings)
+            .take(MAX_PROBLEMS)
+            .map(|it| main.problem(it))
+            .collect(),
         params: params.into_iter().filter_map(|it| param(it, main)).collect(),
         examples: examples.map(|it| example(it, &inputs)).collect(),
         inputs: inputs.into_iter().map(input).collect(),
@@ -102,10 +107,16 @@ fn param(declared: Declaration, main: &Main) -> Option<Param> {
 }
 
 fn input(Declaration { name, type_name, doc, optional, default, form, .. }: Declaration) -> Input {
-    let in_list = |item: String, _| if item.starts_with('[') { format!("[{item}, …]") } else { item + " …" };
+    let in_list = |item: String, _| {
+        if item.starts_with('[') { format!("[{item}, …]") } else { item + " …" }
+    };
     Input {
         named: Named { name, type_name, doc },
-        default: default.as_ref().map(|it| it.text()).or(optional.then_some("none")).map(Into::into),
+        default: default
+            .as_ref()
+            .map(|it| it.text())
+            .or(optional.then_some("none"))
+            .map(Into::into),
         form: form.outline.map(|record| (0..form.depth).fold(record, in_list)),
         choices: if form.depth == 0 { form.choices } else { Vec::new() },
     }
@@ -114,5 +125,8 @@ fn input(Declaration { name, type_name, doc, optional, default, form, .. }: Decl
 /// The inputs that it leaves out are blank.
 fn example(found: scripts::Example, inputs: &[Declaration]) -> Example {
     let texts = found.inputs.iter().map(field_text).chain(std::iter::repeat(String::new()));
-    Example { inputs: inputs.iter().map(|it| it.name.clone()).zip(texts).collect(), name: found.name }
+    Example {
+        inputs: inputs.iter().map(|it| it.name.clone()).zip(texts).collect(),
+        name: found.name,
+    }
 }

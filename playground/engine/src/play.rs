@@ -34,7 +34,9 @@ enum Pause<'a> {
         moves: Vec<String>,
         more_moves: usize,
     },
-    Over { result: Option<String> },
+    Over {
+        result: Option<String>,
+    },
 }
 
 #[derive(Serialize)]
@@ -67,7 +69,9 @@ impl Match {
 
     fn standing(&self) -> Result<Pause<'_>, Error> {
         let game = self.game();
-        let Some(rule) = game.rule() else { return Ok(Pause::Over { result: game.result()?.map(text) }) };
+        let Some(rule) = game.rule() else {
+            return Ok(Pause::Over { result: game.result()?.map(text) });
+        };
         Ok(Pause::Asked {
             rule,
             player: game.player()?.map(text),
@@ -117,7 +121,8 @@ impl Match {
     /// The moves, the mover's best first. With `playouts`, their values are estimates.
     pub fn advice(&self, playouts: Option<u32>, seed: u64) -> Result<String, String> {
         let game = self.game();
-        let found = playouts.map_or_else(|| game.advice(), |count| game.estimate(count.into(), seed));
+        let found =
+            playouts.map_or_else(|| game.advice(), |count| game.estimate(count.into(), seed));
         self.main.reply(found.map(|all| {
             Vec::from_iter(all.into_iter().take(MAX_MOVES).map(|it| Worth {
                 json: game.short_move(it.index).map(text),

@@ -40,8 +40,13 @@ struct Fix {
 #[serde(untagged)]
 pub enum Ending {
     /// As a text of JSON.
-    Result { result: String },
-    Failure { kind: &'static str, problem: Box<Shown> },
+    Result {
+        result: String,
+    },
+    Failure {
+        kind: &'static str,
+        problem: Box<Shown>,
+    },
 }
 
 /// A problem with an input, and the part of its text that is meant.
@@ -71,7 +76,8 @@ impl Main {
 
     pub fn problem(&self, problem: &Problem) -> Shown {
         let severity = if problem.is_error() { "error" } else { "warning" };
-        let Problem { code, message, notes, help, labels, fix, .. } = problem.clone().worded(Wording::NoSettings);
+        let Problem { code, message, notes, help, labels, fix, .. } =
+            problem.clone().worded(Wording::NoSettings);
         Shown {
             severity,
             code,

@@ -52,15 +52,26 @@ struct Rule {
     range: Option<Range>,
 }
 
-pub fn trace(rules: &Rules, inputs: &Inputs, seed: u64, first: usize, main: &Main) -> Result<Trace, Error> {
+pub fn trace(
+    rules: &Rules,
+    inputs: &Inputs,
+    seed: u64,
+    first: usize,
+    main: &Main,
+) -> Result<Trace, Error> {
     let steps = if rules.traits().is_solvable { MAX_STEPS_OF_A_GAME } else { MAX_STEPS };
     let traces::Trace { moments, rows, series, is_partial, is_cut, .. } =
         runner(rules, steps).seed(seed).trace(inputs, first..first.saturating_add(MAX_ROWS))?;
-    let rows = rows.into_iter().map(|(it, values)| TraceRow { row: row(it, main), values: values.into_iter().collect() });
+    let rows = rows
+        .into_iter()
+        .map(|(it, values)| TraceRow { row: row(it, main), values: values.into_iter().collect() });
     Ok(Trace { rows: rows.collect(), first, moments, is_partial, is_cut, series })
 }
 
-pub fn row(traces::Row { ticks, rules, depth, bindings, phrases, .. }: traces::Row, main: &Main) -> Row {
+pub fn row(
+    traces::Row { ticks, rules, depth, bindings, phrases, .. }: traces::Row,
+    main: &Main,
+) -> Row {
     let rules = rules.into_iter().map(|(name, place)| Rule { name, range: main.range(&place) });
     Row { ticks, rules: rules.collect(), depth, bindings, phrases }
 }
