@@ -55,7 +55,8 @@ function licences() {
   const others = texts.map(
     (folder) => `${folder.replace("node_modules/", "")}\n\n${read(`${folder}/LICENSE`)}`,
   );
-  return [`houserules\n\n${read("../LICENSE")}`, ...others].join(`\n${"-".repeat(80)}\n`);
+  const ours = [`houserules\n\n${read("../LICENSE")}`, read("../bindings/NOTICES.txt")];
+  return [...ours, ...others].join(`\n${"-".repeat(80)}\n`);
 }
 
 writeFileSync("generated/library.json", JSON.stringify(gatherLibrary()));

@@ -60,10 +60,10 @@ async function firstWords(port) {
 const inNode = (code) =>
   execFileSync("node", ["--input-type=module", "--eval", code], { cwd: root, encoding: "utf8" });
 
-test("it holds its readme, its licence and its code, and nothing else", () => {
+test("it holds its readme, its licences and its code, and nothing else", () => {
   const paths = packed.files.map(({ path }) => path);
   assert.deepEqual(paths.filter((path) => !path.startsWith("dist/")).sort(), ["LICENSE", "README.md", "package.json"]);
-  assert.deepEqual(paths.filter((path) => /^dist\/(?!\w+\.(js|d\.ts|wasm)$)/.test(path)), []);
+  assert.deepEqual(paths.filter((path) => /^dist\/(?!\w+\.(js|d\.ts|wasm)$)/.test(path)), ["dist/NOTICES.txt"]);
 });
 
 test("the readme's example runs in Node", () => {
