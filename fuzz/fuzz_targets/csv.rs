@@ -2,10 +2,6 @@
 
 #![no_main]
 
-#[allow(dead_code)]
-#[path = "../../src/cli/encoding.rs"]
-mod encoding;
-
 use std::io::Cursor;
 use std::sync::LazyLock;
 
@@ -21,7 +17,7 @@ fn whole(index: usize, bytes: &[u8]) -> Result<(), Problem> {
     let script = INPUTS.script();
     let input = &script[script.inputs[index].var];
     let wanted = Wanted::input(&input.name, &input.shape, &script.types);
-    let text = encoding::decode("table.csv", bytes.into(), None)?;
+    let text = String::from_utf8_lossy(bytes).into_owned();
     let table =
         Table::new("table.csv", text, Dialect::Csv, &wanted, &Hints::default(), &mut Vec::new())?;
     read_input(index, &Data::Table(&table));
@@ -30,7 +26,7 @@ fn whole(index: usize, bytes: &[u8]) -> Result<(), Problem> {
 
 fn stream(bytes: &[u8]) -> Result<(), Problem> {
     let source = Box::new(Cursor::new(bytes.to_vec()));
-    let mut records = Records::new(encoding::decoded("cases.csv", source, None)?);
+    let mut records = Records::new(source);
     let layout = Layout::find(
         "cases.csv",
         &mut records,

@@ -18,6 +18,7 @@ impl<T> Kept<T> {
         Self(Arc::new(value))
     }
 
+    #[cfg(feature = "miette")]
     pub fn shared(&self) -> &Arc<T> {
         &self.0
     }

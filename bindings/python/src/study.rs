@@ -13,7 +13,7 @@ use crate::{Compiled, raise, watched};
 /// A report as JSON, and its chart if it has one.
 pub type Answer = (String, String);
 
-#[pyclass(frozen, skip_from_py_object, module = "houserules._native")]
+#[pyclass(frozen, module = "houserules._native")]
 pub enum Question {
     Test(),
     Verify(),
