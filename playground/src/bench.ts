@@ -241,7 +241,7 @@ export class Bench {
     this.#searches.forgetChanges();
     this.#params.forget();
     this.#clearLanes();
-    this.#editor.light([], false);
+    this.#editor.light([], true);
     this.#check(cause);
   }
 

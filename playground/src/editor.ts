@@ -74,6 +74,7 @@ export class Editor {
    * other this is unknown until the script has been checked.
    */
   #params?: Map<string, Range>;
+  #isOnParam = false;
 
   constructor(parent: HTMLElement, events: EditorEvents) {
     const format = (): boolean => (events.format(), true);
@@ -181,7 +182,10 @@ export class Editor {
     this.#view.focus();
   }
 
+  /** Unless it `reveals` them, it leaves the light on a param that is being moved. */
   light(ranges: Range[], reveals: boolean): void {
+    if (this.#isOnParam && !reveals) return;
+    this.#isOnParam = false;
     const lit = ranges.map((range) => this.#within(range));
     for (const file of this.#states.keys())
       this.#dispatch(file, { effects: setLight.of(lit.filter((it) => it.file === file)) });
@@ -216,6 +220,7 @@ export class Editor {
     if (range === undefined || insert === this.paramText(name)) return;
     this.#dispatch(range.file, { changes: { ...range, insert }, userEvent: PARAM_EVENT });
     this.light([{ ...range, to: range.from + insert.length }], true);
+    this.#isOnParam = true;
   }
 
   #create(file: string, doc: string): EditorState {

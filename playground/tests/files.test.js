@@ -11,6 +11,7 @@ import {
   press,
   see,
   seeResult,
+  settle,
   shared,
   visit,
   write,
@@ -50,6 +51,7 @@ visit(
     await press(page, "relics.rules");
     await field(page, "health").fill("30");
     await seeResult(page, "26");
+    await settle(page);
     await see(page, ".cm-line.lit", "param health: 1.. = 30");
     const { link, work } = await shared(page);
     assert.deepEqual(Object.keys(work.files), ["cards.rules", "fight.rules"]);

@@ -163,12 +163,8 @@ export class TraceView {
     );
     this.#scrubber.style.setProperty("--share", String(index / Math.max(1, moments.length - 1)));
     this.#plot.mark(index, row);
-    // A new run leaves the light on a param that is being moved.
-    if (isByUser || row?.rules.length)
-      this.#events.light(
-        (row?.rules ?? []).flatMap(({ range }) => range ?? []),
-        isByUser,
-      );
+    const ranges = (row?.rules ?? []).flatMap(({ range }) => range ?? []);
+    this.#events.light(ranges, isByUser);
     this.#list.querySelector('[aria-selected="true"]')?.setAttribute("aria-selected", "false");
     this.#list.classList.toggle("waiting", row === undefined);
     if (row !== undefined) this.#select(byId(`step-${index}`));
