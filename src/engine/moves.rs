@@ -44,9 +44,10 @@ pub struct Moves(pub Arc<[String]>);
 impl Moves {
     /// The error says why this is no JSON array.
     pub fn parse(json: &str) -> Result<Self, String> {
-        match Outline::of(json).map_err(|refusal| refusal.message)? {
+        const FORM: &str = "moves are a JSON array, like [4, 1] or [{\"cell\": 4}]";
+        match Outline::of(json).map_err(|refusal| format!("{FORM}; {}", refusal.message))? {
             Outline::Array(moves) => Ok(Self(moves.into_iter().map(str::to_owned).collect())),
-            _ => Err("moves are a JSON array, like [4, 1] or [{\"cell\": 4}]".into()),
+            _ => Err(FORM.into()),
         }
     }
 

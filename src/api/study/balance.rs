@@ -87,7 +87,7 @@ impl Study {
                 self.search(&[&program], Play::Random)?,
             );
             let mean = number(&target.to_string())
-                .ok_or_else(|| bad_option("the target is no number".into()))?;
+                .ok_or_else(|| bad_option("the target must be like 12.5, 60% or 2/3".into()))?;
             let target = Target { mean, within: self.distance()? };
             let found = self.given(&input, warnings, |given| {
                 balance::tune(&program, given, &axis, target, &settings, &self.workers())
