@@ -45,7 +45,7 @@ impl<'s> Lowerer<'s> {
         missing.unwrap_or_else(|| self.failure(span, Failure::Nothing(reason), &[]))
     }
 
-    fn access(&mut self, expr: &'s Expr, missing: Option<Block>) -> Location {
+    pub(super) fn access(&mut self, expr: &'s Expr, missing: Option<Block>) -> Location {
         if self.is_place(expr) {
             let place = self.resolve_chain(expr, missing, missing);
             return self.locate(&place, Purpose::Read, missing).at;

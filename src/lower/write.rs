@@ -70,7 +70,8 @@ impl<'s> Lowerer<'s> {
             _ if is_same_path(target, first)
                 && (is_unseen || matches!(target.kind, ExprKind::Var(_))) =>
             {
-                self.locate(place, Purpose::Read, None);
+                // A missing item is reported where it is read.
+                self.access(first, None);
                 None
             }
             (ExprKind::Fallback(options), Some(step))

@@ -1,7 +1,7 @@
 //! Works out what depends only on constants, with the runtime's own operations, and puts each
 //! condition in its simplest form. What would fail is left for the run to meet.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::check::tree::Arithmetic;
@@ -22,13 +22,16 @@ struct Folder<'a> {
     module: &'a mut Module,
     /// The instructions that others can see through, by their result.
     known: FxHashMap<Value, (Op, Values)>,
+    /// Positions, of which a test must stay where it is, since a pause may come before its use.
+    fleeting: FxHashSet<Value>,
 }
 
 pub fn run(function: &mut Function, module: &mut Module) {
     let (cfg, mut substitution) = (Cfg::new(function), Substitution::default());
     let mut is_reached = vec![false; function.blocks.len()];
     is_reached[Block::ENTRY.index()] = true;
-    let mut folder = Folder { function, module, known: FxHashMap::default() };
+    let mut folder =
+        Folder { function, module, known: FxHashMap::default(), fleeting: FxHashSet::default() };
     for &block in &cfg.order {
         if !is_reached[block.index()] {
             continue;
@@ -71,7 +74,14 @@ impl Folder<'_> {
             }
         }
         let folded = self.evaluate(inst).or_else(|| Some(smallvec![self.see_through(inst)?]));
-        if folded.is_none() && matches!(inst.op, Op::Test(..) | Op::List(_) | Op::Widen) {
+        if inst.is_fleeting(self.module) {
+            self.fleeting.extend(inst.results.last());
+        }
+        let can_wait = || !inst.args.iter().any(|it| self.fleeting.contains(it));
+        if folded.is_none()
+            && matches!(inst.op, Op::Test(..) | Op::List(_) | Op::Widen)
+            && can_wait()
+        {
             self.known.insert(inst.results[0], (inst.op.clone(), inst.args.clone()));
         }
         folded
