@@ -32,7 +32,7 @@ impl Checker<'_> {
         if let (Role::Name(name) | Role::Returned(name), Some(help)) = (role, &mut error.help)
             && (&found.ty, target) == (&Type::Number, &Type::Int)
         {
-            *help = help.clone().then(&or_a_number(name));
+            *help = help.clone().then(or_a_number(name));
         }
         self.report(error);
     }
