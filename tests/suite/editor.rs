@@ -25,6 +25,8 @@ pub struct Editor {
     texts: HashMap<String, String>,
     /// The latest for each URI, until they are asked for.
     published: HashMap<String, Json>,
+    /// The version of the last edit, until its diagnostics come.
+    unchecked: Option<i64>,
     count: i64,
 }
 
@@ -68,6 +70,7 @@ impl Editor {
             messages,
             texts,
             published,
+            unchecked: None,
             count: 0,
         };
         let params = json!({ "rootUri": editor.uri(""), "capabilities": abilities });
@@ -96,6 +99,9 @@ impl Editor {
     fn receive(&mut self) -> Json {
         let message = self.messages.recv_timeout(PATIENCE).expect("the server is silent or gone");
         if message["method"] == "textDocument/publishDiagnostics" {
+            let version = &message["params"]["version"];
+            // A document that is closed has no version.
+            self.unchecked.take_if(|edit| *version == *edit || version.is_null());
             self.published.insert(
                 message["params"]["uri"].as_str().unwrap().into(),
                 message["params"].clone(),
@@ -136,27 +142,42 @@ impl Editor {
         response["result"].take()
     }
 
+    /// Takes in all that earlier edits lead to, which could else pass for the next one's diagnostics.
+    fn settle(&mut self) {
+        while self.unchecked.is_some() {
+            self.receive();
+        }
+        // Other files' diagnostics may follow, but they come before any answer.
+        self.ask("$/nothing", Json::Null);
+    }
+
+    fn next_version(&mut self) -> i64 {
+        self.count += 1;
+        *self.unchecked.insert(self.count)
+    }
+
     pub fn open(&mut self, name: &str, text: &str) {
         let uri = self.uri(name);
+        self.settle();
         self.published.remove(&uri);
         self.texts.insert(uri.clone(), text.into());
-        self.count += 1;
+        let version = self.next_version();
         let item =
-            json!({ "uri": uri, "languageId": "houserules", "version": self.count, "text": text });
+            json!({ "uri": uri, "languageId": "houserules", "version": version, "text": text });
         self.notify("textDocument/didOpen", json!({ "textDocument": item }));
     }
 
     /// Sends only what changes, as an editor does.
     pub fn type_over(&mut self, name: &str, old: &str, new: &str) {
         let uri = self.uri(name);
+        self.settle();
         self.published.clear();
         let text = self.texts.get_mut(&uri).unwrap();
         let start = text.find(old).expect(old);
         let range =
             json!({ "start": position(text, start), "end": position(text, start + old.len()) });
         text.replace_range(start..start + old.len(), new);
-        self.count += 1;
-        let document = json!({ "uri": uri, "version": self.count });
+        let document = json!({ "uri": uri, "version": self.next_version() });
         let changes = json!([{ "range": range, "text": new }]);
         self.notify(
             "textDocument/didChange",
