@@ -54,6 +54,14 @@ fn order() -> Vec<(LayoutId, bool)> {
     vec![(Layouts::INT, false); KEY_WORDS]
 }
 
+/// A name that a block takes with it.
+struct Captured {
+    var: VarId,
+    binding: Binding,
+    /// That of a map `state` which is copied.
+    default: Option<Val>,
+}
+
 struct Delayed {
     /// Where the effect goes to have the block queued, and where that goes back to.
     schedule: Block,
@@ -341,16 +349,21 @@ impl<'s> Lowerer<'s> {
         );
         self.circumstances.witnesses = witnesses;
         self.scoped(|this| {
-            for (var, mut binding) in names {
-                binding.map_values(&mut |value| {
+            for Captured { var, mut binding, mut default } in names {
+                let mut carry = |value| {
                     if this.out.function.is_constant(value) && kept.is_none() {
                         return value;
                     }
                     let home = this.local(&this.out.function.kind(value).cells(), Some(var));
                     captured.push((value, home));
                     this.get(home).first()
-                });
-                this.scope.bind(var, binding);
+                };
+                binding.map_values(&mut carry);
+                default.iter_mut().flat_map(Val::values_mut).for_each(|it| *it = carry(*it));
+                match (binding, default) {
+                    (Binding::Value(map), Some(it)) => this.bind_with_default(var, &map, it),
+                    (binding, _) => this.scope.bind(var, binding),
+                }
             }
             this.fire(rule, body, true, None);
         });
@@ -371,25 +384,30 @@ impl<'s> Lowerer<'s> {
         rule: RuleId,
         timer: Option<&Timer>,
         body: &[Effect],
-        captured: &[(VarId, Binding)],
+        captured: &[Captured],
     ) -> DelayedBlock {
         let targets = self.scope.summaries.of(body.iter().map(Node::Effect)).targets;
         let written = targets.into_iter().map(|var| &self.script[var]);
         let named = written.filter(|var| var.kind != VarKind::Timers).map(|var| var.name.clone());
         let writes = BTreeSet::from_iter(named).into_iter().collect();
+        let mut names = Vec::new();
+        for Captured { var, binding, default } in captured {
+            names.push(self.kept_binding(*var, binding));
+            names.extend(default.as_ref().and_then(|_| self.kept_default(*var)));
+        }
         self.blocks_of_rule += 1;
         DelayedBlock {
             rule,
             ordinal: self.blocks_of_rule - 1,
             writes,
             timers: timer.map(|timer| timer.table),
-            captured: captured.iter().map(|(var, it)| self.kept_binding(*var, it)).collect(),
+            captured: names,
             offsets: Vec::new(),
         }
     }
 
     /// The names in `body` that were declared since `mark`: as places if it writes them, else as copies.
-    fn capture(&mut self, body: &[Effect], mark: usize) -> Vec<(VarId, Binding)> {
+    fn capture(&mut self, body: &[Effect], mark: usize) -> Vec<Captured> {
         let (scope, summary) =
             (&self.scope, self.scope.summaries.of(body.iter().map(Node::Effect)));
         let from_outside = |var| scope.summaries.lineage(var).find(|&var| scope.get(var).is_some());
@@ -397,14 +415,20 @@ impl<'s> Lowerer<'s> {
         let mut names: Vec<VarId> = summary.reads.into_iter().collect();
         names.retain(|&var| scope.get(var).is_some() && !scope.is_bound_before(var, mark));
         names.sort_unstable();
-        let capture = |var| match self.scope.of(var).clone() {
-            place @ Binding::Place(_) if written.contains(&var) => (var, place),
-            binding => match (self.read(var), self.position_of(var, &binding)) {
-                (copy, Some((list, index))) => {
-                    (var, Binding::Item { list, index, copy: Some(copy) })
+        let capture = |var| {
+            let binding = self.scope.of(var).clone();
+            let default = match &binding {
+                Binding::Place(_) if written.contains(&var) => {
+                    return Captured { var, binding, default: None };
                 }
-                (copy, None) => (var, Binding::Value(copy)),
-            },
+                Binding::Place(place) if place.root == var => place.default.clone(),
+                _ => None,
+            };
+            let binding = match (self.read(var), self.position_of(var, &binding)) {
+                (copy, Some((list, index))) => Binding::Item { list, index, copy: Some(copy) },
+                (copy, None) => Binding::Value(copy),
+            };
+            Captured { var, binding, default }
         };
         names.into_iter().map(capture).collect()
     }

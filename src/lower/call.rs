@@ -1,13 +1,10 @@
 //! Functions and their calls. A function is passed every name of its caller's that it reads.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use super::builder::Builder;
 use super::names::Binding;
-use super::place::Place;
 use super::value::Val;
 use crate::check::tree::{Builtin, Expr, ExprKind, FunctionId, Node, Summary, VarId, VarKind};
 use crate::runtime::Cell;
@@ -219,10 +216,9 @@ impl<'s> Lowerer<'s> {
         let (Type::Map(_, value_ty), true) = (&declared.ty, has_default) else {
             return self.bind(var, value);
         };
-        let (mut place, cells) =
-            (Place::new(var, self.variable(&value), declared), self.cells(value_ty));
-        place.default = Some(self.parameter(&cells));
-        self.scope.bind(var, Binding::Place(Rc::new(place)));
+        let cells = self.cells(value_ty);
+        let default = self.parameter(&cells);
+        self.bind_with_default(var, &value, default);
     }
 
     /// Lowers each function that is called, and those that they call.

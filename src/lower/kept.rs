@@ -296,6 +296,15 @@ impl<'s> Lowerer<'s> {
         KeptName { var: Some(var), ..fact(&declared.name, shape) }
     }
 
+    /// Describes the default of a map `state`.
+    pub(super) fn kept_default(&mut self, var: VarId) -> Option<KeptName> {
+        let declared = &self.script[var];
+        let Shape::Map(_, shape) = &declared.shape else { return None };
+        let name = fact(&format!("{} (default)", declared.name), Shape::clone(shape));
+        self.lay_out(&name);
+        Some(name)
+    }
+
     /// Describes the values that `Binding::map_values` goes through.
     pub(super) fn kept_binding(&mut self, var: VarId, binding: &Binding) -> KeptName {
         let holding = match binding {

@@ -66,6 +66,12 @@ impl<'s> Lowerer<'s> {
         self.scope.bind(var, Binding::Value(value));
     }
 
+    /// A copy of a map `state` that still goes by the state's name, and so has its default.
+    pub(super) fn bind_with_default(&mut self, var: VarId, map: &Val, default: Val) {
+        let place = Place::new(var, self.variable(map), &self.script[var]);
+        self.scope.bind(var, Binding::Place(Rc::new(Place { default: Some(default), ..place })));
+    }
+
     /// A `let` in a body.
     pub(super) fn declare(&mut self, var: VarId, expr: &'s Expr, is_crowded: bool) {
         let value = self.declared_value(var, expr);

@@ -164,10 +164,10 @@ impl<'s> Lowerer<'s> {
             let default = |this: &mut Self| {
                 this.bounded(expr, shape, || format!("the default of `{}`", declared.name))
             };
-            let name = fact(&format!("{} (default)", declared.name), Shape::clone(shape));
-            place.default = Some(match is_kept && !self.is_steady(expr) {
-                true => self.keep_value(Section::Values, name, false, default),
-                false => default(self),
+            let is_saved = is_kept && !self.is_steady(expr);
+            place.default = Some(match is_saved.then(|| self.kept_default(state.var)).flatten() {
+                Some(name) => self.keep_value(Section::Values, name, false, default),
+                None => default(self),
             });
         }
         self.assign(home, &value);

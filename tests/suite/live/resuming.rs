@@ -180,6 +180,20 @@ fn the_librarys_games_go_on_alike_from_every_save() {
 }
 
 #[test]
+fn a_waiting_block_is_saved_with_the_default_of_its_map() {
+    let script = "state total = 0
+        timeline 1..4 {
+          state worth: Map<Int, Int> = [1: 1] default 10 * now
+          rule bet choose key in 0..2 { after 2 { total += worth[key] } }
+        }
+        result total";
+    for seed in 0..3 {
+        let played = play(&compile(script).unwrap(), "{}", seed, 9);
+        assert!(played.is_whole && !played.stages.is_empty());
+    }
+}
+
+#[test]
 fn generated_games_go_on_alike_from_every_save() {
     let setting = |name| std::env::var(name).ok().map(|it| it.parse::<u64>().unwrap());
     let first = setting("LIVE_SEED").unwrap_or(0);

@@ -12,6 +12,7 @@ pub struct Scheduled<'a> {
     pub due: i64,
     body: &'a [Effect],
     names: Vec<(VarId, Slot)>,
+    defaults: Vec<(VarId, Value)>,
 }
 
 impl<'a> Walker<'a> {
@@ -160,13 +161,15 @@ impl<'a> Walker<'a> {
             });
         }
         named.retain(|var| !self.lasting.contains(var));
+        let default = |var: &VarId| Some((*var, self.defaults.get(var)?.clone()));
+        let defaults = named.iter().filter_map(default).collect();
         let names = named.into_iter().map(|var| match &self.slots[var.0 as usize] {
             Slot::Alias(place) if !writes_through(self.script, var, body) => {
                 (var, self.copy_of(place))
             }
             slot => (var, slot.clone()),
         });
-        let scheduled = Scheduled { key, due, body, names: names.collect() };
+        let scheduled = Scheduled { key, due, body, names: names.collect(), defaults };
         self.scheduled.entry((due, delay == 0)).or_default().push(scheduled);
         Ok(())
     }
@@ -178,7 +181,8 @@ impl<'a> Walker<'a> {
         timeline: &'a [Step],
     ) -> Outcome<()> {
         while let Some(blocks) = self.scheduled.get_mut(&moment).filter(|it| !it.is_empty()) {
-            let Scheduled { body, names, .. } = blocks.remove(0);
+            let Scheduled { body, names, defaults, .. } = blocks.remove(0);
+            self.defaults.extend(defaults);
             for (var, slot) in names {
                 self.slots[var.0 as usize] = slot;
             }
