@@ -202,6 +202,8 @@ pub struct Module {
     pub names: Vec<String>,
     pub notes: Vec<PlanNote>,
     pub allowances: Allowances,
+    /// Whether any function has a timeline.
+    pub has_ticks: bool,
 }
 
 impl Default for FuncId {
@@ -223,6 +225,7 @@ impl Module {
             names: script.vars.iter().map(|var| var.name.clone()).collect(),
             notes: Vec::new(),
             allowances: Allowances::default(),
+            has_ticks: false,
         }
     }
 

@@ -1,6 +1,8 @@
 //! The passes, and the order in which they run. Each has cases in `tests/passes`.
 
+mod answers;
 mod cache;
+mod chains;
 mod common;
 mod constants;
 mod dead;
@@ -13,7 +15,7 @@ mod promote;
 mod ranges;
 mod tables;
 
-use super::{Allowances, Effects, FuncId, Function, Module, verify};
+use super::{Allowances, Effects, Flow, FuncId, Function, Module, verify};
 
 #[derive(Clone, Copy)]
 struct Pass {
@@ -40,12 +42,14 @@ passes! {
     COMMON = common, false;
     HOIST = hoist, false;
     CACHE = cache, false;
+    ANSWERS = answers, false;
     TABLES = tables, false;
     RANGES = ranges, false;
 }
 
 /// For each function after those that it calls. What comes out may be inlined in turn.
-const EARLY: &[Pass] = &[PROMOTE, FLOW, INLINE, FLOW, CONSTANTS, FLOW, COMMON, HOIST, DEAD];
+const EARLY: &[Pass] =
+    &[PROMOTE, FLOW, INLINE, FLOW, CONSTANTS, FLOW, ANSWERS, FLOW, COMMON, HOIST, DEAD];
 
 /// For each function that is still called. After `ranges`, an instruction may be safe only where it
 /// stands, so none is moved.
@@ -57,6 +61,8 @@ pub type Observer<'a> = &'a mut dyn FnMut(&str, [&Function; 2], &Module);
 pub fn optimise(module: &mut Module, mut observer: Option<Observer<'_>>) {
     let size: usize = module.functions.iter().map(Function::size).sum();
     module.allowances = Allowances { inlining: 20_000 + 2 * size, folding: 1_000_000 + 100 * size };
+    let mut blocks = module.functions.iter().flat_map(|function| &function.blocks);
+    module.has_ticks = blocks.any(|block| block.exit.flow == Flow::Next { is_tick: true });
     for passes in [EARLY, LATE] {
         // The setup comes first, so the params are known to all that follows.
         for id in module.callees_first(module.routines.iter()) {

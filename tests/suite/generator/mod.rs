@@ -5,6 +5,7 @@
 //! statement takes one line, so that a script shrinks by lines.
 
 mod cascades;
+mod charts;
 mod exprs;
 mod families;
 mod grids;
@@ -40,6 +41,7 @@ pub fn case(seed: u64) -> Case {
         6 => writer.events(),
         7 if writer.one_in(3) => writer.keyed_join(),
         7 => writer.join(),
+        8 if writer.one_in(3) => writer.chart(),
         8 if writer.one_in(2) => writer.arithmetic(),
         8 if writer.one_in(4) => writer.counts(),
         8 => writer.notation(),
