@@ -13,7 +13,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use super::native::{DONE, Exit, FAULT, Link, helper};
 use super::translate::Translator;
 use crate::ir::{Application, Op, Pc};
-use crate::runtime::inline::{CALL, LOOKUP};
+use crate::runtime::inline::{CALL, LOOKUP, NUMBER};
 use crate::runtime::{FAILED, Layouts, Operation};
 
 /// The link, and the position of the instruction.
@@ -137,7 +137,15 @@ impl Translator<'_> {
                     vec![this.character_at(pc, [0, 1].map(argument), call)]
                 })
             }
+            (Operation::Sqrt, _) => {
+                self.try_inline(pc, application, CALL + NUMBER, |this, call| {
+                    this.square_root(argument(0), call)
+                })
+            }
             _ => self.call_operation(pc, application),
+        }
+        if matches!(application.call.operation, Operation::Sqrt | Operation::Ln | Operation::Exp) {
+            self.note_double(application.results[1]);
         }
     }
 

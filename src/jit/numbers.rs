@@ -14,6 +14,10 @@ const EXACT_IN_A_DOUBLE: i64 = 1 << 53;
 
 impl Translator<'_> {
     pub fn calculate(&mut self, pc: Pc, operator: Fraction, dst: Reg, operands: [Reg; 2]) {
+        if operands.into_iter().any(|reg| self.known_bottom(reg) == Some(0)) {
+            self.quickly(pc, |this, slow| this.calculate_doubles(operator, dst, operands, slow));
+            return self.note_double(dst + 1);
+        }
         self.quickly(pc, |this, slow| {
             let (doubles, done) = (this.cold_block(), this.builder.create_block());
             let [a, b] = this.fractions(operands, doubles);
@@ -33,6 +37,16 @@ impl Translator<'_> {
             this.calculate_doubles(operator, dst, operands, slow);
             this.go_on_in(done, done);
         });
+    }
+
+    fn known_bottom(&mut self, number: Reg) -> Option<i64> {
+        let bottom = self.get(number + 1);
+        self.known(bottom)
+    }
+
+    /// Says again that this denominator is 0, so that what follows can know.
+    pub fn note_double(&mut self, bottom: Reg) {
+        self.compute(bottom, [], |this, []| this.int(0));
     }
 
     /// The words of these Numbers, or else a jump to `doubles`.
@@ -147,22 +161,67 @@ impl Translator<'_> {
         self.leave_if(is_beyond, slow);
     }
 
+    /// One operand at least is a double. Those that may be are first taken to be, which needs no jump.
     fn calculate_doubles(&mut self, operator: Fraction, dst: Reg, operands: [Reg; 2], slow: Block) {
-        let [a, b] = operands.map(|operand| self.double(operand, slow));
-        let value = match operator {
+        let unknown = operands.map(|reg| self.known_bottom(reg).is_none());
+        let is_known_double = operands.map(|reg| self.known_bottom(reg) == Some(0));
+        let [mixed, done] = [self.cold_block(), self.next_block()];
+        let may_be_mixed = match unknown {
+            [true, true] => operands[0] != operands[1],
+            _ => unknown.contains(&true) && is_known_double.contains(&true),
+        };
+        if may_be_mixed {
+            let [a, b] = operands.map(|reg| self.get(reg + 1));
+            let either = self.builder.ins().bor(a, b);
+            self.leave_if(either, mixed);
+        }
+        let doubles = [0, 1].map(|at| match unknown[at] {
+            true => self.as_double(operands[at]),
+            false => self.double(operands[at], slow),
+        });
+        self.on_doubles(operator, dst, doubles, slow);
+        if may_be_mixed {
+            self.go_on_in(done, mixed);
+            let doubles = operands.map(|operand| self.double(operand, slow));
+            self.on_doubles(operator, dst, doubles, slow);
+        }
+        self.go_on_in(done, done);
+    }
+
+    fn on_doubles(&mut self, operator: Fraction, dst: Reg, [a, b]: [Value; 2], slow: Block) {
+        let mut value = match operator {
             Fraction::Add => self.builder.ins().fadd(a, b),
             Fraction::Subtract => self.builder.ins().fsub(a, b),
             Fraction::Multiply => self.builder.ins().fmul(a, b),
             Fraction::Divide => self.builder.ins().fdiv(a, b),
         };
-        self.slow_if_beyond(value, f64::MAX, slow);
-        // Adding zero turns negative zero into zero.
-        let zero = self.builder.ins().f64const(0.0);
-        let value = self.builder.ins().fadd(value, zero);
-        let (bits, zero) =
-            (self.builder.ins().bitcast(I64, MemFlagsData::new(), value), self.int(0));
+        // This is zero if the value is finite, and else NaN.
+        let nothing = self.builder.ins().fsub(value, value);
+        let is_infinite = self.builder.ins().fcmp(FloatCC::Unordered, nothing, nothing);
+        self.leave_if(is_infinite, slow);
+        if matches!(operator, Fraction::Multiply | Fraction::Divide) {
+            // Adding zero turns negative zero into zero. A sum is never that.
+            let zero = self.builder.ins().f64const(0.0);
+            value = self.builder.ins().fadd(value, zero);
+        }
+        let bits = self.builder.ins().bitcast(I64, MemFlagsData::new(), value);
         self.set(dst, bits);
-        self.set(dst + 1, zero);
+        self.note_double(dst + 1);
+    }
+
+    /// The words of a Number's square root, unless it leaves for `call`.
+    pub fn square_root(&mut self, number: Reg, call: Block) -> Vec<Value> {
+        let top = self.get(number);
+        self.slow_if(IntCC::SignedLessThan, top, 0, call);
+        let double = self.double(number, call);
+        let root = self.builder.ins().sqrt(double);
+        vec![self.builder.ins().bitcast(I64, MemFlagsData::new(), root), self.int(0)]
+    }
+
+    /// A Number that is a double.
+    fn as_double(&mut self, reg: Reg) -> Value {
+        let bits = self.get(reg);
+        self.builder.ins().bitcast(F64, MemFlagsData::new(), bits)
     }
 
     /// The nearest double to a Number, unless it is a fraction of large terms.
@@ -171,12 +230,14 @@ impl Translator<'_> {
             return self.builder.ins().f64const(Number::from_words([top, bottom]).to_f64());
         }
         let (top, bottom) = (self.get(reg), self.get(reg + 1));
-        if self.known(bottom) == Some(1) {
-            return self.builder.ins().fcvt_from_sint(F64, top);
+        match self.known(bottom) {
+            Some(0) => return self.as_double(reg),
+            Some(1) => return self.builder.ins().fcvt_from_sint(F64, top),
+            _ => {}
         }
         let (fraction, done) = (self.next_block(), self.next_block());
         let nearest = self.builder.append_block_param(done, F64);
-        let double = self.builder.ins().bitcast(F64, MemFlagsData::new(), top);
+        let double = self.as_double(reg);
         self.builder.ins().brif(bottom, fraction, &[], done, &[double.into()]);
         self.resume(fraction);
         let raised = self.builder.ins().iadd_imm_s(top, EXACT_IN_A_DOUBLE / 2);

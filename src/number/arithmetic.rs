@@ -105,7 +105,9 @@ impl Number {
             && let Some(top) = wide_power(top, whole.unsigned_abs())
             && let Some(bottom) = wide_power(bottom, whole.unsigned_abs())
         {
-            return if whole < 0 { Number::ratio(bottom, top) } else { Number::ratio(top, bottom) };
+            let (negative, top, bottom) = (top < 0, top.unsigned_abs(), bottom.unsigned_abs());
+            let (top, bottom) = if whole < 0 { (bottom, top) } else { (top, bottom) };
+            return Number::of_lowest_terms(negative, top, bottom);
         }
         // A large exponent loses its last bit as a double, and that bit decides the sign.
         let size = libm::pow(self.to_f64().abs(), whole as f64);

@@ -54,6 +54,12 @@ impl Number {
         }
         let negative = (numerator < 0) != (denominator < 0);
         let (top, bottom) = lowest_terms(numerator.unsigned_abs(), denominator.unsigned_abs());
+        Self::of_lowest_terms(negative, top, bottom)
+    }
+
+    /// As `ratio`, for terms that have no common factor.
+    #[inline]
+    fn of_lowest_terms(negative: bool, top: u128, bottom: u128) -> Result<Self, NumberFault> {
         let signed =
             if negative { 0i128.checked_sub_unsigned(top) } else { i128::try_from(top).ok() };
         match (signed.and_then(|top| i64::try_from(top).ok()), i64::try_from(bottom)) {

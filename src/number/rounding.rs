@@ -67,10 +67,7 @@ impl Number {
     /// and so on.
     pub fn round_to(self, places: i64, rounding: Rounding) -> Result<Number, NumberFault> {
         if let Some((scaled, scale)) = self.scaled(places, rounding) {
-            return match (i64::try_from(scaled), i64::try_from(scale)) {
-                (Ok(scaled), Ok(scale)) => Ok(Number::over_power_of_ten(scaled, scale)),
-                _ => Number::ratio(scaled, scale),
-            };
+            return Number::ratio(scaled, scale);
         }
         let places = places.clamp(-(DOUBLE_PLACES as i64), DOUBLE_PLACES as i64);
         let sign = if self.sign() < 0 { "-" } else { "" };
@@ -95,7 +92,8 @@ impl Number {
     }
 
     /// This times `10^places`, rounded, and that power of ten, where 128 bits are enough.
-    fn scaled(self, places: i64, rounding: Rounding) -> Option<(i128, i128)> {
+    #[inline]
+    pub(super) fn scaled(self, places: i64, rounding: Rounding) -> Option<(i128, i128)> {
         let scale = *POWERS_OF_TEN.get(usize::try_from(places).ok()?)?;
         let (top, bottom) = match self.as_binary() {
             Some((mantissa, exponent @ -126..=0)) => (mantissa.into(), 1 << -exponent),
@@ -154,7 +152,7 @@ impl Number {
 }
 
 /// `bottom` is positive.
-#[inline]
+#[inline(always)]
 fn rounded_quotient(top: i128, bottom: i128, rounding: Rounding) -> i128 {
     let (floor, rest) = match (i64::try_from(top), i64::try_from(bottom)) {
         _ if bottom & (bottom - 1) == 0 => (top >> bottom.trailing_zeros(), top & (bottom - 1)),

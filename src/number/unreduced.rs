@@ -62,6 +62,21 @@ pub fn to_whole(number: Words, rounding: Rounding) -> Result<i64, NumberFault> {
 }
 
 #[inline]
+pub fn floor_divide(a: Words, b: Words) -> Result<i64, NumberFault> {
+    as_it_is(a).floor_divide(as_it_is(b))
+}
+
+/// As `Number::round_to`. Sums of such amounts are quickest while all keep the power of ten.
+#[inline]
+pub fn round_to(number: Words, places: i64, rounding: Rounding) -> Result<Words, NumberFault> {
+    let scaled = as_it_is(number).scaled(places, rounding);
+    match scaled.map(|(top, scale)| (top.try_into(), scale.try_into())) {
+        Some((Ok(top), Ok(scale))) => Ok([top, scale]),
+        _ => Number::from_words(number).round_to(places, rounding).map(Number::to_words),
+    }
+}
+
+#[inline]
 pub fn to_f64(number: Words) -> f64 {
     as_it_is(number).to_f64()
 }

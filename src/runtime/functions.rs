@@ -8,7 +8,7 @@ use super::table::{INT_SET, Probe, Schema};
 use super::text::{character_at, order_texts, same_at_a_glance};
 use super::weights::chance_weights;
 use super::{Call, Fault, Heap, Layouts, Operation, Word, prices};
-use crate::number::{Number, int};
+use crate::number::{Number, int, unreduced};
 use crate::types::Date;
 use crate::types::{Format, Type};
 
@@ -42,6 +42,17 @@ macro_rules! on_numbers {
             let ($a, $b) = (number_at(&words, 0), number_at(&words, 2));
             let answer: Result<Number, _> = $body;
             Ok(heap.pair(answer?.to_words()))
+        })
+    };
+}
+
+/// A function of the double that is nearest to a Number, which need not be reduced for that.
+macro_rules! on_double {
+    (|$a:ident| $body:expr) => {
+        function!(|heap, _, [top, bottom, ..]| {
+            heap.charge(prices::NUMBER)?;
+            let $a = Number::from_f64(unreduced::to_f64([top, bottom]))?;
+            Ok(heap.pair($body?.to_words()))
         })
     };
 }
@@ -257,32 +268,31 @@ pub(super) fn choose(
         };
     }
     match *operation {
-        Op::NumberFloorDivide => function!(|heap, _, words| {
+        Op::NumberFloorDivide => function!(|heap, _, [a, b, c, d]| {
             heap.charge(prices::NUMBER / 2)?;
-            Ok(number_at(&words, 0).floor_divide(number_at(&words, 2))?)
+            Ok(unreduced::floor_divide([a, b], [c, d])?)
         }),
         Op::NumberRemainder => on_numbers!(|a, b| a.remainder(b)),
         Op::NumberPower => on_numbers!(|a, b| a.power(b)),
         Op::NumberNegate => on_numbers!(|a, _| Ok::<_, Fault>(a.negate())),
         Op::NumberAbs => on_numbers!(|a, _| Ok::<_, Fault>(a.abs())),
-        Op::Sqrt => on_numbers!(|a, _| match a.sign() {
+        Op::Sqrt => on_double!(|a| match a.sign() {
             ..0 => return Err(Fault::Argument("a negative number has no square root")),
             _ => a.sqrt(),
         }),
-        Op::Ln => on_numbers!(|a, _| match a.sign() {
+        Op::Ln => on_double!(|a| match a.sign() {
             ..=0 => return Err(Fault::Argument("`ln` needs a number above 0")),
             _ => a.ln(),
         }),
-        Op::Exp => on_numbers!(|a, _| a.exp()),
+        Op::Exp => on_double!(|a| a.exp()),
         Op::Round(_) => function!(|heap, call, words| {
             let Op::Round(rounding) = call.operation else { unreachable!() };
             Ok(number_at(&words, 0).to_whole(rounding)?)
         }),
-        Op::RoundTo(_) => function!(|heap, call, words| {
+        Op::RoundTo(_) => function!(|heap, call, [top, bottom, places, _]| {
             let Op::RoundTo(rounding) = call.operation else { unreachable!() };
-            let (number, places) = (number_at(&words, 0), words[2]);
-            heap.charge(prices::NUMBER + prices::rounding(number, places))?;
-            Ok(heap.pair(number.round_to(places, rounding)?.to_words()))
+            heap.charge(prices::NUMBER + prices::rounding([top, bottom], places))?;
+            Ok(heap.pair(unreduced::round_to([top, bottom], places, rounding)?))
         }),
         Op::Gcd => function!(|heap, _, [a, b, ..]| {
             heap.charge(prices::NUMBER)?;

@@ -54,7 +54,7 @@ pub mod inline {
     pub use super::hashed::GLANCED_SLOTS;
     pub use super::keys::{Mixer, PlainKey};
     pub use super::list::FIRST_ROOM;
-    pub use super::prices::{CALL, LOOKUP, MAX_CACHED};
+    pub use super::prices::{CALL, LOOKUP, MAX_CACHED, NUMBER};
     pub use super::table::{INDEX, SLOTS};
     pub use super::text::{CAPACITY_AND_HASH, CHARACTERS, CODE_POINTS, TEXT_HEADER, WORD_TEXT};
 }

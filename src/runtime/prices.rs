@@ -1,6 +1,7 @@
 //! The steps of the operations whose time depends on more than the size of what they make.
 
 use crate::number::Number;
+use crate::number::unreduced::Words;
 use crate::types::Value;
 
 /// What calling any operation costs, beside its own work.
@@ -95,8 +96,8 @@ pub fn showing(value: &Value) -> usize {
 
 /// A double that is very large or small has hundreds of digits, and all are worked out.
 #[inline]
-pub fn rounding(number: Number, places: i64) -> usize {
-    match number.as_binary() {
+pub fn rounding(number: Words, places: i64) -> usize {
+    match (number[1] == 0).then(|| Number::from_words(number)).and_then(Number::as_binary) {
         Some((_, exponent)) if !(-126..=10).contains(&exponent) => {
             LONG_ROUNDING + 100 * exponent.unsigned_abs() as usize
         }

@@ -25,7 +25,7 @@ impl Heap {
         self.charge(filler.saturating_add(SHOWING_STEPS))?;
         let value = self.export_shape(words, &Shape::of(ty), None)?;
         if let (Value::Number(number), Some(places)) = (&value, format.places) {
-            self.charge(prices::rounding(*number, places as i64))?;
+            self.charge(prices::rounding(number.to_words(), places as i64))?;
         }
         self.charge(prices::showing(&value))?;
         let mut shown = std::mem::take(&mut self.scratch.text);
