@@ -113,9 +113,15 @@ impl Execution {
     /// Empties the heap and fills the meter.
     #[inline]
     pub fn reset(&mut self) {
+        self.machine.calls.clear();
+        self.machine.heap.top = self.machine.heap.floor;
+        self.refill();
+    }
+
+    /// Lets the run go on as if it had only just begun.
+    #[inline]
+    pub fn refill(&mut self) {
         let machine = &mut self.machine;
-        machine.calls.clear();
-        machine.heap.top = machine.heap.floor;
         machine.heap.collect_at =
             machine.heap.floor + FIRST_COLLECTION.min(machine.heap.max_words / 4);
         self.watches = Watches::new(self.may_skip);
@@ -218,7 +224,7 @@ impl Execution {
                 if is_due { self.watch(compiled, tracer) } else { Ok(None) }
             }
             Stop::Fail => Err(self.error(compiled, Trouble::Failure)),
-            Stop::Fault(fault) => Err(self.error(compiled, Trouble::Fault(fault))),
+            Stop::Fault => Err(self.error(compiled, Trouble::Fault(self.machine.fault))),
         }
     }
 

@@ -113,17 +113,27 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Workers that are costly to make, kept between pieces.
 pub struct Pool<'a, W> {
+    /// It is used under its lock, which is all that one thread needs. A panic leaves it poisoned.
+    first: Mutex<Option<W>>,
     idle: Mutex<Vec<W>>,
     make: Box<dyn Fn() -> W + Send + Sync + 'a>,
 }
 
 impl<'a, W> Pool<'a, W> {
     pub fn new(make: impl Fn() -> W + Send + Sync + 'a) -> Self {
-        Self { idle: Mutex::default(), make: Box::new(make) }
+        Self { first: Mutex::default(), idle: Mutex::default(), make: Box::new(make) }
     }
 
     #[inline]
     pub fn with<T>(&self, work: impl FnOnce(&mut W) -> T) -> T {
+        match self.first.try_lock() {
+            Ok(mut first) => work(first.get_or_insert_with(&self.make)),
+            Err(_) => self.with_another(work),
+        }
+    }
+
+    #[inline(never)]
+    fn with_another<T>(&self, work: impl FnOnce(&mut W) -> T) -> T {
         let idle = lock(&self.idle).pop();
         let mut worker = idle.unwrap_or_else(&self.make);
         let done = work(&mut worker);

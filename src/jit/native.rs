@@ -36,7 +36,7 @@ pub(super) struct Link<'a> {
     frame: *mut [Word],
     calls: &'a mut Vec<Pc>,
     code: &'a Code,
-    fault: Fault,
+    fault: &'a mut Fault,
 }
 
 /// Why compiled code returned. It gives this above the position of the instruction concerned.
@@ -114,7 +114,7 @@ pub(super) extern "C" fn helper(link: &mut Link<'_>, pc: u32) {
     link.status = match outcome {
         Ok(()) => DONE,
         Err(fault) => {
-            link.fault = fault;
+            *link.fault = fault;
             if fault.is_limit() { LIMIT } else { FAULT }
         }
     };
@@ -206,7 +206,7 @@ impl Native {
 /// The function and the machine must be of this code.
 #[inline(always)]
 fn enter(function: Function, entry: u32, code: &Code, machine: &mut Machine) -> Option<Stop> {
-    let Machine { frame, heap, calls, generator, is_traced, pc, .. } = machine;
+    let Machine { frame, heap, calls, generator, is_traced, pc, fault, .. } = machine;
     let (frame, depth): (*mut [Word], _) = (frame.as_mut_slice(), calls.len());
     heap.refresh_base();
     let mut link = Link {
@@ -219,12 +219,12 @@ fn enter(function: Function, entry: u32, code: &Code, machine: &mut Machine) -> 
         frame,
         calls,
         code,
-        fault: Fault::OutOfSteps,
+        fault,
     };
     // SAFETY: the code touches only this program's registers, which the frame has, and the heap
     // through live handles and indexes in range. See "Memory safety" in ARCHITECTURE.md.
     let outcome = unsafe { function(frame.cast(), &mut link, entry) };
-    let (exit, fault) = (outcome >> 32, link.fault);
+    let exit = outcome >> 32;
     *pc = outcome as Pc;
     // The calls that were under way noted themselves as they were left, innermost first.
     if calls.len() > depth {
@@ -237,8 +237,11 @@ fn enter(function: Function, entry: u32, code: &Code, machine: &mut Machine) -> 
             *pc = 1 + calls.pop().expect("a function was called");
             return None;
         }
-        _ if exit == Exit::Fault as u64 => Stop::Fault(fault),
-        _ if exit == Exit::Overflow as u64 => Stop::Fault(NumberFault::Overflow.into()),
+        _ if exit == Exit::Fault as u64 => Stop::Fault,
+        _ if exit == Exit::Overflow as u64 => {
+            *fault = NumberFault::Overflow.into();
+            Stop::Fault
+        }
         op if exit == Exit::Wild as u64 => panic!("instruction {pc}, {op:?}, leaves its object"),
         Op::Fail => Stop::Fail,
         _ => Stop::Poll,

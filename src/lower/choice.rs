@@ -28,7 +28,9 @@ impl<'s> Lowerer<'s> {
         let (menu, shown) = self.menu(rule, query, player);
         let why = self.flavour.live.then(|| self.why_block(query, search));
         let names = if self.has_menus { self.script.move_names(query) } else { Vec::new() };
-        let mut listed = self.list_matches(query, search, &names);
+        // A live game copies its heap at every move, garbage and all.
+        let is_reused = self.flavour.live && rule.trigger().is_none();
+        let mut listed = self.list_matches(query, search, &names, is_reused);
         self.resuming.iter_mut().for_each(|it| it.drawn = None);
         let count = self.out.len(listed.list);
         self.out.jump_if_is(count, 0, none);

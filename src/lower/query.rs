@@ -89,7 +89,7 @@ impl<'s> Lowerer<'s> {
         } else {
             let (mut listed, kept) = match search.is_kept {
                 true => self.kept_matches(query, search),
-                false => (self.list_matches(query, search, &[]), None),
+                false => (self.list_matches(query, search, &[], false), None),
             };
             self.enter_loop(search.usage.writes.clone());
             // The query's names change from pass to pass, though they are already bound.
@@ -130,7 +130,8 @@ impl<'s> Lowerer<'s> {
         Rc::make_mut(&mut usage.writes).extend(self.scope.summaries.of([Node::Query(query)]).reads);
         let mut listed = None;
         let Recalled { id, value } = self.recall_or(|this| {
-            let listed = listed.insert(this.list_matches(query, &Search { usage, ..*search }, &[]));
+            let listed =
+                listed.insert(this.list_matches(query, &Search { usage, ..*search }, &[], false));
             let mut names = Vec::new();
             for var in this.scope.bound_since(listed.loops.mark) {
                 names.push(this.kept_binding(var, &this.scope.of(var).clone()));
@@ -192,14 +193,16 @@ impl<'s> Lowerer<'s> {
         self.circumstances.witnesses.extend(witnesses);
     }
 
-    /// Each item of the list ends with the values of `shown`.
+    /// Each item of the list ends with the values of `shown`. With `is_reused`, one list serves every
+    /// pass of the loops around the query.
     pub(super) fn list_matches(
         &mut self,
         query: &'s Query,
         search: &Search,
         shown: &[VarId],
+        is_reused: bool,
     ) -> Listed<'s> {
-        let before = self.out.gap();
+        let (before, outermost) = (self.out.gap(), self.preheaders.first().copied());
         let mut loops = self.open_loops(query, search);
         let keys = Val::joined(&self.sort_keys(query));
         let saved = self.match_values(&mut loops, true);
@@ -210,7 +213,13 @@ impl<'s> Lowerer<'s> {
         }
         let layout = self.layout_of(&item);
         let list = self.local(&[Cell::List(layout)], None);
-        self.clear_in(before, list, &[Cell::List(layout)]);
+        let outermost = outermost.filter(|_| is_reused);
+        self.clear_in(outermost.unwrap_or(before), list, &[Cell::List(layout)]);
+        if outermost.is_some() {
+            let (current, zero) = (self.out.enter(before), self.int(0));
+            self.out_of_context(|this| this.update(list, Op::Truncate, &zero, query.span));
+            self.out.enter(current);
+        }
         self.update(list, Op::Push, &item, query.span);
         let witnesses = self.close_loops(&loops);
         if !query.order.is_empty() {

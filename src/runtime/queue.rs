@@ -39,7 +39,9 @@ impl<const WIDTH: usize> Items for [[Word; WIDTH]] {
     #[inline(always)]
     fn swap(&mut self, a: usize, b: usize) {
         // Word by word, so that the item that is rising can stay in registers.
-        (0..WIDTH).for_each(|at| (self[a][at], self[b][at]) = (self[b][at], self[a][at]));
+        for at in 0..WIDTH {
+            (self[a][at], self[b][at]) = (self[b][at], self[a][at]);
+        }
     }
 }
 

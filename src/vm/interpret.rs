@@ -46,7 +46,8 @@ pub(super) fn run<O: Observer>(
 ) -> Stop {
     const OVERFLOW: Fault = Fault::Number(NumberFault::Overflow);
     let code = executable.code();
-    let Machine { frame, heap, calls, pc: position, generator, is_traced, .. } = machine;
+    let Machine { frame, heap, calls, pc: position, generator, is_traced, fault: kept, .. } =
+        machine;
     let mut regs = Registers::new(executable, frame);
     let mut pc = regs.checked(*position);
     // SAFETY: each register below is named by the instruction at hand, and each position is one of
@@ -73,9 +74,9 @@ pub(super) fn run<O: Observer>(
                 ($outcome:expr) => {
                     match $outcome {
                         Ok(value) => value,
-                        Err(fault) => match fallback(executable, pc, fault.into()) {
-                            Ok(to) => jump!(to),
-                            Err(stop) => break stop,
+                        Err(fault) => match fallback(executable, pc, fault.into(), kept) {
+                            Some(to) => jump!(to),
+                            None => break Stop::Fault,
                         },
                     }
                 };
@@ -262,15 +263,13 @@ pub(super) fn address(base: Word, index: Word, stride: u32, offset: u32) -> usiz
     base as usize + index as usize * stride as usize + offset as usize
 }
 
-/// Where the plain reading takes over after a fault, or else how the run stops.
+/// Keeps a fault, and gives where the plain reading takes over, unless the run must stop.
 #[cold]
 #[inline(never)]
-fn fallback(executable: &Executable, pc: Pc, fault: Fault) -> Result<Pc, Stop> {
+fn fallback(executable: &Executable, pc: Pc, fault: Fault, kept: &mut Fault) -> Option<Pc> {
+    *kept = fault;
     let code = executable.code();
     // Arithmetic with no site overflows only where it was moved ahead of a test, and is then not used.
     let is_unused = code.site(pc).is_none() && code.ops[pc as usize].is_arithmetic();
-    code.fallback(pc)
-        .or(is_unused.then_some(pc + 1))
-        .filter(|_| !fault.is_limit())
-        .ok_or(Stop::Fault(fault))
+    code.fallback(pc).or(is_unused.then_some(pc + 1)).filter(|_| !fault.is_limit())
 }

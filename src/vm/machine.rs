@@ -16,7 +16,8 @@ pub enum Stop {
     Tick,
     /// The script fails as the instruction's site says.
     Fail,
-    Fault(Fault),
+    /// With the machine's `fault`, which is not here so that a stop fits in a register.
+    Fault,
 }
 
 pub struct Machine {
@@ -29,6 +30,8 @@ pub struct Machine {
     pub generator: Option<Generator>,
     /// Whether traced code stops for its events, or passes over them.
     pub is_traced: bool,
+    /// Why it last stopped at a `Stop::Fault`.
+    pub fault: Fault,
     /// The `Executable::identity` of its program, as in a snapshot.
     program: u64,
 }
@@ -44,6 +47,14 @@ pub struct Snapshot {
     heap_len: usize,
 }
 
+impl Snapshot {
+    /// The heap above its floor.
+    #[inline]
+    pub fn heap(&self) -> &[Word] {
+        &self.words[..self.heap_len]
+    }
+}
+
 impl Machine {
     pub fn new(executable: &Executable) -> Self {
         let code = executable.code();
@@ -57,7 +68,8 @@ impl Machine {
                 .fold(4, usize::max),
         );
         let (frame, program) = (code.first_values.clone(), executable.identity());
-        Self { frame, heap, pc: 0, calls: Vec::new(), generator: None, is_traced: true, program }
+        let (calls, fault) = (Vec::new(), Fault::OutOfSteps);
+        Self { frame, heap, pc: 0, calls, generator: None, is_traced: true, fault, program }
     }
 
     #[inline]

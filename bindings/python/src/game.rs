@@ -1,7 +1,7 @@
 //! A live game. Its classes are public as they are, since a wrapper would cost more than a move does.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use houserules::Error;
 use pyo3::prelude::*;
@@ -25,12 +25,10 @@ pub struct Shared {
 pub struct Game {
     game: houserules::Game,
     shared: Arc<Shared>,
-    /// The addresses of the moves at this pause, if they have been listed.
-    listed: Mutex<Vec<usize>>,
 }
 
 /// What fired between two pauses: a sequence of `Step`s, which are worked out when first read.
-#[pyclass(frozen, sequence, freelist = 4, module = "houserules")]
+#[pyclass(frozen, sequence, module = "houserules")]
 pub struct Steps {
     steps: houserules::Steps,
     list: PyOnceLock<Py<PyList>>,
@@ -38,7 +36,7 @@ pub struct Steps {
 
 impl Game {
     pub fn new(game: houserules::Game, shared: Shared) -> Self {
-        Self { game, shared: Arc::new(shared), listed: Mutex::default() }
+        Self { game, shared: Arc::new(shared) }
     }
 }
 
@@ -81,10 +79,7 @@ impl Game {
     /// The legal moves of a `choose`, each a `Move`. An `ask` lists none.
     #[getter]
     fn moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        match self.listed.try_lock() {
-            Ok(mut listed) => self.shared.moves.list(py, &self.game, &mut listed),
-            Err(_) => self.shared.moves.list(py, &self.game, &mut Vec::new()),
-        }
+        self.shared.moves.list(py, &self.game)
     }
 
     /// The type that an `ask` waits for, as a script writes it, like `0..`.
@@ -131,15 +126,13 @@ impl Game {
     #[pyo3(signature = (choice, /))]
     fn play(&mut self, choice: &Bound<'_, PyAny>) -> PyResult<Steps> {
         let (py, game) = (choice.py(), &mut self.game);
-        let listed = self.listed.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let steps = match listed.iter().position(|&it| it == choice.as_ptr().addr()) {
+        let steps = match self.shared.moves.index_of(game, choice) {
             Some(index) => briefly(py, || game.play_nth(index)),
             None => {
                 let choice = Native::from_python(choice, self.shared.plain.bind(py))?;
                 briefly(py, || game.play(&choice))
             }
         };
-        listed.clear();
         steps.map(Steps::from).map_err(|error| raise(py, &error))
     }
 
@@ -150,7 +143,7 @@ impl Game {
 
     /// A game that goes its own way from here. It is cheap, so it serves for undo or for a search.
     fn copy(&self) -> Self {
-        Self { game: self.game.clone(), shared: self.shared.clone(), listed: Mutex::default() }
+        Self { game: self.game.clone(), shared: self.shared.clone() }
     }
 
     /// Each legal move with its value, as `Advice`, the mover's best first.

@@ -1,72 +1,106 @@
 //! The moves that a game lists. Making a dict costs as much as making a move, so each is made once.
 
-use std::hash::Hasher;
-use std::sync::Mutex;
+use std::sync::OnceLock;
 
-use hashbrown::HashTable;
 use houserules::Game;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyList;
-use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::native::Native;
 use crate::raise;
 
-/// Of one rule. None is ever dropped, so an address stays that of its move.
-const MOST_KEPT: usize = 1 << 14;
+const SLOTS: usize = 1 << 13;
+/// A move that finds no free slot among so many is made anew each time.
+const PROBES: usize = 8;
+const SCATTER: usize = 0x9E37_79B9;
 
-#[derive(Default)]
-struct ByKey(HashTable<(Box<[i64]>, Py<PyAny>)>);
-
-fn hash(key: &[i64]) -> u64 {
-    let mut hasher = FxHasher::default();
-    key.iter().for_each(|&word| hasher.write_i64(word));
-    hasher.finish()
+struct Known {
+    /// The address of its rule's name.
+    rule: usize,
+    /// Its key. Most are one word, which is then all in the slot.
+    first: i64,
+    rest: Box<[i64]>,
+    made: Py<PyAny>,
 }
 
-impl ByKey {
-    /// Keys are a word or two, for which a loop is quicker than the call that compares slices.
-    fn get(&self, key: &[i64]) -> Option<&Py<PyAny>> {
-        let is_same = |known: &[i64]| known.iter().zip(key).all(|(a, b)| a == b);
-        self.0.find(hash(key), |(known, _)| is_same(known)).map(|(_, made)| made)
+type Slot = OnceLock<Known>;
+
+/// Those of one script, in an open-addressed table. Nothing leaves it, and only a holder of the
+/// GIL adds to it, so it needs no lock.
+#[derive(Default)]
+pub struct KnownMoves(OnceLock<Box<[Slot]>>);
+
+/// Those of one rule.
+#[derive(Clone, Copy)]
+struct OfRule<'a> {
+    slots: &'a [Slot],
+    rule: usize,
+}
+
+fn split(key: &[i64]) -> (i64, &[i64]) {
+    key.split_first().map_or((0, key), |(&first, rest)| (first, rest))
+}
+
+impl<'a> OfRule<'a> {
+    /// The slot that has this key, or else a free one. Neighbouring keys get neighbouring slots.
+    #[inline(always)]
+    fn slot(self, key: &[i64]) -> Option<&'a Slot> {
+        let (first, rest) = split(key);
+        let mix = |hash: usize, &word: &i64| (hash ^ word as usize).wrapping_mul(SCATTER);
+        let mut at = rest.iter().fold(self.rule, mix).wrapping_add(first as usize);
+        let is_same = |it: &Known| {
+            (it.rule, it.first) == (self.rule, first) && (rest.is_empty() || *it.rest == *rest)
+        };
+        for _ in 0..PROBES {
+            let slot = &self.slots[at % SLOTS];
+            if slot.get().is_none_or(is_same) {
+                return Some(slot);
+            }
+            at = at.wrapping_add(SCATTER);
+        }
+        None
     }
 
-    fn keep(&mut self, key: &[i64], made: &Bound<'_, PyAny>) {
-        if self.0.len() < MOST_KEPT && self.get(key).is_none() {
-            self.0.insert_unique(hash(key), (key.into(), made.clone().unbind()), |it| hash(&it.0));
+    #[inline(always)]
+    fn get(self, key: &[i64]) -> Option<&'a Py<PyAny>> {
+        self.slot(key)?.get().map(|known| &known.made)
+    }
+
+    fn keep(self, key: &[i64], made: &Bound<'_, PyAny>) {
+        let ((first, rest), made) = (split(key), made.clone().unbind());
+        if let Some(slot) = self.slot(key) {
+            _ = slot.set(Known { rule: self.rule, first, rest: rest.into(), made });
         }
     }
 }
-
-/// Those of one script, by the address of their rule's name.
-#[derive(Default)]
-pub struct KnownMoves(Mutex<FxHashMap<usize, ByKey>>);
 
 impl KnownMoves {
-    /// If all are kept, it leaves the address of each in `addresses`.
-    pub fn list<'py>(
-        &self,
-        py: Python<'py>,
-        game: &Game,
-        addresses: &mut Vec<usize>,
-    ) -> PyResult<Bound<'py, PyList>> {
-        // Whoever has the lock may be waiting for the GIL.
-        let (Some(keys), Ok(mut all)) = (game.move_keys(), self.0.try_lock()) else {
-            return PyList::new(py, fresh(py, game)?.into_iter().map(|(made, _)| made));
-        };
-        let known = all.entry(game.rule().map_or(0, |name| name.as_ptr().addr())).or_default();
-        addresses.clear();
-        let found = keys.map(|key| {
-            let found = known.get(key).map(|it| it.bind(py));
-            addresses.extend(found.map(|it| it.as_ptr().addr()));
-            found
-        });
-        let list = PyList::new(py, found)?;
-        if addresses.len() == list.len() {
-            return Ok(list);
+    fn of(&self, game: &Game) -> OfRule<'_> {
+        let slots = self.0.get_or_init(|| (0..SLOTS).map(|_| Slot::new()).collect());
+        OfRule { slots, rule: game.rule().map_or(0, |name| name.as_ptr().addr()) }
+    }
+
+    /// Which of the legal moves this very object is.
+    pub fn index_of(&self, game: &Game, choice: &Bound<'_, PyAny>) -> Option<usize> {
+        let known = self.of(game);
+        game.move_keys()?.position(|key| known.get(key).is_some_and(|it| it.is(choice)))
+    }
+
+    pub fn list<'py>(&self, py: Python<'py>, game: &Game) -> PyResult<Bound<'py, PyList>> {
+        let known = self.of(game);
+        if let Some(keys) = game.move_keys() {
+            let mut has_all = true;
+            let found = keys.map(|key| {
+                let found = known.get(key);
+                has_all &= found.is_some();
+                found
+            });
+            let list = PyList::new(py, found)?;
+            if has_all {
+                return Ok(list);
+            }
         }
-        addresses.clear();
         let fresh = fresh(py, game)?;
         for (key, (made, is_frozen)) in game.move_keys().into_iter().flatten().zip(&fresh) {
             if *is_frozen {

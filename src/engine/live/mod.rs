@@ -9,7 +9,7 @@ mod position;
 mod refusal;
 mod requests;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use serde::Serialize;
 
@@ -31,8 +31,14 @@ const SPARE_WORDS: usize = 128;
 pub struct Table {
     program: Program,
     options: Options,
-    runners: Pool<'static, Box<Runner>>,
+    seats: Pool<'static, Box<Seat>>,
     solver: Mutex<Option<Solver>>,
+}
+
+struct Seat {
+    runner: Runner,
+    /// The position that its last move made, if it has done nothing since.
+    at: Weak<Position>,
 }
 
 /// A machine that has stopped.
@@ -57,6 +63,16 @@ enum Origin {
 
 pub type Outcome = Result<(Arc<Position>, Turn), Error>;
 
+impl Turn {
+    #[inline]
+    fn moment(&self) -> &Moment {
+        match &self.0 {
+            Origin::Start(moment, _) => moment,
+            Origin::Match(position, _) | Origin::Answer(position, _) => &position.moment,
+        }
+    }
+}
+
 impl Runner {
     #[inline]
     fn go_to(&mut self, moment: &Moment, is_traced: bool) {
@@ -69,18 +85,13 @@ impl Runner {
         self.execution.machine.generator.clone_from(&moment.generator);
     }
 
-    /// Runs from a turn's origin to the next pause.
+    /// Runs from a turn's moment, where the machine must be, to the next pause.
     #[inline]
     fn take_turn(
         &mut self,
         turn: &Turn,
         tracer: Option<&mut (dyn Tracer + '_)>,
-    ) -> Result<usize, Error> {
-        let moment = match &turn.0 {
-            Origin::Start(moment, _) => &**moment,
-            Origin::Match(position, _) | Origin::Answer(position, _) => &position.moment,
-        };
-        self.go_to(moment, tracer.is_some());
+    ) -> Result<(), Error> {
         match &turn.0 {
             Origin::Start(_, saved) => self.execution.exchange.saved.clone_from(saved),
             Origin::Match(_, answer) => self.execution.answer(&self.compiled, *answer),
@@ -96,11 +107,12 @@ impl Runner {
         let halt = self.execution.drive(&self.compiled, tracer);
         self.execution.exchange.saved = None;
         assert!(matches!(halt?, Halt::Choice { .. }), "a live game pauses even at its end");
-        Ok(moment.room)
+        Ok(())
     }
 
     fn position_after(&mut self, turn: Turn) -> Outcome {
-        let mut room = self.take_turn(&turn, None)?;
+        self.take_turn(&turn, None)?;
+        let mut room = turn.moment().room;
         let (machine, executable) = (&mut self.execution.machine, &self.compiled.executable);
         if machine.heap.top - machine.heap.floor > room {
             machine.collect(executable);
@@ -117,6 +129,7 @@ impl Runner {
         let snapshot = self.execution.machine.snapshot_of(self.compiled.cleared.iter().copied());
         let moment = Moment { snapshot, generator: Some(generator), room: SPARE_WORDS };
         let saved = self.execution.exchange.saved.take();
+        self.go_to(&moment, false);
         self.position_after(Turn(Origin::Start(Arc::new(moment), saved)))
     }
 }
@@ -126,8 +139,15 @@ impl Table {
         let (own, options) =
             (program.clone(), Options { moves: Default::default(), ..options.clone() });
         let live = Options { live: true, play: Play::Asked, checks: false, ..options.clone() };
-        let runners = Pool::new(move || Box::new(own.runner(live.clone())));
-        Self { program: program.clone(), options, runners, solver: Mutex::new(None) }
+        let seat = move || Box::new(Seat { runner: own.runner(live.clone()), at: Weak::new() });
+        Self { program: program.clone(), options, seats: Pool::new(seat), solver: Mutex::new(None) }
+    }
+
+    fn with_runner<T>(&self, work: impl FnOnce(&mut Runner) -> T) -> T {
+        self.seats.with(|seat| {
+            seat.at = Weak::new();
+            work(&mut seat.runner)
+        })
     }
 
     pub fn program(&self) -> &Program {
@@ -144,14 +164,14 @@ impl Table {
         seed: u64,
         give: impl FnOnce(&mut Runner) -> Result<(), E>,
     ) -> Result<Outcome, E> {
-        self.runners.with(|runner| {
+        self.with_runner(|runner| {
             runner.clear();
             give(runner).map(|()| runner.open(Generator::new(seed)))
         })
     }
 
     pub fn resume(&self, save: &str) -> Outcome {
-        self.runners.with(|runner| {
+        self.with_runner(|runner| {
             runner.clear();
             save::load(runner, save).and_then(|generator| runner.open(generator))
         })
@@ -167,8 +187,18 @@ impl Table {
             );
             return Err(self.error(ErrorKind::Refused, Diagnostic::error("illegal-move", message)));
         };
-        self.runners
-            .with(|runner| runner.position_after(Turn(Origin::Match(position.clone(), answer))))
+        self.seats.with(|seat| {
+            match std::mem::take(&mut seat.at).as_ptr() == Arc::as_ptr(position) {
+                true => seat.runner.execution.refill(),
+                false => seat.runner.go_to(&position.moment, false),
+            }
+            let (next, turn) =
+                seat.runner.position_after(Turn(Origin::Match(position.clone(), answer)))?;
+            if next.is_only_listed() {
+                seat.at = Arc::downgrade(&next);
+            }
+            Ok((next, turn))
+        })
     }
 
     pub fn play_json(&self, position: &Arc<Position>, json: &str) -> Outcome {
@@ -186,7 +216,7 @@ impl Table {
         read: impl FnOnce(&mut Runner) -> Result<Result<Value, String>, Error>,
     ) -> Outcome {
         let choice = self.choice_of(position)?;
-        self.runners.with(|runner| {
+        self.with_runner(|runner| {
             runner.go_to(&position.moment, false);
             let (read, whole) = match read(runner) {
                 Ok(Err(json)) => {
@@ -205,13 +235,18 @@ impl Table {
                     }
                     (None, read) => return Err(runner.refusal(position, choice, read)),
                 };
+            // Reading the move has used the heap and the meter.
+            runner.go_to(&position.moment, false);
             runner.position_after(Turn(origin))
         })
     }
 
     /// Takes a turn again, for a tracer. It fails only if the trace needs too much memory.
     pub fn trace(&self, turn: &Turn, tracer: &mut dyn Tracer) -> Result<(), Error> {
-        self.runners.with(|runner| runner.take_turn(turn, Some(tracer)).map(drop))
+        self.with_runner(|runner| {
+            runner.go_to(turn.moment(), true);
+            runner.take_turn(turn, Some(tracer))
+        })
     }
 
     fn choice_of<'p>(&self, position: &'p Position) -> Result<&'p Choice, Error> {

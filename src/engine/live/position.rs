@@ -3,20 +3,18 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use smallvec::SmallVec;
-
 use super::Moment;
 use crate::check::tree::RuleId;
 use crate::engine::compiled::Compiled;
 use crate::engine::{Choice, Error, Runner};
 use crate::ir::Service;
-use crate::runtime::Word;
+use crate::runtime::{HEADER, Word};
 use crate::types::Value;
 
 pub struct Position {
     pub(super) moment: Moment,
     listing: Option<Listing>,
-    /// It is left for later only where the listing has every match.
+    /// It is left for later only where each match of the listing is a move of its own.
     stand: OnceLock<Box<Stand>>,
 }
 
@@ -34,21 +32,31 @@ pub enum Stand {
 struct Listing {
     compiled: Arc<Compiled>,
     menu: usize,
+    rule: RuleId,
+    /// Where the first match's move is in the snapshot's heap, and how far it is to the next.
+    start: usize,
+    stride: usize,
     /// Of a move.
     width: usize,
     count: usize,
-    words: SmallVec<[Word; 12]>,
     player: Word,
 }
 
 impl Position {
     pub fn stand(&self) -> &Stand {
         self.stand.get_or_init(|| {
-            let Listing { compiled, menu, words, player, .. } =
-                self.listing.as_ref().expect("a position has a stand or a listing");
-            let choice = Choice::of_words(compiled, *menu, words, *player);
+            let listing = self.listing.as_ref().expect("a position has a stand or a listing");
+            let words = (0..listing.count).flat_map(|answer| self.key(listing, answer));
+            let words = Vec::from_iter(words.copied());
+            let choice = Choice::of_words(&listing.compiled, listing.menu, &words, listing.player);
             Box::new(Stand::Paused { answers: choice.distinct(), choice })
         })
+    }
+
+    /// Whether it was made with no more than a look at the machine.
+    #[inline]
+    pub(super) fn is_only_listed(&self) -> bool {
+        self.stand.get().is_none()
     }
 
     pub fn choice(&self) -> Option<&Choice> {
@@ -73,7 +81,7 @@ impl Position {
     #[inline]
     pub fn rule(&self) -> Option<RuleId> {
         match &self.listing {
-            Some(listing) => Some(listing.compiled.move_readers[listing.menu].question.rule),
+            Some(listing) => Some(listing.rule),
             None => self.choice().map(|choice| choice.rule),
         }
     }
@@ -81,9 +89,14 @@ impl Position {
     /// The words of each legal move, if the question is plain.
     #[inline]
     pub fn keys(&self) -> Option<impl ExactSizeIterator<Item = &[Word]>> {
-        let Listing { words, width, count, .. } = self.listing.as_ref()?;
-        let words = &words[..];
-        Some((0..*count).map(move |index| &words[index * width..][..*width]))
+        let (listing, answers) = (self.listing.as_ref()?, self.stand.get().map(|_| self.answers()));
+        let key = move |at: usize| self.key(listing, answers.map_or(at, |it| it[at] as usize));
+        Some((0..answers.map_or(listing.count, <[u64]>::len)).map(key))
+    }
+
+    #[inline]
+    fn key(&self, listing: &Listing, answer: usize) -> &[Word] {
+        &self.moment.snapshot.heap()[listing.start + answer * listing.stride..][..listing.width]
     }
 }
 
@@ -91,18 +104,13 @@ impl Runner {
     /// Of the pause at which the run has halted.
     #[inline]
     pub(super) fn position(&mut self, moment: Moment) -> Result<Arc<Position>, Error> {
-        let mut position = Position { moment, listing: self.listing(), stand: OnceLock::new() };
+        let position =
+            Arc::new(Position { moment, listing: self.listing(), stand: OnceLock::new() });
         // Most sources ascend, and then no two matches are the same move.
         if !position.keys().is_some_and(|keys| keys.is_sorted_by(|a, b| a < b)) {
-            let stand = self.stand()?;
-            if let (Some(it), Stand::Paused { answers, .. }) = (&mut position.listing, &stand) {
-                let own = |&answer: &u64| &it.words[answer as usize * it.width..][..it.width];
-                (it.words, it.count) =
-                    (answers.iter().flat_map(own).copied().collect(), answers.len());
-            }
-            position.stand = Box::new(stand).into();
+            _ = position.stand.set(Box::new(self.stand()?));
         }
-        Ok(Arc::new(position))
+        Ok(position)
     }
 
     #[inline]
@@ -114,19 +122,16 @@ impl Runner {
         let (index, word) = (*index as usize, |at: u32| machine.frame[shown[at as usize] as usize]);
         let menu =
             self.compiled.move_readers[index].is_plain.then(|| &code.interface.menus[index])?;
-        let (list, stride, mut words) = (word(0), menu.stride as usize, SmallVec::new());
-        match machine.heap.items(list, stride) {
-            matches if menu.words.width == menu.stride => words.extend_from_slice(matches),
-            matches => {
-                words.extend(matches.chunks(stride).flat_map(|it| &it[menu.words.range()]).copied())
-            }
-        }
+        let list = word(0);
         Some(Listing {
             compiled: self.compiled.clone(),
             menu: index,
+            rule: menu.rule,
             width: menu.words.width as usize,
+            start: (list as usize + HEADER + menu.words.start as usize)
+                .checked_sub(machine.heap.floor)?,
+            stride: menu.stride as usize,
             count: machine.heap.len(list),
-            words,
             player: menu.player.as_ref().map_or(0, |player| word(1 + player.words.start)),
         })
     }

@@ -71,9 +71,8 @@ impl Runner {
 
 impl Table {
     pub fn save(&self, position: &Position) -> Result<String, Error> {
-        self.runners.with(|runner| {
-            let (pause, Runner { compiled, execution, .. }) =
-                (runner.tell(position)?, &mut **runner);
+        self.with_runner(|runner| {
+            let (pause, Runner { compiled, execution, .. }) = (runner.tell(position)?, runner);
             let pauses: &[PausePoint] = &compiled.executable.code().interface.resumption.pauses;
             let generator = position.moment.generator.clone().unwrap_or_else(|| Generator::new(0));
             execution.set_steps_left(i64::MAX / 2);
@@ -89,7 +88,7 @@ impl Table {
         let Some(viewer) = script.view.as_ref().and_then(|view| view.viewer) else {
             return Ok(None);
         };
-        self.runners.with(|runner| {
+        self.with_runner(|runner| {
             runner.clear();
             runner.read_host_value("player", &script[viewer].shape, player)
         })
@@ -99,14 +98,17 @@ impl Table {
     pub fn player_named(&self, word: &str) -> Option<Result<Value, Error>> {
         let ty = self.program.script().player.as_ref()?;
         let (shape, given) = (Shape::of(ty), Data::Argument(word));
-        Some(self.runners.with(|runner| runner.read_value("player", &shape, &given)))
+        Some(self.with_runner(|runner| {
+            runner.clear();
+            runner.read_value("player", &shape, &given)
+        }))
     }
 
     /// What a position shows to a player, who must fit the view's parameter, or else to the one whose
     /// move it is. There is none at the end of a game if the view reads what may not exist by then.
     pub fn view(&self, position: &Position, player: Option<Value>) -> Result<Option<Shown>, Error> {
         let script = self.program.script();
-        self.runners.with(|runner| {
+        self.with_runner(|runner| {
             let Some(view) = &script.view else { return runner.states(position).map(Some) };
             let compiled = runner.compiled.clone();
             let interface = &compiled.executable.code().interface;
