@@ -65,6 +65,19 @@ def test_a_move_from_an_earlier_list_is_judged_by_its_value() -> None:
     assert game.view() == "X . .\n. . O\n. . ."
 
 
+def test_more_moves_than_are_kept_are_listed_and_played() -> None:
+    source = """
+        state made: [(Int, Int)] = []
+        each _ in 1..3 { rule go choose a in -60..60, b in 0..99 { made += [(a, b)] } }
+        result made
+    """
+    game = houserules.compile(source).start()
+    for index in (0, 7_777, 12_099):
+        assert game.moves == [{"a": a, "b": b} for a in range(-60, 61) for b in range(100)]
+        game.play(game.moves[index])
+    assert game.result == [[-60, 0], [17, 77], [60, 99]]
+
+
 def test_moves_of_two_rules_with_equal_values_keep_their_names() -> None:
     source = """
         state n = 0

@@ -91,6 +91,30 @@ fn a_copy_goes_its_own_way_with_the_same_draws() {
 }
 
 #[test]
+fn what_comes_between_two_moves_leaves_no_mark() {
+    let between: [fn(&Game); 6] = [
+        |_| {},
+        |game| drop(game.clone().play_nth(0)),
+        |game| drop(game.clone().play("nonsense")),
+        |game| drop(game.save()),
+        |game| drop(view(game)),
+        |game| assert!(!game.steps().truncated()),
+    ];
+    for name in ["tictactoe", "pig", "yacht_solitaire"] {
+        let rules = library(name);
+        let ends = between.map(|disturb| {
+            let mut game = rules.runner().seed(5).start(()).unwrap();
+            for turn in 0..7 {
+                disturb(&game);
+                game.play_nth(turn % 3 / 2).unwrap();
+            }
+            game.save().unwrap()
+        });
+        assert!(ends.iter().all(|end| *end == ends[0]), "{name}: {ends:?}");
+    }
+}
+
+#[test]
 fn a_view_is_for_one_player_and_may_read_the_tick() {
     let rules = Rules::compile(
         "enum Seat { North, South }
