@@ -42,18 +42,19 @@ impl Cfg {
 
     /// Cooper, Harvey and Kennedy's method, which needs one round since every loop has one entry.
     fn find_dominators(&mut self) {
+        // By block, for whose dominator it was last climbed. So a ladder of exits is climbed only once.
+        let mut climbed_for = vec![Block::ENTRY; self.rank.len()];
         for &block in &self.order[1..] {
             let rank = |block: Block| self.rank[block.index()];
             let meet = |mut a: Block, mut b: Block| {
-                while a != b {
+                while a != b && climbed_for[b.index()] != block {
                     let later = if rank(a) > rank(b) { &mut a } else { &mut b };
+                    climbed_for[later.index()] = block;
                     *later = self.dominator[later.index()];
                 }
                 a
             };
-            // Latest first, so that a long ladder of exits is climbed only once.
-            let earlier =
-                self.predecessors(block).iter().rev().filter(|it| rank(**it) < rank(block));
+            let earlier = self.predecessors(block).iter().filter(|it| rank(**it) < rank(block));
             self.dominator[block.index()] = earlier.copied().reduce(meet).unwrap_or(Block::ENTRY);
         }
         let mut sizes = vec![1; self.rank.len()];
