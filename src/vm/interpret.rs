@@ -14,9 +14,9 @@ pub fn interpret(executable: &Executable, machine: &mut Machine) -> Stop {
     run(executable, machine, &mut ())
 }
 
-/// As `interpret`, but it also stops at the end of a tick, and mixes each jump taken into `path`.
+/// As `interpret`, but it also stops at the end of a tick, and mixes the way it goes into `path`.
 pub fn record(executable: &Executable, machine: &mut Machine, path: &mut u64) -> Stop {
-    run(executable, machine, path)
+    run(executable, machine, &mut Path { hash: path, floor: machine.heap.floor })
 }
 
 /// Is told what a run does.
@@ -30,12 +30,29 @@ pub(super) trait Observer {
 
 impl Observer for () {}
 
-/// A hash of the jumps taken.
-impl Observer for u64 {
+/// A hash of the jumps taken, and of the constants loaded, which stand for the jumps of a table.
+struct Path<'a> {
+    hash: &'a mut u64,
+    floor: usize,
+}
+
+impl Path<'_> {
+    fn add(&mut self, word: u64) {
+        *self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+}
+
+impl Observer for Path<'_> {
     const STOPS_AT_TICKS: bool = true;
 
     fn jumped(&mut self, to: Pc) {
-        *self = (self.rotate_left(23) ^ u64::from(to)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.add(to.into());
+    }
+
+    fn loaded(&mut self, _: Pc, address: usize) {
+        if address < self.floor {
+            self.add(address as u64);
+        }
     }
 }
 

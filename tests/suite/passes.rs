@@ -65,6 +65,24 @@ fn four_times_the_size_takes_about_four_times_the_steps() {
 }
 
 #[test]
+fn time_is_skipped_through_tables_and_constant_lists() {
+    for (gain, result) in [
+        ("side(now - 500_000_001, now % 3)", "2666333333336"),
+        ("[5, 2, 7, 1][now % 4]", "3750000000000"),
+        ("match now { ..99 => 1; 100..999 => 2; 1000..1499 => 3; _ => 0 }", "3399"),
+    ] {
+        let script = format!(
+            "table side(x: Int, y: Int) {{ ..-1, 0 => 1; 0, 0 => 2; 1.., 0 => 3; _, 1 => 5; _, _ => 0 }}
+             state gold = 0
+             timeline 1..1e12 {{ rule earn {{ gold += {gain} }} }}
+             result gold"
+        );
+        let folder = Folder::with(&[("a.rules", &script)]);
+        assert_eq!(folder.run(&["run", "a.rules", "--max-steps", "1e7"]).out(0).trim(), result);
+    }
+}
+
+#[test]
 fn plans_name_the_copies_and_scans_left_in_a_loop() {
     let script = "input n: Int\nstate xs = [0]\nstate seen: [[Int]] = []
         rule r each i in 1..n { seen += [xs]; xs[0] = i; if i in xs { xs += [i] } }\nresult seen";

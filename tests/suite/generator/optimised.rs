@@ -37,7 +37,7 @@ const FRACTIONS: &[&str] = &[
     "total += random(0..x % 4) / 8 + (if chance(0.3) then 1 else 0)",
     "total = round(total + x / 7, x % 4) - floor(total, 1) + ceil(x / 8, 2)",
     "total = sqrt(abs(total + x)) * (x % 3 - 1) - total / (sqrt(x % 2) + 0.5) + total * total * 0",
-    "let far = total * 1e150 * exp(x); total = (far * far + 1) / (far * far + 2) - ln(x + 3)",
+    "let far = total * 1.0e150 * exp(x); total = (far * far + 1) / (far * far + 2) - ln(x + 3)",
     "log += [floor(total // 0.7), floor((x / 6 - 1.5) ^ (x % 9 - 3) * 1000)]",
 ];
 

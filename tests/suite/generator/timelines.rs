@@ -38,6 +38,8 @@ const CONDITIONS: &[&str] = &[
     "min(`counter`, `counter`) > `amount`",
     "heat `compare` `amount`",
     "armed",
+    "[3, 1, 4, 1][now % 4] > `small`",
+    "(match `counter`, now % 3 { ..0, 0 => 1; 1, _ => 4; 2..4, 1 => 2; _, _ => 3 }) > `small`",
     "not armed and `counter` > `amount`",
     "phase == Green",
     "tier(`counter`) == `small`",
