@@ -44,6 +44,7 @@ impl<'s> Lowerer<'s> {
         let index = self.pause(menu, &args, why, query.span);
         self.trace_cascade(rule, query);
         self.restore(&mut listed, index);
+        self.release(&listed, query.span);
     }
 
     /// Goes on with the asked name bound.

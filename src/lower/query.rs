@@ -11,7 +11,11 @@ use super::value::{Home, Location, Val};
 use crate::check::tree::{Clause, Comparison, Node, Query, Source, VarId, Vars};
 use crate::plan::{Filter, Planned, Usage, filters};
 use crate::runtime::{Cell, Operation};
-use crate::ssa::{Block, Condition, Kept, KeptId, Miss, Op, Value};
+use crate::source::Span;
+use crate::ssa::{Block, Condition, Exit, Kept, KeptId, Miss, Op, Value};
+
+/// A list of matches that is kept for the next pass is copied with every move until then.
+const MOST_REUSED_WORDS: i64 = 64;
 
 /// What a query is for.
 #[derive(Clone)]
@@ -59,6 +63,7 @@ struct Loops<'s> {
 
 /// A query's matches, each as its sort keys and then the values that its names need.
 pub struct Listed<'s> {
+    reused: Option<Home>,
     pub list: Value,
     pub stride: u32,
     keys_width: u32,
@@ -194,7 +199,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// Each item of the list ends with the values of `shown`. With `is_reused`, one list serves every
-    /// pass of the loops around the query.
+    /// pass of the loops around the query, and each must `release` it.
     pub(super) fn list_matches(
         &mut self,
         query: &'s Query,
@@ -215,11 +220,6 @@ impl<'s> Lowerer<'s> {
         let list = self.local(&[Cell::List(layout)], None);
         let outermost = outermost.filter(|_| is_reused);
         self.clear_in(outermost.unwrap_or(before), list, &[Cell::List(layout)]);
-        if outermost.is_some() {
-            let (current, zero) = (self.out.enter(before), self.int(0));
-            self.out_of_context(|this| this.update(list, Op::Truncate, &zero, query.span));
-            self.out.enter(current);
-        }
         self.update(list, Op::Push, &item, query.span);
         let witnesses = self.close_loops(&loops);
         if !query.order.is_empty() {
@@ -237,6 +237,7 @@ impl<'s> Lowerer<'s> {
         }
         Listed {
             list: self.get(list).first(),
+            reused: outermost.map(|_| list),
             stride: item.width(),
             keys_width: keys.width(),
             saved,
@@ -254,6 +255,19 @@ impl<'s> Lowerer<'s> {
         let loaded = self.load_cells(&at, &self.cells_of(&listed.saved));
         self.rebind(&mut listed.loops, &listed.saved, &loaded);
         self.circumstances.witnesses.extend(&listed.witnesses);
+    }
+
+    /// Empties a list that is reused. One that has grown large is not worth carrying along.
+    pub(super) fn release(&mut self, listed: &Listed<'s>, span: Span) {
+        let Some(home) = listed.reused else { return };
+        let (len, [large, done]) = (self.out.len(listed.list), [(); 2].map(|()| self.out.label()));
+        self.out.jump_unless_within(len, (0, MOST_REUSED_WORDS / i64::from(listed.stride)), large);
+        let zero = self.int(0);
+        self.update(home, Op::Truncate, &zero, span);
+        self.out.end(Exit::jump(done, Vec::new()), large);
+        let empty = self.out.function.zero(self.out.function.kind(listed.list));
+        self.assign(home, &empty.into());
+        self.out.place(done);
     }
 
     /// Replaces each value that a match's names depend on.

@@ -115,6 +115,16 @@ fn what_comes_between_two_moves_leaves_no_mark() {
 }
 
 #[test]
+fn the_matches_of_an_earlier_choice_take_no_memory() {
+    let rules = (0..12).map(|it| format!("rule r{it} choose x in 1..30000 {{ n += x }}\n"));
+    let script =
+        format!("state n = 0\neach _ in 1..2 {{\n{}}}\nresult n", String::from_iter(rules));
+    let mut game = Rules::compile(&script).unwrap().runner().max_memory(3 << 20).start(()).unwrap();
+    (0..24).for_each(|_| drop(game.play_nth(1).unwrap()));
+    assert_eq!(game.result(), Ok(Some(48)));
+}
+
+#[test]
 fn a_view_is_for_one_player_and_may_read_the_tick() {
     let rules = Rules::compile(
         "enum Seat { North, South }
