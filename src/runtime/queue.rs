@@ -37,6 +37,7 @@ impl<const WIDTH: usize> Items for [[Word; WIDTH]] {
     }
 
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "it counts the words of two items")]
     fn swap(&mut self, a: usize, b: usize) {
         // Word by word, so that the item that is rising can stay in registers.
         for at in 0..WIDTH {
