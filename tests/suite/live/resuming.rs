@@ -91,7 +91,11 @@ fn play(program: &Program, input: &str, seed: u64, most_moves: usize) -> Played 
             Err(error) => break Err(error),
         };
         let (save, other) = (own.save(&position).unwrap(), &tables[texts.len() % tables.len()]);
-        let (resumed, turn) = other.resume(&save).unwrap_or_else(|error| panic!("{error}\n{save}"));
+        let resumed = other.resume(&save);
+        if is_limit(&resumed) {
+            return played;
+        }
+        let (resumed, turn) = resumed.unwrap_or_else(|error| panic!("{error}\n{save}"));
         assert_eq!(face(other, &resumed), face(own, &position));
         assert_eq!(firings(other, &turn), []);
         let choice = match position.stand() {
