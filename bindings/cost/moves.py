@@ -1,6 +1,7 @@
 """Python's and OpenSpiel's rows of the table that `moves` prints. They take turns."""
 
 import random
+import statistics
 import time
 from collections.abc import Callable
 
@@ -49,3 +50,6 @@ rounds = [[cost(call) for call in (our_playout, their_playout, resume)] for _ in
 ours, theirs, resuming = map(min, zip(*rounds, strict=True))
 print(f"| Python | {ours:.2f} µs | {resuming:.1f} µs |")
 print(f"| OpenSpiel, from Python | {theirs:.2f} µs | |")
+# Within a round both meet the same load, so this is steadier than the ratio of the best rounds.
+ratio = statistics.median(our / their for our, their, _ in rounds)
+print(f"| Python ÷ OpenSpiel, in the median round | {ratio:.2f} | |")
