@@ -81,25 +81,25 @@ impl KnownMoves {
         OfRule { slots, rule: game.rule().map_or(0, |name| name.as_ptr().addr()) }
     }
 
-    /// Which of the legal moves this very object is.
+    /// Which of the legal moves this very object is. It is none if no move has been listed yet.
     pub fn index_of(&self, game: &Game, choice: &Bound<'_, PyAny>) -> Option<usize> {
-        let known = self.of(game);
+        let known = self.0.get().map(|_| self.of(game))?;
         game.move_keys()?.position(|key| known.get(key).is_some_and(|it| it.is(choice)))
     }
 
     pub fn list<'py>(&self, py: Python<'py>, game: &Game) -> PyResult<Bound<'py, PyList>> {
-        let known = self.of(game);
-        if let Some(keys) = game.move_keys() {
-            let mut has_all = true;
-            let found = keys.map(|key| {
-                let found = known.get(key);
-                has_all &= found.is_some();
-                found
-            });
-            let list = PyList::new(py, found)?;
-            if has_all {
-                return Ok(list);
-            }
+        let Some(keys) = game.move_keys() else {
+            return PyList::new(py, fresh(py, game)?.into_iter().map(|(made, _)| made));
+        };
+        let (known, mut has_all) = (self.of(game), true);
+        let found = keys.map(|key| {
+            let found = known.get(key);
+            has_all &= found.is_some();
+            found
+        });
+        let list = PyList::new(py, found)?;
+        if has_all {
+            return Ok(list);
         }
         let fresh = fresh(py, game)?;
         for (key, (made, is_frozen)) in game.move_keys().into_iter().flatten().zip(&fresh) {
